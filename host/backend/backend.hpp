@@ -1,0 +1,205 @@
+// What the methods ask of a device. One call is one sweep over the samples, one run of optimiser steps, or one
+// factorisation, and returns with its work finished. The methods check the arguments; a back end trusts them.
+//
+// "Native" memory is the back end's own: the host's for the CPU, the GPU's for CUDA.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "backend/column_moments.hpp"
+#include "backend/column_scale.hpp"
+#include "backend/conjugate.hpp"
+#include "backend/partition.hpp"
+#include "backend/sgd.hpp"
+#include "lowdim/device.hpp"
+#include "lowdim/samples.hpp"
+#include "lowdim/spectrum.hpp"
+
+namespace lowdim::backend {
+
+using detail::Rows;
+
+// ---- Memory
+
+/// Samples, and the copy that they point into if one was made.
+struct HeldSamples {
+    Samples samples;
+    std::shared_ptr<void> storage{};
+};
+
+class Storage {
+public:
+    virtual ~Storage() = default;
+
+    virtual Memory native() const = 0;
+    virtual std::shared_ptr<void> allocate(std::size_t bytes) = 0;
+
+    /// Throws `InvalidArgument` unless `data` is in the memory claimed, and this back end can reach it.
+    virtual void check(const void* data, Memory claimed) = 0;
+
+    /// Extents and strides are in bytes.
+    virtual void copy(MatrixView<const std::byte> from, MatrixView<std::byte> to) = 0;
+
+    /// For what will be read many times: these move it to native memory if there is room, and else leave it be.
+    virtual HeldSamples hold(const Samples& samples) = 0;
+    virtual Matrix<double> hold(Matrix<double> matrix) = 0;
+};
+
+template <class T>
+auto as_bytes(MatrixView<T> view) {
+    using Byte = std::conditional_t<std::is_const_v<T>, const std::byte, std::byte>;
+    constexpr Index kSize = sizeof(T);
+    return MatrixView<Byte>{reinterpret_cast<Byte*>(view.data), view.rows, view.columns * kSize, view.stride * kSize,
+                            view.memory};
+}
+
+// ---- Dense algebra in float64. Operands are in host or native memory, and results on the host.
+
+struct Operand {
+    MatrixView<const double> matrix;
+    bool transposed = false;
+
+    Index rows() const { return transposed ? matrix.columns : matrix.rows; }
+    Index columns() const { return transposed ? matrix.rows : matrix.columns; }
+};
+
+inline Operand transposed(MatrixView<const double> matrix) { return {matrix, true}; }
+
+class Algebra {
+public:
+    virtual ~Algebra() = default;
+
+    /// No extent is 0.
+    virtual Matrix<double> multiply(const Operand& left, const Operand& right) = 0;
+
+    /// Every eigenvalue, smallest first, and the eigenvectors of the last `vectors` in that order, with any signs.
+    virtual Spectrum decompose(MatrixView<const double> symmetric, Index vectors) = 0;
+};
+
+// ---- Random numbers
+
+class Random {
+public:
+    virtual ~Random() = default;
+
+    /// Standard normals on the host. Row i is the start of Philox stream `first_stream + i`, through `normals_from`.
+    virtual Matrix<double> normals(std::uint64_t seed, std::uint64_t first_stream, Index rows, Index columns) = 0;
+};
+
+// ---- Statistics
+
+enum class Order {
+    columns,  ///< each column's own moments
+    pairs,    ///< and the cross-products
+};
+
+/// The moments of one part's rows, with each column multiplied by its prescale.
+struct PartMoments {
+    Index rows = 0;
+    std::vector<double> prescale{};
+    std::vector<ColumnMoments> columns{};
+
+    /// Centred, and set only on and below the diagonal. Blocks of rows are multiplied in the data's precision, so the
+    /// diagonal is less exact than `ColumnMoments::squares`.
+    Matrix<double> products{};
+};
+
+struct MomentsRequest {
+    Partition partition;
+    Order order = Order::columns;
+    std::vector<std::vector<double>> prescale{};  ///< for each part and column
+    std::function<void(Index rows_done)> report{};
+};
+
+struct Cell {
+    Index row = 0;
+    Index column = 0;
+};
+
+class Statistics {
+public:
+    virtual ~Statistics() = default;
+
+    /// A value that is not finite leaves its column's `squares` not finite.
+    virtual std::vector<PartMoments> moments(const Samples& samples, const MomentsRequest& request) = 0;
+
+    /// The first in row order.
+    virtual std::optional<Cell> find_non_finite(const Samples& samples) = 0;
+};
+
+// ---- Linear maps
+
+/// Forward, a row is scaled and then multiplied by `weights`ᵀ. Backward, it is multiplied by `weights` and then
+/// unscaled. There is at least one row of weights, if there are weights.
+struct RowMap {
+    Direction direction = Direction::forward;
+    Scaling scaling;  ///< already inverted for `backward`
+    std::optional<MatrixView<const double>> weights;
+};
+
+/// The rows of one part, scaled.
+struct ScaledPart {
+    Samples samples;
+    Partition partition;
+    int part = 0;
+    Scaling scaling;
+
+    Index rows() const { return partition.count(part); }
+};
+
+class Maps {
+public:
+    virtual ~Maps() = default;
+
+    /// Returns whether every value that the scaling gave was finite.
+    virtual bool apply(const RowMap& map, MatrixView<const float> in, MatrixView<float> out) = 0;
+    virtual bool apply(const RowMap& map, MatrixView<const double> in, MatrixView<double> out) = 0;
+
+    /// On the host, in their order.
+    virtual Matrix<double> gather(const ScaledPart& part) = 0;
+};
+
+// ---- The network's optimisers. A trainer holds the data, and trains one node after another.
+
+class ConjugateTrainer {
+public:
+    virtual ~ConjugateTrainer() = default;
+
+    /// Runs `descend` on `weights`, in place, and then takes what that node explains out of the second moments.
+    virtual ConjugateResult train(std::span<double> weights, const ConjugateRule& rule) = 0;
+};
+
+class SgdTrainer {
+public:
+    virtual ~SgdTrainer() = default;
+
+    /// Runs `train_on_rows` on `u` and `v`, in place, until the node stops or `status.epochs` reaches `until_epoch`.
+    virtual void train(std::span<double> u, std::span<double> v, const FrozenNodes& frozen, const SgdRule& rule,
+                       Index until_epoch, SgdStatus& status) = 0;
+};
+
+struct Trainers {
+    std::function<std::unique_ptr<ConjugateTrainer>(MatrixView<const double> second_moments)> conjugate;
+    std::function<std::unique_ptr<SgdTrainer>(const ScaledPart& training)> sgd;
+};
+
+// ---- A back end
+
+struct Backend {
+    DeviceInfo info;
+    std::unique_ptr<Storage> storage;
+    std::unique_ptr<Algebra> algebra;
+    std::unique_ptr<Random> random;
+    std::unique_ptr<Statistics> statistics;
+    std::unique_ptr<Maps> maps;
+    Trainers trainers;
+};
+
+std::shared_ptr<Backend> open_cpu(const CpuOptions& options);
+
+}  // namespace lowdim::backend

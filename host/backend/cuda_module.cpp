@@ -1,0 +1,48 @@
+#include "backend/cuda_module.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "lowdim/error.hpp"
+#include "lowdim/version.hpp"
+
+namespace lowdim::backend {
+namespace {
+
+std::filesystem::path locate_module() {
+    Dl_info library{};
+    dladdr(reinterpret_cast<const void*>(&locate_module), &library);
+    std::error_code ignored;
+    return std::filesystem::absolute(library.dli_fname, ignored).replace_filename("liblowdim-cuda.so");
+}
+
+// Made absolute as the library loads, before the program can change its working directory.
+const std::filesystem::path kModulePath = locate_module();
+
+const CudaModule& load() {
+    constexpr std::string_view kWhyNotBuilt = LOWDIM_WHY_NO_CUDA;
+    if (!kWhyNotBuilt.empty()) throw DeviceError(fmt::format("lowdim was built without CUDA: {}", kWhyNotBuilt));
+
+    // Never closed: matrices and exceptions that it made may outlive every device.
+    void* module = dlopen(kModulePath.c_str(), RTLD_NOW | RTLD_LOCAL);
+    void* entry = module != nullptr ? dlsym(module, "lowdim_cuda_module") : nullptr;
+    if (entry == nullptr) throw DeviceError(fmt::format("cannot load the CUDA module: {}", dlerror()));
+
+    const CudaModule& loaded = *reinterpret_cast<decltype(&lowdim_cuda_module)>(entry)();
+    if (loaded.version != version()) {
+        throw DeviceError(fmt::format("the CUDA module {} is of version {}, but the library is of version {}",
+                                      kModulePath.string(), loaded.version, version()));
+    }
+    return loaded;
+}
+
+}  // namespace
+
+const CudaModule& load_cuda_module() {
+    static const CudaModule& module = load();
+    return module;
+}
+
+}  // namespace lowdim::backend

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "backend/backend.hpp"
+
+namespace lowdim::backend {
+
+/// What the CUDA module exports. It shares C++ types with the library, so the two must be of one version.
+struct CudaModule {
+    const char* version;  ///< stays first, so that any version can read it
+    std::vector<DeviceInfo> (*list)();
+    std::shared_ptr<Backend> (*open)(int index, const CudaOptions& options);
+};
+
+/// Loads the module from beside the library, once. Throws `DeviceError` with the reason if it cannot.
+const CudaModule& load_cuda_module();
+
+}  // namespace lowdim::backend
+
+extern "C" LOWDIM_API const lowdim::backend::CudaModule* lowdim_cuda_module();

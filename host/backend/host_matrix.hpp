@@ -1,0 +1,48 @@
+// Small conveniences for matrices in host memory.
+#pragma once
+
+#include <algorithm>
+#include <span>
+
+#include "lowdim/matrix.hpp"
+
+namespace lowdim::backend {
+
+template <Real T>
+Matrix<T> zeros(Index rows, Index columns) {
+    Matrix<T> matrix(rows, columns);
+    std::fill_n(matrix.data(), rows * columns, T{0});
+    return matrix;
+}
+
+/// A copy in the precision of `T`.
+template <Real T>
+Matrix<T> copy_as(MatrixView<const double> from) {
+    Matrix<T> to(from.rows, from.columns);
+    for (Index row = 0; row < from.rows; ++row) {
+        std::ranges::transform(from.row(row), to.row(row).begin(), [](double value) { return static_cast<T>(value); });
+    }
+    return to;
+}
+
+/// A vector, seen as a matrix of one row.
+template <class Range>
+auto as_row(Range&& range) {
+    using Element = std::remove_pointer_t<decltype(range.data())>;
+    return MatrixView<Element>{range.data(), 1, static_cast<Index>(range.size())};
+}
+
+inline double dot(std::span<const double> x, std::span<const double> y) {
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (std::size_t i = 0; i < x.size(); ++i) sum += x[i] * y[i];
+    return sum;
+}
+
+/// y += factor · x
+inline void add_multiple(std::span<double> y, double factor, std::span<const double> x) {
+#pragma omp simd
+    for (std::size_t i = 0; i < x.size(); ++i) y[i] += factor * x[i];
+}
+
+}  // namespace lowdim::backend

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lowdim/matrix.hpp"
+
+struct CUstream_st;  // a cudaStream_t points to this
+
+namespace lowdim {
+
+namespace backend {
+struct Backend;
+}
+
+struct CpuOptions {
+    int threads = 0;  ///< 0: as many as OpenMP would use
+};
+
+struct CudaOptions {
+    std::optional<CUstream_st*> stream{};       ///< the caller's stream, which must outlive the device and its matrices
+    std::optional<std::size_t> memory_limit{};  ///< the most bytes of device memory to hold; larger data is streamed
+};
+
+struct DeviceInfo {
+    std::string id;         ///< "cpu", "cuda:0", ...
+    std::string name;       ///< the processor's model
+    std::string libraries;  ///< the BLAS and its kernels, or the CUDA version
+    int cores = 0;          ///< threads in use, or multiprocessors
+    std::size_t memory_bytes = 0;
+    std::vector<std::string> warnings{};  ///< what slows this device down, and how to mend it
+};
+
+/// Where work runs. It owns the handles, streams and scratch memory; copies share them, one thread at a time.
+/// Every call returns with its work finished.
+class LOWDIM_API Device {
+public:
+    static Device cpu(const CpuOptions& options = {});
+
+    /// Loads the CUDA module on first use. Throws `DeviceError` with the reason if there is no such GPU.
+    static Device cuda(int index = 0, const CudaOptions& options = {});
+
+    /// The first GPU if there is one, else the CPU.
+    static Device best();
+
+    const DeviceInfo& info() const;
+
+    /// Uninitialised memory of this device: host memory for the CPU. The matrix may outlive the device.
+    template <Real T>
+    Matrix<T> allocate(Index rows, Index columns) const;
+
+    /// Copies between matrices of one shape, each in host memory or in this device's.
+    void copy(MatrixView<const float> from, MatrixView<float> to) const;
+    void copy(MatrixView<const double> from, MatrixView<double> to) const;
+
+    /// A copy in this device's memory.
+    Matrix<float> upload(MatrixView<const float> from) const;
+    Matrix<double> upload(MatrixView<const double> from) const;
+
+    /// A copy in host memory.
+    Matrix<float> download(MatrixView<const float> from) const;
+    Matrix<double> download(MatrixView<const double> from) const;
+
+    /// For the library's own use.
+    backend::Backend& backend() const { return *backend_; }
+
+private:
+    explicit Device(std::shared_ptr<backend::Backend> backend) : backend_(std::move(backend)) {}
+
+    std::shared_ptr<backend::Backend> backend_;
+};
+
+struct DeviceList {
+    std::vector<DeviceInfo> devices;  ///< the CPU, then every GPU
+    std::string cuda_problem;         ///< why no GPU is listed, or empty
+};
+
+LOWDIM_API DeviceList list_devices(const CpuOptions& options = {});
+
+}  // namespace lowdim

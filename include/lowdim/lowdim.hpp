@@ -1,0 +1,17 @@
+#pragma once
+
+#include "lowdim/analyze.hpp"
+#include "lowdim/device.hpp"
+#include "lowdim/error.hpp"
+#include "lowdim/generate.hpp"
+#include "lowdim/io.hpp"
+#include "lowdim/linear_model.hpp"
+#include "lowdim/matrix.hpp"
+#include "lowdim/moments.hpp"
+#include "lowdim/network.hpp"
+#include "lowdim/progress.hpp"
+#include "lowdim/samples.hpp"
+#include "lowdim/spectrum.hpp"
+#include "lowdim/split.hpp"
+#include "lowdim/version.hpp"
+#include "lowdim/zscale.hpp"

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lowdim/linear_model.hpp"
+#include "lowdim/progress.hpp"
+#include "lowdim/samples.hpp"
+#include "lowdim/split.hpp"
+
+namespace lowdim {
+
+enum class Optimizer {
+    conjugate,  ///< conjugate directions and an exact line search, on the training rows' second moments
+    sgd,        ///< gradient descent at a fixed rate, on batches of the training rows
+};
+
+struct NetworkOptions {
+    Split split{};
+    std::uint64_t seed = 0;  ///< decides the split and the start weights
+    Optimizer optimizer = Optimizer::conjugate;
+    std::optional<Index> max_nodes{};
+    double min_gain = 0.001;            ///< the share of the starting validation MSE that a node must remove to be kept
+    Index max_epochs = 100'000;         ///< per node; a `conjugate` step is an epoch
+    double learning_rate = 1e-6;        ///< `sgd`: per sample, on the gradient summed over a batch
+    std::optional<Index> batch_size{};  ///< `sgd`: by default `default_batch_size(columns)`
+    ProgressCallback progress{};
+};
+
+/// Throws `InvalidArgument` for an option that no data could make valid. Every fit starts with this.
+LOWDIM_API void check(const NetworkOptions& options);
+
+/// 4,096 rows, halved until the default learning rate is stable for any data with this many columns.
+LOWDIM_API Index default_batch_size(Index columns);
+
+enum class StopReason {
+    min_gain,   ///< the next node gained too little
+    max_nodes,  ///< the cap came first
+    exhausted,  ///< the training rows are reproduced to rounding
+};
+
+struct NodeTraining {
+    Index epochs = 0;
+    bool converged = false;
+};
+
+/// How a network grew. An MSE is the squared error of a z-scaled row, summed over its columns and averaged over the
+/// rows. Entry k of a curve is the MSE with k nodes, from 0.
+struct Growth {
+    SplitCounts rows;
+    std::vector<double> train_mse;
+    std::vector<double> validation_mse;
+    std::vector<double> test_mse;  ///< empty with no test part
+    std::vector<NodeTraining> nodes;
+    StopReason stop = StopReason::min_gain;
+    std::vector<std::string> warnings;
+};
+
+/// A linear auto-associative network. Node j reads the z-scaled row z, gives hⱼ = uⱼ·z, and adds hⱼvⱼ to the output.
+/// `transform` encodes rows as h, `inverse_transform` decodes them, and `components` is the number of nodes.
+class LOWDIM_API Network : public LinearModel {
+public:
+    /// For the library's own use: call `fit_network`.
+    Network(std::shared_ptr<const methods::LinearMap> map, Growth growth)
+        : LinearModel(std::move(map)), growth_(std::make_shared<const Growth>(std::move(growth))) {}
+
+    MatrixView<const double> encoder() const;  ///< uⱼ in row j
+    MatrixView<const double> decoder() const;  ///< vⱼ in row j; its largest-magnitude entry is positive
+    const Growth& growth() const { return *growth_; }
+
+private:
+    std::shared_ptr<const Growth> growth_;
+};
+
+/// Splits the rows, z-scales them as the training part dictates, and grows a network: train one node until it
+/// converges, freeze it, add the next.
+LOWDIM_API Network fit_network(const Device& device, const Samples& samples, const NetworkOptions& options = {});
+
+}  // namespace lowdim

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "lowdim/matrix.hpp"
+
+namespace lowdim {
+
+struct Progress {
+    std::string_view stage;  ///< "reading", "moments", "network" or "spectrum"
+    Index done = 0;          ///< bytes, rows or nodes
+    Index total = 0;         ///< 0 where it is not known
+};
+
+/// Called on the caller's thread, between pieces of work. Returning false ends the work with `Cancelled`.
+using ProgressCallback = std::function<bool(const Progress&)>;
+
+}  // namespace lowdim

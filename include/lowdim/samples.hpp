@@ -1,0 +1,67 @@
+#pragma once
+
+#include <type_traits>
+#include <variant>
+
+#include "lowdim/matrix.hpp"
+
+namespace lowdim {
+
+/// Rows that need not be in memory all at once.
+template <Real T>
+class RowSource {
+public:
+    virtual ~RowSource() = default;
+
+    virtual Index rows() const = 0;
+    virtual Index columns() const = 0;
+
+    /// Fills `block`, in host memory, with the rows from `first` on. A sweep asks for consecutive blocks, from row 0
+    /// and on the caller's thread. A fit may sweep several times, and must be given the same rows each time.
+    virtual void read(Index first, MatrixView<T> block) = 0;
+};
+
+namespace detail {
+
+/// Samples of a known precision. With a source, the view gives the shape alone.
+template <Real T>
+struct Rows {
+    MatrixView<const T> view;
+    RowSource<T>* source = nullptr;
+};
+
+}  // namespace detail
+
+/// What every fit reads, a sample per row: a view, a matrix or a source, of either precision. It owns nothing.
+class Samples {
+public:
+    template <class T>
+    Samples(MatrixView<T> view) : rows_(detail::Rows<std::remove_const_t<T>>{view}) {}
+
+    template <Real T>
+    Samples(const Matrix<T>& matrix) : Samples(matrix.view()) {}
+
+    Samples(const AnyMatrix& matrix) : Samples(std::visit([](const auto& typed) { return Samples(typed); }, matrix)) {}
+
+    template <Real T>
+    Samples(RowSource<T>& source) : rows_(detail::Rows<T>{{nullptr, source.rows(), source.columns()}, &source}) {}
+
+    /// Calls `function` with the `detail::Rows<T>` inside.
+    template <class Function>
+    auto visit(Function&& function) const {
+        return std::visit(std::forward<Function>(function), rows_);
+    }
+
+    Index rows() const {
+        return visit([](const auto& typed) { return typed.view.rows; });
+    }
+    Index columns() const {
+        return visit([](const auto& typed) { return typed.view.columns; });
+    }
+    Dtype dtype() const { return std::holds_alternative<detail::Rows<float>>(rows_) ? Dtype::f32 : Dtype::f64; }
+
+private:
+    std::variant<detail::Rows<float>, detail::Rows<double>> rows_;
+};
+
+}  // namespace lowdim
