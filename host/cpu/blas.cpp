@@ -1,0 +1,155 @@
+#include "cpu/blas.hpp"
+
+#include <fmt/format.h>
+#include <omp.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "lowdim/error.hpp"
+
+// The Fortran interface, which every implementation has. It is column-major, so it sees each view transposed.
+// The trailing sizes are the lengths of the character arguments.
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+void sgemm_(const char*, const char*, const int*, const int*, const int*, const float*, const float*, const int*,
+            const float*, const int*, const float*, float*, const int*, std::size_t, std::size_t);
+void dgemm_(const char*, const char*, const int*, const int*, const int*, const double*, const double*, const int*,
+            const double*, const int*, const double*, double*, const int*, std::size_t, std::size_t);
+void ssyrk_(const char*, const char*, const int*, const int*, const float*, const float*, const int*, const float*,
+            float*, const int*, std::size_t, std::size_t);
+void dsyrk_(const char*, const char*, const int*, const int*, const double*, const double*, const int*, const double*,
+            double*, const int*, std::size_t, std::size_t);
+void dsymv_(const char*, const int*, const double*, const double*, const int*, const double*, const int*, const double*,
+            double*, const int*, std::size_t);
+void dsyr2_(const char*, const int*, const double*, const double*, const int*, const double*, const int*, double*,
+            const int*, std::size_t);
+void dsyevd_(const char*, const char*, const int*, double*, const int*, double*, double*, const int*, int*, const int*,
+             int*, std::size_t, std::size_t);
+
+// Null with any BLAS but OpenBLAS.
+[[gnu::weak]] char* openblas_get_config();
+[[gnu::weak]] char* openblas_get_corename();
+[[gnu::weak]] int openblas_get_parallel();
+[[gnu::weak]] int openblas_get_num_threads();
+[[gnu::weak]] void openblas_set_num_threads(int);
+}
+// NOLINTEND(readability-identifier-naming)
+
+namespace lowdim::cpu::blas {
+namespace {
+
+constexpr int kUnitStep = 1;
+
+/// An extent as Fortran takes it: 32 bits, by address, alive until the call returns.
+class Extent {
+public:
+    explicit Extent(Index value) : value_(static_cast<int>(value)) {
+        if (value > std::numeric_limits<int>::max()) {
+            throw InvalidArgument(fmt::format("an extent of {} is beyond the 32-bit indices of BLAS", value));
+        }
+    }
+    operator const int*() const { return &value_; }
+
+private:
+    int value_;
+};
+
+template <Real T>
+constexpr auto by_precision(auto* for_float, auto* for_double) {
+    if constexpr (std::same_as<T, float>) {
+        return for_float;
+    } else {
+        return for_double;
+    }
+}
+
+/// OpenBLAS's pthread build has a pool of its own. Its OpenMP build follows OpenMP's setting.
+bool has_own_pool() { return openblas_get_parallel != nullptr && openblas_get_parallel() == 1; }
+
+}  // namespace
+
+Threads::Threads(int count) : openmp_before_(omp_get_max_threads()) {
+    omp_set_num_threads(count);
+    if (has_own_pool()) {
+        pool_before_ = openblas_get_num_threads();
+        openblas_set_num_threads(count);
+    }
+}
+
+Threads::~Threads() {
+    if (pool_before_ > 0) openblas_set_num_threads(pool_before_);
+    omp_set_num_threads(openmp_before_);
+}
+
+std::string description() {
+    if (openblas_get_config == nullptr) return "BLAS";
+    const std::string config = openblas_get_config();  // "OpenBLAS 0.3.21 DYNAMIC_ARCH ..."
+    return fmt::format("{}, {} kernels", config.substr(0, config.find(' ', config.find(' ') + 1)),
+                       openblas_get_corename());
+}
+
+std::vector<std::string> warnings() {
+    std::vector<std::string> found;
+#ifdef __x86_64__
+    if (openblas_get_corename != nullptr && std::string_view(openblas_get_corename()) == "Prescott" &&
+        __builtin_cpu_supports("avx2")) {
+        found.push_back(
+            fmt::format("OpenBLAS does not know this processor, and uses Prescott kernels that are 3 to 4 times "
+                        "slower; set OPENBLAS_CORETYPE={}",
+                        __builtin_cpu_supports("avx512vl") ? "SkylakeX" : "Haswell"));
+    }
+#endif
+    return found;
+}
+
+template <Real T>
+void multiply(MatrixView<const T> left, bool transpose_left, MatrixView<const T> right, bool transpose_right,
+              MatrixView<T> out) {
+    const T one = 1;
+    const T zero = 0;
+    by_precision<T>(sgemm_, dgemm_)(transpose_right ? "T" : "N", transpose_left ? "T" : "N", Extent(out.columns),
+                                    Extent(out.rows), Extent(transpose_left ? left.rows : left.columns), &one,
+                                    right.data, Extent(right.stride), left.data, Extent(left.stride), &zero, out.data,
+                                    Extent(out.stride), 1, 1);
+}
+
+template <Real T>
+void cross_products(MatrixView<const T> x, MatrixView<T> out) {
+    const T one = 1;
+    const T zero = 0;
+    by_precision<T>(ssyrk_, dsyrk_)("U", "N", Extent(x.columns), Extent(x.rows), &one, x.data, Extent(x.stride), &zero,
+                                    out.data, Extent(out.stride), 1, 1);
+}
+
+template void multiply(MatrixView<const float>, bool, MatrixView<const float>, bool, MatrixView<float>);
+template void multiply(MatrixView<const double>, bool, MatrixView<const double>, bool, MatrixView<double>);
+template void cross_products(MatrixView<const float>, MatrixView<float>);
+template void cross_products(MatrixView<const double>, MatrixView<double>);
+
+void symmetric_times(MatrixView<const double> a, const double* x, double* y) {
+    const double one = 1;
+    const double zero = 0;
+    dsymv_("U", Extent(a.rows), &one, a.data, Extent(a.stride), x, &kUnitStep, &zero, y, &kUnitStep, 1);
+}
+
+void subtract_symmetric_pair(MatrixView<double> a, const double* x, const double* y) {
+    const double minus_one = -1;
+    dsyr2_("U", Extent(a.rows), &minus_one, x, &kUnitStep, y, &kUnitStep, a.data, Extent(a.stride), 1);
+}
+
+void symmetric_eigen(MatrixView<double> a, std::span<double> eigenvalues, bool vectors) {
+    // LAPACK's documented minimum, and room for the panels of its blocked steps.
+    const Index size = a.rows;
+    const Index work_size = (vectors ? 2 * size * size : 0) + 72 * size + 4160;
+    const Index integer_size = 5 * size + 3;
+    const Extent checked_work_size(work_size);
+    Matrix<double> work(1, work_size);
+    std::vector<int> integers(integer_size);
+    int info = 0;
+    dsyevd_(vectors ? "V" : "N", "L", Extent(size), a.data, Extent(a.stride), eigenvalues.data(), work.data(),
+            checked_work_size, integers.data(), Extent(integer_size), &info, 1, 1);
+    if (info != 0) throw NumericalError(fmt::format("the eigensolver failed: dsyevd returned {}", info));
+}
+
+}  // namespace lowdim::cpu::blas

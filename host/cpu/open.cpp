@@ -1,0 +1,48 @@
+#include <omp.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <string>
+
+#include "cpu/blas.hpp"
+#include "cpu/groups.hpp"
+
+namespace lowdim::cpu {
+namespace {
+
+std::string processor_name() {
+    std::ifstream cpuinfo("/proc/cpuinfo");
+    for (std::string line; std::getline(cpuinfo, line);) {
+        if (line.starts_with("model name")) return line.substr(line.find(": ") + 2);
+    }
+    return "CPU";
+}
+
+DeviceInfo describe(int threads) {
+    return {.id = "cpu",
+            .name = processor_name(),
+            .libraries = blas::description(),
+            .cores = threads,
+            .memory_bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)),
+            .warnings = blas::warnings()};
+}
+
+}  // namespace
+}  // namespace lowdim::cpu
+
+namespace lowdim::backend {
+
+std::shared_ptr<Backend> open_cpu(const CpuOptions& options) {
+    const int threads = options.threads > 0 ? options.threads : omp_get_max_threads();
+    return std::make_shared<Backend>(Backend{
+        .info = cpu::describe(threads),
+        .storage = cpu::make_storage(),
+        .algebra = cpu::make_algebra(threads),
+        .random = cpu::make_random(threads),
+        .statistics = cpu::make_statistics(threads),
+        .maps = cpu::make_maps(threads),
+        .trainers = {std::bind_front(cpu::make_conjugate, threads), std::bind_front(cpu::make_sgd, threads)},
+    });
+}
+
+}  // namespace lowdim::backend

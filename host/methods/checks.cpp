@@ -1,0 +1,28 @@
+#include "methods/checks.hpp"
+
+namespace lowdim::methods {
+
+void check_samples(backend::Backend& backend, const Samples& samples) {
+    samples.visit([&](const auto& rows) {
+        if (rows.source == nullptr) check_view(backend, rows.view, "the data");
+    });
+    if (samples.rows() <= 0 || samples.columns() <= 0) {
+        throw DataError(fmt::format("the data is empty: it is {} × {}", samples.rows(), samples.columns()));
+    }
+    if (samples.rows() == 1) throw DataError("the data has only 1 row, and one row has no variance");
+}
+
+void check_finite(backend::Backend& backend, const Samples& samples) {
+    if (const auto cell = backend.statistics->find_non_finite(samples)) {
+        throw DataError(
+            fmt::format("row {}, column {} (counting from 1) is NaN or infinite", cell->row + 1, cell->column + 1));
+    }
+}
+
+void report(const ProgressCallback& callback, const Progress& progress) {
+    if (callback && !callback(progress)) {
+        throw Cancelled(fmt::format("cancelled by the progress callback, in the {} stage", progress.stage));
+    }
+}
+
+}  // namespace lowdim::methods

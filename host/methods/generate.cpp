@@ -1,0 +1,68 @@
+#include "lowdim/generate.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "methods/checks.hpp"
+#include "methods/directions.hpp"
+#include "methods/streams.hpp"
+
+namespace lowdim {
+namespace {
+
+using methods::Purpose;
+
+struct Columns {
+    Matrix<double> loadings;  ///< a unit vector per column, over the factors
+    std::vector<double> scale{};
+    std::vector<double> offset{};
+};
+
+Columns draw_columns(backend::Random& random, const LowRankOptions& options) {
+    const Index rank = options.rank;
+    const Matrix<double> draws =
+        random.normals(options.seed, methods::stream(Purpose::low_rank_columns, 0), options.columns, rank + 2);
+    Columns columns{backend::copy_as<double>(draws.view().slice_columns(0, rank))};
+    for (Index j = 0; j < options.columns; ++j) {
+        methods::normalize(columns.loadings.row(j));
+        columns.scale.push_back(j == 0 ? 12 : j == 1 ? 0.25 : std::exp(1.5 * draws(j, rank)));
+        columns.offset.push_back(j == 0 ? 250 : j == 1 ? -7 : 10 * columns.scale[j] * draws(j, rank + 1));
+    }
+    return columns;
+}
+
+}  // namespace
+
+template <Real T>
+Matrix<T> generate_low_rank(const Device& device, const LowRankOptions& options) {
+    methods::require(options.rows >= 1, "rows", options.rows, "at least 1");
+    methods::require(options.columns >= 1, "columns", options.columns, "at least 1");
+    methods::require(options.rank >= 1 && options.rank <= options.columns, "rank", options.rank,
+                     fmt::format("from 1 to the column count, {}", options.columns));
+    methods::require(options.noise >= 0 && options.noise <= 1000, "noise", options.noise, "from 0 to 1000");
+
+    backend::Backend& backend = device.backend();
+    Matrix<T> data(options.rows, options.columns);
+    const Columns columns = draw_columns(*backend.random, options);
+    const Index block_rows = std::max<Index>(1, (1 << 17) / options.columns);
+    for (Index first = 0; first < options.rows; first += block_rows) {
+        // A row's stream holds its factors, then its noise.
+        const Matrix<double> draws =
+            backend.random->normals(options.seed, methods::stream(Purpose::low_rank_rows, first),
+                                    std::min(block_rows, options.rows - first), options.rank + options.columns);
+        const Matrix<double> signal = backend.algebra->multiply({draws.view().slice_columns(0, options.rank)},
+                                                                backend::transposed(columns.loadings));
+        for (Index i = 0; i < draws.rows(); ++i) {
+            for (Index j = 0; j < options.columns; ++j) {
+                const double z = signal(i, j) + options.noise * draws(i, options.rank + j);
+                data(first + i, j) = static_cast<T>(columns.offset[j] + columns.scale[j] * z);
+            }
+        }
+    }
+    return data;
+}
+
+template Matrix<float> generate_low_rank(const Device&, const LowRankOptions&);
+template Matrix<double> generate_low_rank(const Device&, const LowRankOptions&);
+
+}  // namespace lowdim

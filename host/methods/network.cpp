@@ -1,0 +1,145 @@
+#include "methods/network.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "methods/checks.hpp"
+#include "methods/directions.hpp"
+#include "methods/linear_map.hpp"
+#include "methods/nodes.hpp"
+#include "methods/spectrum.hpp"
+
+namespace lowdim {
+namespace methods {
+namespace {
+
+using backend::dot;
+
+/// How much a node lowers the MSE of rows with second moments R. With P = Σ vⱼuⱼᵀ for the frozen nodes, it is
+/// E‖z − Pz‖² − E‖z − Pz − (u·z)v‖² = 2 vᵀ(I − P)Ru − ‖v‖² uᵀRu.
+double gain_of(const Node& node, const backend::FrozenNodes& frozen, const SecondMoments& moments) {
+    const Matrix<double> product = moments.times(node.u);
+    const std::span ru = product.row(0);
+    double overlap = dot(node.v, ru);
+    for (Index j = 0; j < frozen.encoder.rows; ++j) {
+        overlap -= dot(node.v, frozen.decoder.row(j)) * dot(frozen.encoder.row(j), ru);
+    }
+    return 2 * overlap - dot(node.v, node.v) * dot(node.u, ru);
+}
+
+std::string more_training(const NetworkOptions& options) {
+    return options.optimizer == Optimizer::sgd ? "raise `max_epochs`, or change `learning_rate`" : "raise `max_epochs`";
+}
+
+std::vector<std::string> warnings_about(const Growth& growth, const SplitData& data, const NetworkOptions& options) {
+    std::vector<std::string> warnings;
+    if (const Index constant = data.constant_columns(); constant > 0) {
+        warnings.push_back(fmt::format("{} of the {} columns {} constant in the training rows, and left out of the MSE",
+                                       constant, data.scaling.size(), constant == 1 ? "is" : "are"));
+    }
+    std::vector<std::size_t> unconverged;
+    for (std::size_t j = 0; j < growth.nodes.size(); ++j) {
+        if (!growth.nodes[j].converged) unconverged.push_back(j + 1);
+    }
+    if (!unconverged.empty()) {
+        warnings.push_back(fmt::format("node{} {} did not converge in {} epochs; {}", unconverged.size() > 1 ? "s" : "",
+                                       fmt::join(unconverged, ", "), options.max_epochs, more_training(options)));
+    }
+    if (growth.stop == StopReason::max_nodes) {
+        warnings.push_back(
+            fmt::format("the network was stopped by `max_nodes` at {}, before its gains fell below "
+                        "`min_gain`, so its dimension is only a lower bound",
+                        growth.nodes.size()));
+    }
+    if (growth.validation_mse.back() > growth.validation_mse.front() / 2) {
+        warnings.push_back(
+            fmt::format("the network stopped with most of the validation MSE unexplained ({:.0f}%), so "
+                        "its nodes do not describe this data",
+                        100 * growth.validation_mse.back() / growth.validation_mse.front()));
+    }
+    return warnings;
+}
+
+}  // namespace
+
+Network grow_network(const SplitData& data, const NetworkOptions& options) {
+    Growth growth{};
+    growth.rows = data.partition.counts();
+    const std::array curves{&growth.train_mse, &growth.validation_mse, &growth.test_mse};
+    for (std::size_t part = 0; part < data.parts.size(); ++part) curves[part]->push_back(data.parts[part].trace());
+
+    const double rounding = resolution(data.held.samples.dtype());
+    const double least_gain = options.min_gain * (1 - rounding) * growth.validation_mse.front();
+    const auto reason_to_stop = [&]() -> std::optional<StopReason> {
+        const Index nodes = std::ssize(growth.nodes);
+        if (nodes == data.most_dimensions()) return StopReason::exhausted;
+        if (growth.train_mse.back() <= rounding * growth.train_mse.front()) return StopReason::exhausted;
+        if (growth.validation_mse.back() <= least_gain) return StopReason::min_gain;  // no node can gain enough
+        if (nodes == options.max_nodes) return StopReason::max_nodes;
+        return std::nullopt;
+    };
+
+    const auto trainer =
+        options.optimizer == Optimizer::sgd ? make_sgd_trainer(data, options) : make_conjugate_trainer(data, options);
+    VectorStack encoder(data.training().columns());
+    VectorStack decoder(data.training().columns());
+    std::optional<NodeTraining> rejected;
+    while (!reason_to_stop()) {
+        report(options.progress, {"network", std::ssize(growth.nodes), options.max_nodes.value_or(0)});
+        const backend::FrozenNodes frozen{encoder.view(), decoder.view()};
+        Node node = trainer->train(frozen, growth.train_mse.back());
+
+        std::vector<double> gains;
+        for (const SecondMoments& part : data.parts) gains.push_back(gain_of(node, frozen, part));
+        if (gains[static_cast<int>(Part::validation)] < least_gain) {
+            rejected = node.training;
+            break;
+        }
+
+        for (std::size_t part = 0; part < gains.size(); ++part) {
+            curves[part]->push_back(std::max(curves[part]->back() - gains[part], 0.0));
+        }
+        const double sign = sign_of(node.v);
+        multiply(node.u, sign);
+        multiply(node.v, sign);
+        encoder.push(node.u);
+        decoder.push(node.v);
+        growth.nodes.push_back(node.training);
+    }
+
+    growth.stop = reason_to_stop().value_or(StopReason::min_gain);
+    growth.warnings = warnings_about(growth, data, options);
+    if (rejected && !rejected->converged) {
+        growth.warnings.push_back(
+            fmt::format("node {} gained too little to be kept, but it did not converge in {} "
+                        "epochs, so the dimension may be higher; {}",
+                        growth.nodes.size() + 1, rejected->epochs, more_training(options)));
+    }
+    LinearMap::Weights weights{backend::copy_as<double>(encoder.view()), backend::copy_as<double>(decoder.view())};
+    return {std::make_shared<const LinearMap>(data.training_columns, std::move(weights)), std::move(growth)};
+}
+
+}  // namespace methods
+
+void check(const NetworkOptions& options) {
+    using methods::require;
+    check(options.split);
+    require(options.max_nodes.value_or(1) >= 1, "max_nodes", options.max_nodes.value_or(1), "at least 1");
+    require(options.min_gain >= 0 && options.min_gain < 1, "min_gain", options.min_gain, "at least 0 and below 1");
+    require(options.max_epochs >= 1, "max_epochs", options.max_epochs, "at least 1");
+    require(options.learning_rate > 0 && std::isfinite(options.learning_rate), "learning_rate", options.learning_rate,
+            "a finite number above 0");
+    require(options.batch_size.value_or(1) >= 1, "batch_size", options.batch_size.value_or(1), "at least 1");
+}
+
+MatrixView<const double> Network::encoder() const { return map().weights->encoder; }
+MatrixView<const double> Network::decoder() const { return map().weights->decoder; }
+
+Network fit_network(const Device& device, const Samples& samples, const NetworkOptions& options) {
+    check(options);
+    return methods::grow_network(methods::SplitData(device.backend(), samples, options), options);
+}
+
+}  // namespace lowdim

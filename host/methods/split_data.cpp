@@ -1,0 +1,53 @@
+#include "methods/split_data.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "methods/checks.hpp"
+#include "methods/moments.hpp"
+
+namespace lowdim::methods {
+namespace {
+
+backend::Partition checked_partition(backend::Backend& backend, const Samples& samples, const NetworkOptions& options) {
+    check_samples(backend, samples);
+    return {count_parts(samples.rows(), options.split), options.seed};
+}
+
+}  // namespace
+
+SplitData::SplitData(backend::Backend& device, const Samples& samples, const NetworkOptions& options)
+    : backend(device), partition(checked_partition(device, samples, options)), held{samples} {
+    // A single sweep is better off streamed: each block is uploaded once, while the one before it is multiplied.
+    const bool wide = samples.columns() > samples.rows();
+    if (wide || options.optimizer == Optimizer::sgd) held = backend.storage->hold(samples);
+
+    std::vector<backend::PartMoments> moments = measure(
+        backend, held.samples, partition, wide ? backend::Order::columns : backend::Order::pairs, options.progress);
+    scaling = standardizing(moments.front());
+    for (int part = 0; part < partition.parts(); ++part) {
+        parts.push_back(wide ? SecondMoments::from_rows(backend,
+                                                        backend.maps->gather({held.samples, partition, part, scaling}),
+                                                        part == backend::Partition::kTraining)
+                             : SecondMoments::from_matrix(backend, second_moments(moments[part], scaling)));
+        moments[part].products = {};
+        if (!std::isfinite(parts.back().trace())) {
+            throw DataError("a held-out row lies so far from the training rows that its squared z-score overflows");
+        }
+    }
+    training_columns = std::move(moments.front());
+}
+
+Index SplitData::constant_columns() const { return std::ranges::count(scaling, 0.0, &backend::ColumnScale::gain); }
+
+Index SplitData::most_dimensions() const {
+    return std::min(std::ssize(scaling) - constant_columns(), partition.counts().training - 1);
+}
+
+void SplitData::mask(std::span<double> weights) const {
+    for (std::size_t j = 0; j < scaling.size(); ++j) {
+        if (scaling[j].gain == 0) weights[j] = 0;
+    }
+}
+
+}  // namespace lowdim::methods

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "backend/backend.hpp"
+#include "lowdim/network.hpp"
+#include "methods/second_moments.hpp"
+
+namespace lowdim::methods {
+
+/// Samples that are split into parts and z-scaled as the training part dictates.
+///
+/// A column that is constant in the training rows has no scale. It is left out, as 0 in every part, so that no MSE
+/// depends on its units.
+struct SplitData {
+    /// One sweep over tall samples, and one more per part over wide ones.
+    SplitData(backend::Backend& device, const Samples& samples, const NetworkOptions& options);
+
+    const SecondMoments& training() const { return parts.front(); }
+    Index constant_columns() const;
+
+    /// The most independent directions that the training rows can have.
+    Index most_dimensions() const;
+
+    /// Zeroes the weights on constant columns.
+    void mask(std::span<double> weights) const;
+
+    backend::Backend& backend;
+    backend::Partition partition;
+    backend::HeldSamples held;
+    backend::PartMoments training_columns;
+    backend::Scaling scaling;
+    std::vector<SecondMoments> parts;
+};
+
+}  // namespace lowdim::methods
