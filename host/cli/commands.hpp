@@ -1,0 +1,51 @@
+// What the command line asks for, and the commands that carry it out.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "lowdim/lowdim.hpp"
+
+namespace lowdim::cli {
+
+/// The options that every command takes.
+struct Settings {
+    std::string device = "auto";
+    std::uint64_t seed = 0;
+    int threads = 0;
+    bool json = false;
+    bool quiet = false;
+};
+
+struct AnalyzeCommand {
+    std::vector<std::filesystem::path> files;
+    ReadOptions read;
+    NetworkOptions network;
+};
+
+struct GenerateCommand {
+    LowRankOptions data;
+    Dtype dtype = Dtype::f32;
+    std::filesystem::path output;
+};
+
+struct DevicesCommand {};
+
+void run(const AnalyzeCommand& command, const Settings& settings);
+void run(const GenerateCommand& command, const Settings& settings);
+void run(const DevicesCommand& command, const Settings& settings);
+
+struct Invocation {
+    std::variant<AnalyzeCommand, GenerateCommand, DevicesCommand> command;
+    Settings settings;
+};
+
+inline constexpr int kFailure = 1;
+inline constexpr int kWrongUsage = 2;
+
+/// Where there is nothing to run, this prints the help or the mistake, and gives the exit status.
+std::variant<Invocation, int> parse_command_line(int count, const char* const* arguments);
+
+}  // namespace lowdim::cli

@@ -1,0 +1,27 @@
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+
+int main(int count, char** arguments) {
+    using namespace lowdim::cli;
+    try {
+        const auto parsed = parse_command_line(count, arguments);
+        if (const int* status = std::get_if<int>(&parsed)) return *status;
+        const auto& invocation = std::get<Invocation>(parsed);
+        std::visit([&](const auto& command) { run(command, invocation.settings); }, invocation.command);
+        if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+            throw lowdim::IoError(std::string("cannot write the result: ") + std::strerror(errno));
+        return 0;
+    } catch (const lowdim::InvalidArgument& error) {
+        print_error(error.what());
+        return kWrongUsage;
+    } catch (const std::bad_alloc&) {
+        print_error("out of host memory");
+    } catch (const std::exception& error) {
+        print_error(error.what());
+    }
+    return kFailure;
+}

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/input_file.hpp"
+#include "lowdim/io.hpp"
+
+namespace lowdim::io {
+
+/// How a text table is laid out.
+struct TextLayout {
+    char delimiter = ',';
+    char decimal = '.';
+    Index first_line = 1;  ///< of the data, after any title and header
+    Index columns = 0;
+    std::vector<std::string> names{};
+    std::vector<bool> holds_numbers{};  ///< per column, whether any of the first rows has a number in it
+    std::vector<std::string> warnings{};
+};
+
+/// Works out from the file's first lines whatever `options` leaves open. It takes only a byte-order mark off the file.
+TextLayout find_layout(InputFile& file, const ReadOptions& options);
+
+}  // namespace lowdim::io

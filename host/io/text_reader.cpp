@@ -1,0 +1,127 @@
+#include <cmath>
+#include <future>
+#include <optional>
+
+#include "io/number.hpp"
+#include "io/reader.hpp"
+#include "io/text_layout.hpp"
+#include "io/tokenizer.hpp"
+
+namespace lowdim::io {
+namespace {
+
+/// Turns the tokenizer's cells into rows.
+template <Real T>
+class RowBuilder {
+public:
+    RowBuilder(const InputFile& file, const TextLayout& layout, const ReadRequest& request)
+        : file_(file),
+          layout_(layout),
+          rows_(request.rows),
+          places_(layout.columns, kLeftOut),
+          values_(request.keep.size()) {
+        for (Index place = 0; place < std::ssize(request.keep); ++place) places_[request.keep[place]] = place;
+    }
+
+    void cell(std::string_view text) {
+        const Index column = cells_++;
+        if (!text.empty()) width_ = cells_;
+        if (column >= layout_.columns || places_[column] == kLeftOut) return;
+        const auto value = static_cast<T>(parse_number(text, layout_.decimal).value_or(NAN));
+        values_[places_[column]] = value;
+        if (!std::isfinite(value) && !bad_cell_) bad_cell_ = {column, std::string(text)};
+    }
+
+    void end_record(Index line) {
+        if (line >= layout_.first_line && width_ > 0) add_row(line);
+        cells_ = width_ = 0;
+        bad_cell_.reset();
+    }
+
+private:
+    static constexpr Index kLeftOut = -1;
+
+    void add_row(Index line) {
+        ++row_;
+        if (cells_ < layout_.columns || width_ > layout_.columns) {
+            throw file_.error("ragged rows: row {} (line {}) has {} cell{}, but the table has {} columns{}", row_, line,
+                              width_, width_ > 1 ? "s" : "", layout_.columns,
+                              width_ < layout_.columns ? "; is the file truncated?" : "");
+        }
+        if (bad_cell_) {
+            const auto& [column, text] = *bad_cell_;
+            const std::string name = layout_.names.empty() ? "" : fmt::format(", '{}'", layout_.names[column]);
+            throw file_.error("row {}, column {} (line {}{}): {}", row_, column + 1, line, name,
+                              diagnosis(column, text));
+        }
+        std::ranges::copy(values_, rows_.extend<T>(1).data);
+    }
+
+    std::string diagnosis(Index column, const std::string& text) const {
+        constexpr std::size_t kLongestQuote = 40;
+        const std::string quoted = text.size() > kLongestQuote ? text.substr(0, kLongestQuote) + "..." : text;
+        const std::optional<double> value = parse_number(text, layout_.decimal);
+        if (value)
+            return fmt::format("'{}' is {}", quoted,
+                               std::isfinite(*value) ? "too large for float32" : "not a finite number");
+        const std::string problem = text.empty() ? "the cell is empty" : fmt::format("'{}' is not a number", quoted);
+        if (!layout_.holds_numbers[column]) return problem + "; leave this column out with `label` or `drop`";
+        if (row_ == 1 && layout_.names.empty())
+            return problem + "; if this line names the columns, set `header` to yes";
+        return problem;
+    }
+
+    const InputFile& file_;
+    const TextLayout& layout_;
+    RowBuffer& rows_;
+    std::vector<Index> places_;  ///< of each of the file's columns in `values_`
+    std::vector<T> values_;
+    Index row_ = 0;
+    Index cells_ = 0;
+    Index width_ = 0;  ///< the cells up to the last that is not empty
+    std::optional<std::pair<Index, std::string>> bad_cell_;
+};
+
+class TextReader final : public Reader {
+public:
+    TextReader(InputFile& file, const ReadOptions& options) : file_(file), layout_(find_layout(file, options)) {}
+
+    Schema schema() const override { return {layout_.columns, layout_.names, Dtype::f64}; }
+
+    void read(const ReadRequest& request) override {
+        request.warnings.insert(request.warnings.end(), layout_.warnings.begin(), layout_.warnings.end());
+        if (request.rows.dtype() == Dtype::f32) return read_as<float>(request);
+        read_as<double>(request);
+    }
+
+private:
+    /// Gunzipping takes about as long as parsing, so a second thread reads one chunk ahead.
+    template <Real T>
+    void read_as(const ReadRequest& request) {
+        RowBuilder<T> builder(file_, layout_, request);
+        Tokenizer tokenizer(layout_.delimiter, builder);
+        const auto read_chunk = [&](std::string chunk) {
+            chunk.resize(1 << 20);
+            chunk.resize(file_.read(chunk));
+            return chunk;
+        };
+        std::string spare;
+        for (std::string chunk = read_chunk({}); !chunk.empty(); request.report()) {
+            auto next = std::async(std::launch::async, read_chunk, std::move(spare));
+            tokenizer.feed(chunk);
+            spare = std::exchange(chunk, next.get());
+        }
+        tokenizer.finish();
+    }
+
+    InputFile& file_;
+    TextLayout layout_;
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> open_text(InputFile& file, const ReadOptions& options) {
+    return std::make_unique<TextReader>(file, options);
+}
+
+}  // namespace lowdim::io
