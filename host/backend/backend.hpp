@@ -185,7 +185,7 @@ public:
 
 struct Trainers {
     std::function<std::unique_ptr<ConjugateTrainer>(MatrixView<const double> second_moments)> conjugate;
-    std::function<std::unique_ptr<SgdTrainer>(const ScaledPart& training)> sgd;
+    std::function<std::unique_ptr<SgdTrainer>(const ScaledPart& training, Index batch_size)> sgd;
 };
 
 // ---- A back end

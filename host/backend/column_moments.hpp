@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <limits>
 
 #include "backend/portable.hpp"
 
@@ -10,12 +9,12 @@ namespace lowdim::backend {
 /// Sums over one column of a block of rows, taken about the block's first value. That value is one of the block's
 /// own, so it is close enough to their mean that cancellation costs at most the block's length in rounding errors.
 struct ColumnSums {
-    double sum = 0;
-    double squares = 0;
-    double low = std::numeric_limits<double>::infinity();
-    double high = -std::numeric_limits<double>::infinity();
+    double sum;
+    double squares;
+    double low;
+    double high;
 
-    LOWDIM_PORTABLE void add(const ColumnSums& other) {
+    LOWDIM_PORTABLE void operator+=(const ColumnSums& other) {
         sum += other.sum;
         squares += other.squares;
         low = std::min(low, other.low);

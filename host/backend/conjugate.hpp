@@ -72,7 +72,7 @@ LOWDIM_PORTABLE ConjugateResult descend(Team& team, const ConjugateVectors& vect
         if (result.converged || result.steps == rule.max_steps) break;
 
         const double beta = result.steps > 0 && gg > g_last ? (gg - g_last) / last_gg : 0;
-        const double drift = pu;
+        const double drift = pu;  // by rounding, p leans towards u
         last_gg = gg;
         team.for_each([&](Index i) { p[i] = g[i] + beta * (p[i] - drift * u[i]); });
         team.multiply(p, rp);

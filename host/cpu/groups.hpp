@@ -14,6 +14,6 @@ std::unique_ptr<backend::Statistics> make_statistics(int threads);
 std::unique_ptr<backend::Maps> make_maps(int threads);
 
 std::unique_ptr<backend::ConjugateTrainer> make_conjugate(int threads, MatrixView<const double> second_moments);
-std::unique_ptr<backend::SgdTrainer> make_sgd(int threads, const backend::ScaledPart& training);
+std::unique_ptr<backend::SgdTrainer> make_sgd(int threads, const backend::ScaledPart& training, Index batch_size);
 
 }  // namespace lowdim::cpu

@@ -3,6 +3,7 @@
 #include "backend/host_matrix.hpp"
 #include "cpu/blocks.hpp"
 #include "cpu/groups.hpp"
+#include "cpu/parallel.hpp"
 #include "cpu/row_tiles.hpp"
 #include "cpu/team.hpp"
 #include "cpu/vectorized.hpp"
@@ -77,9 +78,10 @@ private:
 
 }  // namespace
 
-std::unique_ptr<backend::SgdTrainer> make_sgd(int threads, const backend::ScaledPart& training) {
+std::unique_ptr<backend::SgdTrainer> make_sgd(int threads, const backend::ScaledPart& training, Index batch_size) {
+    const int useful_threads = workers_for(batch_size * training.samples.columns(), threads);
     return training.samples.visit([&]<Real T>(const backend::Rows<T>& rows) -> std::unique_ptr<backend::SgdTrainer> {
-        return std::make_unique<SgdTrainer<T>>(threads, rows, training);
+        return std::make_unique<SgdTrainer<T>>(useful_threads, rows, training);
     });
 }
 

@@ -17,6 +17,9 @@ namespace {
 
 using backend::dot;
 
+/// Converged weights are right to about five digits, so nodes that span the rows still leave this share of the MSE.
+constexpr double kLeftByTraining = 1e-9;
+
 /// How much a node lowers the MSE of rows with second moments R. With P = Σ vⱼuⱼᵀ for the frozen nodes, it is
 /// E‖z − Pz‖² − E‖z − Pz − (u·z)v‖² = 2 vᵀ(I − P)Ru − ‖v‖² uᵀRu.
 double gain_of(const Node& node, const backend::FrozenNodes& frozen, const SecondMoments& moments) {
@@ -72,10 +75,11 @@ Network grow_network(const SplitData& data, const NetworkOptions& options) {
 
     const double rounding = resolution(data.held.samples.dtype());
     const double least_gain = options.min_gain * (1 - rounding) * growth.validation_mse.front();
+    const double nothing_left = std::max(rounding, kLeftByTraining) * growth.train_mse.front();
     const auto reason_to_stop = [&]() -> std::optional<StopReason> {
         const Index nodes = std::ssize(growth.nodes);
         if (nodes == data.most_dimensions()) return StopReason::exhausted;
-        if (growth.train_mse.back() <= rounding * growth.train_mse.front()) return StopReason::exhausted;
+        if (growth.train_mse.back() <= nothing_left) return StopReason::exhausted;
         if (growth.validation_mse.back() <= least_gain) return StopReason::min_gain;  // no node can gain enough
         if (nodes == options.max_nodes) return StopReason::max_nodes;
         return std::nullopt;

@@ -31,7 +31,7 @@ public:
           columns_(data.training().columns()),
           batch_size_(std::min(options.batch_size.value_or(default_batch_size(columns_)), rows_)),
           trainer_(data.backend.trainers.sgd(
-              {data.held.samples, data.partition, backend::Partition::kTraining, data.scaling})) {}
+              {data.held.samples, data.partition, backend::Partition::kTraining, data.scaling}, batch_size_)) {}
 
     Node train(const backend::FrozenNodes& frozen, double train_mse) override {
         const Index index = frozen.encoder.rows;

@@ -23,7 +23,7 @@ void check_symmetric(backend::Backend& backend, MatrixView<const double> matrix)
     for (Index i = 0; i < matrix.rows; ++i) {
         for (Index j = 0; j <= i; ++j) {
             const double size = std::abs(matrix(i, j)) + std::abs(matrix(i, i)) + std::abs(matrix(j, j));
-            if (std::abs(matrix(i, j) - matrix(j, i)) <= 1e-6 * size) continue;
+            if (std::isfinite(matrix(i, j)) && std::abs(matrix(i, j) - matrix(j, i)) <= 1e-6 * size) continue;
             methods::check_finite(backend, matrix);
             throw InvalidArgument(
                 fmt::format("the matrix is not symmetric: row {}, column {} is {}, but its mirror is {}", i + 1, j + 1,

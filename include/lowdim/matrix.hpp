@@ -45,7 +45,10 @@ struct MatrixView {
         return {data + first, rows, count, stride, memory};
     }
 
-    constexpr operator MatrixView<const T>() const { return {data, rows, columns, stride, memory}; }
+    template <std::same_as<const T> Const>
+    constexpr operator MatrixView<Const>() const {
+        return {data, rows, columns, stride, memory};
+    }
 };
 
 namespace detail {
