@@ -1,0 +1,54 @@
+#include "cuda/blas.hpp"
+
+#include <algorithm>
+
+namespace lowdim::cuda::blas {
+namespace {
+
+template <Real T>
+constexpr cudaDataType kType = std::same_as<T, float> ? CUDA_R_32F : CUDA_R_64F;
+
+/// Full precision: TF32 would cost float32 eigenvalues three digits.
+template <Real T>
+constexpr cublasComputeType_t kCompute = std::same_as<T, float> ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F;
+
+cublasOperation_t operation(bool transposed) { return transposed ? CUBLAS_OP_T : CUBLAS_OP_N; }
+
+}  // namespace
+
+template <Real T>
+void multiply(Context& context, MatrixView<const T> left, bool transpose_left, MatrixView<const T> right,
+              bool transpose_right, MatrixView<T> out, T keep) {
+    const T one = 1;
+    LOWDIM_CHECKED(cublasGemmEx_64, context.cublas(), operation(transpose_right), operation(transpose_left),
+                   out.columns, out.rows, transpose_left ? left.rows : left.columns, &one, right.data, kType<T>,
+                   right.stride, left.data, kType<T>, left.stride, &keep, out.data, kType<T>, out.stride, kCompute<T>,
+                   CUBLAS_GEMM_DEFAULT);
+}
+
+// SYRK has no batched form, and one small output cannot fill a GPU. Batched GEMMs over panels of the triangle do
+// little more arithmetic, and every slice adds blocks.
+template <Real T>
+void sliced_cross_products(Context& context, MatrixView<const T> x, Index slices, T* out) {
+    const T one = 1;
+    const T zero = 0;
+    const Index size = x.columns;
+    const Index length = x.rows / slices;
+    const Index panel = backend::round_up(backend::divide_up(size, 8), 128);
+    for (Index first = 0; first < size; first += panel) {
+        const Index width = std::min(panel, size - first);
+        LOWDIM_CHECKED(cublasGemmStridedBatchedEx_64, context.cublas(), CUBLAS_OP_N, CUBLAS_OP_T, first + width, width,
+                       length, &one, x.data, kType<T>, x.stride, length * x.stride, x.data + first, kType<T>, x.stride,
+                       length * x.stride, &zero, out + first * size, kType<T>, size, size * size, slices, kCompute<T>,
+                       CUBLAS_GEMM_DEFAULT);
+    }
+}
+
+template void multiply(Context&, MatrixView<const float>, bool, MatrixView<const float>, bool, MatrixView<float>,
+                       float);
+template void multiply(Context&, MatrixView<const double>, bool, MatrixView<const double>, bool, MatrixView<double>,
+                       double);
+template void sliced_cross_products(Context&, MatrixView<const float>, Index, float*);
+template void sliced_cross_products(Context&, MatrixView<const double>, Index, double*);
+
+}  // namespace lowdim::cuda::blas

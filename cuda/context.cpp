@@ -1,0 +1,146 @@
+#include "cuda/context.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "lowdim/error.hpp"
+
+namespace lowdim::cuda {
+namespace {
+
+/// The most blocks that a sweep holds at once: two for uploads, and the rest as scratch.
+constexpr std::size_t kBlocksPerSweep = 12;
+
+std::string in_units(std::size_t bytes) {
+    return bytes < 1'000'000 ? fmt::format("{} bytes", bytes)
+                             : fmt::format("{:.1f} MB", static_cast<double>(bytes) / 1e6);
+}
+
+cudaStream_t create_stream(unsigned flags) {
+    cudaStream_t stream = nullptr;
+    LOWDIM_CHECKED(cudaStreamCreateWithFlags, &stream, flags);
+    return stream;
+}
+
+/// A pool of our own keeps freed memory for the next call, and leaves the settings of the caller's pool alone.
+cudaMemPool_t create_pool(int index) {
+    cudaMemPoolProps properties{};
+    properties.allocType = cudaMemAllocationTypePinned;
+    properties.location = {cudaMemLocationTypeDevice, index};
+    cudaMemPool_t pool = nullptr;
+    LOWDIM_CHECKED(cudaMemPoolCreate, &pool, &properties);
+    return pool;
+}
+
+}  // namespace
+
+Context::Context(int index, const CudaOptions& options)
+    : index_(index),
+      multiprocessors_(attribute(cudaDevAttrMultiProcessorCount)),
+      // A blocking stream, so that data made on the default stream is ready when it is read.
+      own_stream_(options.stream ? nullptr : create_stream(cudaStreamDefault)),
+      upload_stream_(create_stream(cudaStreamNonBlocking)),
+      stream_(options.stream.value_or(own_stream_.get())),
+      pool_(create_pool(index)),
+      limit_(options.memory_limit.value_or(std::numeric_limits<std::size_t>::max())) {
+    std::uint64_t keep_all = std::numeric_limits<std::uint64_t>::max();
+    LOWDIM_CHECKED(cudaMemPoolSetAttribute, pool_.get(), cudaMemPoolAttrReleaseThreshold, &keep_all);
+    block_bytes_ = static_cast<Index>(std::min(free_bytes() / 32, std::size_t{64} << 20));
+}
+
+int Context::attribute(cudaDeviceAttr which) const {
+    int value = 0;
+    LOWDIM_CHECKED(cudaDeviceGetAttribute, &value, which, index_);
+    return value;
+}
+
+cublasHandle_t Context::cublas() {
+    if (!cublas_) {
+        cublasHandle_t handle = nullptr;
+        LOWDIM_CHECKED(cublasCreate, &handle);
+        cublas_.reset(handle);
+        LOWDIM_CHECKED(cublasSetStream, handle, stream_);
+    }
+    return cublas_.get();
+}
+
+cusolverDnHandle_t Context::cusolver() {
+    if (!cusolver_) {
+        cusolverDnHandle_t handle = nullptr;
+        LOWDIM_CHECKED(cusolverDnCreate, &handle);
+        cusolver_.reset(handle);
+        LOWDIM_CHECKED(cusolverDnSetStream, handle, stream_);
+    }
+    return cusolver_.get();
+}
+
+std::shared_ptr<void> Context::allocate(std::size_t bytes) {
+    if (bytes == 0) return nullptr;
+    if (bytes > limit_ - held_) {
+        throw OutOfMemory(
+            fmt::format("out of device memory: {} are needed, and {} of the `memory_limit` of {} are in use",
+                        in_units(bytes), in_units(held_), in_units(limit_)));
+    }
+    void* memory = nullptr;
+    cudaError_t status = cudaMallocFromPoolAsync(&memory, bytes, pool_.get(), stream_);
+    if (status == cudaErrorMemoryAllocation) {
+        // Let the queued frees run and give the pool's idle pieces back, which may be enough.
+        cudaGetLastError();
+        wait();
+        LOWDIM_CHECKED(cudaMemPoolTrimTo, pool_.get(), 0);
+        status = cudaMallocFromPoolAsync(&memory, bytes, pool_.get(), stream_);
+    }
+    if (status == cudaErrorMemoryAllocation) {
+        cudaGetLastError();
+        throw OutOfMemory(fmt::format("out of device memory: {} are needed, and {} are free on cuda:{}",
+                                      in_units(bytes), in_units(free_bytes()), index_));
+    }
+    check(status, "cudaMallocFromPoolAsync");
+    held_ += bytes;
+    return {memory, [context = shared_from_this(), bytes](void* allocation) {
+                const DeviceScope scope(context->index_);
+                cudaFreeAsync(allocation, context->stream_);
+                context->held_ -= bytes;
+            }};
+}
+
+std::byte* Context::pinned(std::size_t bytes) {
+    if (bytes > pinned_bytes_) {
+        pinned_.reset();
+        void* memory = nullptr;
+        const bool locked = cudaMallocHost(&memory, bytes) == cudaSuccess;
+        if (!locked) cudaGetLastError();
+        pinned_.reset(locked ? memory : nullptr);
+        pinned_bytes_ = locked ? bytes : 0;
+    }
+    return static_cast<std::byte*>(pinned_.get());
+}
+
+bool Context::has_room_for(std::size_t bytes) const { return bytes + kBlocksPerSweep * block_bytes_ <= free_bytes(); }
+
+std::size_t Context::free_bytes() const {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    std::uint64_t reserved = 0;
+    std::uint64_t used = 0;
+    LOWDIM_CHECKED(cudaMemGetInfo, &free, &total);
+    LOWDIM_CHECKED(cudaMemPoolGetAttribute, pool_.get(), cudaMemPoolAttrReservedMemCurrent, &reserved);
+    LOWDIM_CHECKED(cudaMemPoolGetAttribute, pool_.get(), cudaMemPoolAttrUsedMemCurrent, &used);
+    return std::min<std::size_t>(free + (reserved - used), limit_ - held_);
+}
+
+void Context::copy(MatrixView<const std::byte> from, MatrixView<std::byte> to, cudaStream_t stream) {
+    if (from.rows == 0 || from.columns == 0) return;
+    if (from.rows == 1 || (from.stride == from.columns && to.stride == to.columns)) {
+        LOWDIM_CHECKED(cudaMemcpyAsync, to.data, from.data, from.rows * from.columns, cudaMemcpyDefault, stream);
+    } else if (std::max(from.stride, to.stride) <= std::numeric_limits<int>::max()) {  // the largest pitch
+        LOWDIM_CHECKED(cudaMemcpy2DAsync, to.data, to.stride, from.data, from.stride, from.columns, from.rows,
+                       cudaMemcpyDefault, stream);
+    } else {
+        for (Index row = 0; row < from.rows; ++row) copy(from.slice_rows(row, 1), to.slice_rows(row, 1), stream);
+    }
+}
+
+}  // namespace lowdim::cuda

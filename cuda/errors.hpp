@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cublas_v2.h>
+#include <cuda_runtime_api.h>
+#include <cusolverDn.h>
+
+namespace lowdim::cuda {
+
+/// Each throws `OutOfMemory` or `DeviceError`, with the name of the call, unless it succeeded.
+void check(cudaError_t status, const char* call);
+void check(cublasStatus_t status, const char* call);
+void check(cusolverStatus_t status, const char* call);
+
+inline void check_launch(const char* kernel) { check(cudaGetLastError(), kernel); }
+
+}  // namespace lowdim::cuda
+
+/// Calls a function of the runtime, cuBLAS or cuSOLVER, and checks its status.
+#define LOWDIM_CHECKED(function, ...) ::lowdim::cuda::check(function(__VA_ARGS__), #function)

@@ -1,0 +1,86 @@
+#include "backend/host_matrix.hpp"
+#include "cuda/blas.hpp"
+#include "cuda/groups.hpp"
+#include "cuda/scale_rows.hpp"
+
+namespace lowdim::cuda {
+namespace {
+
+using backend::Direction;
+
+template <Real T>
+bool apply_map(Context& context, const backend::RowMap& map, MatrixView<const T> in, MatrixView<T> out) {
+    const Index columns = std::ssize(map.scaling);
+    const bool to_host = out.memory == Memory::host;
+    const Index length =
+        map.weights || to_host ? block_rows<T>(context, in.rows, columns) : long_block_rows(context, in);
+    const Buffer<backend::ColumnScale> scaling(context, map.scaling);
+    const Matrix<T> weights = map.weights ? context.clone<T>(backend::copy_as<T>(*map.weights)) : Matrix<T>();
+    const Buffer<T> scaled(context, map.weights ? length * device_stride<T>(columns) : 0);
+    const Buffer<T> results(context, to_host ? length * out.columns : 0);
+    Buffer<int> not_finite(context, 1);
+    not_finite.clear();
+
+    const auto scale = [&](MatrixView<const T> from, MatrixView<T> to) {
+        scale_rows<T>(context, scaling.data(), map.direction, {from}, to, not_finite.data());
+    };
+    for_each_block<T>(context, {in}, length, [&](MatrixView<const T> from, Index first) {
+        const MatrixView<T> destination = out.slice_rows(first, from.rows);
+        const MatrixView<T> to = to_host ? results.view(from.rows, out.columns, out.columns) : destination;
+        const MatrixView<T> between = scaled.view(from.rows, columns, device_stride<T>(columns));
+        if (!map.weights) {
+            scale(from, to);
+        } else if (map.direction == Direction::forward) {
+            scale(from, between);
+            blas::multiply<T>(context, between, false, weights, true, to);
+        } else {
+            blas::multiply<T>(context, from, false, weights, false, between);
+            scale(between, to);
+        }
+        if (to_host) context.copy(to, destination);
+    });
+    return not_finite.front() == 0;
+}
+
+template <Real T>
+Matrix<double> gather_part(Context& context, const backend::Rows<T>& rows, const backend::ScaledPart& part) {
+    const Index columns = rows.view.columns;
+    const Index length = block_rows<double>(context, rows.view.rows, columns);
+    const Buffer<backend::ColumnScale> scaling(context, part.scaling);
+    Matrix<double> scaled = context.matrix<double>(length, columns);
+    Matrix<double> result(part.rows(), columns);
+    for_each_picked(context, rows, part, length, [&](const PickedRows<T>& picked, Index done) {
+        const MatrixView<double> block = scaled.view().slice_rows(0, picked.count);
+        scale_rows(context, scaling.data(), Direction::forward, picked, block);
+        context.copy(block, result.view().slice_rows(done, picked.count));
+    });
+    return result;
+}
+
+class Maps final : public backend::Maps {
+public:
+    explicit Maps(SharedContext context) : context_(std::move(context)) {}
+
+    bool apply(const backend::RowMap& map, MatrixView<const float> in, MatrixView<float> out) override {
+        const Call call(*context_);
+        return apply_map(*context_, map, in, out);
+    }
+    bool apply(const backend::RowMap& map, MatrixView<const double> in, MatrixView<double> out) override {
+        const Call call(*context_);
+        return apply_map(*context_, map, in, out);
+    }
+
+    Matrix<double> gather(const backend::ScaledPart& part) override {
+        const Call call(*context_);
+        return part.samples.visit([&](const auto& rows) { return gather_part(*context_, rows, part); });
+    }
+
+private:
+    SharedContext context_;
+};
+
+}  // namespace
+
+std::unique_ptr<backend::Maps> make_maps(const SharedContext& context) { return std::make_unique<Maps>(context); }
+
+}  // namespace lowdim::cuda

@@ -1,0 +1,73 @@
+// The module's one entry point.
+#include <fmt/format.h>
+
+#include "backend/cuda_module.hpp"
+#include "cuda/groups.hpp"
+#include "lowdim/error.hpp"
+
+namespace lowdim::cuda {
+namespace {
+
+std::string version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
+
+/// At least 1: where there is no GPU, this throws with the reason.
+int count_devices() {
+    int count = 0;
+    const cudaError_t status = cudaGetDeviceCount(&count);
+    if (status == cudaErrorInsufficientDriver) {  // which a missing driver reports too
+        int driver = 0;
+        cudaDriverGetVersion(&driver);
+        if (driver == 0) throw DeviceError("no NVIDIA driver is installed, so there is no CUDA device");
+        throw DeviceError(fmt::format("the NVIDIA driver is for CUDA {}, but lowdim was built with CUDA {}",
+                                      version_text(driver), version_text(CUDART_VERSION)));
+    }
+    if (status == cudaErrorNoDevice || (status == cudaSuccess && count == 0)) {
+        throw DeviceError("the NVIDIA driver finds no CUDA device");
+    }
+    check(status, "cudaGetDeviceCount");
+    return count;
+}
+
+DeviceInfo describe(int index) {
+    cudaDeviceProp properties{};
+    LOWDIM_CHECKED(cudaGetDeviceProperties, &properties, index);
+    return {.id = fmt::format("cuda:{}", index),
+            .name = properties.name,
+            .libraries = fmt::format("CUDA {}, compute capability {}.{}", version_text(CUDART_VERSION),
+                                     properties.major, properties.minor),
+            .cores = properties.multiProcessorCount,
+            .memory_bytes = properties.totalGlobalMem};
+}
+
+std::vector<DeviceInfo> list() {
+    std::vector<DeviceInfo> devices(count_devices());
+    for (int index = 0; index < std::ssize(devices); ++index) devices[index] = describe(index);
+    return devices;
+}
+
+std::shared_ptr<backend::Backend> open(int index, const CudaOptions& options) {
+    if (const int count = count_devices(); index >= count) {
+        throw DeviceError(fmt::format("there is no cuda:{}: this machine has {} GPU{}, numbered from 0", index, count,
+                                      count > 1 ? "s" : ""));
+    }
+    const DeviceScope scope(index);
+    check(cudaSetDevice(index), "cudaSetDevice");  // the scope cannot report a GPU that is busy or broken
+    const auto context = std::make_shared<Context>(index, options);
+    return std::make_shared<backend::Backend>(backend::Backend{
+        .info = describe(index),
+        .storage = make_storage(context),
+        .algebra = make_algebra(context),
+        .random = make_random(context),
+        .statistics = make_statistics(context),
+        .maps = make_maps(context),
+        .trainers = {std::bind_front(make_conjugate, context), std::bind_front(make_sgd, context)},
+    });
+}
+
+}  // namespace
+}  // namespace lowdim::cuda
+
+const lowdim::backend::CudaModule* lowdim_cuda_module() {
+    static constexpr lowdim::backend::CudaModule kModule{LOWDIM_VERSION, lowdim::cuda::list, lowdim::cuda::open};
+    return &kModule;
+}

@@ -1,0 +1,81 @@
+#include <thrust/copy.h>
+#include <thrust/execution_policy.h>
+#include <thrust/find.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/system_error.h>
+
+#include <string>
+#include <vector>
+
+#include "cuda/select.hpp"
+#include "lowdim/error.hpp"
+
+namespace lowdim::cuda {
+namespace {
+
+/// Gives Thrust its scratch from the context's pool, until the end of one algorithm.
+struct ScratchAllocator {
+    using value_type = char;
+
+    Context& context;
+    std::vector<std::shared_ptr<void>> held{};
+
+    char* allocate(std::ptrdiff_t bytes) {
+        return static_cast<char*>(held.emplace_back(context.allocate(bytes)).get());
+    }
+    void deallocate(char* /*memory*/, std::size_t /*bytes*/) {}
+};
+
+/// Runs `algorithm(policy)` on the context's stream, with Thrust's errors as ours.
+template <class Algorithm>
+auto with_thrust(Context& context, const Algorithm& algorithm) {
+    ScratchAllocator allocator{context};
+    try {
+        return algorithm(thrust::cuda::par_nosync(allocator).on(context.stream()));
+    } catch (const thrust::system_error& error) {
+        throw DeviceError(std::string("Thrust failed: ") + error.what());
+    }
+}
+
+struct InPart {
+    backend::Partition partition;
+    Index first_row;
+    int part;
+
+    __device__ bool operator()(int row) const { return partition.part_of(first_row + row) == part; }
+};
+
+template <Real T>
+struct NotFinite {
+    MatrixView<const T> block;
+
+    __device__ bool operator()(Index cell) const {
+        return !isfinite(block(cell / block.columns, cell % block.columns));
+    }
+};
+
+}  // namespace
+
+Index RowPicker::select(Index first_row, Index rows, int part) {
+    const thrust::counting_iterator<int> row(0);
+    return with_thrust(context_, [&](const auto& policy) {
+        return thrust::copy_if(policy, row, row + rows, indices_.data(), InPart{partition_, first_row, part}) -
+               indices_.data();
+    });
+}
+
+template <Real T>
+std::optional<backend::Cell> first_non_finite(Context& context, MatrixView<const T> block) {
+    const thrust::counting_iterator<Index> cell(0);
+    const Index cells = block.rows * block.columns;
+    const Index found = with_thrust(context, [&](const auto& policy) {
+        return thrust::find_if(policy, cell, cell + cells, NotFinite<T>{block}) - cell;
+    });
+    if (found == cells) return std::nullopt;
+    return backend::Cell{found / block.columns, found % block.columns};
+}
+
+template std::optional<backend::Cell> first_non_finite(Context&, MatrixView<const float>);
+template std::optional<backend::Cell> first_non_finite(Context&, MatrixView<const double>);
+
+}  // namespace lowdim::cuda
