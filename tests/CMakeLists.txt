@@ -1,0 +1,25 @@
+find_package(Catch2 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp support/*.cpp)
+add_executable(lowdim-tests ${sources})
+target_link_libraries(lowdim-tests PRIVATE lowdim Catch2::Catch2WithMain fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB)
+target_include_directories(lowdim-tests PRIVATE .)
+target_compile_options(lowdim-tests PRIVATE -O1)
+add_dependencies(lowdim-tests lowdim_cli)
+
+function(lowdim_add_tests device)
+  foreach(group IN LISTS ARGN)
+    add_test(NAME ${device}.${group} COMMAND lowdim-tests "[${group}]")
+    set_tests_properties(${device}.${group} PROPERTIES ENVIRONMENT LOWDIM_TEST_DEVICE=${device} SKIP_RETURN_CODE 77)
+  endforeach()
+endfunction()
+
+# One list of cases runs on every back end.
+set(groups device zscale moments spectrum network sgd analyze command isolet)
+lowdim_add_tests(cpu ${groups} split files usage datasets)
+if(TARGET lowdim_cuda)
+  lowdim_add_tests(cuda ${groups} gpu)
+endif()
+if(TARGET lowdim-bench)
+  add_test(NAME cpu.bench COMMAND lowdim-bench --small --device cpu)
+endif()

@@ -1,0 +1,93 @@
+// What only a GPU has: memory of its own, which can run out, and streams.
+#include "support/network_checks.hpp"
+
+namespace test {
+namespace {
+
+Device with_memory(std::size_t bytes) {
+    if (!on_gpu()) skip("LOWDIM_TEST_DEVICE is not cuda");
+    device();
+    return Device::cuda(0, {.memory_limit = bytes});
+}
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("data larger than the device streams through it", "[gpu]", float, double) {
+    const auto [rows, columns] = GENERATE(table<Index, Index>({{4001, 19}, {200, 2001}}));
+    CAPTURE(rows, columns);
+    Data<TestType> data(awkward(rows, columns), Place::host, 1);
+    const Device small = with_memory(rows * columns * sizeof(TestType) * 3 / 4);
+    const NetworkOptions options{.split = {0.6, 0.2, 0.2}, .max_nodes = 2};
+
+    const Analysis streamed = analyze(small, data.samples(), {options});
+    const Analysis resident = analyze(device(), data.samples(), {options});
+    check_curves<TestType>(streamed.network, data.stored(), options);
+    CHECK(largest_difference(streamed.spectrum.eigenvalues, resident.spectrum.eigenvalues) <
+          kTolerance<TestType> * resident.spectrum.eigenvalues[0]);
+    CHECK(largest_difference(to_grid(streamed.network.encoder()), to_grid(resident.network.encoder())) < 1e-4);
+
+    const Grid z = to_grid(fit_zscale(small, data.samples()).transform(small, data.view()));
+    CHECK(largest_difference(z, z_scores(data.stored(), data.stored())) < kTolerance<TestType>);
+}
+
+TEST_CASE("running out of memory at any point is an error that leaks nothing", "[gpu]") {
+    Data<float> data(low_rank(60, 8, 1, 0.02));
+    const NetworkOptions options{.optimizer = GENERATE(Optimizer::conjugate, Optimizer::sgd), .learning_rate = 1e-3};
+    int failures = 0;
+    for (Index limit = 64;; limit += 192) {
+        const Device small = with_memory(limit);
+        bool succeeded = false;
+        try {
+            const Analysis analysis = analyze(small, data.samples(), {options});
+            CHECK(analysis.dimension.network == 1);
+            CHECK(analysis.network.transform(small, data.view()).rows() == 60);
+            succeeded = true;
+        } catch (const OutOfMemory& error) {
+            CHECK(std::string_view(error.what()).starts_with("out of device memory"));
+            ++failures;
+        }
+        CHECK_NOTHROW(small.allocate<float>(1, limit / 4));
+        if (succeeded) break;
+    }
+    CHECK(failures > 10);
+}
+
+TEST_CASE("the device works on after the GPU itself refuses an allocation", "[gpu]") {
+    const Device unlimited = with_memory(SIZE_MAX);
+    const auto floats = static_cast<Index>(unlimited.info().memory_bytes);
+    check_error<OutOfMemory>([&] { unlimited.allocate<float>(1, floats); },
+                             {"out of device memory", "are free on cuda:0"});
+    Data<float> data(low_rank(100, 5, 2, 0.01));
+    CHECK(analyze(unlimited, data.samples()).dimension.network == 2);
+}
+
+TEST_CASE("a matrix outlives its device, and is not taken for host memory", "[gpu]") {
+    Data<float> data(awkward(10, 3));
+    const Matrix<float> uploaded = with_memory(1000).upload(data.view());
+    CHECK(to_grid(uploaded) == data.stored());
+    check_error<InvalidArgument>(
+        [&] {
+            fit_zscale(device(), MatrixView<const float>{uploaded.data(), 10, 3});
+        },
+        {"marked as host memory"});
+    check_error<InvalidArgument>([&] { fit_zscale(Device::cpu(), uploaded); }, {"CPU cannot reach"});
+}
+
+TEST_CASE("work can run on the caller's stream", "[gpu]") {
+    with_memory(0);
+    const Device on_default_stream = Device::cuda(0, {.stream = nullptr});
+    Data<double> data(low_rank(300, 9, 2, 0.01), Place::device);
+    CHECK(analyze(on_default_stream, data.samples()).dimension.network == 2);
+}
+
+TEST_CASE("vectors too long for shared memory train from global memory", "[gpu]") {
+    with_memory(0);
+    Data<double> data(low_rank(12, 4001, 1, 0.05));
+    const NetworkOptions options{.optimizer = Optimizer::sgd, .max_nodes = 1, .max_epochs = 6, .learning_rate = 1e-5};
+    const Network expected = fit_network(Device::cpu(), data.samples(), options);
+    REQUIRE(expected.components() == 1);
+    CHECK(largest_difference(to_grid(fit_network(device(), data.samples(), options).decoder()),
+                             to_grid(expected.decoder())) < 1e-12);
+}
+
+}  // namespace test

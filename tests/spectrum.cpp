@@ -1,0 +1,78 @@
+#include <cmath>
+
+#include "support/harness.hpp"
+
+namespace test {
+namespace {
+
+std::pair<Index, bool> dimension_of(const Vector& eigenvalues, Index rows = 10'000) {
+    const auto [dimension, clear] = estimate_dimension(eigenvalues, rows);
+    return {dimension, clear};
+}
+
+}  // namespace
+
+TEST_CASE("eigenpairs match Jacobi's, signs included", "[spectrum]") {
+    const Index size = GENERATE(1, 2, 33);
+    const Grid matrix = second_moments(low_rank(100, size, size, 0.5));
+    const Eigenpairs expected = eigenpairs(matrix);
+    Data<double> data(matrix, Place::host, 3);
+
+    const Index vectors = GENERATE_COPY(Index{0}, size / 2, size);
+    const Spectrum spectrum = decompose(device(), data.view(), vectors);
+    CHECK(largest_difference(spectrum.eigenvalues, expected.values) < 1e-11);
+    CHECK(largest_difference(to_grid(spectrum.eigenvectors),
+                             Grid(expected.vectors.begin(), expected.vectors.begin() + vectors)) < 1e-9);
+    CHECK(data.current() == matrix);
+}
+
+TEST_CASE("of two entries that tie, the first is positive", "[spectrum]") {
+    Data<double> data(Grid{{1, -0.5}, {-0.5, 1 + 1e-9}});
+    const Spectrum spectrum = decompose(device(), data.view());
+    const double half = std::sqrt(0.5);
+    CHECK(largest_difference(to_grid(spectrum.eigenvectors), {{half, -half}, {half, half}}) < 1e-8);
+}
+
+TEST_CASE("only a finite symmetric matrix is decomposed", "[spectrum]") {
+    const auto decompose_grid = [](const Grid& grid) { decompose(device(), Data<double>(grid).view()); };
+    check_error<InvalidArgument>([&] { decompose_grid({{1, 2, 3}, {2, 1, 3}}); }, {"2 × 3", "square"});
+    check_error<InvalidArgument>([&] { decompose_grid({{1, 2}, {3, 1}}); }, {"not symmetric"});
+    check_error<DataError>([&] { decompose_grid({{1, 2}, {2, NAN}}); }, {"row 2, column 2"});
+    check_error<DataError>([&] { decompose_grid({{1, 2}, {INFINITY, 1}}); }, {"row 2, column 1"});
+}
+
+TEST_CASE("the dimension is at the last gap that matters", "[spectrum]") {
+    CHECK(dimension_of({5, 4, 3, 0.01, 0.01}) == std::pair<Index, bool>{3, true});
+    CHECK(dimension_of({100, 5, 4, 0.2, 0.1}) == std::pair<Index, bool>{3, true});
+    CHECK(dimension_of({5, 4, 0.005, 1e-9}) == std::pair<Index, bool>{2, true});  // 0.005 is under 0.1%
+    CHECK(dimension_of({2, 1, 0, 0}) == std::pair<Index, bool>{2, true});
+    CHECK(dimension_of({1, 0.1 + 1e-16}) == std::pair<Index, bool>{1, true});  // a tie to rounding
+    CHECK(dimension_of({1, 0.101}) == std::pair<Index, bool>{2, false});
+}
+
+TEST_CASE("with no gap, the dimension counts the eigenvalues of 0.1% or more", "[spectrum]") {
+    Vector halving;
+    for (int k = 1; k <= 20; ++k) halving.push_back(std::ldexp(1.0, -k));
+    CHECK(dimension_of(halving) == std::pair<Index, bool>{9, false});
+    CHECK(dimension_of({1}) == std::pair<Index, bool>{1, false});
+    CHECK(dimension_of({0, 0}) == std::pair<Index, bool>{0, false});
+}
+
+TEST_CASE("a drop that comes from having few rows is no gap", "[spectrum]") {
+    CHECK_FALSE(dimension_of({3, 2, 1, 0, 0, 0}, 4).second);
+    CHECK(dimension_of({3, 2, 1, 0, 0, 0}, 5).second);
+    CHECK_FALSE(dimension_of({2, 1, 0.5, 0.02}, 5).second);  // the last eigenvalue of a square matrix is often tiny
+    CHECK(dimension_of({2, 1, 0.5, 0.02}, 500).second);
+}
+
+TEST_CASE("components for a share of the variance hold strictly more", "[spectrum]") {
+    CHECK(components_for_variance(Vector{3, 1}, 0.7) == 1);
+    CHECK(components_for_variance(Vector{3, 1}, 0.75) == 2);
+    CHECK(components_for_variance(Vector{3 + 1e-15, 1}, 0.75) == 2);
+    CHECK(components_for_variance(Vector{3, 1, 1e-17, 0}, 1) == 2);
+    CHECK(components_for_variance(Vector{0, 0}, 0.9) == 0);
+    check_error<InvalidArgument>([] { components_for_variance(Vector{3, 1}, 95); }, {"`share` is 95"});
+    check_error<InvalidArgument>([] { components_for_variance(Vector{1, 3}, 0.5); }, {"sorted"});
+}
+
+}  // namespace test

@@ -1,0 +1,27 @@
+#include "support/command.hpp"
+
+#include <fmt/format.h>
+#include <sys/wait.h>
+
+#include <cstdlib>
+
+namespace test {
+
+nlohmann::json Outcome::json() const {
+    CAPTURE(err);
+    REQUIRE(status == 0);
+    return nlohmann::json::parse(out);
+}
+
+Outcome run_lowdim(const Scratch& folder, const std::string& arguments) {
+    device();  // skips if there is none
+    const auto program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("lowdim");
+    const std::string line =
+        fmt::format("cd '{}' && '{}' >stdout 2>stderr {}", folder.path().string(), program.string(), arguments);
+    const int status = std::system(line.c_str());
+    return {WEXITSTATUS(status), folder.read("stdout"), folder.read("stderr")};
+}
+
+bool contains(std::string_view text, std::string_view phrase) { return text.find(phrase) != std::string_view::npos; }
+
+}  // namespace test

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "support/harness.hpp"
+
+namespace test {
+
+struct Outcome {
+    int status = 0;
+    std::string out;
+    std::string err;
+
+    /// The result of a run that must have succeeded.
+    nlohmann::json json() const;
+};
+
+/// Runs the `lowdim` beside this program, in `folder`. The shell splits the arguments.
+Outcome run_lowdim(const Scratch& folder, const std::string& arguments);
+
+bool contains(std::string_view text, std::string_view phrase);
+
+}  // namespace test
