@@ -1,0 +1,50 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "lowdim/lowdim.hpp"
+
+namespace bench {
+
+using namespace lowdim;
+
+/// The workloads' data, each made when it is first asked for.
+class Inputs {
+public:
+    /// `small` gives sizes that only show that everything runs.
+    explicit Inputs(bool small) : small_(small) {}
+
+    bool small() const { return small_; }
+
+    /// The rank of `tall` and `tall_with_validation`.
+    Index rank() const { return small_ ? 6 : 140; }
+
+    /// 80,000 × 617: a product of two standard normal factors, plus noise of deviation 0.1.
+    const Matrix<float>& tall();
+
+    /// The same with 100,000 rows, of which 80,000 train.
+    const Matrix<float>& tall_with_validation();
+
+    /// 100,000 × 20 of rank 5: what `lowdim analyze` generates.
+    const Matrix<float>& example();
+
+    /// ISOLET from LOWDIM_DATA_DIR. Where that is unset, data of its shape whose eigenvalues fall as slowly.
+    const Matrix<double>& isolet();
+    std::string isolet_name() const;
+
+    /// Writes what the peers need as .npy files.
+    void save(const std::filesystem::path& folder);
+
+private:
+    std::optional<std::filesystem::path> isolet_file() const;
+
+    bool small_;
+    std::optional<Matrix<float>> tall_;
+    std::optional<Matrix<float>> tall_with_validation_;
+    std::optional<Matrix<float>> example_;
+    std::optional<Matrix<double>> isolet_;
+};
+
+}  // namespace bench

@@ -1,0 +1,161 @@
+#include "workloads.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+#include <memory>
+
+#include "bare.hpp"
+#include "reference.hpp"
+
+namespace bench {
+namespace {
+
+/// What lowdim promises for float32 data.
+constexpr double kFloat32Tolerance = 2e-6;
+
+/// For 1 − |cos| between a node and its eigenvector.
+constexpr double kNodeTolerance = 1e-3;
+
+template <class Value>
+auto share(Value value) {
+    return std::make_shared<const Value>(std::move(value));
+}
+
+template <Real T>
+std::string describe(const Matrix<T>& x) {
+    return fmt::format("{} × {} f{}", x.rows(), x.columns(), 8 * sizeof(T));
+}
+
+/// Times `compute(device, x)` with x in host memory, and checks it with `error_of(device, result)`.
+template <Real T>
+auto from_host(const Matrix<T>& x, auto compute, auto error_of) {
+    return [=, view = x.view()](const Device& device) -> Run {
+        return
+            [=]() -> Check { return [=, result = share(compute(device, view))] { return error_of(device, *result); }; };
+    };
+}
+
+/// The same with x in the device's memory.
+template <Real T>
+auto resident(const Matrix<T>& x, auto compute, auto error_of) {
+    return [=, view = x.view()](const Device& device) -> Run {
+        const auto uploaded = share(device.upload(view));
+        return [uploaded, run = from_host(*uploaded, compute, error_of)(device)] { return run(); };
+    };
+}
+
+Index components(const Inputs& inputs) { return inputs.small() ? 4 : 64; }
+
+double spectrum_error(const Spectrum& result, Index vectors, const Spectrum& expected) {
+    return std::max(eigenvalue_error(result, expected), misalignment(result.eigenvectors, vectors, expected));
+}
+
+Workload zscale(Inputs& inputs) {
+    const Matrix<float>& x = inputs.tall();
+    return {describe(x), kFloat32Tolerance,
+            resident(
+                x, [](const Device& device, auto data) { return fit_zscale(device, data).transform(device, data); },
+                [expected = share(z_scores(x))](const Device& device, const Matrix<float>& z) {
+                    return largest_difference(device.download(z), *expected);
+                })};
+}
+
+Workload covariance(Inputs& inputs) {
+    const Matrix<float>& x = inputs.tall();
+    return {describe(x), kFloat32Tolerance,
+            resident(
+                x, [](const Device& device, auto data) { return compute_moments(device, data).correlation(); },
+                [expected = share(correlation(x))](const Device&, const Matrix<double>& r) {
+                    return largest_difference(r, *expected);
+                }),
+            [&x] { bare::syrk(x); }};
+}
+
+Workload eigensolver(Inputs& inputs) {
+    const auto r = share(correlation(inputs.tall()));
+    const Index vectors = components(inputs);
+    return {describe(*r), 1e-12,
+            from_host(
+                *r, [=](const Device& device, auto matrix) { return decompose(device, matrix, vectors); },
+                [=, expected = share(bare::syevd(*r))](const Device&, const Spectrum& result) {
+                    return spectrum_error(result, vectors, *expected);
+                }),
+            [r] { bare::syevd(*r); }};
+}
+
+Workload spectrum(Inputs& inputs) {
+    const Matrix<float>& x = inputs.tall();
+    const auto r = share(correlation(x));
+    const Index vectors = components(inputs);
+    return {describe(x), kFloat32Tolerance,
+            resident(
+                x,
+                [=](const Device& device, auto data) {
+                    return decompose(device, compute_moments(device, data).correlation(), vectors);
+                },
+                [=, expected = share(bare::syevd(*r))](const Device&, const Spectrum& result) {
+                    return spectrum_error(result, vectors, *expected);
+                }),
+            [&x, r] {
+                bare::syrk(x);
+                bare::syevd(*r);
+            }};
+}
+
+template <Real T>
+Workload network(const Matrix<T>& x, const NetworkOptions& options, Index nodes) {
+    const auto r = share(correlation(training_rows(x)));
+    Workload workload{describe(x), kNodeTolerance,
+                      resident(
+                          x, [=](const Device& device, auto data) { return fit_network(device, data, options); },
+                          [=, expected = share(bare::syevd(*r))](const Device&, const Network& result) {
+                              return misalignment(result.decoder(), nodes, *expected);
+                          })};
+    if (options.optimizer == Optimizer::conjugate) workload.bare = [r] { bare::syevd(*r); };
+    return workload;
+}
+
+Workload conjugate(Inputs& inputs) {
+    Workload workload = network(inputs.isolet(), {.max_nodes = components(inputs)}, components(inputs));
+    workload.data += ", " + inputs.isolet_name();
+    return workload;
+}
+
+Workload sgd(Inputs& inputs) {
+    NetworkOptions options{.optimizer = Optimizer::sgd};
+    if (inputs.small()) options.learning_rate *= 100;  // for a hundredth of the rows
+    return network(inputs.example(), options, LowRankOptions().rank);
+}
+
+Workload pipeline(const Matrix<float>& x, Index rank) {
+    return {
+        describe(x), kNodeTolerance,
+        from_host(
+            x, [](const Device& device, auto data) { return analyze(device, data); },
+            [=, expected = share(bare::syevd(correlation(training_rows(x))))](const Device&, const Analysis& result) {
+                const bool spectrum_holds = result.dimension.spectrum == rank &&
+                                            eigenvalue_error(result.spectrum, *expected) <= kFloat32Tolerance;
+                return spectrum_holds ? misalignment(result.network.decoder(), rank, *expected) : INFINITY;
+            })};
+}
+
+constexpr std::array<WorkloadKind, 8> kKinds{{
+    {"zscale", "z-scaling, fit and transform", zscale},
+    {"covariance", "the correlation matrix, beside bare SYRK", covariance},
+    {"eigensolver", "every eigenvalue and 64 eigenvectors, beside bare dsyevd", eigensolver},
+    {"spectrum", "z-scaling, covariance and eigensolver together, beside bare SYRK and dsyevd", spectrum},
+    {"conjugate", "a network of 64 nodes, moments included, beside bare dsyevd", conjugate},
+    {"sgd", "a network of 5 nodes by sgd", sgd},
+    {"pipeline", "all of analyze on 80,000/20,000 rows of 20 columns, from host memory",
+     [](Inputs& inputs) { return pipeline(inputs.example(), LowRankOptions().rank); }},
+    {"pipeline-617", "the same with 617 columns and 140 nodes",
+     [](Inputs& inputs) { return pipeline(inputs.tall_with_validation(), inputs.rank()); }},
+}};
+
+}  // namespace
+
+std::span<const WorkloadKind> workload_kinds() { return kKinds; }
+
+}  // namespace bench
