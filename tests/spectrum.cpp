@@ -26,6 +26,15 @@ TEST_CASE("eigenpairs match Jacobi's, signs included", "[spectrum]") {
     CHECK(data.current() == matrix);
 }
 
+TEST_CASE("a matrix in extreme units has the same eigenvectors", "[spectrum]") {
+    const Grid matrix = second_moments(low_rank(100, 40, 40, 0.5));
+    const Eigenpairs expected = eigenpairs(matrix);
+    const double unit = GENERATE(1e-290, 1e290);
+    const Spectrum spectrum = decompose(device(), Data<double>(times(matrix, unit)).view());
+    CHECK(largest_difference(times({spectrum.eigenvalues}, 1 / unit), {expected.values}) < 1e-11);
+    CHECK(largest_difference(to_grid(spectrum.eigenvectors), expected.vectors) < 1e-9);
+}
+
 TEST_CASE("of two entries that tie, the first is positive", "[spectrum]") {
     Data<double> data(Grid{{1, -0.5}, {-0.5, 1 + 1e-9}});
     const Spectrum spectrum = decompose(device(), data.view());

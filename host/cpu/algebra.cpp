@@ -20,9 +20,8 @@ public:
         const blas::Threads scope(threads_);
         Matrix<double> work = backend::copy_as<double>(symmetric);
         std::vector<double> eigenvalues(work.rows());
-        blas::symmetric_eigen(work, eigenvalues, vectors > 0);
-        return {std::move(eigenvalues),
-                backend::copy_as<double>(work.view().slice_rows(work.rows() - vectors, vectors))};
+        Matrix<double> eigenvectors = blas::symmetric_eigen(work, eigenvalues, vectors);
+        return {std::move(eigenvalues), std::move(eigenvectors)};
     }
 
 private:

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "backend/host_matrix.hpp"
 #include "lowdim/error.hpp"
 
 // The Fortran interface, which every implementation has. It is column-major, so it sees each view transposed.
@@ -16,6 +17,10 @@ void sgemm_(const char*, const char*, const int*, const int*, const int*, const 
             const float*, const int*, const float*, float*, const int*, std::size_t, std::size_t);
 void dgemm_(const char*, const char*, const int*, const int*, const int*, const double*, const double*, const int*,
             const double*, const int*, const double*, double*, const int*, std::size_t, std::size_t);
+void sgemv_(const char*, const int*, const int*, const float*, const float*, const int*, const float*, const int*,
+            const float*, float*, const int*, std::size_t);
+void dgemv_(const char*, const int*, const int*, const double*, const double*, const int*, const double*, const int*,
+            const double*, double*, const int*, std::size_t);
 void ssyrk_(const char*, const char*, const int*, const int*, const float*, const float*, const int*, const float*,
             float*, const int*, std::size_t, std::size_t);
 void dsyrk_(const char*, const char*, const int*, const int*, const double*, const double*, const int*, const double*,
@@ -24,8 +29,12 @@ void dsymv_(const char*, const int*, const double*, const double*, const int*, c
             double*, const int*, std::size_t);
 void dsyr2_(const char*, const int*, const double*, const double*, const int*, const double*, const int*, double*,
             const int*, std::size_t);
-void dsyevd_(const char*, const char*, const int*, double*, const int*, double*, double*, const int*, int*, const int*,
-             int*, std::size_t, std::size_t);
+void dsytrd_(const char*, const int*, double*, const int*, double*, double*, double*, double*, const int*, int*,
+             std::size_t);
+void dstedc_(const char*, const int*, double*, double*, double*, const int*, double*, const int*, int*, const int*,
+             int*, std::size_t);
+void dormtr_(const char*, const char*, const char*, const int*, const int*, const double*, const int*, const double*,
+             double*, const int*, double*, const int*, int*, std::size_t, std::size_t, std::size_t);
 
 // Null with any BLAS but OpenBLAS.
 [[gnu::weak]] char* openblas_get_config();
@@ -108,6 +117,11 @@ void multiply(MatrixView<const T> left, bool transpose_left, MatrixView<const T>
               MatrixView<T> out) {
     const T one = 1;
     const T zero = 0;
+    if (out.rows == 1 && !transpose_left) {  // GEMM takes three times as long over one row
+        return by_precision<T>(sgemv_, dgemv_)(transpose_right ? "T" : "N", Extent(right.columns), Extent(right.rows),
+                                               &one, right.data, Extent(right.stride), left.data, &kUnitStep, &zero,
+                                               out.data, &kUnitStep, 1);
+    }
     by_precision<T>(sgemm_, dgemm_)(transpose_right ? "T" : "N", transpose_left ? "T" : "N", Extent(out.columns),
                                     Extent(out.rows), Extent(transpose_left ? left.rows : left.columns), &one,
                                     right.data, Extent(right.stride), left.data, Extent(left.stride), &zero, out.data,
@@ -138,18 +152,27 @@ void subtract_symmetric_pair(MatrixView<double> a, const double* x, const double
     dsyr2_("U", Extent(a.rows), &minus_one, x, &kUnitStep, y, &kUnitStep, a.data, Extent(a.stride), 1);
 }
 
-void symmetric_eigen(MatrixView<double> a, std::span<double> eigenvalues, bool vectors) {
-    // LAPACK's documented minimum, and room for the panels of its blocked steps.
+// These are dsyevd's own three steps. Taken apart, the last serves only the vectors that are wanted.
+Matrix<double> symmetric_eigen(MatrixView<double> a, std::span<double> eigenvalues, Index vectors) {
     const Index size = a.rows;
-    const Index work_size = (vectors ? 2 * size * size : 0) + 72 * size + 4160;
-    const Index integer_size = 5 * size + 3;
+    const Index work_size = (vectors > 0 ? size * size : 0) + 68 * size + 4160;  // dstedc's, or the others' panels
     const Extent checked_work_size(work_size);
     Matrix<double> work(1, work_size);
-    std::vector<int> integers(integer_size);
+    std::vector<int> integers(5 * size + 3);
+    std::vector<double> off_diagonal(size);
+    std::vector<double> reflector_factors(size);
+    Matrix<double> all(vectors > 0 ? size : 1, size);
+    const MatrixView<double> wanted = all.view().slice_rows(all.rows() - vectors, vectors);
+
     int info = 0;
-    dsyevd_(vectors ? "V" : "N", "L", Extent(size), a.data, Extent(a.stride), eigenvalues.data(), work.data(),
-            checked_work_size, integers.data(), Extent(integer_size), &info, 1, 1);
-    if (info != 0) throw NumericalError(fmt::format("the eigensolver failed: dsyevd returned {}", info));
+    dsytrd_("L", Extent(size), a.data, Extent(a.stride), eigenvalues.data(), off_diagonal.data(),
+            reflector_factors.data(), work.data(), checked_work_size, &info, 1);
+    dstedc_(vectors > 0 ? "I" : "N", Extent(size), eigenvalues.data(), off_diagonal.data(), all.data(), Extent(size),
+            work.data(), checked_work_size, integers.data(), Extent(std::ssize(integers)), &info, 1);
+    if (info != 0) throw NumericalError(fmt::format("the eigensolver failed: dstedc returned {}", info));
+    dormtr_("L", "L", "N", Extent(size), Extent(vectors), a.data, Extent(a.stride), reflector_factors.data(),
+            wanted.data, Extent(size), work.data(), checked_work_size, &info, 1, 1, 1);
+    return backend::copy_as<double>(wanted);
 }
 
 }  // namespace lowdim::cpu::blas

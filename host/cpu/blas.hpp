@@ -41,7 +41,8 @@ void symmetric_times(MatrixView<const double> a, const double* x, double* y);
 /// The lower triangle of a −= x yᵀ + y xᵀ.
 void subtract_symmetric_pair(MatrixView<double> a, const double* x, const double* y);
 
-/// Gives the eigenvalues, smallest first. With `vectors`, row i of `a` becomes the eigenvector of the i-th.
-void symmetric_eigen(MatrixView<double> a, std::span<double> eigenvalues, bool vectors);
+/// Gives the eigenvalues, smallest first, and returns the eigenvectors of the last `vectors`, one per row.
+/// It overwrites `a`.
+Matrix<double> symmetric_eigen(MatrixView<double> a, std::span<double> eigenvalues, Index vectors);
 
 }  // namespace lowdim::cpu::blas

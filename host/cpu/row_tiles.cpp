@@ -47,6 +47,8 @@ LOWDIM_PORTABLE void add_tile(const T* tile, Index columns, Index begin, Index e
     }
     auto* sums = reinterpret_cast<Vector*>(lanes);
     for (Index j = 0; j < columns; ++j) {
+        // This half works from the cache, so it is the time to fetch the next tile.
+        for (Index k = 0; k < kVectorsPerColumn; k += 2) __builtin_prefetch(x + (columns + j) * kVectorsPerColumn + k);
         Vector s = sums[2 * j];
         Vector t = sums[2 * j + 1];
         for (Index k = 0; k < kVectorsPerColumn; ++k) {
