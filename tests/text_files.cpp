@@ -29,7 +29,7 @@ TEST_CASE("a table reads the same however it was saved", "[files]") {
         "a;b;c\n1.5;-2;3000\n4;0.25;6\n", "1,5;-2;3000\n4;0,25;6\n", "\"1,5\",-2,3000\n4,\"0,25\",6\n",
         "a\tb c\td\n1.5\t-2\t3000\n4\t0.25\t6\n", "  1.5   -2 \t3000\n  4 0.25    6  \n", "1.5|-2|3000\n4|0.25|6\n",
         "Survey of 2024\n\na,b,c\n1.5,-2,3000\n4,0.25,6\n", "Survey,,\na,b,c\nmm,kg,s\n1.5,-2,3000\n4,0.25,6\n",
-        "# a b c\n1.5 -2 3000\n4 0.25 6\n", "0,1,2\n1.5,-2,3000\n4,0.25,6\n");
+        "# a b c\n1.5 -2 3000\n4 0.25 6\n", "1.5,\u22122,3000\n4,0.25,6\n", "0,1,2\n1.5,-2,3000\n4,0.25,6\n");
     CAPTURE(text);
     CHECK(values_of(read_text(text)) == Grid{{1.5, -2, 3000}, {4, 0.25, 6}});
 }
@@ -39,6 +39,7 @@ TEST_CASE("one column is one column", "[files]") {
     CAPTURE(text);
     CHECK(values_of(read_text(text)) == Grid{{1.5}, {2}});
     CHECK(values_of(read_text("1,5\n2,0\n")) == Grid{{1, 5}, {2, 0}});
+    CHECK(values_of(read_text("1,5\n2,0\n", {.decimal = ','})) == Grid{{1.5}, {2}});
     CHECK(values_of(read_text("x,y\n1,5\n2,0\n")) == Grid{{1, 5}, {2, 0}});
 }
 
@@ -55,13 +56,21 @@ TEST_CASE("options settle what a file leaves open", "[files]") {
 
 TEST_CASE("columns are left out by name, by number or as the last", "[files]") {
     const std::string text = "id,kind,x,y,class\n1,\"a, b\",2,3,M\n4,,5,6,B\n";
-    const Table table = read_text(text, {.label = "last", .drop = {"1", "kind"}});
+    const Table table = read_text(text, {.label = "last", .drop = {"1", "Kind"}});
     CHECK(values_of(table) == Grid{{2, 3}, {5, 6}});
     CHECK(table.column_names == std::vector<std::string>{"x", "y"});
     check_refusal(text, {"column 2", "'kind'", "`label` or `drop`"});
     check_error<InvalidArgument>([&] { read_text(text, {.label = "klass"}); }, {"'klass'", "id, kind, x"});
     check_error<InvalidArgument>([&] { read_text(text, {.drop = {"6"}}); }, {"`drop` is '6'", "1 to 5"});
     check_error<InvalidArgument>([&] { read_text("1\n2\n", {.label = "1"}); }, {"no column"});
+}
+
+TEST_CASE("a row of totals is left out, with a warning", "[files]") {
+    const std::string rows = "item,x,y\na,1,0.5\nb,2,-1\nc,3,2\nd,4,7\ne,5,1\n";
+    const Table table = read_text(rows + "Total,15,9.5\n\n", {.label = "item"});
+    CHECK(values_of(table) == values_of(read_text(rows, {.label = "item"})));
+    CHECK(warns(table.warnings, "sums of the others"));
+    CHECK(values_of(read_text(rows + "f,15,9\n", {.label = "item"})).size() == 6);
 }
 
 TEST_CASE("a bad table is refused with its place and cause", "[files]") {
@@ -71,6 +80,9 @@ TEST_CASE("a bad table is refused with its place and cause", "[files]") {
     check_refusal("1,2\n3,4\n5,6,7\n", {"ragged", "row 3"});
     check_refusal("a,b\n1,2,3\n4,5,6\n", {"ragged", "header"});
     check_refusal("a,b\r\n1,2\r\n\r\n3,oops\r\n", {"row 2, column 2 (line 4, 'b')", "'oops' is not a number"});
+    check_refusal("a,b\n#N/A,2\n3,4\n", {"row 1, column 1", "'#N/A'"});
+    check_refusal("a;b\n1.5;1,234.5\n3.5;4\n", {"'1,234.5'", "thousands separators"});
+    check_refusal("1,2,3\n4,5", {"ragged", "truncated"});
     check_refusal("1,oops\n3,4\n", {"row 1, column 2", "'oops'"});
     check_refusal("1,2\nNaN,4\n", {"row 2, column 1", "'NaN' is not a finite number"});
     check_refusal("1,2,\n3,4,5\n", {"row 1, column 3", "empty"});

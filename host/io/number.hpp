@@ -8,6 +8,8 @@
 
 namespace lowdim::io {
 
+inline constexpr std::string_view kDigits = "0123456789";
+
 /// The number that the whole of `text` spells, NaN and infinity included, if float64 can hold it.
 inline std::optional<double> parse_number(std::string_view text, char decimal) {
     if (decimal != '.') {
@@ -19,8 +21,21 @@ inline std::optional<double> parse_number(std::string_view text, char decimal) {
     if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
     double value = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-    return value;
+    if (error == std::errc() && end == text.data() + text.size()) return value;
+    constexpr std::string_view kMinusSign = "\u2212";
+    if (text.starts_with(kMinusSign)) return parse_number('-' + std::string(text.substr(kMinusSign.size())), '.');
+    return std::nullopt;
+}
+
+/// Whether this looks like a number whose digits are grouped in threes, as in 1,234.5 or 1 234,5.
+inline bool has_grouped_digits(std::string_view text) {
+    constexpr std::string_view kSeparators = ".,' \u00A0\u202F";
+    text.remove_prefix(std::min(text.find_first_not_of("+-"), text.size()));
+    const std::size_t separator = text.find_first_not_of(kDigits);
+    if (separator < 1 || separator > 3) return false;
+    const std::size_t group = text.find_first_not_of(kSeparators, separator);
+    return group > separator && group < text.size() &&
+           std::min(text.find_first_not_of(kDigits, group), text.size()) == group + 3;
 }
 
 }  // namespace lowdim::io

@@ -1,4 +1,5 @@
 #include <fmt/ranges.h>
+#include <strings.h>
 
 #include <algorithm>
 #include <charconv>
@@ -51,8 +52,13 @@ io::Schema common_schema(const std::deque<OpenFile>& files) {
 }
 
 Index find_column(const io::Schema& schema, std::string_view option, const std::string& column) {
-    const Index named = std::ranges::count(schema.names, column);
-    if (named == 1) return std::ranges::find(schema.names, column) - schema.names.begin();
+    // Case matters only where it tells two columns apart.
+    const bool exact = std::ranges::count(schema.names, column) > 0;
+    const auto matches = [&](const std::string& name) {
+        return exact ? name == column : strcasecmp(name.c_str(), column.c_str()) == 0;
+    };
+    const Index named = std::ranges::count_if(schema.names, matches);
+    if (named == 1) return std::ranges::find_if(schema.names, matches) - schema.names.begin();
     if (named > 1) {
         throw InvalidArgument(
             fmt::format("`{}` is '{}', but {} columns have that name; give a number", option, column, named));

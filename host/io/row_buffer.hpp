@@ -26,6 +26,8 @@ public:
         return {static_cast<T*>(memory_) + (rows_ - rows) * columns_, rows, columns_};
     }
 
+    void remove_last() { --rows_; }
+
     AnyMatrix release();
 
 private:

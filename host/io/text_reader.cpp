@@ -19,7 +19,8 @@ public:
           layout_(layout),
           rows_(request.rows),
           places_(layout.columns, kLeftOut),
-          values_(request.keep.size()) {
+          values_(request.keep.size()),
+          sums_(request.keep.size()) {
         for (Index place = 0; place < std::ssize(request.keep); ++place) places_[request.keep[place]] = place;
     }
 
@@ -28,14 +29,27 @@ public:
         if (!text.empty()) width_ = cells_;
         if (column >= layout_.columns || places_[column] == kLeftOut) return;
         const auto value = static_cast<T>(parse_number(text, layout_.decimal).value_or(NAN));
-        values_[places_[column]] = value;
-        if (!std::isfinite(value) && !bad_cell_) bad_cell_ = {column, std::string(text)};
+        if (std::isfinite(value)) {
+            values_[places_[column]] = value;
+        } else if (!bad_cell_) {
+            bad_cell_ = {column, std::string(text)};
+        }
     }
 
     void end_record(Index line) {
         if (line >= layout_.first_line && width_ > 0) add_row(line);
         cells_ = width_ = 0;
         bad_cell_.reset();
+    }
+
+    /// What follows is a last line with no line break.
+    void reach_end() { at_end_ = true; }
+
+    /// Whether the last row is a spreadsheet's row of totals. Small tables could match by chance.
+    bool ends_in_totals() const {
+        const auto is_total = [](double sum, double last) { return std::abs(sum - 2 * last) <= 1e-3 * std::abs(last); };
+        return row_ > 5 && std::ranges::count_if(values_, [](T value) { return value != 0; }) >= 2 &&
+               std::ranges::equal(sums_, values_, is_total);
     }
 
 private:
@@ -46,7 +60,7 @@ private:
         if (cells_ < layout_.columns || width_ > layout_.columns) {
             throw file_.error("ragged rows: row {} (line {}) has {} cell{}, but the table has {} columns{}", row_, line,
                               width_, width_ > 1 ? "s" : "", layout_.columns,
-                              width_ < layout_.columns ? "; is the file truncated?" : "");
+                              width_ < layout_.columns && at_end_ ? "; is the file truncated?" : "");
         }
         if (bad_cell_) {
             const auto& [column, text] = *bad_cell_;
@@ -55,6 +69,7 @@ private:
                               diagnosis(column, text));
         }
         std::ranges::copy(values_, rows_.extend<T>(1).data);
+        std::ranges::transform(sums_, values_, sums_.begin(), std::plus());
     }
 
     std::string diagnosis(Index column, const std::string& text) const {
@@ -65,6 +80,7 @@ private:
             return fmt::format("'{}' is {}", quoted,
                                std::isfinite(*value) ? "too large for float32" : "not a finite number");
         const std::string problem = text.empty() ? "the cell is empty" : fmt::format("'{}' is not a number", quoted);
+        if (has_grouped_digits(text)) return problem + "; save the file without thousands separators";
         if (!layout_.holds_numbers[column]) return problem + "; leave this column out with `label` or `drop`";
         if (row_ == 1 && layout_.names.empty())
             return problem + "; if this line names the columns, set `header` to yes";
@@ -76,6 +92,8 @@ private:
     RowBuffer& rows_;
     std::vector<Index> places_;  ///< of each of the file's columns in `values_`
     std::vector<T> values_;
+    std::vector<double> sums_;  ///< over the rows so far
+    bool at_end_ = false;
     Index row_ = 0;
     Index cells_ = 0;
     Index width_ = 0;  ///< the cells up to the last that is not empty
@@ -111,7 +129,12 @@ private:
             tokenizer.feed(chunk);
             spare = std::exchange(chunk, next.get());
         }
+        builder.reach_end();
         tokenizer.finish();
+        if (builder.ends_in_totals()) {
+            request.rows.remove_last();
+            request.warnings.push_back(file_.name() + ": the last row holds the sums of the others, and is left out");
+        }
     }
 
     InputFile& file_;
