@@ -1,7 +1,6 @@
 """Times scikit-learn and NumPy beside lowdim: the same data and threads, in one run.
 
-    pip install -r benchmarks/requirements.txt
-    python benchmarks/peers.py
+It needs the packages of benchmarks/requirements.txt, and exits with 1 if a target is missed.
 """
 
 import argparse

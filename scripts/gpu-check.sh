@@ -1,0 +1,75 @@
+#!/usr/bin/env bash
+# On a machine with a GPU: runs the CUDA tests, compute-sanitizer and the benchmark driver, and writes all that they
+# print to one file. The steps' time limits add up to under 8 minutes.
+#
+# usage: scripts/gpu-check.sh [RESULTS]    by default gpu-check.txt
+set -uo pipefail
+root=$(dirname "$0")/..
+results=${1:-gpu-check.txt}
+
+if [[ -f $root/CMakeLists.txt ]]; then
+    "$root/scripts/build.sh" || exit
+    bin=$root/build/bin
+else  # in a bundle
+    bin=$root/bin
+    [[ ! -d $root/data ]] || export LOWDIM_DATA_DIR=${LOWDIM_DATA_DIR:-$root/data}
+fi
+export LOWDIM_TEST_DEVICE=cuda
+PATH=$PATH:/usr/local/cuda/bin
+summary=()
+failed=0
+
+# step NAME SECONDS COMMAND...
+step() {
+    local name=$1 limit=$2 start=$SECONDS verdict=passed
+    shift 2
+    printf '\n==== %s\n' "$name"
+    timeout --kill-after=2 "$limit" "$@"
+    case $? in
+        0) ;;
+        124 | 137) verdict="FAILED: out of time" failed=1 ;;
+        *) verdict=FAILED failed=1 ;;
+    esac
+    summary+=("$name: $verdict, $((SECONDS - start)) s")
+}
+
+sanitize() {
+    if ! command -v compute-sanitizer >/dev/null; then
+        summary+=("compute-sanitizer: skipped, since it is not installed")
+        return
+    fi
+    local small=("$bin/lowdim-bench" --small --device cuda --repeats 1)
+    if [[ $(timeout 15 compute-sanitizer "${small[@]}" zscale 2>&1) == *"not supported"* ]]; then
+        summary+=("compute-sanitizer: skipped, since it does not support this device")
+        return
+    fi
+    for tool in memcheck racecheck synccheck; do
+        step "compute-sanitizer $tool" 45 compute-sanitizer --tool "$tool" --error-exitcode 1 \
+            --kernel-name kns=lowdim "${small[@]}"
+    done
+}
+
+check() {
+    date --utc
+    "$bin/lowdim" --version
+    "$bin/lowdim" devices
+    if [[ $("$bin/lowdim" devices) != *$'\ncuda:0 '* ]]; then
+        echo "error: there is no GPU to check"
+        return 1
+    fi
+
+    step "tests" 140 "$bin/lowdim-tests" '~[isolet]~[datasets]'
+    if [[ -n ${LOWDIM_DATA_DIR:-} ]]; then
+        step "ISOLET" 20 "$bin/lowdim-tests" '[isolet]'
+    else
+        summary+=("ISOLET: skipped, since LOWDIM_DATA_DIR is unset")
+    fi
+    sanitize
+    step "benchmarks" 140 "$bin/lowdim-bench"
+
+    printf '\n==== summary\n'
+    printf '%s\n' "${summary[@]}"
+    return "$failed"
+}
+
+check 2>&1 | tee "$results"
