@@ -4,7 +4,6 @@ project(lowdim VERSION 0.1.0 DESCRIPTION "Dimensionality reduction on CPU and CU
 option(LOWDIM_CUDA "Build the CUDA module where there is a toolkit" ON)
 option(LOWDIM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(LOWDIM_BENCHMARKS "Build lowdim-bench" ${PROJECT_IS_TOP_LEVEL})
-option(LOWDIM_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -17,7 +16,6 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
-set(CMAKE_COMPILE_WARNING_AS_ERROR ${LOWDIM_WERROR})
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow>")
 
 include(cmake/Dependencies.cmake)

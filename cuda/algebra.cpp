@@ -47,7 +47,7 @@ public:
         const Call call(*context_);
         std::array extents{left.rows(), left.columns(), right.columns()};
         const auto& [height, depth, width] = extents;
-        const Index room = std::max<Index>(8 * context_->block_bytes() / sizeof(double), 3);
+        const Index room = std::max<Index>(8 * context_->block_bytes() / Index{sizeof(double)}, 3);
         while (Tiles::staged_elements(left, height, depth) + Tiles::staged_elements(right, depth, width) +
                    height * width >
                room) {

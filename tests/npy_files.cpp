@@ -31,8 +31,8 @@ TEMPLATE_TEST_CASE("what is written reads back exactly", "[files]", float, doubl
     const auto path = folder.write(GENERATE("x.npy", "x.csv"), "an older file");
     Data<TestType> data(awkward(5003, 21), Place::host, 2);
     write_matrix(path, data.view());
-    CHECK(values_of(read_table({path}, {.dtype = dtype_of<TestType>})) == data.stored());
-    CHECK(Samples(read_table({path}).values).dtype() == (path.extension() == ".npy" ? dtype_of<TestType> : Dtype::f64));
+    CHECK(values_of(read_table({path}, {.dtype = kDtypeOf<TestType>})) == data.stored());
+    CHECK(Samples(read_table({path}).values).dtype() == (path.extension() == ".npy" ? kDtypeOf<TestType> : Dtype::f64));
     CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 1);
 }
 

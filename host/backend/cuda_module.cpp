@@ -22,8 +22,8 @@ std::filesystem::path locate_module() {
 const std::filesystem::path kModulePath = locate_module();
 
 const CudaModule& load() {
-    constexpr std::string_view kWhyNotBuilt = LOWDIM_WHY_NO_CUDA;
-    if (!kWhyNotBuilt.empty()) throw DeviceError(fmt::format("lowdim was built without CUDA: {}", kWhyNotBuilt));
+    if (!std::string_view(LOWDIM_WHY_NO_CUDA).empty())
+        throw DeviceError("lowdim was built without CUDA: " LOWDIM_WHY_NO_CUDA);
 
     // Never closed: matrices and exceptions that it made may outlive every device.
     void* module = dlopen(kModulePath.c_str(), RTLD_NOW | RTLD_LOCAL);

@@ -22,7 +22,7 @@ public:
     Partition(const SplitCounts& counts, std::uint64_t seed) : counts_(counts) {
         // A Feistel network mixes badly over fewer bits than this.
         constexpr int kFewestBits = 8;
-        const int bits = std::max<int>(kFewestBits, std::bit_width(static_cast<std::uint64_t>(rows() - 1)));
+        const int bits = std::max(kFewestBits, 64 - std::countl_zero(static_cast<std::uint64_t>(rows() - 1)));
         low_bits_ = bits / 2;
         high_bits_ = bits - low_bits_;
         std::uint64_t state = mix(seed);

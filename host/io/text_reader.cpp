@@ -79,7 +79,7 @@ private:
         if (value)
             return fmt::format("'{}' is {}", quoted,
                                std::isfinite(*value) ? "too large for float32" : "not a finite number");
-        const std::string problem = text.empty() ? "the cell is empty" : fmt::format("'{}' is not a number", quoted);
+        std::string problem = text.empty() ? "the cell is empty" : fmt::format("'{}' is not a number", quoted);
         if (has_grouped_digits(text)) return problem + "; save the file without thousands separators";
         if (!layout_.holds_numbers[column]) return problem + "; leave this column out with `label` or `drop`";
         if (row_ == 1 && layout_.names.empty())

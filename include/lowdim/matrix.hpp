@@ -21,7 +21,7 @@ concept Real = std::same_as<T, float> || std::same_as<T, double>;
 enum class Dtype { f32, f64 };
 
 template <Real T>
-inline constexpr Dtype dtype_of = std::same_as<T, float> ? Dtype::f32 : Dtype::f64;
+inline constexpr Dtype kDtypeOf = std::same_as<T, float> ? Dtype::f32 : Dtype::f64;
 
 enum class Memory { host, device };
 

@@ -171,8 +171,10 @@ Eigenpairs eigenpairs(Grid symmetric) {
                 rotated = true;
                 const double angle = std::atan(2 * a[p][q] / (a[q][q] - a[p][p])) / 2;
                 for (size_t k = 0; k < size; ++k) rotate(a[k][p], a[k][q], angle);
-                for (size_t k = 0; k < size; ++k) rotate(a[p][k], a[q][k], angle);
-                for (size_t k = 0; k < size; ++k) rotate(vectors[p][k], vectors[q][k], angle);
+                for (size_t k = 0; k < size; ++k) {
+                    rotate(a[p][k], a[q][k], angle);
+                    rotate(vectors[p][k], vectors[q][k], angle);
+                }
             }
         }
     }
