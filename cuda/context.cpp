@@ -47,7 +47,10 @@ Context::Context(int index, const CudaOptions& options)
       limit_(options.memory_limit.value_or(std::numeric_limits<std::size_t>::max())) {
     std::uint64_t keep_all = std::numeric_limits<std::uint64_t>::max();
     LOWDIM_CHECKED(cudaMemPoolSetAttribute, pool_.get(), cudaMemPoolAttrReleaseThreshold, &keep_all);
-    block_bytes_ = static_cast<Index>(std::min(free_bytes() / 32, std::size_t{64} << 20));
+    std::size_t free = 0;
+    std::size_t total = 0;
+    LOWDIM_CHECKED(cudaMemGetInfo, &free, &total);
+    block_bytes_ = static_cast<Index>(std::min({total / 32, limit_ / 32, std::size_t{64} << 20}));
 }
 
 int Context::attribute(cudaDeviceAttr which) const {

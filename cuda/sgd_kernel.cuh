@@ -136,7 +136,7 @@ struct SgdTeam : Team {
 
 /// Given a whole epoch, runs until the node stops or `until_epoch`. Given a part of one, runs through it once.
 template <Real T>
-__global__ void __launch_bounds__(kTeamThreads)
+__global__ void __launch_bounds__(kTeamThreads, 1)
     train_sgd(const __grid_constant__ SgdArguments<T> arguments, TeamMemory memory) {
     const Index size = arguments.rows.columns;
     const Index state_size = backend::SgdVectors::kCount * size;

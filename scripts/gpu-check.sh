@@ -44,9 +44,11 @@ sanitize() {
         return
     fi
     for tool in memcheck racecheck synccheck; do
-        step "compute-sanitizer $tool" 45 compute-sanitizer --tool "$tool" --error-exitcode 1 \
+        step "compute-sanitizer $tool" 35 compute-sanitizer --tool "$tool" --error-exitcode 1 \
             --kernel-name kns=lowdim "${small[@]}"
     done
+    step "compute-sanitizer memcheck, streamed" 40 compute-sanitizer --error-exitcode 1 --report-api-errors no \
+        --kernel-name kns=lowdim "$bin/lowdim-tests" '[streamed]'
 }
 
 check() {

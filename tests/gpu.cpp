@@ -12,7 +12,7 @@ Device with_memory(std::size_t bytes) {
 
 }  // namespace
 
-TEMPLATE_TEST_CASE("data larger than the device streams through it", "[gpu]", float, double) {
+TEMPLATE_TEST_CASE("data larger than the device streams through it", "[gpu][streamed]", float, double) {
     const auto [rows, columns] = GENERATE(table<Index, Index>({{4001, 19}, {200, 2001}}));
     CAPTURE(rows, columns);
     Data<TestType> data(awkward(rows, columns), Place::host, 1);
@@ -80,7 +80,7 @@ TEST_CASE("work can run on the caller's stream", "[gpu]") {
     CHECK(analyze(on_default_stream, data.samples()).dimension.network == 2);
 }
 
-TEST_CASE("vectors too long for shared memory train from global memory", "[gpu]") {
+TEST_CASE("vectors too long for shared memory train from global memory", "[gpu][streamed]") {
     with_memory(0);
     Data<double> data(low_rank(12, 4001, 1, 0.05));
     const NetworkOptions options{.optimizer = Optimizer::sgd, .max_nodes = 1, .max_epochs = 6, .learning_rate = 1e-5};

@@ -72,6 +72,24 @@ TEST_CASE("a network says what cut it short", "[network]") {
     CHECK(hurried.nodes[0].epochs == 2);
 }
 
+TEST_CASE("one far validation row does not decide the dimension", "[network]") {
+    Grid x = low_rank(1000, 12, 3, 0.02);
+    const std::vector<Part> parts = assign_parts(1000);
+    x[std::ranges::find(parts, Part::validation) - parts.begin()][4] = 1e4;
+    const Network network = fit_network(device(), Data<double>(x).samples());
+    CHECK(network.components() >= 3);
+    CHECK(warns(network.growth().warnings, "far outside the training rows in column 5 "));
+}
+
+TEST_CASE("scores that overflow are an error", "[network]") {
+    Data<float> data(low_rank(200, 16, 1, 0.01));
+    const Network network = fit_network(device(), data.samples());
+    Vector row;
+    for (Index j = 0; j < 16; ++j)
+        row.push_back(std::copysign(1e38 * std::min(network.scale()[j], 3.0), network.encoder()(0, j)));
+    check_error<DataError>([&] { network.transform(device(), Data<float>(Grid{row}).view()); }, {"overflows float32"});
+}
+
 TEMPLATE_TEST_CASE("growth ends at the rank, even with no least gain", "[network]", float, double) {
     const Index rows = GENERATE(8, 400);
     Data<TestType> data(low_rank(rows, 15, 3, 0));

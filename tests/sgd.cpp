@@ -91,6 +91,12 @@ TEMPLATE_TEST_CASE("a rate that diverges is an error", "[sgd]", float, double) {
                                 {"diverged", "`learning_rate`"});
 }
 
+TEST_CASE("a rate just past stability is an error too", "[sgd]") {
+    Data<double> data(low_rank(100, 6, 1, 0.02));  // one batch of 80 rows, and an eigenvalue near 6
+    const NetworkOptions options{.optimizer = Optimizer::sgd, .max_epochs = 200, .learning_rate = 1.1 / (80 * 6)};
+    check_error<NumericalError>([&] { fit_network(device(), data.samples(), options); }, {"too high"});
+}
+
 TEST_CASE("the default batch is stable at the default rate", "[sgd]") {
     CHECK(default_batch_size(20) == 4096);
     CHECK(default_batch_size(183) == 4096);

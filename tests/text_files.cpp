@@ -65,6 +65,16 @@ TEST_CASE("columns are left out by name, by number or as the last", "[files]") {
     check_error<InvalidArgument>([&] { read_text("1\n2\n", {.label = "1"}); }, {"no column"});
 }
 
+TEST_CASE("no row is lost without a word", "[files]") {
+    CHECK(warns(read_text("1,2\n,\n3,4\n").warnings, "all empty are left out, the first on line 2"));
+    CHECK(warns(read_text("x\n1\n\"\"\n3\n").warnings, "the first on line 3"));
+    CHECK(read_text("1,2\n\n3,4\n,\n").warnings.empty());
+    check_refusal("NA,NA\n1,2\n", {"row 1, column 1", "'NA'"});
+    check_refusal("a,b\n?,?\n1,2\n", {"row 1, column 1", "'?'"});
+    CHECK(warns(read_text("1e-50,1\n", {.dtype = Dtype::f32}).warnings, "too small for float32"));
+    CHECK(read_text("# made, by hand\nx,y\n1,2\n").column_names == std::vector<std::string>{"x", "y"});
+}
+
 TEST_CASE("a row of totals is left out, with a warning", "[files]") {
     const std::string rows = "item,x,y\na,1,0.5\nb,2,-1\nc,3,2\nd,4,7\ne,5,1\n";
     const Table table = read_text(rows + "Total,15,9.5\n\n", {.label = "item"});
@@ -86,7 +96,7 @@ TEST_CASE("a bad table is refused with its place and cause", "[files]") {
     check_refusal("1,oops\n3,4\n", {"row 1, column 2", "'oops'"});
     check_refusal("1,2\nNaN,4\n", {"row 2, column 1", "'NaN' is not a finite number"});
     check_refusal("1,2,\n3,4,5\n", {"row 1, column 3", "empty"});
-    check_refusal("1,2\n3,1e999\n", {"row 2, column 2", "'1e999'"});
+    check_refusal("1,2\n3,1e999\n", {"row 2, column 2", "'1e999' is beyond the range"});
     check_refusal(
         "\xFF\xFE"
         "1",

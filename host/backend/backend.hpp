@@ -156,7 +156,7 @@ class Maps {
 public:
     virtual ~Maps() = default;
 
-    /// Returns whether every value that the scaling gave was finite.
+    /// Returns whether every result is finite.
     virtual bool apply(const RowMap& map, MatrixView<const float> in, MatrixView<float> out) = 0;
     virtual bool apply(const RowMap& map, MatrixView<const double> in, MatrixView<double> out) = 0;
 

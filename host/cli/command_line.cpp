@@ -152,7 +152,7 @@ CLI::App* add_generate(CLI::App& parent, GenerateCommand& command, Settings& set
     app.add_option("-o,--output", command.output, "A .npy or .csv file")->type_name("FILE")->required();
     add_number<Index>(app, "--rows", command.data.rows, "Rows");
     add_number<Index>(app, "--columns", command.data.columns, "Columns");
-    add_number<Index>(app, "--rank", command.data.rank, "Factors");
+    add_number<Index>(app, "--rank", command.rank, "Factors [5, or the columns if those are fewer]");
     add_number<double>(app, "--noise", command.data.noise, "The noise's deviation, as a share of each column's");
     add_dtype(app, command.dtype, "Precision [f32]");
     add_settings(app, settings);

@@ -27,6 +27,7 @@ struct AnalyzeCommand {
 
 struct GenerateCommand {
     LowRankOptions data;
+    std::optional<Index> rank;
     Dtype dtype = Dtype::f32;
     std::filesystem::path output;
 };

@@ -23,7 +23,7 @@ Device open_device(const Settings& settings, double operations) {
         Device gpu = Device::cuda();
         print_note(settings, fmt::format("using {}, {}", gpu.info().id, gpu.info().name));
         return gpu;
-    } catch (const DeviceError& error) {
+    } catch (const Error& error) {
         print_note(settings, fmt::format("using the CPU: {}", error.what()));
         return cpu;
     }

@@ -6,6 +6,7 @@ namespace lowdim::cli {
 
 void run(const GenerateCommand& command, const Settings& settings) {
     LowRankOptions options = command.data;
+    options.rank = command.rank.value_or(std::min(options.rank, options.columns));
     options.seed = settings.seed;
     const Device device = settings.device == "auto" ? Device::cpu({settings.threads}) : open_device(settings, 0);
     if (command.dtype == Dtype::f32) {

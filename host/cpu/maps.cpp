@@ -27,6 +27,7 @@ bool scale_block(const ScalingArrays& scaling, Direction direction, MatrixView<c
 template <Real T>
 bool apply_map(const backend::RowMap& map, MatrixView<const T> in, MatrixView<T> out, int threads) {
     const ScalingArrays scaling(map.scaling);
+    const ScalingArrays identity(backend::Scaling(map.weights ? out.columns : 0));  // checks a product
     const Index columns = std::ssize(map.scaling);
     const int workers = workers_for(in.rows * columns, threads);
     const Index block_rows = std::min(kBlockRows, backend::divide_up(in.rows, workers));
@@ -42,7 +43,7 @@ bool apply_map(const backend::RowMap& map, MatrixView<const T> in, MatrixView<T>
         }
         const bool finite = scale_block(scaling, map.direction, from, between);
         blas::multiply<T>(between, false, weights, true, to);
-        return finite;
+        return finite && scale_block<T>(identity, map.direction, to, to);
     };
 
     std::atomic<bool> finite = true;

@@ -157,6 +157,7 @@ private:
 
         std::vector<char> bytes;
         bool rounded = false;
+        bool underflowed = false;
         for (Index first = 0; first < rows_; first += block_rows) {
             const Index count = std::min(block_rows, rows_ - first);
             fill(bytes, count * columns_ * kSize, request);
@@ -165,6 +166,7 @@ private:
                 for (Index j = 0; j < block.columns; ++j) {
                     const auto value = load<Stored>(bytes.data() + i * row_step + offsets[j], header_.swapped);
                     block(i, j) = static_cast<T>(value);
+                    if constexpr (std::same_as<Stored, double>) underflowed |= underflows<T>(value);
                     if constexpr (std::is_integral_v<Stored>) {
                         rounded |= static_cast<double>(value) != block(i, j);
                     } else if (!std::isfinite(block(i, j))) {
@@ -175,6 +177,7 @@ private:
                 }
             }
         }
+        if (underflowed) request.warnings.push_back(file_.name() + std::string(kUnderflowWarning));
         if (rounded) {
             request.warnings.push_back(file_.name() + ": some integers lose digits in float32; `dtype` f64 keeps them");
         }

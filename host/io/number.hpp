@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <optional>
 #include <string>
@@ -25,6 +26,17 @@ inline std::optional<double> parse_number(std::string_view text, char decimal) {
     constexpr std::string_view kMinusSign = "\u2212";
     if (text.starts_with(kMinusSign)) return parse_number('-' + std::string(text.substr(kMinusSign.size())), '.');
     return std::nullopt;
+}
+
+inline bool is_out_of_range(std::string_view text) {
+    double value = 0;
+    return std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc::result_out_of_range;
+}
+
+/// Whether this is how programs write a value that is missing.
+inline bool is_missing(std::string_view text) {
+    constexpr std::array<std::string_view, 7> kMarks{"NA", "N/A", "#N/A", "n/a", "?", "null", "NULL"};
+    return std::ranges::find(kMarks, text) != kMarks.end();
 }
 
 /// Whether this looks like a number whose digits are grouped in threes, as in 1,234.5 or 1 234,5.

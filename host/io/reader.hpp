@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cmath>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <string>
 #include <vector>
@@ -35,6 +37,14 @@ public:
     /// Appends every row. A kept value that is not finite is a `DataError` that names its place in the file.
     virtual void read(const ReadRequest& request) = 0;
 };
+
+/// Whether a float64 value is too small to keep its digits in `T`.
+template <Real T>
+bool underflows(double value) {
+    return std::same_as<T, float> && value != 0 && std::abs(value) < std::numeric_limits<float>::min();
+}
+
+inline constexpr std::string_view kUnderflowWarning = ": some values are too small for float32; `dtype` f64 keeps them";
 
 inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 

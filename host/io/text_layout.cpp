@@ -17,6 +17,11 @@ bool is_comment(const Excerpt& excerpt, const Record& record) {
     return first == "#" || first[1] == ' ' || record.width == 1 || excerpt.numbers_in(record) < record.width - 1;
 }
 
+bool is_data(const Excerpt& excerpt, const Record& record) {
+    return 2 * std::ranges::count_if(record.cells, is_missing) >= record.width ||
+           (excerpt.numbers_in(record) > 0 && !is_comment(excerpt, record));
+}
+
 /// pandas names columns 0, 1, 2 and so on when they have no names. A table of small integers may start that way too.
 bool starts_with_column_numbers(const Excerpt& excerpt, Records records) {
     const Record& record = records.front();
@@ -29,15 +34,22 @@ bool starts_with_column_numbers(const Excerpt& excerpt, Records records) {
     return record.width >= 5 || std::ranges::any_of(records[1].cells, has_fraction);
 }
 
-/// Of the lines of text above the data, the first that is as wide as the data is the header. The others are titles.
+/// Of the lines of text above the data, the first that is as wide as the data is the header, or failing that the last
+/// such comment. The others are titles.
 const Record* header_among(const InputFile& file, const Excerpt& excerpt, Records above, const Record& data) {
     const bool blanks = excerpt.delimiter == ' ';  // then any title has several cells
+    const Record* comment = nullptr;
     for (const Record& record : above) {
-        if (blanks ? record.width == data.width : record.width >= data.width) return &record;
+        if (blanks ? record.width != data.width : record.width < data.width) continue;
+        if (!is_comment(excerpt, record)) return &record;
+        comment = &record;
     }
+    if (comment != nullptr) return comment;
     if (!blanks && !above.empty() && above.back().width > 1 && !is_comment(excerpt, above.back())) {
-        throw file.error("ragged rows: the header on line {} has {} cells, but line {} has {}", above.back().line,
-                         above.back().width, data.line, data.width);
+        throw file.error(
+            "ragged rows: the header on line {} has {} cells, but line {} has {}{}", above.back().line,
+            above.back().width, data.line, data.width,
+            above.back().width + 1 == data.width ? "; if R wrote this, write it with row.names = FALSE" : "");
     }
     return nullptr;
 }
@@ -76,10 +88,9 @@ TextLayout find_layout(InputFile& file, const ReadOptions& options) {
     const Excerpt excerpt = read_excerpt(file, options);
     TextLayout layout{.delimiter = excerpt.delimiter, .decimal = excerpt.decimal};
 
-    // The data starts at the first record that has a number, unless that turns out to be the header.
-    const auto first = std::ranges::find_if(excerpt.records, [&](const Record& record) {
-        return excerpt.numbers_in(record) > 0 && !is_comment(excerpt, record);
-    });
+    // The data starts at the first record that looks like data, unless that turns out to be the header.
+    const auto first =
+        std::ranges::find_if(excerpt.records, [&](const Record& record) { return is_data(excerpt, record); });
     Records data(first, excerpt.records.end());
     if (data.empty()) throw file.error("the data is empty: no line holds a number");
     const Record* header = header_among(file, excerpt, {excerpt.records.begin(), first}, data.front());
@@ -97,6 +108,7 @@ TextLayout find_layout(InputFile& file, const ReadOptions& options) {
     }
 
     layout.first_line = data.front().line;
+    layout.may_start_with_header = header == nullptr && !options.header;
     if (header != nullptr) layout.names = names_in(*header);
     layout.columns = header != nullptr ? header->width : columns_without_header(data);
     layout.holds_numbers = columns_with_numbers(excerpt, data, layout.columns);

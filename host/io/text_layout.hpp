@@ -14,6 +14,7 @@ struct TextLayout {
     char decimal = '.';
     Index first_line = 1;  ///< of the data, after any title and header
     Index columns = 0;
+    bool may_start_with_header = false;  ///< none was found, and the options did not say that there is none
     std::vector<std::string> names{};
     std::vector<bool> holds_numbers{};  ///< per column, whether any of the first rows has a number in it
     std::vector<std::string> warnings{};

@@ -28,8 +28,9 @@ public:
         const Index column = cells_++;
         if (!text.empty()) width_ = cells_;
         if (column >= layout_.columns || places_[column] == kLeftOut) return;
-        const auto value = static_cast<T>(parse_number(text, layout_.decimal).value_or(NAN));
-        if (std::isfinite(value)) {
+        const double exact = parse_number(text, layout_.decimal).value_or(NAN);
+        if (const auto value = static_cast<T>(exact); std::isfinite(value)) {
+            underflowed_ |= underflows<T>(exact);
             values_[places_[column]] = value;
         } else if (!bad_cell_) {
             bad_cell_ = {column, std::string(text)};
@@ -37,10 +38,18 @@ public:
     }
 
     void end_record(Index line) {
-        if (line >= layout_.first_line && width_ > 0) add_row(line);
+        if (line >= layout_.first_line) {
+            if (width_ > 0) add_row(line);
+            if (width_ == 0 && first_empty_ == 0) first_empty_ = line;
+        }
         cells_ = width_ = 0;
         bad_cell_.reset();
     }
+
+    /// The line of the first record of empty cells that has data below it, or 0. It may be a row of missing values.
+    Index first_gap() const { return first_empty_ < last_line_ ? first_empty_ : 0; }
+
+    bool underflowed() const { return underflowed_; }
 
     /// What follows is a last line with no line break.
     void reach_end() { at_end_ = true; }
@@ -57,6 +66,7 @@ private:
 
     void add_row(Index line) {
         ++row_;
+        last_line_ = line;
         if (cells_ < layout_.columns || width_ > layout_.columns) {
             throw file_.error("ragged rows: row {} (line {}) has {} cell{}, but the table has {} columns{}", row_, line,
                               width_, width_ > 1 ? "s" : "", layout_.columns,
@@ -79,10 +89,11 @@ private:
         if (value)
             return fmt::format("'{}' is {}", quoted,
                                std::isfinite(*value) ? "too large for float32" : "not a finite number");
+        if (is_out_of_range(text)) return fmt::format("'{}' is beyond the range of float64", quoted);
         std::string problem = text.empty() ? "the cell is empty" : fmt::format("'{}' is not a number", quoted);
         if (has_grouped_digits(text)) return problem + "; save the file without thousands separators";
         if (!layout_.holds_numbers[column]) return problem + "; leave this column out with `label` or `drop`";
-        if (row_ == 1 && layout_.names.empty())
+        if (row_ == 1 && layout_.may_start_with_header && !is_missing(text))
             return problem + "; if this line names the columns, set `header` to yes";
         return problem;
     }
@@ -94,6 +105,9 @@ private:
     std::vector<T> values_;
     std::vector<double> sums_;  ///< over the rows so far
     bool at_end_ = false;
+    bool underflowed_ = false;
+    Index first_empty_ = 0;
+    Index last_line_ = 0;
     Index row_ = 0;
     Index cells_ = 0;
     Index width_ = 0;  ///< the cells up to the last that is not empty
@@ -131,6 +145,11 @@ private:
         }
         builder.reach_end();
         tokenizer.finish();
+        if (builder.underflowed()) request.warnings.push_back(file_.name() + std::string(kUnderflowWarning));
+        if (const Index line = builder.first_gap(); line > 0) {
+            request.warnings.push_back(fmt::format(
+                "{}: rows whose cells are all empty are left out, the first on line {}", file_.name(), line));
+        }
         if (builder.ends_in_totals()) {
             request.rows.remove_last();
             request.warnings.push_back(file_.name() + ": the last row holds the sums of the others, and is left out");

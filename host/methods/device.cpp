@@ -45,7 +45,7 @@ Device Device::cuda(int index, const CudaOptions& options) {
 Device Device::best() {
     try {
         return cuda();
-    } catch (const DeviceError&) {
+    } catch (const Error&) {  // there is none, or it is too full to start
         return cpu();
     }
 }

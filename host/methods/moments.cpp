@@ -31,6 +31,19 @@ double prescaled_deviation(const PartMoments& moments, Index column) {
     return std::sqrt(std::max(moments.columns[column].squares, 0.0) / static_cast<double>(moments.rows));
 }
 
+struct MeanAndDeviation {
+    double mean = 0;
+    double deviation = 0;
+};
+
+MeanAndDeviation after(const backend::ColumnScale& scale, const PartMoments& moments, Index column) {
+    if (scale.gain == 0) return {};
+    const double units = scale.prescale / moments.prescale[column];
+    const ColumnMoments& own = moments.columns[column];
+    return {((own.origin * units - scale.origin) + (own.offset * units - scale.offset)) * scale.gain,
+            prescaled_deviation(moments, column) * units * scale.gain};
+}
+
 }  // namespace
 
 std::vector<PartMoments> measure(backend::Backend& backend, const Samples& samples, const backend::Partition& partition,
@@ -78,6 +91,11 @@ backend::Scaling standardizing(const PartMoments& moments) {
     return scaling;
 }
 
+double mean_square(const PartMoments& moments, Index column, const backend::ColumnScale& scale) {
+    const auto [mean, deviation] = after(scale, moments, column);
+    return mean * mean + deviation * deviation;
+}
+
 Matrix<double> second_moments(const PartMoments& moments, const backend::Scaling& scaling) {
     // Entry (i, j) is the columns' correlation times their scaled deviations, plus the product of their scaled means.
     // The correlation is normalised by the products' own diagonal, so a repeated column's is 1 to the last bits.
@@ -85,13 +103,9 @@ Matrix<double> second_moments(const PartMoments& moments, const backend::Scaling
     std::vector<double> factor(columns);
     std::vector<double> mean(columns);
     for (Index j = 0; j < columns; ++j) {
-        const backend::ColumnScale& scale = scaling[j];
-        if (scale.gain == 0) continue;
-        const double units = scale.prescale / moments.prescale[j];
-        const double diagonal = moments.products(j, j);
-        if (diagonal > 0) factor[j] = prescaled_deviation(moments, j) * units * scale.gain / std::sqrt(diagonal);
-        const ColumnMoments& column = moments.columns[j];
-        mean[j] = ((column.origin * units - scale.origin) + (column.offset * units - scale.offset)) * scale.gain;
+        const MeanAndDeviation scaled = after(scaling[j], moments, j);
+        mean[j] = scaled.mean;
+        if (moments.products(j, j) > 0) factor[j] = scaled.deviation / std::sqrt(moments.products(j, j));
     }
 
     Matrix<double> result(columns, columns);

@@ -19,6 +19,9 @@ double deviation_of(const backend::PartMoments& moments, Index column);
 /// What gives these rows mean 0 and variance 1. A constant column gets a gain of 0.
 backend::Scaling standardizing(const backend::PartMoments& moments);
 
+/// The mean square of one column after `scale`, which may come from other rows.
+double mean_square(const backend::PartMoments& moments, Index column, const backend::ColumnScale& scale);
+
 /// ZᵀZ/N, where Z is these rows after `scaling`, which may come from other rows.
 Matrix<double> second_moments(const backend::PartMoments& moments, const backend::Scaling& scaling);
 

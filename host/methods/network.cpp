@@ -36,6 +36,19 @@ std::string more_training(const NetworkOptions& options) {
     return options.optimizer == Optimizer::sgd ? "raise `max_epochs`, or change `learning_rate`" : "raise `max_epochs`";
 }
 
+std::string swamping_warning(const Growth& growth, std::vector<Index> columns) {
+    constexpr std::size_t kShown = 8;
+    const std::size_t count = columns.size();
+    columns.resize(std::min(count, kShown));
+    for (Index& column : columns) ++column;
+    return fmt::format(
+        "the validation MSE starts at {:.3g} times the training MSE, because some of its rows lie far outside the "
+        "training rows in column{} {}{} (counting those that are kept); `min_gain` is therefore a share of the "
+        "training MSE; look for outliers, or leave out nearly constant columns with `drop`",
+        growth.validation_mse.front() / growth.train_mse.front(), count > 1 ? "s" : "", fmt::join(columns, ", "),
+        count > kShown ? fmt::format(" and {} more", count - kShown) : "");
+}
+
 std::vector<std::string> warnings_about(const Growth& growth, const SplitData& data, const NetworkOptions& options) {
     std::vector<std::string> warnings;
     if (const Index constant = data.constant_columns(); constant > 0) {
@@ -56,11 +69,10 @@ std::vector<std::string> warnings_about(const Growth& growth, const SplitData& d
                         "`min_gain`, so its dimension is only a lower bound",
                         growth.nodes.size()));
     }
+    if (!data.swamping_columns.empty()) warnings.push_back(swamping_warning(growth, data.swamping_columns));
     if (growth.validation_mse.back() > growth.validation_mse.front() / 2) {
-        warnings.push_back(
-            fmt::format("the network stopped with most of the validation MSE unexplained ({:.0f}%), so "
-                        "its nodes do not describe this data",
-                        100 * growth.validation_mse.back() / growth.validation_mse.front()));
+        warnings.push_back(fmt::format("the network stopped with most of the validation MSE unexplained ({:.0f}%)",
+                                       100 * growth.validation_mse.back() / growth.validation_mse.front()));
     }
     return warnings;
 }
@@ -74,7 +86,8 @@ Network grow_network(const SplitData& data, const NetworkOptions& options) {
     for (std::size_t part = 0; part < data.parts.size(); ++part) curves[part]->push_back(data.parts[part].trace());
 
     const double rounding = resolution(data.held.samples.dtype());
-    const double least_gain = options.min_gain * (1 - rounding) * growth.validation_mse.front();
+    const double start = (data.swamping_columns.empty() ? growth.validation_mse : growth.train_mse).front();
+    const double least_gain = options.min_gain * (1 - rounding) * start;
     const double nothing_left = std::max(rounding, kLeftByTraining) * growth.train_mse.front();
     const auto reason_to_stop = [&]() -> std::optional<StopReason> {
         const Index nodes = std::ssize(growth.nodes);

@@ -56,9 +56,10 @@ public:
             trainer_->train(u, v, frozen, rule, status.epochs + epochs, status);
             report(options_.progress, {"network", index, options_.max_nodes.value_or(0)});
         }
-        if (status.phase == backend::SgdPhase::diverged) {
+        if (status.phase == backend::SgdPhase::diverged ||
+            (status.phase == backend::SgdPhase::running && overshoots(v))) {
             throw NumericalError(fmt::format(
-                "sgd diverged in epoch {} of node {}: a `learning_rate` of {:g} is too high for batches of {}; "
+                "sgd had diverged by epoch {} of node {}: a `learning_rate` of {:g} is too high for batches of {}; "
                 "try {:.1g} or less, or a smaller `batch_size`",
                 status.epochs, index + 1, options_.learning_rate, batch_size_,
                 std::min(options_.learning_rate / 10,
@@ -69,6 +70,12 @@ public:
     }
 
 private:
+    /// Just past the stable rate the weights stay bounded, but swing about the minimum for good.
+    bool overshoots(std::span<const double> v) const {
+        const double variance = backend::dot(v, data_.training().times(v).row(0)) / backend::dot(v, v);
+        return options_.learning_rate * static_cast<double>(batch_size_) * variance > 1;
+    }
+
     /// Along a direction of variance λ the weights grow by a factor of e every 1 / (rate · rows · λ) epochs. After ten
     /// of those, any direction that is worth a node would have taken them off the opening plateau.
     Index patience() const {

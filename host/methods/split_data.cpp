@@ -14,6 +14,21 @@ backend::Partition checked_partition(backend::Backend& backend, const Samples& s
     return {count_parts(samples.rows(), options.split), options.seed};
 }
 
+/// A column that hardly varies in the training rows gives a rare value elsewhere a z-score in the hundreds.
+std::vector<Index> find_swamping(const backend::PartMoments& validation, const backend::Scaling& scaling,
+                                 double train_mse) {
+    constexpr double kFar = 10;  // for a mean square that should be about 1
+    std::vector<Index> columns;
+    double total = 0;
+    for (Index j = 0; j < std::ssize(scaling); ++j) {
+        const double square = mean_square(validation, j, scaling[j]);
+        if (square < kFar) continue;
+        columns.push_back(j);
+        total += square;
+    }
+    return total > train_mse / 2 ? columns : std::vector<Index>();
+}
+
 }  // namespace
 
 SplitData::SplitData(backend::Backend& device, const Samples& samples, const NetworkOptions& options)
@@ -35,6 +50,7 @@ SplitData::SplitData(backend::Backend& device, const Samples& samples, const Net
             throw DataError("a held-out row lies so far from the training rows that its squared z-score overflows");
         }
     }
+    swamping_columns = find_swamping(moments[static_cast<int>(Part::validation)], scaling, training().trace());
     training_columns = std::move(moments.front());
 }
 

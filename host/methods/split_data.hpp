@@ -31,6 +31,9 @@ struct SplitData {
     backend::PartMoments training_columns;
     backend::Scaling scaling;
     std::vector<SecondMoments> parts;
+
+    /// The columns in which held-out rows lie so far out that they swamp the validation MSE, if there are such.
+    std::vector<Index> swamping_columns;
 };
 
 }  // namespace lowdim::methods
