@@ -1,7 +1,6 @@
+find_package(CLI11 REQUIRED)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(lowdim-bench ${sources})
-target_link_libraries(lowdim-bench PRIVATE lowdim lowdim_lapack OpenMP::OpenMP_CXX CLI11::CLI11 fmt::fmt
+target_link_libraries(lowdim-bench PRIVATE lowdim::lowdim lowdim_lapack OpenMP::OpenMP_CXX CLI11::CLI11 fmt::fmt
                                            nlohmann_json::nlohmann_json)
-if(TARGET lowdim_cuda)
-  add_dependencies(lowdim-bench lowdim_cuda)
-endif()

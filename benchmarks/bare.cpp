@@ -9,6 +9,8 @@
 extern "C" {
 void sgemm_(const char*, const char*, const int*, const int*, const int*, const float*, const float*, const int*,
             const float*, const int*, const float*, float*, const int*, std::size_t, std::size_t);
+void dgemm_(const char*, const char*, const int*, const int*, const int*, const double*, const double*, const int*,
+            const double*, const int*, const double*, double*, const int*, std::size_t, std::size_t);
 void ssyrk_(const char*, const char*, const int*, const int*, const float*, const float*, const int*, const float*,
             float*, const int*, std::size_t, std::size_t);
 void dsyrk_(const char*, const char*, const int*, const int*, const double*, const double*, const int*, const double*,
@@ -41,6 +43,18 @@ void add_product(const Matrix<float>& left, const Matrix<float>& right, Matrix<f
     const float one = 1;
     sgemm_("N", "N", &columns, &rows, &depth, &one, right.data(), &columns, left.data(), &depth, &one, out.data(),
            &columns, 1, 1);
+}
+
+void add_product(lowdim::MatrixView<const double> left, bool transpose_left, lowdim::MatrixView<const double> right,
+                 bool transpose_right, Matrix<double>& out) {
+    const auto rows = static_cast<int>(out.rows());
+    const auto columns = static_cast<int>(out.columns());
+    const auto depth = static_cast<int>(transpose_left ? left.rows : left.columns);
+    const auto left_stride = static_cast<int>(left.stride);
+    const auto right_stride = static_cast<int>(right.stride);
+    const double one = 1;
+    dgemm_(transpose_right ? "T" : "N", transpose_left ? "T" : "N", &columns, &rows, &depth, &one, right.data,
+           &right_stride, left.data, &left_stride, &one, out.data(), &columns, 1, 1);
 }
 
 Matrix<float> syrk(const Matrix<float>& x) { return syrk_with(ssyrk_, x); }

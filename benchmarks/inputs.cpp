@@ -10,6 +10,8 @@
 namespace bench {
 namespace {
 
+constexpr const char* kImagesFile = "/usr/share/datasets/fashion-mnist/train-images-idx3-ubyte.gz";
+
 Matrix<float> normals(Index rows, Index columns, float deviation, unsigned seed) {
     std::mt19937 engine(seed);
     std::normal_distribution<float> normal(0, deviation);
@@ -59,10 +61,27 @@ const Matrix<double>& Inputs::isolet() {
 
 std::string Inputs::isolet_name() const { return isolet_file() ? "ISOLET" : "generated"; }
 
-void Inputs::save(const std::filesystem::path& folder) {
-    write_matrix(folder / "tall.npy", tall());
-    write_matrix(folder / "example.npy", example());
+const Matrix<float>& Inputs::images() {
+    if (images_) return *images_;
+    if (has_images()) return images_.emplace(std::get<Matrix<float>>(read_table({kImagesFile}).values));
+    return images_.emplace(small_ ? factor_product(1200, 49, 49, 1.3F) : factor_product(60'000, 784, 784, 1.3F));
 }
+
+std::string Inputs::images_name() const { return has_images() ? "Fashion-MNIST" : "generated"; }
+
+const Matrix<float>& Inputs::wide() {
+    if (!wide_) wide_ = small_ ? factor_product(61, 301, wide_rank()) : factor_product(5000, 20'000, wide_rank());
+    return *wide_;
+}
+
+void Inputs::save(const std::filesystem::path& folder) const {
+    if (tall_) write_matrix(folder / "tall.npy", *tall_);
+    if (example_) write_matrix(folder / "example.npy", *example_);
+    if (images_) write_matrix(folder / "images.npy", *images_);
+    if (wide_) write_matrix(folder / "wide.npy", *wide_);
+}
+
+bool Inputs::has_images() const { return !small_ && std::filesystem::exists(kImagesFile); }
 
 std::optional<std::filesystem::path> Inputs::isolet_file() const {
     const char* folder = std::getenv("LOWDIM_DATA_DIR");

@@ -34,17 +34,30 @@ public:
     const Matrix<double>& isolet();
     std::string isolet_name() const;
 
-    /// Writes what the peers need as .npy files.
-    void save(const std::filesystem::path& folder);
+    /// Fashion-MNIST's training images, from Debian's package. Without that, data of their shape with a similar
+    /// spectrum.
+    const Matrix<float>& images();
+    std::string images_name() const;
+
+    /// 5,000 × 20,000, made as `tall` is, but of `wide_rank`.
+    const Matrix<float>& wide();
+    Index wide_rank() const { return small_ ? 6 : 100; }
+
+    /// Writes those that the peers need, if they were made, as .npy files.
+    void save(const std::filesystem::path& folder) const;
 
 private:
     std::optional<std::filesystem::path> isolet_file() const;
+
+    bool has_images() const;
 
     bool small_;
     std::optional<Matrix<float>> tall_;
     std::optional<Matrix<float>> tall_with_validation_;
     std::optional<Matrix<float>> example_;
     std::optional<Matrix<double>> isolet_;
+    std::optional<Matrix<float>> images_;
+    std::optional<Matrix<float>> wide_;
 };
 
 }  // namespace bench

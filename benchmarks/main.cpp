@@ -59,7 +59,6 @@ Devices open_devices(const Options& options) {
 bool run(const Options& options) {
     const Devices devices = open_devices(options);
     Inputs inputs(options.small);
-    if (!options.save_inputs.empty()) inputs.save(options.save_inputs);
 
     std::vector<Result> results;
     if (!options.json) print_heading(devices, options.repeats);
@@ -68,6 +67,7 @@ bool run(const Options& options) {
         results.push_back(measure(kind, inputs, devices, options.repeats));
         if (!options.json) print_row(results.back());
     }
+    if (!options.save_inputs.empty()) inputs.save(options.save_inputs);
     if (options.json) print_json(devices, options.repeats, results);
     return std::ranges::all_of(results, &Result::right);
 }

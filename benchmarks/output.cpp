@@ -10,7 +10,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr std::string_view kRow = "{:<14}{:<28}{:>9}{:>9}{:>9}{:>9}{:>10}{:>9}  {}\n";
+constexpr std::string_view kRow = "{:<14}{:<32}{:>9}{:>9}{:>9}{:>9}{:>10}{:>9}  {}\n";
 
 std::optional<double> seconds_of(const std::optional<Measurement>& measurement) {
     return measurement ? std::optional(measurement->seconds) : std::nullopt;

@@ -19,13 +19,14 @@ from typing import Any, TypeVar
 import numpy as np
 import sklearn
 from numpy.typing import NDArray
-from sklearn.decomposition import PCA
+from sklearn.decomposition import PCA, IncrementalPCA
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 Array = NDArray[np.floating[Any]]
 Result = TypeVar("Result")
 
+WORKLOADS = ["zscale", "spectrum", "conjugate", "sgd", "pca", "svd", "randomized", "incremental", "wide"]
 LEARNING_RATE = 1e-6
 BATCH_SIZE = 4096
 
@@ -66,6 +67,45 @@ def scikit_learn(x: Array, repeats: int) -> Iterator[Peer]:
     seconds, pca = timed(lambda: PCA(64).fit(StandardScaler().fit_transform(x)), repeats)
     error = np.abs(pca.explained_variance_ - exact[:64]).max() / exact[0]
     yield Peer("spectrum", "StandardScaler + PCA(64)", seconds, error, 2.5)
+
+
+def true_variances(centred: Array, rank: int | None) -> Array:
+    """All of them, or by subspace iteration the first `rank`, after which they are far smaller."""
+    if rank is not None:
+        basis = centred[: rank + 10].T
+        for _ in range(3):
+            basis = np.linalg.qr(centred.T @ (centred @ basis))[0]
+        centred = centred @ basis
+    return np.asarray(np.linalg.eigvalsh(centred.T @ centred / (len(centred) - 1))[::-1])
+
+
+def pca_error(model: PCA | IncrementalPCA, centred: Array, variances: Array) -> float:
+    """As in pca_reference.hpp: the worst variance's error, or the share of the variance that is missed."""
+    best = variances[: model.n_components_]
+    basis = np.linalg.qr(model.components_.T.astype(np.float64))[0]
+    held = np.square(centred @ basis).sum() / (len(centred) - 1)
+    return float(max(np.abs(model.explained_variance_ - best).max() / best[0], 1 - held / best.sum()))
+
+
+def pca_peers(
+    x: Array, rank: int | None, rows: list[tuple[str, str, Any, float | None]], repeats: int
+) -> Iterator[Peer]:
+    centred = x - x.mean(axis=0, dtype=np.float64)
+    variances = true_variances(centred, rank)
+    for workload, name, estimator, target in rows:
+        seconds, model = timed(partial(estimator.fit, x), repeats)
+        yield Peer(workload, name, seconds, pca_error(model, centred, variances), target)
+
+
+def scikit_learn_pca(images: Array, wide: Array, repeats: int) -> Iterator[Peer]:
+    on_images = [
+        ("pca", "PCA(0.95)", PCA(0.95), 1),
+        ("svd", "PCA(154), full", PCA(154, svd_solver="full"), None),
+        ("randomized", "PCA(154), randomized", PCA(154, svd_solver="randomized", random_state=0), 2),
+        ("incremental", "IncrementalPCA(154)", IncrementalPCA(154, batch_size=len(images) // 100), 40),
+    ]
+    yield from pca_peers(images, None, on_images, repeats)
+    yield from pca_peers(wide, 100, [("wide", "PCA(50)", PCA(50, random_state=0), 2)], repeats)
 
 
 def literal_step(x: Array, left: Array, u: Array, v: Array) -> None:
@@ -112,13 +152,14 @@ def bare(workloads: dict[str, Any]) -> Iterator[Peer]:
 
 
 def print_row(peer: Peer, ours: dict[str, float]) -> bool:
-    """Returns whether the target, if there is one, is reached."""
+    """Returns whether the target, if there is one, is reached at no loss of accuracy."""
     ratio = peer.seconds / ours["seconds"]
-    reached = peer.target is None or ratio >= peer.target
+    as_accurate = peer.error is None or ours["error"] <= peer.error
+    reached = peer.target is None or (ratio >= peer.target and as_accurate)
     verdict = "" if peer.target is None else f"{peer.target:g} {'reached' if reached else 'MISSED'}"
     error = "-" if peer.error is None else f"{peer.error:.0e}"
     print(
-        f"{peer.workload:<11}{1000 * ours['seconds']:>9.1f}{ours['error']:>7.0e}   "
+        f"{peer.workload:<12}{1000 * ours['seconds']:>9.1f}{ours['error']:>7.0e}   "
         f"{peer.name:<26}{1000 * peer.seconds:>9.1f}{error:>7}{ratio:>13.2f}   {verdict}",
         flush=True,
     )
@@ -142,17 +183,24 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         settings = [f"--threads={options.threads}", f"--repeats={options.repeats}", f"--save-inputs={folder}"]
-        ours = run_json(options.bin / "lowdim-bench", "zscale", "spectrum", "conjugate", "sgd", *settings)
+        ours = run_json(options.bin / "lowdim-bench", *WORKLOADS, *settings)
         analysis = run_json(options.bin / "lowdim", "analyze", folder / "example.npy", "--optimizer", "sgd")
-        tall, example = np.load(folder / "tall.npy"), np.load(folder / "example.npy")
+        tall, example, images, wide = (
+            np.load(folder / f"{name}.npy") for name in ["tall", "example", "images", "wide"]
+        )
 
     cpu, workloads = ours["cpu"], ours["workloads"]
     print(f"{cpu['name']}; threads: {cpu['cores']}; the median of {options.repeats} after a warm-up")
     print(f"lowdim {ours['version']} ({cpu['libraries']}), scikit-learn {sklearn.__version__}, NumPy {np.__version__}")
-    print(f"conjugate runs on {workloads['conjugate']['data']}\n")
-    print(f"{'workload':<11}{'lowdim ms':>9}{'error':>7}   {'peer':<26}{'ms':>9}{'error':>7}  peer/lowdim   target")
+    print(f"conjugate runs on {workloads['conjugate']['data']}, and pca on {workloads['pca']['data']}\n")
+    print(f"{'workload':<12}{'lowdim ms':>9}{'error':>7}   {'peer':<26}{'ms':>9}{'error':>7}  peer/lowdim   target")
     with threadpool_limits(cpu["cores"]):
-        groups = [scikit_learn(tall, options.repeats), bare(workloads), numpy_sgd(example, analysis, options.repeats)]
+        groups = [
+            scikit_learn(tall, options.repeats),
+            bare(workloads),
+            numpy_sgd(example, analysis, options.repeats),
+            scikit_learn_pca(images, wide, options.repeats),
+        ]
         reached = [print_row(peer, workloads[peer.workload]["cpu"]) for group in groups for peer in group]
     return 0 if all(reached) else 1
 

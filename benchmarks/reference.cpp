@@ -7,15 +7,12 @@
 #include "bare.hpp"
 
 namespace bench {
-namespace {
 
 double worse(double error, double other) { return std::isnan(other) ? INFINITY : std::max(error, std::abs(other)); }
 
 double dot(std::span<const double> x, std::span<const double> y) {
     return std::inner_product(x.begin(), x.end(), y.begin(), 0.0);
 }
-
-}  // namespace
 
 template <Real T>
 Matrix<T> training_rows(const Matrix<T>& x) {

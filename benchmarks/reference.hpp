@@ -10,6 +10,10 @@ namespace bench {
 
 using namespace lowdim;
 
+/// The larger of `error` and |`other`|, and infinite if that is NaN.
+double worse(double error, double other);
+double dot(std::span<const double> x, std::span<const double> y);
+
 /// The training rows of the default split.
 template <Real T>
 Matrix<T> training_rows(const Matrix<T>& x);

@@ -1,50 +1,18 @@
 #include "workloads.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
 #include <cmath>
-#include <memory>
 
 #include "bare.hpp"
+#include "pca_workloads.hpp"
 #include "reference.hpp"
+#include "runs.hpp"
 
 namespace bench {
 namespace {
 
-/// What lowdim promises for float32 data.
-constexpr double kFloat32Tolerance = 2e-6;
-
 /// For 1 − |cos| between a node and its eigenvector.
 constexpr double kNodeTolerance = 1e-3;
-
-template <class Value>
-auto share(Value value) {
-    return std::make_shared<const Value>(std::move(value));
-}
-
-template <Real T>
-std::string describe(const Matrix<T>& x) {
-    return fmt::format("{} × {} f{}", x.rows(), x.columns(), 8 * sizeof(T));
-}
-
-/// Times `compute(device, x)` with x in host memory, and checks it with `error_of(device, result)`.
-template <Real T>
-auto from_host(const Matrix<T>& x, auto compute, auto error_of) {
-    return [=, view = x.view()](const Device& device) -> Run {
-        return
-            [=]() -> Check { return [=, result = share(compute(device, view))] { return error_of(device, *result); }; };
-    };
-}
-
-/// The same with x in the device's memory.
-template <Real T>
-auto resident(const Matrix<T>& x, auto compute, auto error_of) {
-    return [=, view = x.view()](const Device& device) -> Run {
-        const auto uploaded = share(device.upload(view));
-        return [uploaded, run = from_host(*uploaded, compute, error_of)(device)] { return run(); };
-    };
-}
 
 Index components(const Inputs& inputs) { return inputs.small() ? 4 : 64; }
 
@@ -93,10 +61,16 @@ Workload spectrum(Inputs& inputs) {
             resident(
                 x,
                 [=](const Device& device, auto data) {
-                    return decompose(device, compute_moments(device, data).correlation(), vectors);
+                    return fit_pca(device, data, {.keep = vectors, .standardize = true});
                 },
-                [=, expected = share(bare::syevd(*r))](const Device&, const Spectrum& result) {
-                    return spectrum_error(result, vectors, *expected);
+                [=, expected = share(bare::syevd(*r))](const Device&, const Pca& result) {
+                    double error = misalignment(result.components(), vectors, *expected);
+                    for (Index k = 0; k < result.n_components(); ++k) {
+                        const double eigenvalue =
+                            std::pow(result.singular_values()[k], 2) / static_cast<double>(result.rows());
+                        error = worse(error, (eigenvalue - expected->eigenvalues[k]) / expected->eigenvalues.front());
+                    }
+                    return error;
                 }),
             [&x, r] {
                 bare::syrk(x);
@@ -141,17 +115,22 @@ Workload pipeline(const Matrix<float>& x, Index rank) {
             })};
 }
 
-constexpr std::array<WorkloadKind, 8> kKinds{{
+constexpr std::array<WorkloadKind, 13> kKinds{{
     {"zscale", "z-scaling, fit and transform", zscale},
     {"covariance", "the correlation matrix, beside bare SYRK", covariance},
     {"eigensolver", "every eigenvalue and 64 eigenvectors, beside bare dsyevd", eigensolver},
-    {"spectrum", "z-scaling, covariance and eigensolver together, beside bare SYRK and dsyevd", spectrum},
+    {"spectrum", "z-scaling and PCA for 64 components together, beside bare SYRK and dsyevd", spectrum},
     {"conjugate", "a network of 64 nodes, moments included, beside bare dsyevd", conjugate},
     {"sgd", "a network of 5 nodes by sgd", sgd},
     {"pipeline", "all of analyze on 80,000/20,000 rows of 20 columns, from host memory",
      [](Inputs& inputs) { return pipeline(inputs.example(), LowRankOptions().rank); }},
     {"pipeline-617", "the same with 617 columns and 140 nodes",
      [](Inputs& inputs) { return pipeline(inputs.tall_with_validation(), inputs.rank()); }},
+    {"pca", "PCA of Fashion-MNIST for 95% of the variance, beside bare SYRK and dsyevd", pca_for_variance},
+    {"svd", "154 components of it by the svd solver", pca_by_svd},
+    {"randomized", "154 components of it by the randomized solver", pca_randomized},
+    {"incremental", "154 components of it, from 100 batches", pca_incremental},
+    {"wide", "50 components of 5,000 × 20,000", pca_wide},
 }};
 
 }  // namespace

@@ -11,4 +11,4 @@ target_link_libraries(lowdim_cuda PRIVATE lowdim CUDA::cudart CUDA::cublas CUDA:
 # CMake 3.25 cannot set CUDA_STANDARD 20.
 target_compile_options(lowdim_cuda PRIVATE
   "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--expt-relaxed-constexpr;-lineinfo;-Xcompiler=-Wall,-Wextra>")
-add_dependencies(lowdim_cli lowdim_cuda)
+add_dependencies(lowdim_client  lowdim_cuda)

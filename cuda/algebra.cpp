@@ -1,10 +1,11 @@
-#include <fmt/format.h>
+
 
 #include <algorithm>
 
+#include "backend/host_matrix.hpp"
 #include "cuda/blas.hpp"
 #include "cuda/groups.hpp"
-#include "lowdim/error.hpp"
+#include "cuda/solver.hpp"
 
 namespace lowdim::cuda {
 namespace {
@@ -43,13 +44,14 @@ public:
     explicit Algebra(SharedContext context) : context_(std::move(context)) {}
 
     /// In one piece where it fits the scratch, and else in tiles, so an operand may be larger than the device.
-    Matrix<double> multiply(const Operand& left, const Operand& right) override {
+    void multiply_into(const Operand& left, const Operand& right, MatrixView<double> out, double factor,
+                       double keep) override {
         const Call call(*context_);
         std::array extents{left.rows(), left.columns(), right.columns()};
         const auto& [height, depth, width] = extents;
         const Index room = std::max<Index>(8 * context_->block_bytes() / Index{sizeof(double)}, 3);
         while (Tiles::staged_elements(left, height, depth) + Tiles::staged_elements(right, depth, width) +
-                   height * width >
+                   Tiles::staged_elements({out}, height, width) >
                room) {
             Index& largest = *std::ranges::max_element(extents);
             largest = backend::divide_up(largest, 2);
@@ -57,53 +59,37 @@ public:
 
         Tiles left_tiles(*context_, left, height, depth);
         Tiles right_tiles(*context_, right, depth, width);
-        const Buffer<double> sum(*context_, height * width);
-        Matrix<double> product(left.rows(), right.columns());
-        for (Index i = 0; i < product.rows(); i += height) {
-            for (Index j = 0; j < product.columns(); j += width) {
-                const auto tile =
-                    sum.view(std::min(height, product.rows() - i), std::min(width, product.columns() - j), width);
+        const bool staged = out.memory == Memory::host;
+        const Buffer<double> staging(*context_, staged ? height * width : 0);
+        for (Index i = 0; i < out.rows; i += height) {
+            for (Index j = 0; j < out.columns; j += width) {
+                const MatrixView<double> target = out.slice_rows(i, std::min(height, out.rows - i))
+                                                      .slice_columns(j, std::min(width, out.columns - j));
+                const MatrixView<double> sum = staged ? staging.view(target.rows, target.columns, width) : target;
+                if (staged && keep != 0) context_->copy(target, sum);
                 for (Index k = 0; k < left.columns(); k += depth) {
                     const Index terms = std::min(depth, left.columns() - k);
-                    blas::multiply(*context_, left_tiles.get(i, tile.rows, k, terms), left.transposed,
-                                   right_tiles.get(k, terms, j, tile.columns), right.transposed, tile,
-                                   k > 0 ? 1.0 : 0.0);
+                    blas::multiply(*context_, left_tiles.get(i, sum.rows, k, terms), left.transposed,
+                                   right_tiles.get(k, terms, j, sum.columns), right.transposed, sum, factor,
+                                   k > 0 ? 1.0 : keep);
                 }
-                context_->copy(tile, product.view().slice_rows(i, tile.rows).slice_columns(j, tile.columns));
+                if (staged) context_->copy(sum, target);
             }
         }
-        return product;
+        if (!staged) context_->wait();
     }
 
-    Spectrum decompose(MatrixView<const double> symmetric, Index vectors) override {
+    backend::Eigensystem decompose(MatrixView<const double> symmetric, backend::Wanted wanted) override {
         const Call call(*context_);
-        const Index size = symmetric.rows;
-        Matrix<double> matrix = context_->clone(symmetric);
-        const Buffer<double> eigenvalues(*context_, size);
-        const Buffer<int> info(*context_, 1);
-
-        cusolverDnParams_t parameters = nullptr;
-        LOWDIM_CHECKED(cusolverDnCreateParams, &parameters);
-        const Owned<cusolverDnParams_t, cusolverDnDestroyParams> owner(parameters);
-        const cusolverEigMode_t mode = vectors > 0 ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
-        std::size_t device_bytes = 0;
-        std::size_t host_bytes = 0;
-        LOWDIM_CHECKED(cusolverDnXsyevd_bufferSize, context_->cusolver(), parameters, mode, CUBLAS_FILL_MODE_LOWER,
-                       size, CUDA_R_64F, matrix.data(), size, CUDA_R_64F, eigenvalues.data(), CUDA_R_64F, &device_bytes,
-                       &host_bytes);
-        const std::shared_ptr<void> device_work = context_->allocate(device_bytes);
-        std::vector<std::byte> host_work(host_bytes);
-        LOWDIM_CHECKED(cusolverDnXsyevd, context_->cusolver(), parameters, mode, CUBLAS_FILL_MODE_LOWER, size,
-                       CUDA_R_64F, matrix.data(), size, CUDA_R_64F, eigenvalues.data(), CUDA_R_64F, device_work.get(),
-                       device_bytes, host_work.data(), host_bytes, info.data());
-        if (const int status = info.front(); status != 0) {
-            throw NumericalError(fmt::format("the eigensolver failed: cusolverDnXsyevd returned {}", status));
-        }
-
-        Spectrum spectrum{std::vector<double>(size), Matrix<double>(vectors, size)};
-        eigenvalues.download(spectrum.eigenvalues);
-        context_->copy(matrix.view().slice_rows(size - vectors, vectors), spectrum.eigenvectors.view());
-        return spectrum;
+        const auto matrix = std::make_shared<Matrix<double>>(context_->clone(symmetric));
+        std::vector<double> values = solver::symmetric_eigen(*context_, *matrix, wanted == backend::Wanted::vectors);
+        std::ranges::reverse(values);
+        return {std::move(values), [context = context_, matrix](Index count) {
+                    const Call later(*context);
+                    Matrix<double> last(count, matrix->columns());
+                    context->copy(matrix->view().slice_rows(matrix->rows() - count, count), last.view());
+                    return backend::last_rows_reversed(last, count);
+                }};
     }
 
 private:

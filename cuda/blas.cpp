@@ -18,37 +18,44 @@ cublasOperation_t operation(bool transposed) { return transposed ? CUBLAS_OP_T :
 
 template <Real T>
 void multiply(Context& context, MatrixView<const T> left, bool transpose_left, MatrixView<const T> right,
-              bool transpose_right, MatrixView<T> out, T keep) {
-    const T one = 1;
+              bool transpose_right, MatrixView<T> out, T factor, T keep) {
     LOWDIM_CHECKED(cublasGemmEx_64, context.cublas(), operation(transpose_right), operation(transpose_left),
-                   out.columns, out.rows, transpose_left ? left.rows : left.columns, &one, right.data, kType<T>,
+                   out.columns, out.rows, transpose_left ? left.rows : left.columns, &factor, right.data, kType<T>,
                    right.stride, left.data, kType<T>, left.stride, &keep, out.data, kType<T>, out.stride, kCompute<T>,
                    CUBLAS_GEMM_DEFAULT);
+}
+
+void transpose(Context& context, MatrixView<const double> x, MatrixView<double> out) {
+    const double one = 1;
+    const double zero = 0;
+    LOWDIM_CHECKED(cublasDgeam_64, context.cublas(), CUBLAS_OP_T, CUBLAS_OP_N, out.columns, out.rows, &one, x.data,
+                   x.stride, &zero, out.data, out.stride, out.data, out.stride);
 }
 
 // SYRK has no batched form, and one small output cannot fill a GPU. Batched GEMMs over panels of the triangle do
 // little more arithmetic, and every slice adds blocks.
 template <Real T>
-void sliced_cross_products(Context& context, MatrixView<const T> x, Index slices, T* out) {
+void sliced_cross_products(Context& context, MatrixView<const T> x, bool of_rows, Index slices, T* out) {
     const T one = 1;
     const T zero = 0;
-    const Index size = x.columns;
-    const Index length = x.rows / slices;
+    const Index size = of_rows ? x.rows : x.columns;
+    const Index length = (of_rows ? x.columns : x.rows) / slices;
+    const Index slice_step = length * (of_rows ? 1 : x.stride);
     const Index panel = backend::round_up(backend::divide_up(size, 8), 128);
     for (Index first = 0; first < size; first += panel) {
         const Index width = std::min(panel, size - first);
-        LOWDIM_CHECKED(cublasGemmStridedBatchedEx_64, context.cublas(), CUBLAS_OP_N, CUBLAS_OP_T, first + width, width,
-                       length, &one, x.data, kType<T>, x.stride, length * x.stride, x.data + first, kType<T>, x.stride,
-                       length * x.stride, &zero, out + first * size, kType<T>, size, size * size, slices, kCompute<T>,
-                       CUBLAS_GEMM_DEFAULT);
+        LOWDIM_CHECKED(cublasGemmStridedBatchedEx_64, context.cublas(), operation(of_rows), operation(!of_rows),
+                       first + width, width, length, &one, x.data, kType<T>, x.stride, slice_step,
+                       x.data + first * (of_rows ? x.stride : 1), kType<T>, x.stride, slice_step, &zero,
+                       out + first * size, kType<T>, size, size * size, slices, kCompute<T>, CUBLAS_GEMM_DEFAULT);
     }
 }
 
-template void multiply(Context&, MatrixView<const float>, bool, MatrixView<const float>, bool, MatrixView<float>,
+template void multiply(Context&, MatrixView<const float>, bool, MatrixView<const float>, bool, MatrixView<float>, float,
                        float);
 template void multiply(Context&, MatrixView<const double>, bool, MatrixView<const double>, bool, MatrixView<double>,
-                       double);
-template void sliced_cross_products(Context&, MatrixView<const float>, Index, float*);
-template void sliced_cross_products(Context&, MatrixView<const double>, Index, double*);
+                       double, double);
+template void sliced_cross_products(Context&, MatrixView<const float>, bool, Index, float*);
+template void sliced_cross_products(Context&, MatrixView<const double>, bool, Index, double*);
 
 }  // namespace lowdim::cuda::blas

@@ -5,14 +5,22 @@
 
 namespace lowdim::cuda::blas {
 
-/// out = left · right + keep · out, with each factor transposed if so flagged.
+/// out = factor · left · right + keep · out, with `left` and `right` transposed if so flagged.
 template <Real T>
 void multiply(Context& context, MatrixView<const T> left, bool transpose_left, MatrixView<const T> right,
-              bool transpose_right, MatrixView<T> out, T keep = 0);
+              bool transpose_right, MatrixView<T> out, T factor = 1, T keep = 0);
 
-/// Cuts the rows of `x` into equal slices, and puts xᵀx of each into a columns × columns matrix of `out`, one after
-/// another. Only what lies on and below the diagonals is sure to be set.
+/// out = xᵀ
+void transpose(Context& context, MatrixView<const double> x, MatrixView<double> out);
+
+/// The most terms that are summed in float32. A GPU adds them one after another, and this many keep the error under
+/// 1e-5 even for columns of two values.
+inline constexpr Index kSliceLength = 512;
+
+/// Cuts the rows of `x` into equal slices, and puts xᵀx of each into a square matrix of `out`, one after another. For
+/// the products `of_rows`, it cuts the columns and gives x xᵀ. Only what lies on and below the diagonals is sure to be
+/// set.
 template <Real T>
-void sliced_cross_products(Context& context, MatrixView<const T> x, Index slices, T* out);
+void sliced_cross_products(Context& context, MatrixView<const T> x, bool of_rows, Index slices, T* out);
 
 }  // namespace lowdim::cuda::blas

@@ -13,6 +13,7 @@ std::unique_ptr<backend::Storage> make_storage(const SharedContext& context);
 std::unique_ptr<backend::Algebra> make_algebra(const SharedContext& context);
 std::unique_ptr<backend::Random> make_random(const SharedContext& context);
 std::unique_ptr<backend::Statistics> make_statistics(const SharedContext& context);
+std::unique_ptr<backend::Products> make_products(const SharedContext& context);
 std::unique_ptr<backend::Maps> make_maps(const SharedContext& context);
 
 std::unique_ptr<backend::ConjugateTrainer> make_conjugate(const SharedContext& context,

@@ -1,5 +1,5 @@
-#include "backend/host_matrix.hpp"
 #include "cuda/blas.hpp"
+#include "cuda/elementwise.hpp"
 #include "cuda/groups.hpp"
 #include "cuda/scale_rows.hpp"
 
@@ -16,7 +16,7 @@ bool apply_map(Context& context, const backend::RowMap& map, MatrixView<const T>
         map.weights || to_host ? block_rows<T>(context, in.rows, columns) : long_block_rows(context, in);
     const Buffer<backend::ColumnScale> scaling(context, map.scaling);
     const Buffer<backend::ColumnScale> identity(context, backend::Scaling(map.weights ? out.columns : 0));
-    const Matrix<T> weights = map.weights ? context.clone<T>(backend::copy_as<T>(*map.weights)) : Matrix<T>();
+    const Matrix<T> weights = map.weights ? context.clone<T>(map.weights->as<T>()) : Matrix<T>();
     const Buffer<T> scaled(context, map.weights ? length * device_stride<T>(columns) : 0);
     const Buffer<T> results(context, to_host ? length * out.columns : 0);
     Buffer<int> not_finite(context, 1);
@@ -45,6 +45,28 @@ bool apply_map(Context& context, const backend::RowMap& map, MatrixView<const T>
 }
 
 template <Real T>
+std::vector<double> row_errors(Context& context, const backend::Rows<T>& rows, const backend::Scaling& column_scales,
+                               const Matrix<T>& encoder, const Matrix<T>& decoder) {
+    const Index columns = rows.view.columns;
+    const Index length = block_rows<T>(context, rows.view.rows, columns);
+    const Buffer<backend::ColumnScale> scaling(context, column_scales);
+    const Buffer<T> scaled(context, length * device_stride<T>(columns));
+    const Buffer<T> scored(context, length * encoder.rows());
+    const Buffer<double> sums(context, length);
+    std::vector<double> errors(rows.view.rows);
+    for_each_block(context, rows, length, [&](MatrixView<const T> block, Index first) {
+        const MatrixView<T> left = scaled.view(block.rows, columns, device_stride<T>(columns));
+        const MatrixView<T> scores = scored.view(block.rows, encoder.rows(), encoder.rows());
+        scale_rows<T>(context, scaling.data(), Direction::forward, {block}, left);
+        blas::multiply<T>(context, left, false, encoder, true, scores);
+        blas::multiply<T>(context, scores, false, decoder, false, left, -1, 1);
+        row_squares<T>(context, left, sums.data());
+        sums.download(std::span(errors).subspan(first, block.rows));
+    });
+    return errors;
+}
+
+template <Real T>
 Matrix<double> gather_part(Context& context, const backend::Rows<T>& rows, const backend::ScaledPart& part) {
     const Index columns = rows.view.columns;
     const Index length = block_rows<double>(context, rows.view.rows, columns);
@@ -70,6 +92,15 @@ public:
     bool apply(const backend::RowMap& map, MatrixView<const double> in, MatrixView<double> out) override {
         const Call call(*context_);
         return apply_map(*context_, map, in, out);
+    }
+
+    std::vector<double> errors(const Samples& samples, const backend::Scaling& scaling, const backend::Weights& encoder,
+                               const backend::Weights& decoder) override {
+        const Call call(*context_);
+        return samples.visit([&]<Real T>(const backend::Rows<T>& rows) {
+            return row_errors(*context_, rows, scaling, context_->clone<T>(encoder.as<T>()),
+                              context_->clone<T>(decoder.as<T>()));
+        });
     }
 
     Matrix<double> gather(const backend::ScaledPart& part) override {

@@ -59,6 +59,7 @@ std::shared_ptr<backend::Backend> open(int index, const CudaOptions& options) {
         .algebra = make_algebra(context),
         .random = make_random(context),
         .statistics = make_statistics(context),
+        .products = make_products(context),
         .maps = make_maps(context),
         .trainers = {std::bind_front(make_conjugate, context), std::bind_front(make_sgd, context)},
     });

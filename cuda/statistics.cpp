@@ -9,10 +9,6 @@ namespace {
 using backend::MomentsRequest;
 using backend::PartMoments;
 
-/// The most rows that are summed in the data's precision. A GPU adds them one after another, and this many keep the
-/// float32 error under 1e-5 even for columns of two values.
-constexpr Index kSliceRows = 512;
-
 /// One part's moments, on the device for the length of a sweep.
 struct PartOnDevice {
     Index rows = 0;
@@ -40,24 +36,25 @@ struct PartOnDevice {
     }
 };
 
-/// Centres a block in scratch, multiplies it slice by slice, and adds the slices to a part's products.
+/// Centres a block in scratch of type `T`, multiplies it slice by slice, and adds the slices to a part's products.
 template <Real T>
 class BlockProducts {
 public:
     /// The slices' products may take a few blocks' room.
     static Index most_rows(const Context& context, Index rows, Index columns) {
         const Index slices = std::max<Index>(4 * context.block_bytes() / (columns * columns * sizeof(T)), 1);
-        return std::min(block_rows<T>(context, rows, columns), slices * kSliceRows);
+        return std::min(block_rows<T>(context, rows, columns), slices * blas::kSliceLength);
     }
 
     BlockProducts(Context& context, Index rows, Index columns)
         : context_(context),
-          centred_(context, (rows + backend::divide_up(rows, kSliceRows)) * device_stride<T>(columns)),
-          products_(context, backend::divide_up(rows, kSliceRows) * columns * columns) {}
+          centred_(context, (rows + backend::divide_up(rows, blas::kSliceLength)) * device_stride<T>(columns)),
+          products_(context, backend::divide_up(rows, blas::kSliceLength) * columns * columns) {}
 
-    void add(const PickedRows<T>& rows, PartOnDevice& part, const double* shifts) {
+    template <Real In>
+    void add(const PickedRows<In>& rows, PartOnDevice& part, const double* shifts) {
         const Index columns = rows.block.columns;
-        const Index slices = backend::divide_up(rows.count, kSliceRows);
+        const Index slices = backend::divide_up(rows.count, blas::kSliceLength);
         const MatrixView<T> centred =
             centred_.view(backend::round_up(rows.count, slices), columns, device_stride<T>(columns));
         scale_rows(context_, part.centring.data(), backend::Direction::forward, rows, centred);
@@ -66,7 +63,7 @@ public:
             LOWDIM_CHECKED(cudaMemsetAsync, padding.data, 0, padding.rows * padding.stride * sizeof(T),
                            context_.stream());
         }
-        blas::sliced_cross_products<T>(context_, centred, slices, products_.data());
+        blas::sliced_cross_products<T>(context_, centred, false, slices, products_.data());
         merge_products(context_, products_.data(), slices, backend::merge_weight(part.rows, rows.count), shifts,
                        part.products.view(columns, columns, columns));
     }
@@ -77,18 +74,18 @@ private:
     Buffer<T> products_;
 };
 
-template <Real T>
+template <Real T, Real P>
 std::vector<PartMoments> sweep_moments(Context& context, const backend::Rows<T>& rows, const MomentsRequest& request) {
     const Index columns = rows.view.columns;
     const bool with_products = request.order == backend::Order::pairs;
-    const Index length = with_products ? BlockProducts<T>::most_rows(context, rows.view.rows, columns)
+    const Index length = with_products ? BlockProducts<P>::most_rows(context, rows.view.rows, columns)
                                        : long_block_rows(context, rows.view);
     std::vector<PartOnDevice> parts;
     for (const auto& prescale : request.prescale) parts.emplace_back(context, prescale, with_products);
     RowPicker picker(context, request.partition, length);
     const Buffer<backend::ColumnSums> partials(context, survey_scratch<T>(context, length, columns));
     const Buffer<double> shifts(context, columns);
-    BlockProducts<T> products(context, with_products ? length : 0, columns);
+    BlockProducts<P> products(context, with_products ? length : 0, columns);
 
     for_each_block(context, rows, length, [&](MatrixView<const T> block, Index first) {
         for (int index = 0; index < std::ssize(parts); ++index) {
@@ -126,7 +123,10 @@ public:
 
     std::vector<PartMoments> moments(const Samples& samples, const MomentsRequest& request) override {
         const Call call(*context_);
-        return samples.visit([&](const auto& rows) { return sweep_moments(*context_, rows, request); });
+        return backend::with_precision(samples, request.precision,
+                                       [&]<Real T, Real P>(const backend::Rows<T>& rows, P) {
+                                           return sweep_moments<T, P>(*context_, rows, request);
+                                       });
     }
 
     std::optional<backend::Cell> find_non_finite(const Samples& samples) override {

@@ -75,6 +75,12 @@ public:
         return held;
     }
 
+    Matrix<double> scratch(Index rows, Index columns) override {
+        const Call call(*context_);
+        const bool fits = context_->has_room_for(2 * detail::matrix_bytes(rows, columns, sizeof(double)));
+        return fits ? context_->matrix<double>(rows, columns) : Matrix<double>(rows, columns);
+    }
+
 private:
     SharedContext context_;
 };

@@ -85,7 +85,7 @@ TEST_CASE("vectors too long for shared memory train from global memory", "[gpu][
     Data<double> data(low_rank(12, 4001, 1, 0.05));
     const NetworkOptions options{.optimizer = Optimizer::sgd, .max_nodes = 1, .max_epochs = 6, .learning_rate = 1e-5};
     const Network expected = fit_network(Device::cpu(), data.samples(), options);
-    REQUIRE(expected.components() == 1);
+    REQUIRE(expected.n_components() == 1);
     CHECK(largest_difference(to_grid(fit_network(device(), data.samples(), options).decoder()),
                              to_grid(expected.decoder())) < 1e-12);
 }

@@ -50,7 +50,7 @@ TEST_CASE("growth stops at the first node that gains too little", "[network]") {
     Index expected = 0;
     while (all[expected] - all[expected + 1] >= min_gain * all[0]) ++expected;
     const Network network = fit_network(device(), data.samples(), {.min_gain = min_gain});
-    CHECK(network.components() == expected);
+    CHECK(network.n_components() == expected);
     CHECK(network.growth().stop == StopReason::min_gain);
 }
 
@@ -77,7 +77,7 @@ TEST_CASE("one far validation row does not decide the dimension", "[network]") {
     const std::vector<Part> parts = assign_parts(1000);
     x[std::ranges::find(parts, Part::validation) - parts.begin()][4] = 1e4;
     const Network network = fit_network(device(), Data<double>(x).samples());
-    CHECK(network.components() >= 3);
+    CHECK(network.n_components() >= 3);
     CHECK(warns(network.growth().warnings, "far outside the training rows in column 5 "));
 }
 
@@ -94,7 +94,7 @@ TEMPLATE_TEST_CASE("growth ends at the rank, even with no least gain", "[network
     const Index rows = GENERATE(8, 400);
     Data<TestType> data(low_rank(rows, 15, 3, 0));
     const Network network = fit_network(device(), data.samples(), {.min_gain = 0});
-    CHECK(network.components() == 3);
+    CHECK(network.n_components() == 3);
     CHECK(network.growth().stop == StopReason::exhausted);
 }
 

@@ -44,7 +44,7 @@ TEMPLATE_TEST_CASE("sgd takes the steps of plain backpropagation", "[sgd]", floa
                                  .learning_rate = 1.5 / static_cast<double>(rows * columns),
                                  .batch_size = batch_size};
     const Network network = fit_network(device(), data.samples(), options);
-    REQUIRE(network.components() == 2);
+    REQUIRE(network.n_components() == 2);
 
     const Weights expected = train_by_hand(scaled_part(data.stored(), options, Part::training), options, network);
     CHECK(largest_difference(to_grid(network.encoder()), expected.u) < 5 * kTolerance<TestType>);
@@ -64,7 +64,7 @@ TEST_CASE("sgd gives the same network when a batch spans the blocks of a source"
     const Network streamed =
         fit_network(on_gpu() ? Device::cuda(0, {.memory_limit = 300'000}) : device(), data.samples(), options);
     const Network resident = fit_network(device(), data.view(), options);
-    REQUIRE(resident.components() >= 2);
+    REQUIRE(resident.n_components() >= 2);
     CHECK(largest_difference(to_grid(streamed.encoder()), to_grid(resident.encoder())) < 1e-11);
 }
 
@@ -79,9 +79,9 @@ TEMPLATE_TEST_CASE("sgd converges to the eigenvectors", "[sgd]", float, double) 
 TEST_CASE("the opening plateau is not taken for convergence", "[sgd]") {
     Data<double> data(low_rank(100, 4, 1, 0.02));
     const Network stuck = fit_network(device(), data.samples(), {.optimizer = Optimizer::sgd, .max_epochs = 50});
-    CHECK(stuck.components() == 0);
+    CHECK(stuck.n_components() == 0);
     CHECK(warns(stuck.growth().warnings, "did not converge in 50 epochs, so the dimension may be higher"));
-    if (!simulated()) CHECK(fit_network(device(), data.samples(), {.optimizer = Optimizer::sgd}).components() == 1);
+    if (!simulated()) CHECK(fit_network(device(), data.samples(), {.optimizer = Optimizer::sgd}).n_components() == 1);
 }
 
 TEMPLATE_TEST_CASE("a rate that diverges is an error", "[sgd]", float, double) {

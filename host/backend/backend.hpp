@@ -18,11 +18,19 @@
 #include "backend/sgd.hpp"
 #include "lowdim/device.hpp"
 #include "lowdim/samples.hpp"
-#include "lowdim/spectrum.hpp"
 
 namespace lowdim::backend {
 
 using detail::Rows;
+
+/// Calls `function(rows, P{})`, where P is the type in which a sweep multiplies: the wider of the data's own and
+/// `precision`.
+template <class Function>
+auto with_precision(const Samples& samples, Dtype precision, const Function& function) {
+    return samples.visit([&]<Real T>(const Rows<T>& rows) {
+        return precision == Dtype::f64 ? function(rows, double{}) : function(rows, T{});
+    });
+}
 
 // ---- Memory
 
@@ -48,6 +56,9 @@ public:
     /// For what will be read many times: these move it to native memory if there is room, and else leave it be.
     virtual HeldSamples hold(const Samples& samples) = 0;
     virtual Matrix<double> hold(Matrix<double> matrix) = 0;
+
+    /// Uninitialised, in native memory if there is room, and else on the host.
+    virtual Matrix<double> scratch(Index rows, Index columns) = 0;
 };
 
 template <class T>
@@ -58,7 +69,7 @@ auto as_bytes(MatrixView<T> view) {
                             view.memory};
 }
 
-// ---- Dense algebra in float64. Operands are in host or native memory, and results on the host.
+// ---- Dense algebra in float64. Each matrix is in host or native memory, and those that are returned are on the host.
 
 struct Operand {
     MatrixView<const double> matrix;
@@ -70,15 +81,30 @@ struct Operand {
 
 inline Operand transposed(MatrixView<const double> matrix) { return {matrix, true}; }
 
+struct Eigensystem {
+    std::vector<double> values;  ///< all of them, largest first
+
+    /// The first `count` eigenvectors, one per row, with any signs. Unless they were wanted, `count` is 0.
+    std::function<Matrix<double>(Index count)> vectors{};
+};
+
+enum class Wanted { values, vectors };
+
 class Algebra {
 public:
     virtual ~Algebra() = default;
 
-    /// No extent is 0.
-    virtual Matrix<double> multiply(const Operand& left, const Operand& right) = 0;
+    /// out = factor · left · right + keep · out. No extent is 0.
+    virtual void multiply_into(const Operand& left, const Operand& right, MatrixView<double> out, double factor,
+                               double keep) = 0;
 
-    /// Every eigenvalue, smallest first, and the eigenvectors of the last `vectors` in that order, with any signs.
-    virtual Spectrum decompose(MatrixView<const double> symmetric, Index vectors) = 0;
+    Matrix<double> multiply(const Operand& left, const Operand& right) {
+        Matrix<double> product(left.rows(), right.columns());
+        multiply_into(left, right, product, 1, 0);
+        return product;
+    }
+
+    virtual Eigensystem decompose(MatrixView<const double> symmetric, Wanted wanted) = 0;
 };
 
 // ---- Random numbers
@@ -104,7 +130,7 @@ struct PartMoments {
     std::vector<double> prescale{};
     std::vector<ColumnMoments> columns{};
 
-    /// Centred, and set only on and below the diagonal. Blocks of rows are multiplied in the data's precision, so the
+    /// Centred, and set only on and below the diagonal. Blocks of rows may be multiplied in float32, so the
     /// diagonal is less exact than `ColumnMoments::squares`.
     Matrix<double> products{};
 };
@@ -112,6 +138,7 @@ struct PartMoments {
 struct MomentsRequest {
     Partition partition;
     Order order = Order::columns;
+    Dtype precision = Dtype::f64;                 ///< see `with_precision`
     std::vector<std::vector<double>> prescale{};  ///< for each part and column
     std::function<void(Index rows_done)> report{};
 };
@@ -132,14 +159,59 @@ public:
     virtual std::optional<Cell> find_non_finite(const Samples& samples) = 0;
 };
 
+// ---- Products with Z: the samples after a scaling, which is applied a block at a time in scratch
+
+struct ScaledRows {
+    Samples samples;
+    const Scaling& scaling;
+    Dtype precision = Dtype::f64;  ///< see `with_precision`
+    std::function<void(Index done, Index total)> report{};
+
+    bool is_wide() const { return samples.columns() > samples.rows(); }
+};
+
+/// What takes wide samples walks along their columns, so those are a view and no source.
+class Products {
+public:
+    virtual ~Products() = default;
+
+    /// out = vectors · ZᵀZ. Each is in host or native memory.
+    virtual void times_scatter(const ScaledRows& z, MatrixView<const double> vectors, MatrixView<double> out) = 0;
+
+    /// ZZᵀ of wide samples, set only on and below the diagonal.
+    virtual Matrix<double> gram(const ScaledRows& z) = 0;
+
+    /// weights · Z of wide samples.
+    virtual Matrix<double> combine(const ScaledRows& z, MatrixView<const double> weights) = 0;
+
+    /// Rᵀ, where Z = QR, or Zᵀ = QR for wide samples. It is computed in float64, and has zeros above its diagonal.
+    virtual Matrix<double> triangle(const ScaledRows& z) = 0;
+};
+
 // ---- Linear maps
+
+/// A matrix on the host, with a factor for each row or for none.
+struct Weights {
+    MatrixView<const double> matrix;
+    std::vector<double> factors{};
+
+    template <Real T>
+    Matrix<T> as() const {
+        Matrix<T> product(matrix.rows, matrix.columns);
+        for (Index i = 0; i < matrix.rows; ++i) {
+            const double factor = factors.empty() ? 1 : factors[i];
+            for (Index j = 0; j < matrix.columns; ++j) product(i, j) = static_cast<T>(factor * matrix(i, j));
+        }
+        return product;
+    }
+};
 
 /// Forward, a row is scaled and then multiplied by `weights`ᵀ. Backward, it is multiplied by `weights` and then
 /// unscaled. There is at least one row of weights, if there are weights.
 struct RowMap {
     Direction direction = Direction::forward;
     Scaling scaling;  ///< already inverted for `backward`
-    std::optional<MatrixView<const double>> weights;
+    std::optional<Weights> weights;
 };
 
 /// The rows of one part, scaled.
@@ -159,6 +231,10 @@ public:
     /// Returns whether every result is finite.
     virtual bool apply(const RowMap& map, MatrixView<const float> in, MatrixView<float> out) = 0;
     virtual bool apply(const RowMap& map, MatrixView<const double> in, MatrixView<double> out) = 0;
+
+    /// For each scaled row z, ‖z − z · encoderᵀ · decoder‖².
+    virtual std::vector<double> errors(const Samples& samples, const Scaling& scaling, const Weights& encoder,
+                                       const Weights& decoder) = 0;
 
     /// On the host, in their order.
     virtual Matrix<double> gather(const ScaledPart& part) = 0;
@@ -196,6 +272,7 @@ struct Backend {
     std::unique_ptr<Algebra> algebra;
     std::unique_ptr<Random> random;
     std::unique_ptr<Statistics> statistics;
+    std::unique_ptr<Products> products;
     std::unique_ptr<Maps> maps;
     Trainers trainers;
 };

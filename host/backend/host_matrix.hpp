@@ -8,6 +8,8 @@
 
 namespace lowdim::backend {
 
+std::size_t host_memory_bytes();
+
 template <Real T>
 Matrix<T> zeros(Index rows, Index columns) {
     Matrix<T> matrix(rows, columns);
@@ -22,6 +24,21 @@ Matrix<T> copy_as(MatrixView<const double> from) {
     for (Index row = 0; row < from.rows; ++row) {
         std::ranges::transform(from.row(row), to.row(row).begin(), [](double value) { return static_cast<T>(value); });
     }
+    return to;
+}
+
+inline Matrix<double> transpose(MatrixView<const double> from) {
+    Matrix<double> to(from.columns, from.rows);
+    for (Index i = 0; i < from.rows; ++i) {
+        for (Index j = 0; j < from.columns; ++j) to(j, i) = from(i, j);
+    }
+    return to;
+}
+
+/// The last `count` rows, from the last to the first.
+inline Matrix<double> last_rows_reversed(MatrixView<const double> from, Index count) {
+    Matrix<double> to(count, from.columns);
+    for (Index i = 0; i < count; ++i) std::ranges::copy(from.row(from.rows - 1 - i), to.row(i).begin());
     return to;
 }
 

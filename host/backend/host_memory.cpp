@@ -1,11 +1,16 @@
 #include <fmt/format.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <limits>
 
+#include "backend/host_matrix.hpp"
 #include "lowdim/error.hpp"
-#include "lowdim/matrix.hpp"
+
+std::size_t lowdim::backend::host_memory_bytes() {
+    return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+}
 
 namespace lowdim::detail {
 

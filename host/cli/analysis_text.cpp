@@ -10,11 +10,10 @@ namespace {
 
 void print_summary(const AnalysisRun& run) {
     const SplitCounts& rows = run.analysis.network.growth().rows;
-    fmt::print("{} × {} in {}: {} training, {} validation{} rows\n", run.rows(), run.analysis.network.columns(),
-               run.dtype == Dtype::f32 ? "float32" : "float64", rows.training, rows.validation,
+    fmt::print("{}: {} training, {} validation{} rows\n", run.job.describe_data(), rows.training, rows.validation,
                rows.test > 0 ? fmt::format(", {} test", rows.test) : "");
-    fmt::print("read in {:.3f} s, analyzed in {:.3f} s on {} with the {} optimizer\n", run.read_seconds,
-               run.fit_seconds, run.device, run.optimizer);
+    fmt::print("read in {:.3f} s, analyzed in {:.3f} s on {} with the {} optimizer\n", run.job.seconds.read,
+               run.job.seconds.fit, run.job.device.info().id, run.optimizer);
 }
 
 void print_nodes(const Analysis& analysis) {

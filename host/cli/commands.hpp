@@ -25,6 +25,37 @@ struct AnalyzeCommand {
     NetworkOptions network;
 };
 
+struct PcaFit {
+    PcaOptions options;
+    std::optional<Index> batch_size;
+};
+
+struct FitCommand {
+    enum class Method { zscale, pca, network };
+
+    Method method = Method::zscale;
+    PcaFit pca;
+    NetworkOptions network;
+    std::vector<std::filesystem::path> files;
+    ReadOptions read;
+    std::optional<std::filesystem::path> model;
+    std::optional<std::filesystem::path> scores;
+};
+
+/// `transform` or `inverse`.
+struct MapCommand {
+    bool inverse = false;
+    std::filesystem::path model;
+    std::vector<std::filesystem::path> files;
+    ReadOptions read;
+    std::optional<std::filesystem::path> output;
+    std::optional<std::filesystem::path> errors;
+};
+
+struct InfoCommand {
+    std::filesystem::path model;
+};
+
 struct GenerateCommand {
     LowRankOptions data;
     std::optional<Index> rank;
@@ -35,11 +66,14 @@ struct GenerateCommand {
 struct DevicesCommand {};
 
 void run(const AnalyzeCommand& command, const Settings& settings);
+void run(const FitCommand& command, const Settings& settings);
+void run(const MapCommand& command, const Settings& settings);
+void run(const InfoCommand& command, const Settings& settings);
 void run(const GenerateCommand& command, const Settings& settings);
 void run(const DevicesCommand& command, const Settings& settings);
 
 struct Invocation {
-    std::variant<AnalyzeCommand, GenerateCommand, DevicesCommand> command;
+    std::variant<AnalyzeCommand, FitCommand, MapCommand, InfoCommand, GenerateCommand, DevicesCommand> command;
     Settings settings;
 };
 

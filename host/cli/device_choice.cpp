@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "cli/console.hpp"
 
 namespace lowdim::cli {
@@ -27,6 +29,22 @@ Device open_device(const Settings& settings, double operations) {
         print_note(settings, fmt::format("using the CPU: {}", error.what()));
         return cpu;
     }
+}
+
+double product_operations(const Samples& samples, Index other_side) {
+    return static_cast<double>(samples.rows()) * static_cast<double>(samples.columns()) *
+           static_cast<double>(other_side);
+}
+
+double spectrum_operations(const Samples& samples) {
+    const Index side = std::min(samples.rows(), samples.columns());
+    return product_operations(samples, side) + 30 * std::pow(side, 3);
+}
+
+double network_operations(const Samples& samples, Optimizer optimizer) {
+    constexpr Index kSgdOperationsPerElement = 10'000;
+    return spectrum_operations(samples) +
+           (optimizer == Optimizer::sgd ? product_operations(samples, kSgdOperationsPerElement) : 0);
 }
 
 }  // namespace lowdim::cli

@@ -8,4 +8,9 @@ namespace lowdim::cli {
 /// decides whether a GPU is worth starting.
 Device open_device(const Settings& settings, double operations);
 
+/// Rough sizes of jobs.
+double product_operations(const Samples& samples, Index other_side);
+double spectrum_operations(const Samples& samples);
+double network_operations(const Samples& samples, Optimizer optimizer);
+
 }  // namespace lowdim::cli

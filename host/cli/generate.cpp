@@ -1,10 +1,12 @@
 #include "cli/console.hpp"
 #include "cli/device_choice.hpp"
 #include "cli/json.hpp"
+#include "cli/outputs.hpp"
 
 namespace lowdim::cli {
 
 void run(const GenerateCommand& command, const Settings& settings) {
+    Outputs({}).add_matrix(command.output);
     LowRankOptions options = command.data;
     options.rank = command.rank.value_or(std::min(options.rank, options.columns));
     options.seed = settings.seed;

@@ -1,6 +1,7 @@
-#include "backend/host_matrix.hpp"
+
 #include "cpu/blas.hpp"
 #include "cpu/groups.hpp"
+#include "cpu/lapack.hpp"
 
 namespace lowdim::cpu {
 namespace {
@@ -9,19 +10,19 @@ class Algebra final : public backend::Algebra {
 public:
     explicit Algebra(int threads) : threads_(threads) {}
 
-    Matrix<double> multiply(const backend::Operand& left, const backend::Operand& right) override {
+    void multiply_into(const backend::Operand& left, const backend::Operand& right, MatrixView<double> out,
+                       double factor, double keep) override {
         const blas::Threads scope(threads_);
-        Matrix<double> product(left.rows(), right.columns());
-        blas::multiply(left.matrix, left.transposed, right.matrix, right.transposed, product.view());
-        return product;
+        blas::multiply(left.matrix, left.transposed, right.matrix, right.transposed, out, factor, keep);
     }
 
-    Spectrum decompose(MatrixView<const double> symmetric, Index vectors) override {
+    backend::Eigensystem decompose(MatrixView<const double> symmetric, backend::Wanted wanted) override {
         const blas::Threads scope(threads_);
-        Matrix<double> work = backend::copy_as<double>(symmetric);
-        std::vector<double> eigenvalues(work.rows());
-        Matrix<double> eigenvectors = blas::symmetric_eigen(work, eigenvalues, vectors);
-        return {std::move(eigenvalues), std::move(eigenvectors)};
+        const auto eigen = std::make_shared<lapack::SymmetricEigen>(symmetric, wanted == backend::Wanted::vectors);
+        return {eigen->values(), [eigen, threads = threads_](Index count) {
+                    const blas::Threads later(threads);
+                    return eigen->vectors(count);
+                }};
     }
 
 private:

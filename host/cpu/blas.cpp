@@ -3,14 +3,8 @@
 #include <fmt/format.h>
 #include <omp.h>
 
-#include <algorithm>
-#include <limits>
+#include "cpu/fortran.hpp"
 
-#include "backend/host_matrix.hpp"
-#include "lowdim/error.hpp"
-
-// The Fortran interface, which every implementation has. It is column-major, so it sees each view transposed.
-// The trailing sizes are the lengths of the character arguments.
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 void sgemm_(const char*, const char*, const int*, const int*, const int*, const float*, const float*, const int*,
@@ -29,12 +23,6 @@ void dsymv_(const char*, const int*, const double*, const double*, const int*, c
             double*, const int*, std::size_t);
 void dsyr2_(const char*, const int*, const double*, const double*, const int*, const double*, const int*, double*,
             const int*, std::size_t);
-void dsytrd_(const char*, const int*, double*, const int*, double*, double*, double*, double*, const int*, int*,
-             std::size_t);
-void dstedc_(const char*, const int*, double*, double*, double*, const int*, double*, const int*, int*, const int*,
-             int*, std::size_t);
-void dormtr_(const char*, const char*, const char*, const int*, const int*, const double*, const int*, const double*,
-             double*, const int*, double*, const int*, int*, std::size_t, std::size_t, std::size_t);
 
 // Null with any BLAS but OpenBLAS.
 [[gnu::weak]] char* openblas_get_config();
@@ -49,20 +37,6 @@ namespace lowdim::cpu::blas {
 namespace {
 
 constexpr int kUnitStep = 1;
-
-/// An extent as Fortran takes it: 32 bits, by address, alive until the call returns.
-class Extent {
-public:
-    explicit Extent(Index value) : value_(static_cast<int>(value)) {
-        if (value > std::numeric_limits<int>::max()) {
-            throw InvalidArgument(fmt::format("an extent of {} is beyond the 32-bit indices of BLAS", value));
-        }
-    }
-    operator const int*() const { return &value_; }
-
-private:
-    int value_;
-};
 
 template <Real T>
 constexpr auto by_precision(auto* for_float, auto* for_double) {
@@ -79,6 +53,8 @@ bool has_own_pool() { return openblas_get_parallel != nullptr && openblas_get_pa
 }  // namespace
 
 Threads::Threads(int count) : openmp_before_(omp_get_max_threads()) {
+    static std::recursive_mutex mutex;
+    if (count > 1 || has_own_pool()) turn_ = std::unique_lock(mutex);
     omp_set_num_threads(count);
     if (has_own_pool()) {
         pool_before_ = openblas_get_num_threads();
@@ -114,32 +90,31 @@ std::vector<std::string> warnings() {
 
 template <Real T>
 void multiply(MatrixView<const T> left, bool transpose_left, MatrixView<const T> right, bool transpose_right,
-              MatrixView<T> out) {
-    const T one = 1;
-    const T zero = 0;
+              MatrixView<T> out, T factor, T keep) {
     if (out.rows == 1 && !transpose_left) {  // GEMM takes three times as long over one row
         return by_precision<T>(sgemv_, dgemv_)(transpose_right ? "T" : "N", Extent(right.columns), Extent(right.rows),
-                                               &one, right.data, Extent(right.stride), left.data, &kUnitStep, &zero,
+                                               &factor, right.data, Extent(right.stride), left.data, &kUnitStep, &keep,
                                                out.data, &kUnitStep, 1);
     }
     by_precision<T>(sgemm_, dgemm_)(transpose_right ? "T" : "N", transpose_left ? "T" : "N", Extent(out.columns),
-                                    Extent(out.rows), Extent(transpose_left ? left.rows : left.columns), &one,
-                                    right.data, Extent(right.stride), left.data, Extent(left.stride), &zero, out.data,
+                                    Extent(out.rows), Extent(transpose_left ? left.rows : left.columns), &factor,
+                                    right.data, Extent(right.stride), left.data, Extent(left.stride), &keep, out.data,
                                     Extent(out.stride), 1, 1);
 }
 
 template <Real T>
-void cross_products(MatrixView<const T> x, MatrixView<T> out) {
+void cross_products(MatrixView<const T> x, bool of_rows, MatrixView<T> out) {
     const T one = 1;
     const T zero = 0;
-    by_precision<T>(ssyrk_, dsyrk_)("U", "N", Extent(x.columns), Extent(x.rows), &one, x.data, Extent(x.stride), &zero,
-                                    out.data, Extent(out.stride), 1, 1);
+    by_precision<T>(ssyrk_, dsyrk_)("U", of_rows ? "T" : "N", Extent(out.rows), Extent(of_rows ? x.columns : x.rows),
+                                    &one, x.data, Extent(x.stride), &zero, out.data, Extent(out.stride), 1, 1);
 }
 
-template void multiply(MatrixView<const float>, bool, MatrixView<const float>, bool, MatrixView<float>);
-template void multiply(MatrixView<const double>, bool, MatrixView<const double>, bool, MatrixView<double>);
-template void cross_products(MatrixView<const float>, MatrixView<float>);
-template void cross_products(MatrixView<const double>, MatrixView<double>);
+template void multiply(MatrixView<const float>, bool, MatrixView<const float>, bool, MatrixView<float>, float, float);
+template void multiply(MatrixView<const double>, bool, MatrixView<const double>, bool, MatrixView<double>, double,
+                       double);
+template void cross_products(MatrixView<const float>, bool, MatrixView<float>);
+template void cross_products(MatrixView<const double>, bool, MatrixView<double>);
 
 void symmetric_times(MatrixView<const double> a, const double* x, double* y) {
     const double one = 1;
@@ -150,29 +125,6 @@ void symmetric_times(MatrixView<const double> a, const double* x, double* y) {
 void subtract_symmetric_pair(MatrixView<double> a, const double* x, const double* y) {
     const double minus_one = -1;
     dsyr2_("U", Extent(a.rows), &minus_one, x, &kUnitStep, y, &kUnitStep, a.data, Extent(a.stride), 1);
-}
-
-// These are dsyevd's own three steps. Taken apart, the last serves only the vectors that are wanted.
-Matrix<double> symmetric_eigen(MatrixView<double> a, std::span<double> eigenvalues, Index vectors) {
-    const Index size = a.rows;
-    const Index work_size = (vectors > 0 ? size * size : 0) + 68 * size + 4160;  // dstedc's, or the others' panels
-    const Extent checked_work_size(work_size);
-    Matrix<double> work(1, work_size);
-    std::vector<int> integers(5 * size + 3);
-    std::vector<double> off_diagonal(size);
-    std::vector<double> reflector_factors(size);
-    Matrix<double> all(vectors > 0 ? size : 1, size);
-    const MatrixView<double> wanted = all.view().slice_rows(all.rows() - vectors, vectors);
-
-    int info = 0;
-    dsytrd_("L", Extent(size), a.data, Extent(a.stride), eigenvalues.data(), off_diagonal.data(),
-            reflector_factors.data(), work.data(), checked_work_size, &info, 1);
-    dstedc_(vectors > 0 ? "I" : "N", Extent(size), eigenvalues.data(), off_diagonal.data(), all.data(), Extent(size),
-            work.data(), checked_work_size, integers.data(), Extent(std::ssize(integers)), &info, 1);
-    if (info != 0) throw NumericalError(fmt::format("the eigensolver failed: dstedc returned {}", info));
-    dormtr_("L", "L", "N", Extent(size), Extent(vectors), a.data, Extent(a.stride), reflector_factors.data(),
-            wanted.data, Extent(size), work.data(), checked_work_size, &info, 1, 1, 1);
-    return backend::copy_as<double>(wanted);
 }
 
 }  // namespace lowdim::cpu::blas

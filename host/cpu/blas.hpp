@@ -1,7 +1,7 @@
-// BLAS and LAPACK on row-major views. "Lower" is the triangle on and below the diagonal of such a view.
+// BLAS on row-major views. "Lower" is the triangle on and below the diagonal of such a view.
 #pragma once
 
-#include <span>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -9,7 +9,8 @@
 
 namespace lowdim::cpu::blas {
 
-/// Sets how many threads the calls in its scope use.
+/// Sets how many threads the calls in its scope use. OpenBLAS keeps that number and its threads' buffers in globals, so
+/// threaded scopes take turns.
 class Threads {
 public:
     explicit Threads(int count);
@@ -18,6 +19,7 @@ public:
     Threads& operator=(const Threads&) = delete;
 
 private:
+    std::unique_lock<std::recursive_mutex> turn_;
     int openmp_before_;
     int pool_before_ = 0;
 };
@@ -26,23 +28,19 @@ private:
 std::string description();
 std::vector<std::string> warnings();
 
-/// out = left · right, each transposed if so flagged.
+/// out = factor · left · right + keep · out, with `left` and `right` transposed if so flagged.
 template <Real T>
 void multiply(MatrixView<const T> left, bool transpose_left, MatrixView<const T> right, bool transpose_right,
-              MatrixView<T> out);
+              MatrixView<T> out, T factor = 1, T keep = 0);
 
-/// The lower triangle of out = xᵀx.
+/// The lower triangle of out = xᵀx, or x xᵀ for the products `of_rows`.
 template <Real T>
-void cross_products(MatrixView<const T> x, MatrixView<T> out);
+void cross_products(MatrixView<const T> x, bool of_rows, MatrixView<T> out);
 
 /// y = a x, from the lower triangle of a.
 void symmetric_times(MatrixView<const double> a, const double* x, double* y);
 
 /// The lower triangle of a −= x yᵀ + y xᵀ.
 void subtract_symmetric_pair(MatrixView<double> a, const double* x, const double* y);
-
-/// Gives the eigenvalues, smallest first, and returns the eigenvectors of the last `vectors`, one per row.
-/// It overwrites `a`.
-Matrix<double> symmetric_eigen(MatrixView<double> a, std::span<double> eigenvalues, Index vectors);
 
 }  // namespace lowdim::cpu::blas

@@ -11,6 +11,7 @@ std::unique_ptr<backend::Storage> make_storage();
 std::unique_ptr<backend::Algebra> make_algebra(int threads);
 std::unique_ptr<backend::Random> make_random(int threads);
 std::unique_ptr<backend::Statistics> make_statistics(int threads);
+std::unique_ptr<backend::Products> make_products(int threads);
 std::unique_ptr<backend::Maps> make_maps(int threads);
 
 std::unique_ptr<backend::ConjugateTrainer> make_conjugate(int threads, MatrixView<const double> second_moments);

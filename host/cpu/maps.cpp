@@ -1,60 +1,68 @@
-#include <algorithm>
-#include <array>
 #include <atomic>
 
-#include "backend/host_matrix.hpp"
-#include "cpu/blas.hpp"
 #include "cpu/blocks.hpp"
 #include "cpu/groups.hpp"
-#include "cpu/parallel.hpp"
-#include "cpu/scale_rows.hpp"
+#include "cpu/scaled_tiles.hpp"
 
 namespace lowdim::cpu {
 namespace {
 
 using backend::Direction;
 
-constexpr Index kBlockRows = 256;
-
-template <Real T>
-bool scale_block(const ScalingArrays& scaling, Direction direction, MatrixView<const T> in, MatrixView<T> out) {
-    std::array<const T*, kBlockRows> rows{};
-    for (Index row = 0; row < in.rows; ++row) rows[row] = &in(row, 0);
-    return scale_rows<T>(scaling, direction, std::span(rows).first(in.rows), out);
-}
-
-/// Each thread takes its rows through both steps a block at a time, so what lies between them stays in its cache.
 template <Real T>
 bool apply_map(const backend::RowMap& map, MatrixView<const T> in, MatrixView<T> out, int threads) {
-    const ScalingArrays scaling(map.scaling);
-    const ScalingArrays identity(backend::Scaling(map.weights ? out.columns : 0));  // checks a product
-    const Index columns = std::ssize(map.scaling);
-    const int workers = workers_for(in.rows * columns, threads);
-    const Index block_rows = std::min(kBlockRows, backend::divide_up(in.rows, workers));
-    const Matrix<T> weights = map.weights ? backend::copy_as<T>(*map.weights) : Matrix<T>();
-    Matrix<T> scratch(map.weights ? workers * block_rows : 0, columns);
+    ScaledTiles<T> tiles(map.scaling, in.rows, threads);
+    const Matrix<T> weights = map.weights ? map.weights->as<T>() : Matrix<T>();
 
-    const auto map_block = [&](int worker, MatrixView<const T> from, MatrixView<T> to) {
-        if (!map.weights) return scale_block(scaling, map.direction, from, to);
-        const MatrixView<T> between = scratch.view().slice_rows(worker * block_rows, from.rows);
-        if (map.direction == Direction::backward) {
-            blas::multiply<T>(from, false, weights, false, between);
-            return scale_block<T>(scaling, map.direction, between, to);
+    const auto map_rows = [&](int worker, MatrixView<const T> from, MatrixView<T> to) {
+        if (!map.weights) return scale_tile(tiles.scaling(), map.direction, from, to, 0);
+        if (map.direction == Direction::forward) {
+            tiles.project(worker, from, weights, to);
+            return all_finite<T>(to);
         }
-        const bool finite = scale_block(scaling, map.direction, from, between);
-        blas::multiply<T>(between, false, weights, true, to);
-        return finite && scale_block<T>(identity, map.direction, to, to);
+        bool finite = true;
+        tiles.for_each_panel([&](Index first, Index count) {
+            const MatrixView<T> between = tiles.scratch(worker, from.rows, count);
+            blas::multiply<T>(from, false, weights.view().slice_columns(first, count), false, between);
+            finite &= scale_tile<T>(tiles.scaling(), map.direction, between, to.slice_columns(first, count), first);
+        });
+        return finite;
     };
 
     std::atomic<bool> finite = true;
-    const blas::Threads serial(1);
-    share_out(in.rows, workers, [&](int worker, Index begin, Index end) {
-        for (Index first = begin; first < end; first += block_rows) {
-            const Index count = std::min(block_rows, end - first);
-            if (!map_block(worker, in.slice_rows(first, count), out.slice_rows(first, count))) finite = false;
-        }
+    tiles.share(in.rows, tiles.kRows, [&](int worker, Index first, Index count) {
+        if (!map_rows(worker, in.slice_rows(first, count), out.slice_rows(first, count))) finite = false;
     });
     return finite;
+}
+
+template <Real T>
+double sum_of_squares(std::span<T> values) {
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (std::size_t j = 0; j < values.size(); ++j) sum += static_cast<double>(values[j]) * values[j];
+    return sum;
+}
+
+template <Real T>
+std::vector<double> row_errors(const backend::Rows<T>& rows, const backend::Scaling& scaling, const Matrix<T>& encoder,
+                               const Matrix<T>& decoder, int threads) {
+    ScaledTiles<T> tiles(scaling, rows.view.rows, threads);
+    Matrix<T> all_scores(tiles.workers() * tiles.kRows, encoder.rows());
+    std::vector<double> errors(rows.view.rows);
+    for_each_block(rows, [&](MatrixView<const T> block, Index done) {
+        tiles.share(block.rows, tiles.kRows, [&](int worker, Index first_row, Index length) {
+            const MatrixView<const T> piece = block.slice_rows(first_row, length);
+            const MatrixView<T> scores = all_scores.view().slice_rows(worker * tiles.kRows, length);
+            tiles.project(worker, piece, encoder, scores);
+            tiles.for_each_panel([&](Index first, Index count) {
+                const MatrixView<T> left = tiles.tile(worker, piece, first, count);
+                blas::multiply<T>(scores, false, decoder.view().slice_columns(first, count), false, left, -1, 1);
+                for (Index i = 0; i < length; ++i) errors[done + first_row + i] += sum_of_squares(left.row(i));
+            });
+        });
+    });
+    return errors;
 }
 
 template <Real T>
@@ -63,7 +71,7 @@ Matrix<double> gather_part(const backend::Rows<T>& rows, const backend::ScaledPa
     Matrix<double> result(part.rows(), rows.view.columns);
     Index done = 0;
     for_each_block(rows, part.partition, part.part, [&](std::span<const T* const> picked) {
-        scale_rows(scaling, Direction::forward, picked, result.view().slice_rows(done, std::ssize(picked)));
+        scale_rows(scaling, picked, result.view().slice_rows(done, std::ssize(picked)));
         done += std::ssize(picked);
     });
     return result;
@@ -78,6 +86,13 @@ public:
     }
     bool apply(const backend::RowMap& map, MatrixView<const double> in, MatrixView<double> out) override {
         return apply_map(map, in, out, threads_);
+    }
+
+    std::vector<double> errors(const Samples& samples, const backend::Scaling& scaling, const backend::Weights& encoder,
+                               const backend::Weights& decoder) override {
+        return samples.visit([&]<Real T>(const backend::Rows<T>& rows) {
+            return row_errors(rows, scaling, encoder.as<T>(), decoder.as<T>(), threads_);
+        });
     }
 
     Matrix<double> gather(const backend::ScaledPart& part) override {

@@ -8,19 +8,24 @@
 
 namespace lowdim::cpu {
 
-/// Gathers the moments of one part over one thread's rows, a block at a time. Only the constructor allocates.
-template <Real T>
+/// Gathers the moments of one part over some of its rows, a block at a time, and multiplies in the precision of `P`.
+/// Only the constructor allocates.
+template <Real T, Real P>
 class MomentsWorker {
 public:
     /// The scratch in which a block is centred and multiplied. One thread's workers share it.
     struct Scratch {
-        Matrix<T> centred;
-        Matrix<T> products;
+        Matrix<P> centred;
+        Matrix<P> products;
 
         Scratch(Index columns, backend::Order order);
     };
 
-    MomentsWorker(const std::vector<double>& prescale, backend::Order order);
+    /// With more than one thread, each takes a stripe of every block's columns.
+    MomentsWorker(const std::vector<double>& prescale, backend::Order order, int threads);
+
+    /// About what a worker and its scratch hold.
+    static Index bytes(Index columns, backend::Order order);
 
     /// The row must stay where it is until the next `flush`.
     void add(const T* row, Scratch& scratch) {
@@ -29,7 +34,7 @@ public:
     }
     void flush(Scratch& scratch);
 
-    /// Folds in another thread's rows.
+    /// Folds in another worker's rows.
     void merge(const MomentsWorker& other);
 
     backend::PartMoments take() { return std::move(total_); }
@@ -40,6 +45,10 @@ private:
 
     bool wants_products() const { return total_.products.rows() > 0; }
 
+    /// Merges the pending rows' moments in these columns, and sets `centring_` and `shifts_`.
+    void merge_columns(Index begin, Index end);
+
+    int threads_;
     backend::PartMoments total_;
     std::vector<const T*> pending_;
     ScalingArrays centring_;

@@ -1,9 +1,9 @@
 #include <omp.h>
-#include <unistd.h>
 
 #include <fstream>
 #include <string>
 
+#include "backend/host_matrix.hpp"
 #include "cpu/blas.hpp"
 #include "cpu/groups.hpp"
 
@@ -23,7 +23,7 @@ DeviceInfo describe(int threads) {
             .name = processor_name(),
             .libraries = blas::description(),
             .cores = threads,
-            .memory_bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)),
+            .memory_bytes = backend::host_memory_bytes(),
             .warnings = blas::warnings()};
 }
 
@@ -40,6 +40,7 @@ std::shared_ptr<Backend> open_cpu(const CpuOptions& options) {
         .algebra = cpu::make_algebra(threads),
         .random = cpu::make_random(threads),
         .statistics = cpu::make_statistics(threads),
+        .products = cpu::make_products(threads),
         .maps = cpu::make_maps(threads),
         .trainers = {std::bind_front(cpu::make_conjugate, threads), std::bind_front(cpu::make_sgd, threads)},
     });

@@ -107,7 +107,7 @@ void RowTiles<T>::assign(std::span<const T* const> rows) {
         const MatrixView<T> scaled = scratch.view().slice_rows(worker * kRows, kRows);
         for (Index tile = begin; tile < end; ++tile) {
             const Index length = std::min(kRows, rows_ - tile * kRows);
-            scale_rows(scaling_, backend::Direction::forward, rows.subspan(tile * kRows, length), scaled);
+            scale_rows(scaling_, rows.subspan(tile * kRows, length), scaled);
             for (Index j = 0; j < columns_; ++j) {
                 for (Index i = 0; i < kRows; ++i) tiles_(tile, j * kRows + i) = i < length ? scaled(i, j) : 0;
             }

@@ -10,25 +10,43 @@ namespace {
 
 using backend::Direction;
 
-template <Direction Way, Real In, Real Out>
-LOWDIM_VECTORIZED bool scale_loop(const ScalingArrays& scaling, std::span<const In* const> rows, MatrixView<Out> out) {
-    const double* prescale = scaling.prescale.data();
-    const double* origin = scaling.origin.data();
-    const double* offset = scaling.offset.data();
-    const double* gain = scaling.gain.data();
-    int not_finite = 0;
-    Out* to = out.data;
-    for (const In* from : rows) {
-#pragma omp simd reduction(| : not_finite)
+template <Real T>
+LOWDIM_PORTABLE int not_finite(T value) {
+    return static_cast<int>(!(std::abs(value) <= std::numeric_limits<T>::max()));
+}
+
+/// `source(i)` points to what goes into row i of `out`.
+template <Direction Way, Real Out, class Source>
+LOWDIM_VECTORIZED bool scale_loop(const ScalingArrays& scaling, Index first_column, Index rows, const Source& source,
+                                  MatrixView<Out> out) {
+    const double* prescale = scaling.prescale.data() + first_column;
+    const double* origin = scaling.origin.data() + first_column;
+    const double* offset = scaling.offset.data() + first_column;
+    const double* gain = scaling.gain.data() + first_column;
+    int found = 0;
+    for (Index i = 0; i < rows; ++i) {
+        const auto* from = source(i);
+        Out* to = &out(i, 0);
+#pragma omp simd reduction(| : found)
         for (Index j = 0; j < out.columns; ++j) {
             const auto value =
                 static_cast<Out>(backend::scaled<Way>(from[j], prescale[j], origin[j], offset[j], gain[j]));
-            not_finite |= static_cast<int>(!(std::abs(value) <= std::numeric_limits<Out>::max()));
+            found |= not_finite(value);
             to[j] = value;
         }
-        to += out.stride;
     }
-    return not_finite == 0;
+    return found == 0;
+}
+
+template <Real T>
+LOWDIM_VECTORIZED bool finite_loop(MatrixView<const T> tile) {
+    int found = 0;
+    for (Index i = 0; i < tile.rows; ++i) {
+        const T* row = &tile(i, 0);
+#pragma omp simd reduction(| : found)
+        for (Index j = 0; j < tile.columns; ++j) found |= not_finite(row[j]);
+    }
+    return found == 0;
 }
 
 }  // namespace
@@ -43,14 +61,33 @@ ScalingArrays::ScalingArrays(const backend::Scaling& scaling) {
 }
 
 template <Real In, Real Out>
-bool scale_rows(const ScalingArrays& scaling, Direction direction, std::span<const In* const> rows,
-                MatrixView<Out> out) {
-    return direction == Direction::forward ? scale_loop<Direction::forward>(scaling, rows, out)
-                                           : scale_loop<Direction::backward>(scaling, rows, out);
+bool scale_rows(const ScalingArrays& scaling, std::span<const In* const> rows, MatrixView<Out> out,
+                Index first_column) {
+    const auto source = [=](Index i) { return rows[i] + first_column; };
+    return scale_loop<Direction::forward>(scaling, first_column, std::ssize(rows), source, out);
 }
 
-template bool scale_rows(const ScalingArrays&, Direction, std::span<const float* const>, MatrixView<float>);
-template bool scale_rows(const ScalingArrays&, Direction, std::span<const float* const>, MatrixView<double>);
-template bool scale_rows(const ScalingArrays&, Direction, std::span<const double* const>, MatrixView<double>);
+template <Real In, Real Out>
+bool scale_tile(const ScalingArrays& scaling, Direction direction, MatrixView<const In> tile, MatrixView<Out> out,
+                Index first_column) {
+    const auto source = [=](Index i) { return &tile(i, 0); };
+    return direction == Direction::forward
+               ? scale_loop<Direction::forward>(scaling, first_column, tile.rows, source, out)
+               : scale_loop<Direction::backward>(scaling, first_column, tile.rows, source, out);
+}
+
+template <Real T>
+bool all_finite(MatrixView<const T> tile) {
+    return finite_loop(tile);
+}
+
+template bool scale_rows(const ScalingArrays&, std::span<const float* const>, MatrixView<float>, Index);
+template bool scale_rows(const ScalingArrays&, std::span<const float* const>, MatrixView<double>, Index);
+template bool scale_rows(const ScalingArrays&, std::span<const double* const>, MatrixView<double>, Index);
+template bool scale_tile(const ScalingArrays&, Direction, MatrixView<const float>, MatrixView<float>, Index);
+template bool scale_tile(const ScalingArrays&, Direction, MatrixView<const float>, MatrixView<double>, Index);
+template bool scale_tile(const ScalingArrays&, Direction, MatrixView<const double>, MatrixView<double>, Index);
+template bool all_finite(MatrixView<const float>);
+template bool all_finite(MatrixView<const double>);
 
 }  // namespace lowdim::cpu

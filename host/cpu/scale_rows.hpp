@@ -17,9 +17,18 @@ struct ScalingArrays {
     explicit ScalingArrays(const backend::Scaling& scaling);
 };
 
-/// Scales each of `rows` into a row of `out`, on one thread. Returns whether all the results are finite.
+/// Scales the columns of `rows` from `first_column` on into `out`, on one thread. Returns whether all the results are
+/// finite.
 template <Real In, Real Out>
-bool scale_rows(const ScalingArrays& scaling, backend::Direction direction, std::span<const In* const> rows,
-                MatrixView<Out> out);
+bool scale_rows(const ScalingArrays& scaling, std::span<const In* const> rows, MatrixView<Out> out,
+                Index first_column = 0);
+
+/// The same in either direction, for a tile whose own first column is `first_column`.
+template <Real In, Real Out>
+bool scale_tile(const ScalingArrays& scaling, backend::Direction direction, MatrixView<const In> tile,
+                MatrixView<Out> out, Index first_column);
+
+template <Real T>
+bool all_finite(MatrixView<const T> tile);
 
 }  // namespace lowdim::cpu

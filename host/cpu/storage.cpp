@@ -24,6 +24,7 @@ public:
 
     backend::HeldSamples hold(const Samples& samples) override { return {samples}; }
     Matrix<double> hold(Matrix<double> matrix) override { return matrix; }
+    Matrix<double> scratch(Index rows, Index columns) override { return {rows, columns}; }
 };
 
 }  // namespace

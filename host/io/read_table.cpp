@@ -11,15 +11,18 @@
 namespace lowdim {
 namespace {
 
+std::unique_ptr<io::Reader> open_reader(io::InputFile& file, const ReadOptions& options) {
+    if (file.peek(io::kNpyMagic.size()) == io::kNpyMagic) return io::open_npy(file);
+    return io::is_idx(file) ? io::open_idx(file) : io::open_text(file, options);
+}
+
 struct OpenFile {
     io::InputFile file;
     std::unique_ptr<io::Reader> reader;
     io::Schema schema;
 
     OpenFile(const std::filesystem::path& path, const ReadOptions& options)
-        : file(path),
-          reader(file.peek(io::kNpyMagic.size()) == io::kNpyMagic ? io::open_npy(file) : io::open_text(file, options)),
-          schema(reader->schema()) {}
+        : file(path), reader(open_reader(file, options)), schema(reader->schema()) {}
 };
 
 void check_options(const ReadOptions& options) {

@@ -49,6 +49,8 @@ inline constexpr std::string_view kUnderflowWarning = ": some values are too sma
 inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 
 std::unique_ptr<Reader> open_npy(InputFile& file);
+bool is_idx(InputFile& file);
+std::unique_ptr<Reader> open_idx(InputFile& file);
 std::unique_ptr<Reader> open_text(InputFile& file, const ReadOptions& options);
 
 }  // namespace lowdim::io

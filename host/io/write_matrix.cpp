@@ -30,17 +30,20 @@ void write_csv(io::OutputFile& file, MatrixView<const T> matrix) {
 
 template <Real T>
 void write(const std::filesystem::path& path, MatrixView<const T> matrix) {
-    const bool npy = path.extension() == ".npy";
-    if (!npy && path.extension() != ".csv") {
-        throw InvalidArgument(fmt::format("the output is '{}', but must end in .npy or .csv", path.string()));
-    }
+    check_matrix_path(path);
     if (matrix.memory != Memory::host) throw InvalidArgument("the matrix is in device memory: download it first");
     io::OutputFile file(path);
-    (npy ? write_npy<T> : write_csv<T>)(file, matrix);
+    (path.extension() == ".npy" ? write_npy<T> : write_csv<T>)(file, matrix);
     file.commit();
 }
 
 }  // namespace
+
+void check_matrix_path(const std::filesystem::path& path) {
+    if (path.extension() != ".npy" && path.extension() != ".csv") {
+        throw InvalidArgument(fmt::format("the output is '{}', but must end in .npy or .csv", path.string()));
+    }
+}
 
 void write_matrix(const std::filesystem::path& path, MatrixView<const float> matrix) { write(path, matrix); }
 void write_matrix(const std::filesystem::path& path, MatrixView<const double> matrix) { write(path, matrix); }

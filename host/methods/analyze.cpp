@@ -50,7 +50,7 @@ Analysis analyze(const Device& device, const Samples& samples, const AnalyzeOpti
     check(options.network);
     const methods::SplitData data(device.backend(), samples, options.network);
     Network network = methods::grow_network(data, options.network);
-    const Index nodes = network.components();
+    const Index nodes = network.n_components();
 
     methods::report(options.network.progress, {"spectrum", 0, 1});
     const Index most = data.most_dimensions();

@@ -2,14 +2,20 @@
 
 namespace lowdim::methods {
 
-void check_samples(backend::Backend& backend, const Samples& samples) {
+void check_reachable(backend::Backend& backend, const Samples& samples) {
     samples.visit([&](const auto& rows) {
         if (rows.source == nullptr) check_view(backend, rows.view, "the data");
     });
-    if (samples.rows() <= 0 || samples.columns() <= 0) {
-        throw DataError(fmt::format("the data is empty: it is {} × {}", samples.rows(), samples.columns()));
-    }
-    if (samples.rows() == 1) throw DataError("the data has only 1 row, and one row has no variance");
+}
+
+void check_shape(Index rows, Index columns) {
+    if (rows <= 0 || columns <= 0) throw DataError(fmt::format("the data is empty: it is {} × {}", rows, columns));
+    if (rows == 1) throw DataError("the data has only 1 row, and one row has no variance");
+}
+
+void check_samples(backend::Backend& backend, const Samples& samples) {
+    check_reachable(backend, samples);
+    check_shape(samples.rows(), samples.columns());
 }
 
 void check_finite(backend::Backend& backend, const Samples& samples) {

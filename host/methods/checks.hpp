@@ -31,7 +31,13 @@ void check_view(backend::Backend& backend, MatrixView<T> view, std::string_view 
     backend.storage->check(view.data, view.memory);
 }
 
+/// The same for samples.
+void check_reachable(backend::Backend& backend, const Samples& samples);
+
 /// There is something to fit: a column, and two rows.
+void check_shape(Index rows, Index columns);
+
+/// Both of those.
 void check_samples(backend::Backend& backend, const Samples& samples);
 
 /// Sweeps the samples, and throws `DataError` with the row and column if one is not finite.

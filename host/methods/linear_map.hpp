@@ -1,26 +1,30 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <vector>
 
 #include "backend/backend.hpp"
 
 namespace lowdim::methods {
 
-/// The state of a `LinearModel`: scores = z · encoderᵀ, and z = scores · decoder.
+/// The state of a `LinearModel`: z = (x − mean) / scale, scores = z · encoderᵀ, and z = scores · decoder.
 struct LinearMap {
-    struct Weights {
-        Matrix<double> encoder;
-        Matrix<double> decoder;
-    };
+    using SharedMatrix = std::shared_ptr<const Matrix<double>>;
 
-    /// Z-scales as these rows dictate. A constant column is only centred.
-    explicit LinearMap(const backend::PartMoments& moments, std::optional<Weights> matrices = {});
+    /// With no weights. It centres as these rows dictate, and z-scales them too if it is to `standardize`.
+    static LinearMap of(const backend::PartMoments& moments, bool standardize);
 
-    backend::Scaling scaling;
+    backend::Scaling scaling(backend::Direction direction) const;
+    backend::Weights weights(backend::Direction direction) const;
+
     std::vector<double> mean;
+    std::vector<double> mean_remainder;  ///< what rounding to float64 took from the mean
     std::vector<double> scale;
-    std::optional<Weights> weights;
+    SharedMatrix encoder;  ///< null if the scores are z itself
+    SharedMatrix decoder;
+
+    /// Unless this is empty, each score is divided by its entry, or is 0 where that is 0.
+    std::vector<double> whitening;
 };
 
 }  // namespace lowdim::methods

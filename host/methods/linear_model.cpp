@@ -1,43 +1,44 @@
 #include "lowdim/linear_model.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include "backend/host_matrix.hpp"
 #include "methods/checks.hpp"
 #include "methods/linear_map.hpp"
-#include "methods/moments.hpp"
 
 namespace lowdim {
-
-methods::LinearMap::LinearMap(const backend::PartMoments& moments, std::optional<Weights> matrices)
-    : scaling(standardizing(moments)), weights(std::move(matrices)) {
-    for (Index j = 0; j < std::ssize(scaling); ++j) {
-        const bool constant = scaling[j].gain == 0;
-        if (constant) scaling[j].gain = 1;
-        mean.push_back(mean_of(moments, j));
-        scale.push_back(constant ? 1 : deviation_of(moments, j));
-    }
-}
 
 namespace {
 
 using backend::Direction;
 using methods::LinearMap;
 
-Index data_columns(const LinearMap& map) { return std::ssize(map.scaling); }
-Index score_columns(const LinearMap& map) { return map.weights ? map.weights->encoder.rows() : data_columns(map); }
+Index data_columns(const LinearMap& map) { return std::ssize(map.mean); }
+Index score_columns(const LinearMap& map) { return map.encoder ? map.encoder->rows() : data_columns(map); }
 
 Index output_columns(const LinearMap& map, Direction direction) {
     return direction == Direction::forward ? score_columns(map) : data_columns(map);
 }
 
+void check_columns(const LinearMap& map, Direction direction, Index columns) {
+    const Index expected = direction == Direction::forward ? data_columns(map) : score_columns(map);
+    if (columns != expected) {
+        throw InvalidArgument(fmt::format("the input has {} columns, but the model takes {}", columns, expected));
+    }
+}
+
 template <Real T>
 void check_input(backend::Backend& backend, const LinearMap& map, Direction direction, MatrixView<const T> in) {
     methods::check_view(backend, in, "the input");
-    const Index expected = direction == Direction::forward ? data_columns(map) : score_columns(map);
-    if (in.columns != expected) {
-        throw InvalidArgument(fmt::format("the input has {} columns, but the model takes {}", in.columns, expected));
-    }
+    check_columns(map, direction, in.columns);
+}
+
+[[noreturn]] void explain_non_finite(backend::Backend& backend, const Samples& input) {
+    methods::check_finite(backend, input);
+    throw DataError(fmt::format("a row lies so far from the fitted data that its result overflows float{}",
+                                input.dtype() == Dtype::f32 ? 32 : 64));
 }
 
 /// Whether two views share an element. Views of one stride may interleave, as the halves of a wider matrix do.
@@ -62,22 +63,15 @@ void apply(const Device& device, const LinearMap& map, Direction direction, Matr
     if (out.rows == 0 || out.columns == 0) return;
     if (overlap<T>(in, out)) throw InvalidArgument("the output overlaps the input, which is never written to");
 
-    backend::RowMap row_map{direction, map.scaling, {}};
-    if (direction == Direction::backward) {
-        for (backend::ColumnScale& column : row_map.scaling) column = column.inverted();
-    }
+    backend::RowMap row_map{direction, map.scaling(direction), {}};
     Matrix<T> origin;
     if (in.columns == 0) {  // a network with no nodes decodes every row to z = 0
         origin = backend::zeros<T>(out.rows, out.columns);
         in = origin;
-    } else if (map.weights) {
-        row_map.weights = direction == Direction::forward ? map.weights->encoder.view() : map.weights->decoder.view();
+    } else if (map.encoder) {
+        row_map.weights = map.weights(direction);
     }
-
-    if (backend.maps->apply(row_map, in, out)) return;
-    methods::check_finite(backend, in);
-    throw DataError(
-        fmt::format("a row lies so far from the fitted data that its result overflows float{}", 8 * sizeof(T)));
+    if (!backend.maps->apply(row_map, in, out)) explain_non_finite(backend, in);
 }
 
 template <Real T>
@@ -92,7 +86,7 @@ Matrix<T> apply(const Device& device, const LinearMap& map, Direction direction,
 }  // namespace
 
 Index LinearModel::columns() const { return data_columns(*map_); }
-Index LinearModel::components() const { return score_columns(*map_); }
+Index LinearModel::n_components() const { return score_columns(*map_); }
 std::span<const double> LinearModel::mean() const { return map_->mean; }
 std::span<const double> LinearModel::scale() const { return map_->scale; }
 
@@ -122,6 +116,27 @@ void LinearModel::inverse_transform(const Device& device, MatrixView<const float
 void LinearModel::inverse_transform(const Device& device, MatrixView<const double> scores,
                                     MatrixView<double> data) const {
     apply(device, *map_, Direction::backward, scores, data);
+}
+
+std::vector<double> LinearModel::reconstruction_error(const Device& device, const Samples& samples) const {
+    backend::Backend& backend = device.backend();
+    methods::check_reachable(backend, samples);
+    check_columns(*map_, Direction::forward, samples.columns());
+    if (samples.rows() == 0) return {};
+    if (!map_->encoder) {
+        methods::check_finite(backend, samples);
+        return std::vector<double>(samples.rows());
+    }
+
+    const Matrix<double> nothing = backend::zeros<double>(1, columns());  // stands in for a network with no nodes
+    const auto weights = [&](Direction direction) {
+        return n_components() > 0 ? map_->weights(direction) : backend::Weights{nothing};
+    };
+    std::vector<double> errors = backend.maps->errors(samples, map_->scaling(Direction::forward),
+                                                      weights(Direction::forward), weights(Direction::backward));
+    if (!std::ranges::all_of(errors, [](double error) { return std::isfinite(error); }))
+        explain_non_finite(backend, samples);
+    return errors;
 }
 
 }  // namespace lowdim

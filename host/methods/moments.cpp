@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "lowdim/moments.hpp"
 #include "methods/checks.hpp"
@@ -12,13 +13,8 @@ namespace {
 using backend::ColumnMoments;
 using backend::PartMoments;
 
-/// 1 if the column's deviations can be squared and summed with no overflow or underflow, and else a power of two
-/// that brings its range near 1.
-double prescale_for(const ColumnMoments& column, bool squared_in_float32) {
-    if (column.low == column.high) return 1;
-    const double range = column.high - column.low;
-    const int exponent = std::clamp(std::ilogb(range), -1000, 1000);  // ilogb(∞) is INT_MAX
-    return std::abs(exponent) <= (squared_in_float32 ? 40 : 400) ? 1 : std::ldexp(1.0, -exponent);
+ColumnMoments rescaled(const ColumnMoments& column, double factor) {
+    return {column.origin * factor, column.offset * factor, column.squares * factor * factor, column.low, column.high};
 }
 
 bool all_finite(const std::vector<PartMoments>& parts) {
@@ -46,11 +42,18 @@ MeanAndDeviation after(const backend::ColumnScale& scale, const PartMoments& mom
 
 }  // namespace
 
+double prescale_for(double size, Dtype precision) {
+    if (size == 0) return 1;
+    const int exponent = std::clamp(std::ilogb(size), -1000, 1000);  // ilogb(∞) is INT_MAX
+    return std::abs(exponent) <= (precision == Dtype::f32 ? 40 : 400) ? 1 : std::ldexp(1.0, -exponent);
+}
+
 std::vector<PartMoments> measure(backend::Backend& backend, const Samples& samples, const backend::Partition& partition,
-                                 backend::Order order, const ProgressCallback& progress) {
+                                 backend::Order order, const ProgressCallback& progress, Dtype precision) {
     backend::MomentsRequest request{
         .partition = partition,
         .order = order,
+        .precision = precision,
         .prescale = std::vector(partition.parts(), std::vector(samples.columns(), 1.0)),
         .report =
             [&](Index rows_done) {
@@ -61,16 +64,42 @@ std::vector<PartMoments> measure(backend::Backend& backend, const Samples& sampl
     if (!all_finite(parts)) check_finite(backend, samples);
 
     // Columns in extreme units show themselves by their range, and cost a second sweep.
-    const bool squared_in_float32 = order == backend::Order::pairs && samples.dtype() == Dtype::f32;
+    const Dtype squared_in = order == backend::Order::pairs && precision == Dtype::f32 ? samples.dtype() : Dtype::f64;
     bool sweep_again = false;
     for (int part = 0; part < partition.parts(); ++part) {
-        std::ranges::transform(parts[part].columns, request.prescale[part].begin(),
-                               [&](const ColumnMoments& column) { return prescale_for(column, squared_in_float32); });
+        std::ranges::transform(parts[part].columns, request.prescale[part].begin(), [&](const ColumnMoments& column) {
+            return prescale_for(column.high - column.low, squared_in);
+        });
         sweep_again |= request.prescale[part] != parts[part].prescale;
     }
     if (!sweep_again) return parts;
     parts.clear();
     return backend.statistics->moments(samples, request);
+}
+
+void merge(PartMoments& total, const PartMoments& more) {
+    // Each side is first brought to the prescales that suit the rows of both.
+    const Index columns = std::ssize(total.columns);
+    std::vector<double> own(columns);
+    std::vector<double> other(columns);
+    std::vector<double> shifts(columns);
+    for (Index j = 0; j < columns; ++j) {
+        ColumnMoments& column = total.columns[j];
+        const double range = std::max(column.high, more.columns[j].high) - std::min(column.low, more.columns[j].low);
+        const double prescale = prescale_for(range, Dtype::f64);
+        own[j] = prescale / std::exchange(total.prescale[j], prescale);
+        other[j] = prescale / more.prescale[j];
+        column = rescaled(column, own[j]);
+        shifts[j] = backend::merge(column, total.rows, rescaled(more.columns[j], other[j]), more.rows);
+    }
+    const double weight = backend::merge_weight(total.rows, more.rows);
+    for (Index i = 0; i < columns; ++i) {
+        for (Index j = 0; j <= i; ++j) {
+            total.products(i, j) = total.products(i, j) * own[i] * own[j] + more.products(i, j) * other[i] * other[j] +
+                                   weight * shifts[i] * shifts[j];
+        }
+    }
+    total.rows += more.rows;
 }
 
 double mean_of(const PartMoments& moments, Index column) {

@@ -8,9 +8,17 @@
 namespace lowdim::methods {
 
 /// Each part's moments, whatever the columns' units. Throws `DataError` on a value that is not finite.
+/// Blocks are multiplied in the wider of the data's own precision and `precision`.
 std::vector<backend::PartMoments> measure(backend::Backend& backend, const Samples& samples,
                                           const backend::Partition& partition, backend::Order order,
-                                          const ProgressCallback& progress);
+                                          const ProgressCallback& progress, Dtype precision = Dtype::f32);
+
+/// Folds `more` into `total`. Both have rows, and cross-products.
+void merge(backend::PartMoments& total, const backend::PartMoments& more);
+
+/// 1 if deviations of this size can be squared and summed in `precision` with no overflow or underflow, and else a
+/// power of two that brings them near 1.
+double prescale_for(double size, Dtype precision);
 
 /// A column's mean and standard deviation, in the data's own units.
 double mean_of(const backend::PartMoments& moments, Index column);

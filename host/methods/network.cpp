@@ -63,7 +63,7 @@ std::vector<std::string> warnings_about(const Growth& growth, const SplitData& d
         warnings.push_back(fmt::format("node{} {} did not converge in {} epochs; {}", unconverged.size() > 1 ? "s" : "",
                                        fmt::join(unconverged, ", "), options.max_epochs, more_training(options)));
     }
-    if (growth.stop == StopReason::max_nodes) {
+    if (growth.stop == StopReason::max_nodes && options.min_gain > 0) {
         warnings.push_back(
             fmt::format("the network was stopped by `max_nodes` at {}, before its gains fell below "
                         "`min_gain`, so its dimension is only a lower bound",
@@ -134,11 +134,18 @@ Network grow_network(const SplitData& data, const NetworkOptions& options) {
                         "epochs, so the dimension may be higher; {}",
                         growth.nodes.size() + 1, rejected->epochs, more_training(options)));
     }
-    LinearMap::Weights weights{backend::copy_as<double>(encoder.view()), backend::copy_as<double>(decoder.view())};
-    return {std::make_shared<const LinearMap>(data.training_columns, std::move(weights)), std::move(growth)};
+    LinearMap map = LinearMap::of(data.training_columns, true);
+    map.encoder = std::make_shared<const Matrix<double>>(backend::copy_as<double>(encoder.view()));
+    map.decoder = std::make_shared<const Matrix<double>>(backend::copy_as<double>(decoder.view()));
+    return {std::make_shared<const LinearMap>(std::move(map)), std::move(growth)};
 }
 
 }  // namespace methods
+
+std::string_view name_of(StopReason stop) {
+    constexpr std::array kNames{"min_gain", "max_nodes", "exhausted"};
+    return kNames.at(static_cast<std::size_t>(stop));
+}
 
 void check(const NetworkOptions& options) {
     using methods::require;
@@ -151,8 +158,8 @@ void check(const NetworkOptions& options) {
     require(options.batch_size.value_or(1) >= 1, "batch_size", options.batch_size.value_or(1), "at least 1");
 }
 
-MatrixView<const double> Network::encoder() const { return map().weights->encoder; }
-MatrixView<const double> Network::decoder() const { return map().weights->decoder; }
+MatrixView<const double> Network::encoder() const { return *map().encoder; }
+MatrixView<const double> Network::decoder() const { return *map().decoder; }
 
 Network fit_network(const Device& device, const Samples& samples, const NetworkOptions& options) {
     check(options);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "backend/backend.hpp"
+#include "lowdim/spectrum.hpp"
 
 namespace lowdim::methods {
 

@@ -51,11 +51,9 @@ bool could_be_chance(double ratio, Index k, Index rows, Index columns) {
 }  // namespace
 
 Spectrum methods::sorted_spectrum(backend::Backend& backend, MatrixView<const double> symmetric, Index vectors) {
-    Spectrum spectrum = backend.algebra->decompose(symmetric, vectors);
-    std::ranges::reverse(spectrum.eigenvalues);
-    for (Index k = 0; k < vectors / 2; ++k) {
-        std::ranges::swap_ranges(spectrum.eigenvectors.row(k), spectrum.eigenvectors.row(vectors - 1 - k));
-    }
+    auto [values, vectors_of] =
+        backend.algebra->decompose(symmetric, vectors > 0 ? backend::Wanted::vectors : backend::Wanted::values);
+    Spectrum spectrum{std::move(values), vectors_of(vectors)};
     for (Index k = 0; k < vectors; ++k) multiply(spectrum.eigenvectors.row(k), sign_of(spectrum.eigenvectors.row(k)));
     return spectrum;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backend/backend.hpp"
+#include "lowdim/spectrum.hpp"
 
 namespace lowdim::methods {
 

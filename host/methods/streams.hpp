@@ -5,7 +5,13 @@
 namespace lowdim::methods {
 
 /// Each use of random numbers has its own range of Philox streams, so that one seed can serve them all.
-enum class Purpose : std::uint64_t { start_weights = 1, low_rank_columns, low_rank_rows };
+enum class Purpose : std::uint64_t {
+    start_weights = 1,
+    low_rank_columns,
+    low_rank_rows,
+    krylov_start,
+    null_components
+};
 
 constexpr std::uint64_t stream(Purpose purpose, std::uint64_t index) {
     return static_cast<std::uint64_t>(purpose) << 56 | index;

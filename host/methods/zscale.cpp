@@ -10,7 +10,7 @@ ZScale fit_zscale(const Device& device, const Samples& samples, const ZScaleOpti
     methods::check_samples(device.backend(), samples);
     const auto parts = methods::measure(device.backend(), samples, backend::Partition(samples.rows()),
                                         backend::Order::columns, options.progress);
-    return ZScale(std::make_shared<const methods::LinearMap>(parts.front()));
+    return ZScale(std::make_shared<const methods::LinearMap>(methods::LinearMap::of(parts.front(), true)));
 }
 
 }  // namespace lowdim

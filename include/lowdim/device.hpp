@@ -34,8 +34,8 @@ struct DeviceInfo {
     std::vector<std::string> warnings{};  ///< what slows this device down, and how to mend it
 };
 
-/// Where work runs. It owns the handles, streams and scratch memory; copies share them, one thread at a time.
-/// Every call returns with its work finished.
+/// Where work runs. It owns the handles, streams and scratch memory, and copies share them. Threads may share a CPU
+/// device, but use a CUDA device one at a time. Every call returns with its work finished.
 class LOWDIM_API Device {
 public:
     static Device cpu(const CpuOptions& options = {});

@@ -27,8 +27,11 @@ struct Table {
     std::vector<std::string> warnings;
 };
 
-/// Reads `.npy` files and numeric text tables, gzipped or not, and stacks their rows. Formats are told by content.
+/// Reads `.npy`, IDX and numeric text files, gzipped or not, and stacks their rows. Formats are told by content.
 LOWDIM_API Table read_table(const std::vector<std::filesystem::path>& paths, const ReadOptions& options = {});
+
+/// Throws `InvalidArgument` unless the path ends in `.npy` or `.csv`, so that a caller can know before the work.
+LOWDIM_API void check_matrix_path(const std::filesystem::path& path);
 
 /// Writes a host matrix as `.npy` or `.csv`, by the path's extension. The file appears whole or not at all.
 LOWDIM_API void write_matrix(const std::filesystem::path& path, MatrixView<const float> matrix);

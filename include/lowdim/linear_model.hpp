@@ -2,8 +2,10 @@
 
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "lowdim/device.hpp"
+#include "lowdim/samples.hpp"
 
 namespace lowdim {
 
@@ -11,18 +13,19 @@ namespace methods {
 struct LinearMap;
 }
 
-/// What every fitted linear model does: z-scale a row, then multiply it by the model's weights, if it has any.
-/// A model is immutable, cheap to copy, and runs on any device in either precision.
+/// What every fitted linear model does: scale a row, z = (x − mean) / scale, then multiply it by the model's weights,
+/// if it has any. A model is immutable, cheap to copy, safe to share between threads, and runs on any device in either
+/// precision.
 class LOWDIM_API LinearModel {
 public:
     /// For the library's own use: call a `fit_` function.
     explicit LinearModel(std::shared_ptr<const methods::LinearMap> map) : map_(std::move(map)) {}
 
-    Index columns() const;     ///< of the data
-    Index components() const;  ///< of the scores
+    Index columns() const;       ///< of the data
+    Index n_components() const;  ///< of the scores
     std::span<const double> mean() const;
 
-    /// Each column's standard deviation (divisor N), or 1 for a constant column.
+    /// Each column's standard deviation (divisor N), or 1 for a column that is constant or only centred.
     std::span<const double> scale() const;
 
     /// Data to scores. The result is in host memory if `data` is, and else in the device's.
@@ -39,7 +42,10 @@ public:
     void inverse_transform(const Device& device, MatrixView<const float> scores, MatrixView<float> data) const;
     void inverse_transform(const Device& device, MatrixView<const double> scores, MatrixView<double> data) const;
 
-protected:
+    /// For each row, ‖z − ẑ‖², where ẑ is the scaled row as its scores give it back.
+    std::vector<double> reconstruction_error(const Device& device, const Samples& samples) const;
+
+    /// For the library's own use.
     const methods::LinearMap& map() const { return *map_; }
 
 private:

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "lowdim/linear_model.hpp"
@@ -42,6 +43,9 @@ enum class StopReason {
     exhausted,  ///< the training rows are reproduced to rounding
 };
 
+/// "min_gain", "max_nodes" or "exhausted".
+LOWDIM_API std::string_view name_of(StopReason stop);
+
 struct NodeTraining {
     Index epochs = 0;
     bool converged = false;
@@ -60,7 +64,7 @@ struct Growth {
 };
 
 /// A linear auto-associative network. Node j reads the z-scaled row z, gives hⱼ = uⱼ·z, and adds hⱼvⱼ to the output.
-/// `transform` encodes rows as h, `inverse_transform` decodes them, and `components` is the number of nodes.
+/// `transform` encodes rows as h, `inverse_transform` decodes them, and `n_components` is the number of nodes.
 class LOWDIM_API Network : public LinearModel {
 public:
     /// For the library's own use: call `fit_network`.

@@ -8,8 +8,8 @@
 namespace lowdim {
 
 struct Progress {
-    std::string_view stage;  ///< "reading", "moments", "network" or "spectrum"
-    Index done = 0;          ///< bytes, rows or nodes
+    std::string_view stage;  ///< "reading", "moments", "products", "network" or "spectrum"
+    Index done = 0;          ///< bytes, rows, columns or nodes
     Index total = 0;         ///< 0 where it is not known
 };
 

@@ -1,0 +1,66 @@
+#include "cuda/elementwise.hpp"
+
+namespace lowdim::cuda {
+namespace {
+
+constexpr int kThreads = 256;
+constexpr int kWarp = 32;
+
+__device__ Index thread_index() { return Index{blockIdx.x} * kThreads + threadIdx.x; }
+
+template <class... Arguments>
+void launch(Context& context, const char* name, void (*kernel)(Arguments...), Index threads, Arguments... arguments) {
+    kernel<<<backend::divide_up(threads, kThreads), kThreads, 0, context.stream()>>>(arguments...);
+    check_launch(name);
+}
+
+/// A thread owns an element.
+template <Real From, Real To>
+__global__ void __launch_bounds__(kThreads) convert_elements(MatrixView<const From> from, MatrixView<To> to, bool add) {
+    const Index row = thread_index() / to.columns;
+    const Index column = thread_index() % to.columns;
+    if (row < to.rows) to(row, column) = static_cast<To>(from(row, column)) + (add ? to(row, column) : 0);
+}
+
+/// A thread owns an element.
+__global__ void __launch_bounds__(kThreads) clear_elements_above(MatrixView<double> square) {
+    const Index row = thread_index() / square.columns;
+    const Index column = thread_index() % square.columns;
+    if (column > row) square(row, column) = 0;
+}
+
+/// A warp owns a row.
+template <Real T>
+__global__ void __launch_bounds__(kThreads) sum_row_squares(MatrixView<const T> rows, double* sums) {
+    const Index row = thread_index() / kWarp;
+    const int lane = threadIdx.x % kWarp;
+    if (row >= rows.rows) return;
+    double sum = 0;
+    for (Index j = lane; j < rows.columns; j += kWarp) sum += static_cast<double>(rows(row, j)) * rows(row, j);
+    for (int apart = kWarp / 2; apart > 0; apart /= 2) sum += __shfl_down_sync(~0U, sum, apart);
+    if (lane == 0) sums[row] = sum;
+}
+
+}  // namespace
+
+template <Real From, Real To>
+void convert(Context& context, MatrixView<const From> from, MatrixView<To> to, bool add) {
+    launch(context, "convert_elements", convert_elements<From, To>, to.rows * to.columns, from, to, add);
+}
+
+void clear_upper(Context& context, MatrixView<double> square) {
+    launch(context, "clear_elements_above", clear_elements_above, square.rows * square.columns, square);
+}
+
+template <Real T>
+void row_squares(Context& context, MatrixView<const T> rows, double* sums) {
+    launch(context, "sum_row_squares", sum_row_squares<T>, rows.rows * kWarp, rows, sums);
+}
+
+template void convert(Context&, MatrixView<const float>, MatrixView<double>, bool);
+template void convert(Context&, MatrixView<const double>, MatrixView<float>, bool);
+template void convert(Context&, MatrixView<const double>, MatrixView<double>, bool);
+template void row_squares(Context&, MatrixView<const float>, double*);
+template void row_squares(Context&, MatrixView<const double>, double*);
+
+}  // namespace lowdim::cuda

@@ -1,0 +1,19 @@
+// Small steps between products. Each is queued on the context's stream, and every pointer is to device memory.
+#pragma once
+
+#include "cuda/context.hpp"
+
+namespace lowdim::cuda {
+
+/// to = from, or to += from if it is to `add`, in the precision of `to`.
+template <Real From, Real To>
+void convert(Context& context, MatrixView<const From> from, MatrixView<To> to, bool add = false);
+
+/// Zeroes what lies above the diagonal.
+void clear_upper(Context& context, MatrixView<double> square);
+
+/// Each row's sum of squares.
+template <Real T>
+void row_squares(Context& context, MatrixView<const T> rows, double* sums);
+
+}  // namespace lowdim::cuda

@@ -1,0 +1,51 @@
+#include "cuda/solver.hpp"
+
+#include <fmt/format.h>
+
+#include "cuda/elementwise.hpp"
+#include "lowdim/error.hpp"
+
+namespace lowdim::cuda::solver {
+namespace {
+
+/// Calls a routine of cuSOLVER's 64-bit interface with the workspaces that `query` asks for, and waits for its verdict.
+template <class... Arguments>
+void run(Context& context, const char* name, auto* query, auto* routine, Arguments... arguments) {
+    cusolverDnParams_t parameters = nullptr;
+    LOWDIM_CHECKED(cusolverDnCreateParams, &parameters);
+    const Owned<cusolverDnParams_t, cusolverDnDestroyParams> owner(parameters);
+    std::size_t device_bytes = 0;
+    std::size_t host_bytes = 0;
+    check(query(context.cusolver(), parameters, arguments..., &device_bytes, &host_bytes), name);
+
+    const std::shared_ptr<void> device_work = context.allocate(device_bytes);
+    std::vector<std::byte> host_work(host_bytes);
+    const Buffer<int> info(context, 1);
+    check(routine(context.cusolver(), parameters, arguments..., device_work.get(), device_bytes, host_work.data(),
+                  host_bytes, info.data()),
+          name);
+    if (const int status = info.front(); status != 0) {
+        throw NumericalError(fmt::format("a factorisation failed: {} returned {}", name, status));
+    }
+}
+
+}  // namespace
+
+std::vector<double> symmetric_eigen(Context& context, MatrixView<double> a, bool with_vectors) {
+    const Buffer<double> on_device(context, a.rows);
+    run(context, "cusolverDnXsyevd", cusolverDnXsyevd_bufferSize, cusolverDnXsyevd,
+        with_vectors ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR, CUBLAS_FILL_MODE_LOWER, a.rows,
+        CUDA_R_64F, a.data, a.stride, CUDA_R_64F, on_device.data(), CUDA_R_64F);
+    std::vector<double> values(a.rows);
+    on_device.download(values);
+    return values;
+}
+
+void reduce_to_lower(Context& context, MatrixView<double> a) {
+    const Buffer<double> reflector_factors(context, a.rows);
+    run(context, "cusolverDnXgeqrf", cusolverDnXgeqrf_bufferSize, cusolverDnXgeqrf, a.columns, a.rows, CUDA_R_64F,
+        a.data, a.stride, CUDA_R_64F, reflector_factors.data(), CUDA_R_64F);
+    clear_upper(context, a.slice_columns(0, a.rows));
+}
+
+}  // namespace lowdim::cuda::solver

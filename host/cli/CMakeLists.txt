@@ -1,0 +1,7 @@
+find_package(CLI11 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(lowdim_cli ${sources})
+set_target_properties(lowdim_cli PROPERTIES OUTPUT_NAME lowdim)
+target_include_directories(lowdim_cli PRIVATE ..)
+target_link_libraries(lowdim_cli PRIVATE lowdim::lowdim CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)

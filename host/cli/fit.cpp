@@ -1,0 +1,95 @@
+#include "cli/device_choice.hpp"
+#include "cli/job.hpp"
+#include "cli/model_output.hpp"
+#include "cli/outputs.hpp"
+
+namespace lowdim::cli {
+namespace {
+
+using Method = FitCommand::Method;
+
+void check_options(const FitCommand& command) {
+    check(command.network);
+    if (const auto batch_size = command.pca.batch_size) {
+        if (*batch_size < 1)
+            throw InvalidArgument(fmt::format("`batch_size` is {}, but must be at least 1", *batch_size));
+        const IncrementalPca checked(Device::cpu(), command.pca.options);
+    }
+    check(command.pca.options);
+
+    Outputs outputs(command.files);
+    outputs.add(command.model);
+    outputs.add_matrix(command.scores);
+}
+
+double operations(const FitCommand& command, const Samples& samples) {
+    if (command.method == Method::zscale) return 0;  // an upload would take longer
+    if (command.method == Method::network) return network_operations(samples, command.network.optimizer);
+    constexpr Index kRandomizedPasses = 32;
+    const auto* count = std::get_if<Index>(&command.pca.options.keep);
+    const PcaSolver solver = command.pca.options.solver;
+    const bool may_iterate = count != nullptr && !command.pca.batch_size &&
+                             (solver == PcaSolver::automatic || solver == PcaSolver::randomized);
+    const double exact = spectrum_operations(samples);
+    return may_iterate ? std::min(exact, kRandomizedPasses * product_operations(samples, *count)) : exact;
+}
+
+Pca fit_in_batches(const Job& job, PcaOptions options, Index batch_size) {
+    const ProgressCallback progress = std::exchange(options.progress, {});
+    IncrementalPca accumulator(job.device, options);
+    const auto feed = [&](const auto& values) {
+        while (accumulator.rows() < values.rows()) {
+            progress({"moments", accumulator.rows(), values.rows()});
+            accumulator.partial_fit(
+                values.view().slice_rows(accumulator.rows(), std::min(batch_size, values.rows() - accumulator.rows())));
+        }
+    };
+    std::visit(feed, job.table.values);
+    return accumulator.fit();
+}
+
+AnyModel fit(const FitCommand& command, const Job& job, const Settings& settings) {
+    ProgressBar bar(settings);
+    if (command.method == Method::zscale) return fit_zscale(job.device, job.samples(), {bar.callback()});
+    if (command.method == Method::network) {
+        return fit_network(job.device, job.samples(), with_settings(command.network, settings, bar));
+    }
+    const PcaOptions options = with_settings(command.pca.options, settings, bar);
+    return command.pca.batch_size ? fit_in_batches(job, options, *command.pca.batch_size)
+                                  : fit_pca(job.device, job.samples(), options);
+}
+
+}  // namespace
+
+void run(const FitCommand& command, const Settings& settings) {
+    check_options(command);
+    Job job = Job::start(
+        settings, [&] { return read_with_progress(command.files, command.read, settings); },
+        [&](const Samples& samples) { return operations(command, samples); });
+    const AnyModel model = timed(job.seconds.fit, [&] { return fit(command, job, settings); });
+    job.warn(warnings_of(model));
+
+    if (command.model) {
+        timed(job.seconds.write, [&] { std::visit([&](const auto& typed) { save(typed, *command.model); }, model); });
+        print_note(settings, "saved the model to " + command.model->string());
+    }
+    if (command.scores) {
+        job.write_mapped(as_linear(model), false, *command.scores);
+        print_note(settings, "wrote the scores to " + command.scores->string());
+    }
+    if (!command.model && !command.scores)
+        print_note(settings, "nothing is written: -m saves the model, and -o the scores");
+
+    if (settings.json) {
+        Json result = job.to_json();
+        result.update(to_json(model));
+        print_json(result);
+    } else {
+        fmt::print("{}: read in {:.3f} s, fitted in {:.3f} s on {}\n", job.describe_data(), job.seconds.read,
+                   job.seconds.fit, job.device.info().id);
+        print_model(model);
+    }
+    job.print_warnings();
+}
+
+}  // namespace lowdim::cli

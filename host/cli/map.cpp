@@ -1,0 +1,60 @@
+#include "cli/device_choice.hpp"
+#include "cli/job.hpp"
+#include "cli/outputs.hpp"
+
+namespace lowdim::cli {
+namespace {
+
+void check_outputs(const MapCommand& command) {
+    if (!command.output && !command.errors) throw InvalidArgument("there is nothing to write: give -o, or --errors");
+    std::vector inputs = command.files;
+    inputs.push_back(command.model);
+    Outputs outputs(inputs);
+    outputs.add_matrix(command.output);
+    outputs.add_matrix(command.errors);
+}
+
+void check_columns(const MapCommand& command, const LinearModel& model, Index columns) {
+    const Index expected = command.inverse ? model.n_components() : model.columns();
+    if (columns == expected) return;
+    const bool may_be_label = !command.inverse && columns > expected;
+    throw DataError(fmt::format("the {} {} columns, but {} takes {}{}", command.inverse ? "scores have" : "data has",
+                                columns, command.model.string(), expected,
+                                may_be_label ? "; repeat any `label` and `drop` that the fit was given" : ""));
+}
+
+}  // namespace
+
+void run(const MapCommand& command, const Settings& settings) {
+    check_outputs(command);
+    double loading = 0;
+    const auto model = timed(loading, [&] { return load<LinearModel>(command.model); });
+    const Index written_columns = command.inverse ? model.columns() : model.n_components();
+    Job job = Job::start(
+        settings, [&] { return read_with_progress(command.files, command.read, settings); },
+        [&](const Samples& samples) { return 2 * product_operations(samples, written_columns); });
+    job.seconds.read += loading;
+    const Index rows = job.samples().rows();
+    check_columns(command, model, job.samples().columns());
+
+    if (command.output) {
+        job.write_mapped(model, command.inverse, *command.output);
+        print_note(settings, fmt::format("wrote {} × {} to {}", rows, written_columns, command.output->string()));
+    }
+    if (command.errors) {
+        const std::vector errors =
+            timed(job.seconds.transform, [&] { return model.reconstruction_error(job.device, job.samples()); });
+        timed(job.seconds.write, [&] {
+            write_matrix(*command.errors, MatrixView<const double>{errors.data(), rows, 1});
+        });
+        print_note(settings, fmt::format("wrote {} errors to {}", rows, command.errors->string()));
+    }
+    if (settings.json) {
+        Json result = job.to_json();
+        result["n_components"] = model.n_components();
+        print_json(result);
+    }
+    job.print_warnings();
+}
+
+}  // namespace lowdim::cli

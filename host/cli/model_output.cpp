@@ -1,0 +1,122 @@
+#include "cli/model_output.hpp"
+
+#include <numeric>
+
+namespace lowdim::cli {
+namespace {
+
+/// Prints `line(i)` for the first lines of a table, and for its last.
+void print_abridged(Index lines, const std::function<std::string(Index)>& line) {
+    constexpr Index kMostLines = 20;
+    for (Index i = 0; i < lines; ++i) {
+        if (i == kMostLines - 2 && lines > kMostLines) {
+            fmt::print("{:>9}\n", "...");
+            i = lines - 1;
+        }
+        fmt::print("{}\n", line(i));
+    }
+}
+
+Json own_json(const ZScale& model) { return {{"kind", "zscale"}, {"mean", model.mean()}, {"scale", model.scale()}}; }
+
+Json own_json(const Pca& pca) {
+    Json result{{"kind", "pca"},
+                {"rows", pca.rows()},
+                {"solver", name_of(pca.solver())},
+                {"standardize", pca.standardized()},
+                {"whiten", pca.whitened()},
+                {"noise_variance", pca.noise_variance()}};
+    if (const auto convergence = pca.convergence()) {
+        result["residual"] = convergence->residual;
+        result["sweeps"] = convergence->sweeps;
+    }
+    result["explained_variance"] = pca.explained_variance();
+    result["explained_variance_ratio"] = pca.explained_variance_ratio();
+    result["singular_values"] = pca.singular_values();
+    return result;
+}
+
+Json own_json(const Network& network) {
+    Json result{{"kind", "network"}};
+    result.update(to_json(network.growth()));
+    return result;
+}
+
+void print(const ZScale& model) {
+    fmt::print("Z-scaling of {} columns\n\n{:>9}{:>14}{:>14}\n", model.columns(), "column", "mean", "scale");
+    print_abridged(model.columns(), [&](Index j) {
+        return fmt::format("{:>9}{:>14.6g}{:>14.6g}", j + 1, model.mean()[j], model.scale()[j]);
+    });
+}
+
+void print(const Pca& pca) {
+    const std::span ratios = pca.explained_variance_ratio();
+    std::vector<double> cumulative(ratios.size());
+    std::partial_sum(ratios.begin(), ratios.end(), cumulative.begin());
+    fmt::print("PCA from {} {} columns to {}{} component{}, with {:.2f}% of the variance\n", pca.columns(),
+               pca.standardized() ? "z-scaled" : "centred", pca.n_components(), pca.whitened() ? " whitened" : "",
+               pca.n_components() > 1 ? "s" : "", 100 * cumulative.back());
+    fmt::print("fitted on {} rows by the {} solver", pca.rows(), name_of(pca.solver()));
+    if (const auto convergence = pca.convergence()) {
+        fmt::print(", to a residual of {:.1e} in {} sweeps", convergence->residual, convergence->sweeps);
+    }
+    fmt::print("\n\n{:>9}{:>14}{:>10}{:>12}\n", "component", "variance", "share", "cumulative");
+    print_abridged(pca.n_components(), [&](Index k) {
+        return fmt::format("{:>9}{:>14.6g}{:>9.2f}%{:>11.2f}%", k + 1, pca.explained_variance()[k], 100 * ratios[k],
+                           100 * cumulative[k]);
+    });
+}
+
+void print(const Network& network) {
+    const Growth& growth = network.growth();
+    fmt::print("A network from {} z-scaled columns to {} node{}\n", network.columns(), network.n_components(),
+               network.n_components() == 1 ? "" : "s");
+    fmt::print("fitted on {} training and {} validation rows\n", growth.rows.training, growth.rows.validation);
+    fmt::print("\n{:>9}{:>14}{:>16}{}\n", "nodes", "train MSE", "validation MSE",
+               growth.test_mse.empty() ? "" : "      test MSE");
+    print_abridged(network.n_components() + 1, [&](Index nodes) {
+        return fmt::format("{:>9}{:>14.6g}{:>16.6g}{}", nodes, growth.train_mse[nodes], growth.validation_mse[nodes],
+                           growth.test_mse.empty() ? "" : fmt::format("{:>14.6g}", growth.test_mse[nodes]));
+    });
+}
+
+}  // namespace
+
+const LinearModel& as_linear(const AnyModel& model) {
+    return std::visit([](const LinearModel& linear) -> const LinearModel& { return linear; }, model);
+}
+
+std::vector<std::string> warnings_of(const AnyModel& model) {
+    if (const auto* pca = std::get_if<Pca>(&model)) return pca->warnings();
+    if (const auto* network = std::get_if<Network>(&model)) return network->growth().warnings;
+    return {};
+}
+
+Json to_json(const Growth& growth) {
+    Json result{
+        {"split",
+         {{"training", growth.rows.training}, {"validation", growth.rows.validation}, {"test", growth.rows.test}}},
+        {"stop", name_of(growth.stop)},
+        {"epochs", Json::array()},
+        {"converged", Json::array()},
+        {"train_mse", growth.train_mse},
+        {"validation_mse", growth.validation_mse}};
+    if (!growth.test_mse.empty()) result["test_mse"] = growth.test_mse;
+    for (const NodeTraining& node : growth.nodes) {
+        result["epochs"].push_back(node.epochs);
+        result["converged"].push_back(node.converged);
+    }
+    return result;
+}
+
+Json to_json(const AnyModel& model) {
+    Json result{{"columns", as_linear(model).columns()}, {"n_components", as_linear(model).n_components()}};
+    result.update(std::visit([](const auto& typed) { return own_json(typed); }, model));
+    return result;
+}
+
+void print_model(const AnyModel& model) {
+    std::visit([](const auto& typed) { print(typed); }, model);
+}
+
+}  // namespace lowdim::cli

@@ -1,0 +1,20 @@
+// How `fit` and `info` describe a model.
+#pragma once
+
+#include <variant>
+
+#include "cli/json.hpp"
+#include "lowdim/lowdim.hpp"
+
+namespace lowdim::cli {
+
+using AnyModel = std::variant<ZScale, Pca, Network>;
+
+const LinearModel& as_linear(const AnyModel& model);
+std::vector<std::string> warnings_of(const AnyModel& model);
+
+Json to_json(const Growth& growth);
+Json to_json(const AnyModel& model);
+void print_model(const AnyModel& model);
+
+}  // namespace lowdim::cli

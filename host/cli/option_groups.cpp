@@ -1,0 +1,111 @@
+#include "cli/option_groups.hpp"
+
+namespace lowdim::cli {
+namespace {
+
+std::optional<Split> to_split(const std::string& text) {
+    std::vector<double> shares;
+    for (const std::string& piece : CLI::detail::split(text, '/')) {
+        const auto percent = to_number<double>(piece);
+        if (!percent) return std::nullopt;
+        shares.push_back(*percent / 100);
+    }
+    if (shares.size() != 2 && shares.size() != 3) return std::nullopt;
+    return Split{shares[0], shares[1], shares.size() == 3 ? shares[2] : 0};
+}
+
+std::optional<std::string> to_device(const std::string& text) {
+    const bool numbered = text.starts_with("cuda:") && to_number<std::uint16_t>(text.substr(5));
+    return text == "auto" || text == "cpu" || text == "cuda" || numbered ? std::optional(text) : std::nullopt;
+}
+
+std::optional<char> to_delimiter(const std::string& text) {
+    if (text == "tab" || text == "\\t") return '\t';
+    if (text == "space") return ' ';
+    return text.size() == 1 ? std::optional(text.front()) : std::nullopt;
+}
+
+std::optional<Keep> to_keep(const std::string& text) {
+    if (text == "mle") return Mle{};
+    return to_number<Index>(text);
+}
+
+std::optional<Keep> to_variance(const std::string& text) {
+    const auto share = to_number<double>(text);
+    return share ? std::optional(Variance{*share}) : std::nullopt;
+}
+
+}  // namespace
+
+void add_settings(CLI::App& app, Settings& settings) {
+    app.option_defaults()->group("General");
+    add_parsed(app, "--device", "auto|cpu|cuda[:N]", settings.device,
+               "Where to compute; auto takes a GPU for large jobs [auto]", to_device, "auto, cpu, cuda or cuda:N");
+    add_number<std::uint64_t>(app, "--seed", settings.seed, "Decides everything random, alike on every device");
+    add_number<int>(app, "--threads", settings.threads, "CPU threads; 0 is one per core");
+    app.add_flag("--json", settings.json, "Print the result as one JSON object");
+    app.add_flag("-q,--quiet", settings.quiet, "Show no progress and no notes; warnings still show");
+}
+
+void add_reading(CLI::App& app, ReadOptions& read) {
+    app.option_defaults()->group("Reading data (a COLUMN is a name, a number from 1, or 'last')");
+    app.add_option("--label", read.label, "The column that classifies the rows, and is no feature")
+        ->type_name("COLUMN");
+    app.add_option("--drop", read.drop, "Columns to leave out")
+        ->type_name("COLUMN,")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    add_dtype(app, read.dtype, "Precision [f64 for text and float64 files, else f32]");
+    add_parsed(app, "--delimiter", "CHAR|tab|space", read.delimiter, "Between cells [worked out]", to_delimiter,
+               "one character, 'tab' or 'space'");
+    add_choice<char>(app, "--decimal", read.decimal, "The decimal mark [worked out]", {{".", '.'}, {",", ','}});
+    add_choice<bool>(app, "--header", read.header, "Whether a line names the columns [worked out]",
+                     {{"yes", true}, {"no", false}});
+}
+
+void add_network(CLI::App& app, NetworkOptions& network) {
+    app.option_defaults()->group("Network");
+    add_parsed(app, "--split", "A/B[/C]", network.split, "Percent of the rows for training/validation/test [80/20]",
+               to_split, "two or three percentages, such as 80/20 or 70/15/15");
+    add_number<double>(app, "--min-gain", network.min_gain,
+                       "Stop at a node that removes less than this share of the starting validation MSE");
+    add_number<Index>(app, "--max-nodes", network.max_nodes, "Stop at this many nodes [no cap]");
+    add_choice<Optimizer>(app, "--optimizer", network.optimizer, "How a node is trained [conjugate]",
+                          {{"conjugate", Optimizer::conjugate}, {"sgd", Optimizer::sgd}});
+    add_number<Index>(app, "--max-epochs", network.max_epochs, "The most epochs for one node");
+    const CLI::Option* rate =
+        add_number<double>(app, "--learning-rate", network.learning_rate, "sgd: the rate per sample");
+    const CLI::Option* batch = add_number<Index>(app, "--batch-size", network.batch_size,
+                                                 "sgd: rows per step [4096; fewer above 183 columns]");
+    app.parse_complete_callback([=, &network] {
+        for (const CLI::Option* option : {rate, batch}) {
+            if (option->count() > 0 && network.optimizer != Optimizer::sgd) {
+                throw CLI::ValidationError(option->get_name() + " has no effect without --optimizer sgd");
+            }
+        }
+    });
+}
+
+void add_pca(CLI::App& app, PcaFit& pca) {
+    PcaOptions& options = pca.options;
+    app.option_defaults()->group("PCA");
+    CLI::Option* keep =
+        add_parsed(app, "-k,--keep", "N|mle", options.keep, "Components: a count, or Minka's estimate [all]", to_keep,
+                   "a whole number or 'mle' (a share of the variance goes in --variance)");
+    add_parsed(app, "--variance", "F", options.keep, "Keep the fewest components that hold more than this share",
+               to_variance, "a number, such as 0.95")
+        ->excludes(keep);
+    app.add_flag("--scale,--standardize", options.standardize, "Z-scale the columns, and not only centre them");
+    app.add_flag("--whiten", options.whiten, "Give every score a variance of 1");
+    std::vector<std::pair<std::string, PcaSolver>> solvers;
+    for (const auto solver : {PcaSolver::automatic, PcaSolver::covariance, PcaSolver::svd, PcaSolver::randomized}) {
+        solvers.emplace_back(name_of(solver), solver);
+    }
+    add_choice(app, "--solver", options.solver, "auto picks by shape and cost [auto]", solvers);
+    add_number<double>(app, "--tolerance", options.tolerance,
+                       "randomized: the residual to reach [1e-4 for f32, 1e-6 for f64]");
+    add_number<Index>(app, "--max-sweeps", options.max_sweeps, "randomized: the most passes over the data");
+    add_number<Index>(app, "--batch-size", pca.batch_size, "Fit incrementally, this many rows at a time");
+}
+
+}  // namespace lowdim::cli

@@ -1,0 +1,19 @@
+// The groups of options that commands share, or that belong to one method.
+#pragma once
+
+#include "cli/commands.hpp"
+#include "cli/option_types.hpp"
+
+namespace lowdim::cli {
+
+template <class Target>
+void add_dtype(CLI::App& app, Target& dtype, const std::string& help) {
+    add_choice<Dtype>(app, "--dtype", dtype, help, {{"f32", Dtype::f32}, {"f64", Dtype::f64}});
+}
+
+void add_settings(CLI::App& app, Settings& settings);
+void add_reading(CLI::App& app, ReadOptions& read);
+void add_network(CLI::App& app, NetworkOptions& network);
+void add_pca(CLI::App& app, PcaFit& pca);
+
+}  // namespace lowdim::cli

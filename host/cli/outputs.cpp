@@ -1,0 +1,44 @@
+#include "cli/outputs.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "lowdim/error.hpp"
+#include "lowdim/io.hpp"
+
+namespace lowdim::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path resolved(const fs::path& path) {
+    std::error_code ignored;
+    return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+}
+
+}  // namespace
+
+void Outputs::add(const std::optional<fs::path>& path) {
+    if (!path) return;
+    const auto cannot_write = [&](int reason) {
+        return IoError(fmt::format("cannot write {}: {}", path->string(), std::strerror(reason)));
+    };
+    if (access((path->parent_path() / ".").c_str(), W_OK) != 0) throw cannot_write(errno);
+    if (fs::is_directory(*path)) throw cannot_write(EISDIR);
+    for (const fs::path& other : taken_) {
+        if (resolved(other) != resolved(*path)) continue;
+        throw InvalidArgument(
+            fmt::format("the output {} is also an input or another output, and would replace it", path->string()));
+    }
+    taken_.push_back(*path);
+}
+
+void Outputs::add_matrix(const std::optional<fs::path>& path) {
+    if (path) check_matrix_path(*path);
+    add(path);
+}
+
+}  // namespace lowdim::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+namespace lowdim::cli {
+
+/// Checks a command's outputs before its work starts, so that none is lost to a mistyped path.
+class Outputs {
+public:
+    explicit Outputs(std::vector<std::filesystem::path> inputs) : taken_(std::move(inputs)) {}
+
+    /// If there is such an output, it can be written, and is no input and no other output.
+    void add(const std::optional<std::filesystem::path>& path);
+
+    /// And its extension names a format.
+    void add_matrix(const std::optional<std::filesystem::path>& path);
+
+private:
+    std::vector<std::filesystem::path> taken_;
+};
+
+}  // namespace lowdim::cli

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "cpu/blas.hpp"
+#include "cpu/parallel.hpp"
+#include "cpu/scale_rows.hpp"
+
+namespace lowdim::cpu {
+
+/// Calls `visit(first, count)` on equal pieces of [begin, end), none longer than `longest`.
+template <class Visit>
+void for_each_piece(Index begin, Index end, Index longest, const Visit& visit) {
+    if (begin == end) return;
+    const Index length = backend::divide_up(end - begin, backend::divide_up(end - begin, longest));
+    for (Index first = begin; first < end; first += length) visit(first, std::min(length, end - first));
+}
+
+/// Lets threads multiply scaled rows that are never stored whole. Each scales a tile into scratch of its own, which
+/// stays in its cache for serial BLAS to read.
+template <Real P>
+class ScaledTiles {
+public:
+    static constexpr Index kRows = 256;
+    static constexpr Index kColumns = 640;
+
+    ScaledTiles(const backend::Scaling& scaling, Index rows, int threads)
+        : scaling_(scaling),
+          columns_(std::ssize(scaling)),
+          workers_(workers_for(rows * columns_, threads)),
+          scratch_(workers_, kRows * std::min(kColumns, columns_)) {}
+
+    const ScalingArrays& scaling() const { return scaling_; }
+    int workers() const { return workers_; }
+
+    /// Calls `work(worker, first, count)` on pieces of [0, count), each on the thread of its worker.
+    template <class Work>
+    void share(Index count, Index longest, const Work& work) const {
+        const blas::Threads serial(1);
+        share_out(count, workers_, [&](int worker, Index begin, Index end) {
+            for_each_piece(begin, end, longest, [&](Index first, Index length) { work(worker, first, length); });
+        });
+    }
+
+    template <class Visit>
+    void for_each_panel(const Visit& visit) const {
+        for_each_piece(0, columns_, kColumns, visit);
+    }
+
+    MatrixView<P> scratch(int worker, Index rows, Index columns) { return {&scratch_(worker, 0), rows, columns}; }
+
+    /// Some columns of up to `kRows` rows, scaled. It lasts until the worker's next tile.
+    template <Real T>
+    MatrixView<P> tile(int worker, MatrixView<const T> rows, Index first_column, Index columns) {
+        const MatrixView<P> scaled = scratch(worker, rows.rows, columns);
+        scale_tile(scaling_, backend::Direction::forward, rows.slice_columns(first_column, columns), scaled,
+                   first_column);
+        return scaled;
+    }
+
+    /// out = the scaled rows · weightsᵀ, for up to `kRows` rows.
+    template <Real T>
+    void project(int worker, MatrixView<const T> rows, MatrixView<const P> weights, MatrixView<P> out) {
+        for_each_panel([&](Index first, Index count) {
+            blas::multiply<P>(tile(worker, rows, first, count), false, weights.slice_columns(first, count), true, out,
+                              1, first > 0 ? 1 : 0);
+        });
+    }
+
+private:
+    ScalingArrays scaling_;
+    Index columns_;
+    int workers_;
+    Matrix<P> scratch_;
+};
+
+}  // namespace lowdim::cpu

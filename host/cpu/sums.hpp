@@ -1,0 +1,16 @@
+// Adding a block's results, in its own precision, to totals in float64.
+#pragma once
+
+#include "lowdim/matrix.hpp"
+
+namespace lowdim::cpu {
+
+/// total += more
+template <Real T>
+void add_to(MatrixView<double> total, MatrixView<const T> more);
+
+/// The lower triangle of total += more + weight · shifts shiftsᵀ, which is Chan's update.
+template <Real T>
+void add_to_lower(MatrixView<double> total, MatrixView<const T> more, double weight, const double* shifts, int threads);
+
+}  // namespace lowdim::cpu

@@ -1,0 +1,123 @@
+#include <array>
+#include <variant>
+
+#include "io/model_format.hpp"
+#include "io/model_reader.hpp"
+#include "lowdim/model_file.hpp"
+#include "methods/pca/summary.hpp"
+
+namespace lowdim {
+namespace {
+
+using io::ModelReader;
+using methods::LinearMap;
+
+LinearMap read_scaling(ModelReader& reader) {
+    LinearMap map;
+    map.mean = reader.vector("mean", ModelReader::kAny);
+    if (map.mean.empty()) throw reader.inconsistent("it has no columns");
+    map.mean_remainder = reader.vector("mean_remainder", std::ssize(map.mean));
+    map.scale = reader.vector("scale", std::ssize(map.mean), std::numeric_limits<double>::denorm_min());
+    return map;
+}
+
+Matrix<double> read_weights(ModelReader& reader, const char* name, const LinearMap& map, Index fewest_rows) {
+    Matrix<double> weights = reader.matrix(name, ModelReader::kAny, std::ssize(map.mean));
+    if (weights.rows() < fewest_rows || weights.rows() > weights.columns()) {
+        throw reader.inconsistent(
+            fmt::format("it has {} components for {} columns", weights.rows(), weights.columns()));
+    }
+    return weights;
+}
+
+Pca read_pca(ModelReader& reader) {
+    LinearMap map = read_scaling(reader);
+    Matrix<double> components = read_weights(reader, "components", map, 1);
+    const Index count = components.rows();
+    methods::PcaSummary summary{
+        .rows = reader.number<Index>("rows", 2),
+        .explained_variance = reader.vector("explained_variance", count, 0),
+        .explained_variance_ratio = reader.vector("explained_variance_ratio", count, 0),
+        .singular_values = reader.vector("singular_values", count, 0),
+        .noise_variance = reader.number("noise_variance", 0.0),
+        .standardized = reader.note<bool>("standardize"),
+        .whitened = reader.note<bool>("whiten"),
+        .solver = reader.choice("solver", {PcaSolver::covariance, PcaSolver::svd, PcaSolver::randomized}),
+        .warnings = reader.note<std::vector<std::string>>("warnings")};
+    if (summary.solver == PcaSolver::randomized) {
+        summary.convergence = {reader.number("residual", 0.0), reader.number<Index>("sweeps", 1)};
+    }
+    return make_pca(std::move(map), std::move(components), std::move(summary));
+}
+
+Network read_network(ModelReader& reader) {
+    LinearMap map = read_scaling(reader);
+    map.encoder = std::make_shared<const Matrix<double>>(read_weights(reader, "encoder", map, 0));
+    const Index nodes = map.encoder->rows();
+    map.decoder = std::make_shared<const Matrix<double>>(reader.matrix("decoder", nodes, map.encoder->columns()));
+
+    const auto split = reader.note<std::array<Index, 3>>("split");
+    const auto epochs = reader.note<std::vector<Index>>("epochs");
+    const auto converged = reader.note<std::vector<bool>>("converged");
+    if (std::ranges::min(split) < 0 || std::ranges::max(split) > Index{1} << 60) throw reader.bad_value("split");
+    if (std::ssize(epochs) != nodes) throw reader.bad_value("epochs");
+    if (std::ssize(converged) != nodes) throw reader.bad_value("converged");
+
+    Growth growth{.rows = {split[0], split[1], split[2]},
+                  .train_mse = reader.vector("train_mse", nodes + 1, 0),
+                  .validation_mse = reader.vector("validation_mse", nodes + 1, 0),
+                  .test_mse = split[2] > 0 ? reader.vector("test_mse", nodes + 1, 0) : std::vector<double>(),
+                  .nodes = {},
+                  .stop = reader.choice("stop", {StopReason::min_gain, StopReason::max_nodes, StopReason::exhausted}),
+                  .warnings = reader.note<std::vector<std::string>>("warnings")};
+    for (Index node = 0; node < nodes; ++node) growth.nodes.push_back({epochs[node], converged[node]});
+    return {std::make_shared<const LinearMap>(std::move(map)), std::move(growth)};
+}
+
+using AnyModel = std::variant<ZScale, Pca, Network>;
+
+AnyModel read_model(ModelReader& reader) {
+    const std::string& kind = reader.word("kind");
+    if (kind == io::kZScaleKind) return ZScale(std::make_shared<const LinearMap>(read_scaling(reader)));
+    if (kind == io::kPcaKind) return read_pca(reader);
+    if (kind == io::kNetworkKind) return read_network(reader);
+    throw reader.file().error("the model's kind, '{:.80}', is unknown; a newer lowdim may have written it", kind);
+}
+
+}  // namespace
+
+struct SavedModel::Contents {
+    std::string name;
+    std::string kind;
+    int format_version;
+    AnyModel model;
+};
+
+SavedModel::SavedModel(const std::filesystem::path& path) {
+    ModelReader reader(path);
+    contents_ = std::make_shared<const Contents>(
+        Contents{path.string(), reader.word("kind"), reader.format_version(), read_model(reader)});
+}
+
+std::string_view SavedModel::kind() const { return contents_->kind; }
+int SavedModel::format_version() const { return contents_->format_version; }
+
+template <class Model>
+Model SavedModel::as() const {
+    const auto convert = [&]<class Own>(const Own& model) -> Model {
+        if constexpr (std::derived_from<Own, Model>) {
+            return model;
+        } else {
+            throw DataError(
+                fmt::format("{}: it holds a {} model, not the kind that was asked for", contents_->name, kind()));
+        }
+    };
+    return std::visit(convert, contents_->model);
+}
+
+template LinearModel SavedModel::as() const;
+template ZScale SavedModel::as() const;
+template Pca SavedModel::as() const;
+template Network SavedModel::as() const;
+
+}  // namespace lowdim

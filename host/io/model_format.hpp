@@ -1,0 +1,13 @@
+// What writing and reading a model agree on. docs/model-files.md describes the format.
+#pragma once
+
+namespace lowdim::io {
+
+inline constexpr const char* kFormatName = "lowdim";
+inline constexpr int kFormatVersion = 1;
+
+inline constexpr const char* kZScaleKind = "zscale";
+inline constexpr const char* kPcaKind = "pca";
+inline constexpr const char* kNetworkKind = "network";
+
+}  // namespace lowdim::io

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "io/safetensors.hpp"
+
+namespace lowdim::io {
+
+/// The fields of a model file, each checked as it is asked for. Every failure is a `DataError` that names the field.
+class ModelReader {
+public:
+    /// Refuses a file that is not lowdim's, or is newer than this library, before it reads any tensor.
+    explicit ModelReader(const std::filesystem::path& path);
+
+    int format_version() const { return format_version_; }
+
+    /// An axis of this length may have any.
+    static constexpr Index kAny = -1;
+
+    /// Every value is finite, and at least `least`. Each tensor can be taken once.
+    std::vector<double> vector(const char* name, Index size, double least = -std::numeric_limits<double>::max());
+    Matrix<double> matrix(const char* name, Index rows, Index columns);
+
+    const std::string& word(const char* key) const;
+
+    /// The one of `choices` that the word names.
+    template <class Choice>
+    Choice choice(const char* key, std::initializer_list<Choice> choices) const {
+        for (const Choice choice : choices) {
+            if (name_of(choice) == word(key)) return choice;
+        }
+        throw bad_value(key);
+    }
+
+    /// Metadata that holds JSON.
+    template <class Value>
+    Value note(const char* key) const {
+        try {
+            return nlohmann::json::parse(word(key)).get<Value>();
+        } catch (const nlohmann::json::exception&) {
+            throw bad_value(key);
+        }
+    }
+
+    template <class Number>
+    Number number(const char* key, Number least) const {
+        const auto value = note<double>(key);
+        if (value < least || value >= static_cast<double>(std::numeric_limits<Number>::max())) throw bad_value(key);
+        if (static_cast<Number>(value) != value) throw bad_value(key);
+        return static_cast<Number>(value);
+    }
+
+    DataError bad_value(const char* key) const;
+    DataError inconsistent(std::string_view why) const { return file_.error("the model is inconsistent: {}", why); }
+    const InputFile& file() const { return file_; }
+
+private:
+    Tensor take(const char* name, const Shape& shape, double least);
+
+    InputFile file_;
+    Metadata metadata_;
+    int format_version_ = 0;
+    std::map<std::string, Tensor> tensors_;
+};
+
+}  // namespace lowdim::io

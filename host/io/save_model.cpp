@@ -1,0 +1,85 @@
+#include <nlohmann/json.hpp>
+
+#include "io/model_format.hpp"
+#include "io/safetensors.hpp"
+#include "lowdim/model_file.hpp"
+#include "lowdim/version.hpp"
+#include "methods/linear_map.hpp"
+
+namespace lowdim {
+namespace {
+
+/// Starts with what every linear model has. It points to the tensors' values, which must outlive it.
+class ModelWriter {
+public:
+    ModelWriter(const char* kind, const LinearModel& model)
+        : metadata_{{"format", io::kFormatName}, {"kind", kind}, {"written_by", fmt::format("lowdim {}", version())}} {
+        note("format_version", io::kFormatVersion);
+        add("mean", model.mean());
+        add("mean_remainder", model.map().mean_remainder);
+        add("scale", model.scale());
+    }
+
+    void word(const char* key, std::string_view value) { metadata_[key] = value; }
+    void note(const char* key, const nlohmann::json& value) { metadata_[key] = value.dump(); }
+
+    void add(const char* name, std::span<const double> vector) {
+        tensors_.push_back({name, {std::ssize(vector)}, vector.data()});
+    }
+    void add(const char* name, MatrixView<const double> matrix) {
+        tensors_.push_back({name, {matrix.rows, matrix.columns}, matrix.data});
+    }
+
+    void write(const std::filesystem::path& path) const { io::write_safetensors(path, metadata_, tensors_); }
+
+private:
+    io::Metadata metadata_;
+    std::vector<io::TensorView> tensors_;
+};
+
+}  // namespace
+
+void save(const ZScale& model, const std::filesystem::path& path) { ModelWriter(io::kZScaleKind, model).write(path); }
+
+void save(const Pca& model, const std::filesystem::path& path) {
+    ModelWriter writer(io::kPcaKind, model);
+    writer.add("components", model.components());
+    writer.add("explained_variance", model.explained_variance());
+    writer.add("explained_variance_ratio", model.explained_variance_ratio());
+    writer.add("singular_values", model.singular_values());
+    writer.note("noise_variance", model.noise_variance());
+    writer.note("rows", model.rows());
+    writer.note("standardize", model.standardized());
+    writer.note("whiten", model.whitened());
+    writer.word("solver", name_of(model.solver()));
+    writer.note("warnings", model.warnings());
+    if (const auto convergence = model.convergence()) {
+        writer.note("residual", convergence->residual);
+        writer.note("sweeps", convergence->sweeps);
+    }
+    writer.write(path);
+}
+
+void save(const Network& model, const std::filesystem::path& path) {
+    const Growth& growth = model.growth();
+    std::vector<Index> epochs;
+    std::vector<bool> converged;
+    for (const NodeTraining& node : growth.nodes) {
+        epochs.push_back(node.epochs);
+        converged.push_back(node.converged);
+    }
+    ModelWriter writer(io::kNetworkKind, model);
+    writer.add("encoder", model.encoder());
+    writer.add("decoder", model.decoder());
+    writer.add("train_mse", growth.train_mse);
+    writer.add("validation_mse", growth.validation_mse);
+    if (!growth.test_mse.empty()) writer.add("test_mse", growth.test_mse);
+    writer.note("split", {growth.rows.training, growth.rows.validation, growth.rows.test});
+    writer.note("epochs", epochs);
+    writer.note("converged", converged);
+    writer.word("stop", name_of(growth.stop));
+    writer.note("warnings", growth.warnings);
+    writer.write(path);
+}
+
+}  // namespace lowdim

@@ -1,0 +1,41 @@
+#include "methods/linear_map.hpp"
+
+#include "methods/moments.hpp"
+
+namespace lowdim::methods {
+
+using backend::Direction;
+
+LinearMap LinearMap::of(const backend::PartMoments& moments, bool standardize) {
+    LinearMap map;
+    for (Index j = 0; j < std::ssize(moments.columns); ++j) {
+        const backend::ColumnMoments& column = moments.columns[j];
+        const double rounded = column.origin + column.offset;
+        const double deviation = deviation_of(moments, j);
+        map.mean.push_back(mean_of(moments, j));
+        map.mean_remainder.push_back(((column.origin - rounded) + column.offset) / moments.prescale[j]);
+        map.scale.push_back(standardize && deviation > 0 ? deviation : 1);
+    }
+    return map;
+}
+
+backend::Scaling LinearMap::scaling(Direction direction) const {
+    backend::Scaling scaling;
+    scaling.reserve(mean.size());
+    for (std::size_t j = 0; j < mean.size(); ++j) {
+        const double prescale = prescale_for(scale[j], Dtype::f64);
+        const backend::ColumnScale column{prescale, mean[j] * prescale, mean_remainder[j] * prescale,
+                                          1 / (scale[j] * prescale)};
+        scaling.push_back(direction == Direction::forward ? column : column.inverted());
+    }
+    return scaling;
+}
+
+backend::Weights LinearMap::weights(Direction direction) const {
+    if (direction == Direction::backward) return {*decoder, whitening};
+    backend::Weights weights{*encoder};
+    for (const double divisor : whitening) weights.factors.push_back(divisor > 0 ? 1 / divisor : 0);
+    return weights;
+}
+
+}  // namespace lowdim::methods

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <vector>
+
+#include "backend/backend.hpp"
+#include "backend/host_matrix.hpp"
+
+namespace lowdim::methods::pca {
+
+/// What a solver finds: the variances that it can tell from 0, largest first and with a divisor of N, and on request
+/// the first of their directions, as orthonormal rows.
+using Axes = backend::Eigensystem;
+
+/// Below these shares of the largest, a variance is rounding: in a float64 eigensolver, and in an SVD.
+inline constexpr double kEigenFloor = 1e-13;
+inline constexpr double kSvdFloor = kEigenFloor * kEigenFloor;
+
+/// Keeps no more than `most` axes, and none below `floor` times the largest.
+inline Axes truncated(Axes axes, Index most, double floor) {
+    const auto above = [&](double value) { return value > 0 && value > floor * axes.values.front(); };
+    axes.values.resize(std::min(most, std::ranges::count_if(axes.values, above)));
+    return axes;
+}
+
+/// Axes whose directions are known already.
+inline Axes axes_from(std::vector<double> variances, Matrix<double> directions) {
+    return {std::move(variances), [all = std::make_shared<const Matrix<double>>(std::move(directions))](Index count) {
+                return backend::copy_as<double>(all->view().slice_rows(0, count));
+            }};
+}
+
+}  // namespace lowdim::methods::pca

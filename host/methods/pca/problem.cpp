@@ -1,0 +1,104 @@
+#include "methods/pca/problem.hpp"
+
+#include <cmath>
+
+#include "methods/checks.hpp"
+#include "methods/directions.hpp"
+#include "methods/moments.hpp"
+#include "methods/pca/count.hpp"
+#include "methods/pca/subspace.hpp"
+
+namespace lowdim::methods::pca {
+namespace {
+
+using backend::Order;
+
+/// Wide samples are read by columns, so a source of them is read into memory first.
+backend::HeldSamples hold(backend::Backend& backend, const Samples& samples, bool from_core) {
+    const bool wide = samples.columns() > samples.rows();
+    // A single sweep is better off streamed: each block is uploaded while the one before it is multiplied.
+    if (from_core && !wide) return {samples};
+    const backend::HeldSamples held = backend.storage->hold(samples);
+    return held.samples.visit([&]<Real T>(const backend::Rows<T>& rows) -> backend::HeldSamples {
+        if (!wide || rows.source == nullptr) return held;
+        const auto all = std::make_shared<Matrix<T>>(rows.view.rows, rows.view.columns);
+        rows.source->read(0, *all);
+        return {*all, all};
+    });
+}
+
+}  // namespace
+
+Problem::Problem(backend::Backend& device, const Samples& samples, const PcaOptions& options, bool from_core)
+    : backend_(device),
+      progress_(options.progress),
+      precision_(counts_by_rank(options.keep) ? Dtype::f64 : samples.dtype()),
+      held_(hold(device, samples, from_core)),
+      moments_(sweep(from_core && samples.columns() <= samples.rows() ? Order::pairs : Order::columns)),
+      has_products_(moments_->products.rows() > 0),
+      columns_(*moments_, samples.dtype(), options.standardize) {}
+
+Problem::Problem(backend::Backend& device, std::shared_ptr<const backend::PartMoments> moments, Dtype dtype,
+                 const PcaOptions& options)
+    : backend_(device),
+      precision_(needs_rank(options) ? Dtype::f64 : dtype),
+      moments_(std::move(moments)),
+      has_products_(true),
+      columns_(*moments_, dtype, options.standardize) {}
+
+void Problem::raise_precision() {
+    if (std::exchange(precision_, Dtype::f64) == Dtype::f32) has_products_ = false;
+}
+
+Matrix<double> Problem::core(const backend::Scaling& scaling) {
+    if (!is_wide()) {
+        if (!std::exchange(has_products_, true)) moments_ = sweep(Order::pairs);
+        return second_moments(*moments_, scaling);
+    }
+    Matrix<double> gram = backend_.products->gram(scaled(scaling));
+    for (Index i = 0; i < gram.rows(); ++i) {
+        for (Index j = 0; j <= i; ++j) gram(j, i) = gram(i, j) /= static_cast<double>(columns_.rows);
+    }
+    return gram;
+}
+
+Matrix<double> Problem::root(const backend::Scaling& scaling) {
+    // Scaling the columns of tall data scales those of its triangle, so one sweep serves every scaling.
+    if (!is_wide() && standard_triangle_.rows() == 0)
+        standard_triangle_ = backend_.products->triangle(scaled(columns_.standard));
+    Matrix<double> lower =
+        is_wide() ? backend_.products->triangle(scaled(scaling)) : backend::copy_as<double>(standard_triangle_);
+    for (Index j = 0; j < lower.rows(); ++j) {
+        const double gain = is_wide() || scaling[j].gain == 0 ? 1 : scaling[j].gain / columns_.standard[j].gain;
+        multiply(lower.row(j), gain / std::sqrt(static_cast<double>(columns_.rows)));
+    }
+    return backend::transpose(lower);
+}
+
+Axes Problem::lifted(Axes axes, const backend::Scaling& scaling) const {
+    if (!is_wide()) return axes;
+    return {axes.values, [this, &scaling, of_core = axes.vectors](Index count) {
+                if (count == 0) return Matrix<double>(0, columns_.size());
+                Matrix<double> directions = backend_.products->combine(scaled(scaling), of_core(count));
+                straighten(backend_, directions);
+                return directions;
+            }};
+}
+
+void Problem::times_scatter(MatrixView<const double> vectors, MatrixView<double> out) const {
+    backend_.products->times_scatter(scaled(columns_.working), vectors, out);
+}
+
+std::shared_ptr<const backend::PartMoments> Problem::sweep(Order order) const {
+    const Samples& samples = held_.value().samples;
+    auto parts = measure(backend_, samples, backend::Partition(samples.rows()), order, progress_, precision_);
+    return std::make_shared<const backend::PartMoments>(std::move(parts.front()));
+}
+
+backend::ScaledRows Problem::scaled(const backend::Scaling& scaling) const {
+    return {held_.value().samples, scaling, precision_, [this](Index done, Index total) {
+                report(progress_, {"products", done, total});
+            }};
+}
+
+}  // namespace lowdim::methods::pca

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+
+#include "lowdim/pca.hpp"
+#include "methods/pca/columns.hpp"
+
+namespace lowdim::methods::pca {
+
+/// The data of a fit, in the forms that the solvers take.
+///
+/// The "core" of the scaled rows Z is ZᵀZ/N if they are tall. If they are wide it is the Gram matrix ZZᵀ/N, which has
+/// the same eigenvalues above 0, and whose eigenvectors `lifted` turns into directions.
+class Problem {
+public:
+    /// One sweep. If the fit is to start `from_core`, that sweep forms the core of tall data too.
+    Problem(backend::Backend& device, const Samples& samples, const PcaOptions& options, bool from_core);
+
+    /// Rows of which only the moments are left.
+    Problem(backend::Backend& device, std::shared_ptr<const backend::PartMoments> moments, Dtype dtype,
+            const PcaOptions& options);
+
+    backend::Backend& backend() const { return backend_; }
+    const backend::PartMoments& moments() const { return *moments_; }
+    const Columns& columns() const { return columns_; }
+    bool has_rows() const { return held_.has_value(); }
+    bool is_wide() const { return has_rows() && columns_.size() > columns_.rows; }
+
+    /// That of the products.
+    Dtype precision() const { return precision_; }
+    void raise_precision();
+
+    Matrix<double> core(const backend::Scaling& scaling);
+
+    /// A square B with BᵀB equal to the core, found without squaring the data.
+    Matrix<double> root(const backend::Scaling& scaling);
+
+    /// From axes of the core to those of Z. The problem and the scaling must outlive them.
+    Axes lifted(Axes axes, const backend::Scaling& scaling) const;
+
+    /// out = vectors · ZᵀZ
+    void times_scatter(MatrixView<const double> vectors, MatrixView<double> out) const;
+
+private:
+    std::shared_ptr<const backend::PartMoments> sweep(backend::Order order) const;
+    backend::ScaledRows scaled(const backend::Scaling& scaling) const;
+
+    backend::Backend& backend_;
+    ProgressCallback progress_;
+    Dtype precision_;
+    std::optional<backend::HeldSamples> held_;
+    std::shared_ptr<const backend::PartMoments> moments_;
+    bool has_products_;  ///< in `moments_`, and of this precision
+    Columns columns_;
+    Matrix<double> standard_triangle_;  ///< of tall data's z-scores, once it is known
+};
+
+}  // namespace lowdim::methods::pca

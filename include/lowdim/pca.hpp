@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "lowdim/linear_model.hpp"
+#include "lowdim/progress.hpp"
+
+namespace lowdim {
+
+namespace methods {
+struct PcaSummary;
+}
+
+/// The fewest components that hold more than this share of the variance. A share of 1 gives the numerical rank.
+struct Variance {
+    double share = 0.95;
+};
+
+/// Minka's maximum-likelihood estimate. For rank-deficient data it is the numerical rank.
+struct Mle {};
+
+/// How many components to keep: by default min(rows, columns), or a count, or one of the above.
+using Keep = std::variant<std::monostate, Index, Variance, Mle>;
+
+enum class PcaSolver {
+    automatic,   ///< the cheapest that gives every kept component accurately
+    covariance,  ///< eigenvectors of the covariance matrix, or of the Gram matrix for wide data
+    svd,         ///< QR and then SVD, in float64: for variances that span more than 13 digits
+    randomized,  ///< block Krylov iteration from a random start: for a few components of large data
+};
+
+/// "auto", "covariance", "svd" or "randomized".
+LOWDIM_API std::string_view name_of(PcaSolver solver);
+
+struct PcaOptions {
+    Keep keep{};
+    bool standardize = false;  ///< z-scale the columns, and not only centre them
+    bool whiten = false;       ///< give every score a variance of 1
+    PcaSolver solver = PcaSolver::automatic;
+    std::uint64_t seed = 0;             ///< `randomized`: decides the start
+    std::optional<double> tolerance{};  ///< `randomized`: the residual to reach; see docs/pca.md for the default
+    Index max_sweeps = 100;             ///< `randomized`
+    ProgressCallback progress{};
+};
+
+/// Throws `InvalidArgument` for an option that no data could make valid. Every fit starts with this.
+LOWDIM_API void check(const PcaOptions& options);
+
+/// How far a `randomized` fit got.
+struct Convergence {
+    double residual = 0;  ///< the largest ‖Cv − λv‖ / λ over the components, beyond rounding
+    Index sweeps = 0;     ///< products with the covariance C
+};
+
+/// Principal components of the scaled rows z. Names and conventions are scikit-learn's.
+class LOWDIM_API Pca : public LinearModel {
+public:
+    /// For the library's own use: call `fit_pca`.
+    Pca(std::shared_ptr<const methods::LinearMap> map, std::shared_ptr<const methods::PcaSummary> summary)
+        : LinearModel(std::move(map)), summary_(std::move(summary)) {}
+
+    /// Orthonormal rows, by falling variance. Each one's largest-magnitude entry is positive.
+    MatrixView<const double> components() const;
+
+    std::span<const double> explained_variance() const;  ///< with a divisor of N − 1
+    std::span<const double> explained_variance_ratio() const;
+    std::span<const double> singular_values() const;
+
+    /// The mean variance of the min(rows, columns) − `n_components` that were left out.
+    double noise_variance() const;
+
+    Index rows() const;  ///< that it was fitted on
+    bool standardized() const;
+    bool whitened() const;
+    PcaSolver solver() const;                        ///< the one that ran: never `automatic`
+    std::optional<Convergence> convergence() const;  ///< set if that was `randomized`
+    const std::vector<std::string>& warnings() const;
+
+    /// Probabilistic PCA takes z for normal, with the explained variances along the components and the noise variance
+    /// across them. These give that covariance, its inverse, and each row's log-density. The last two throw
+    /// `NumericalError` if one of those variances is 0.
+    Matrix<double> covariance(const Device& device) const;
+    Matrix<double> precision(const Device& device) const;
+    std::vector<double> log_likelihood(const Device& device, MatrixView<const float> data) const;
+    std::vector<double> log_likelihood(const Device& device, MatrixView<const double> data) const;
+
+private:
+    std::shared_ptr<const methods::PcaSummary> summary_;
+};
+
+LOWDIM_API Pca fit_pca(const Device& device, const Samples& samples, const PcaOptions& options = {});
+
+}  // namespace lowdim
