@@ -2,7 +2,10 @@ find_package(Catch2 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp support/*.cpp)
 add_executable(lowdim-tests ${sources})
-target_link_libraries(lowdim-tests PRIVATE lowdim Catch2::Catch2WithMain fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB)
+target_link_libraries(lowdim-tests PRIVATE lowdim Catch2::Catch2WithMain fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB
+                                           Threads::Threads)
+set_source_files_properties(model_files.cpp PROPERTIES COMPILE_DEFINITIONS
+                            LOWDIM_KEPT_MODELS="${CMAKE_CURRENT_SOURCE_DIR}/models")
 target_include_directories(lowdim-tests PRIVATE .)
 target_compile_options(lowdim-tests PRIVATE -O1)
 add_dependencies(lowdim-tests lowdim_cli)
@@ -15,8 +18,12 @@ function(lowdim_add_tests device)
 endfunction()
 
 # One list of cases runs on every back end.
-set(groups device zscale moments spectrum network sgd analyze command isolet)
-lowdim_add_tests(cpu ${groups} split files usage datasets)
+set(groups device zscale moments spectrum network sgd analyze pca choice rank model incremental threads saving kept command
+           isolet mnist)
+lowdim_add_tests(cpu ${groups} split files usage datasets fashion)
+if(NOT CMAKE_CXX_FLAGS MATCHES sanitize=address)  # which keeps freed memory
+  lowdim_add_tests(cpu tall_memory wide_memory)
+endif()
 if(TARGET lowdim_cuda)
   lowdim_add_tests(cuda ${groups} gpu)
 endif()

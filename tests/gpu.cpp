@@ -1,5 +1,6 @@
 // What only a GPU has: memory of its own, which can run out, and streams.
 #include "support/network_checks.hpp"
+#include "support/pca_checks.hpp"
 
 namespace test {
 namespace {
@@ -8,6 +9,24 @@ Device with_memory(std::size_t bytes) {
     if (!on_gpu()) skip("LOWDIM_TEST_DEVICE is not cuda");
     device();
     return Device::cuda(0, {.memory_limit = bytes});
+}
+
+/// Raises the limit in small steps until `work` succeeds.
+void check_every_limit(const std::function<void(const Device&)>& work) {
+    int failures = 0;
+    bool succeeded = false;
+    for (Index limit = 64; !succeeded; limit += 192) {
+        const Device small = with_memory(limit);
+        try {
+            work(small);
+            succeeded = true;
+        } catch (const OutOfMemory& error) {
+            CHECK(std::string_view(error.what()).starts_with("out of device memory"));
+            ++failures;
+        }
+        CHECK_NOTHROW(small.allocate<float>(1, limit / 4));
+    }
+    CHECK(failures > 10);
 }
 
 }  // namespace
@@ -30,26 +49,33 @@ TEMPLATE_TEST_CASE("data larger than the device streams through it", "[gpu][stre
     CHECK(largest_difference(z, z_scores(data.stored(), data.stored())) < kTolerance<TestType>);
 }
 
-TEST_CASE("running out of memory at any point is an error that leaks nothing", "[gpu]") {
+TEMPLATE_TEST_CASE("every PCA solver streams data larger than the device", "[gpu][streamed]", float, double) {
+    const auto [rows, columns] = GENERATE(table<Index, Index>({{4001, 19}, {30, 3001}}));
+    const PcaSolver solver = GENERATE(PcaSolver::covariance, PcaSolver::svd, PcaSolver::randomized);
+    CAPTURE(rows, name_of(solver));
+    Data<TestType> data(offset_low_rank(rows, columns, 3), Place::host, 1);
+    const Device small = with_memory(rows * columns * sizeof(TestType) * 9 / 10);
+    check_model<TestType>(fit_pca(small, data.samples(), {.keep = 3, .solver = solver, .tolerance = 1e-11}),
+                          data.stored(), 3);
+}
+
+TEST_CASE("running out of memory at any point of an analysis is an error that leaks nothing", "[gpu]") {
     Data<float> data(low_rank(60, 8, 1, 0.02));
     const NetworkOptions options{.optimizer = GENERATE(Optimizer::conjugate, Optimizer::sgd), .learning_rate = 1e-3};
-    int failures = 0;
-    for (Index limit = 64;; limit += 192) {
-        const Device small = with_memory(limit);
-        bool succeeded = false;
-        try {
-            const Analysis analysis = analyze(small, data.samples(), {options});
-            CHECK(analysis.dimension.network == 1);
-            CHECK(analysis.network.transform(small, data.view()).rows() == 60);
-            succeeded = true;
-        } catch (const OutOfMemory& error) {
-            CHECK(std::string_view(error.what()).starts_with("out of device memory"));
-            ++failures;
-        }
-        CHECK_NOTHROW(small.allocate<float>(1, limit / 4));
-        if (succeeded) break;
-    }
-    CHECK(failures > 10);
+    check_every_limit([&](const Device& small) {
+        const Analysis analysis = analyze(small, data.samples(), {options});
+        CHECK(analysis.dimension.network == 1);
+        CHECK(analysis.network.transform(small, data.view()).rows() == 60);
+    });
+}
+
+TEST_CASE("running out of memory at any point of a PCA is an error that leaks nothing", "[gpu]") {
+    const auto [rows, columns] = GENERATE(table<Index, Index>({{30, 12}, {12, 30}}));
+    Data<float> data(low_rank(rows, columns, 2, 0.1));
+    const PcaOptions options{.keep = 2,
+                             .solver = GENERATE(PcaSolver::covariance, PcaSolver::svd, PcaSolver::randomized)};
+    check_every_limit(
+        [&](const Device& small) { check_model<float>(fit_pca(small, data.samples(), options), data.stored(), 2); });
 }
 
 TEST_CASE("the device works on after the GPU itself refuses an allocation", "[gpu]") {

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "support/network_checks.hpp"
+#include "support/pca_checks.hpp"
 
 namespace test {
 namespace {
@@ -38,6 +38,41 @@ TEST_CASE("ISOLET's network converges, and stops by itself near 100 nodes", "[is
     CHECK_FALSE(analysis.dimension.clear);
     CHECK_FALSE(warns(analysis.warnings, "converge"));
     if (!simulated()) CHECK(std::abs(analysis.dimension.network - 100) <= 10);
+}
+
+TEST_CASE("ISOLET's principal components, by every solver", "[isolet]") {
+    const auto fit = [](const Device& on, Keep keep, PcaSolver solver) {
+        return fit_pca(on, isolet().values, {.keep = keep, .standardize = true, .solver = solver, .tolerance = 1e-10});
+    };
+    const Pca expected = fit(Device::cpu(), Variance{0.90}, PcaSolver::automatic);
+    REQUIRE(expected.n_components() == 114);
+    for (const PcaSolver solver : {PcaSolver::covariance, PcaSolver::svd, PcaSolver::randomized}) {
+        const Pca pca = fit(device(), 64, solver);
+        CHECK(largest_difference(times({first(to_vector(pca.explained_variance()), 3)}, 7796.0 / 7797),
+                                 {{119.68837, 54.382936, 33.145706}}) < 1e-5);
+        CHECK(std::abs(pca.noise_variance() * (617 - 64) * 7796 / 7797 - 100.618925) < 1e-6);
+        CHECK(largest_difference(to_grid(pca.components()), to_grid(expected.components().slice_rows(0, 64))) < 1e-7);
+    }
+}
+
+TEST_CASE("MNIST", "[mnist]") {
+    const Table images = read_table({data_file("mnist-train-images-idx3-ubyte.gz")});
+    const Pca pca = fit_pca(device(), images.values, {.keep = Variance{0.95}});
+    const std::span ratios = pca.explained_variance_ratio();
+    CHECK(pca.n_components() == 154);
+    CHECK(std::abs(std::reduce(ratios.begin(), ratios.end()) - 0.950196) < 1e-6);
+    CHECK(largest_relative_difference(pca.explained_variance().first(2), {332724.667, 243283.939}) < 2e-6);
+
+    const Pca by_svd = fit_pca(device(), images.values, {.keep = Variance{0.95}, .solver = PcaSolver::svd});
+    CHECK(largest_difference(to_grid(pca.components()), to_grid(by_svd.components())) < 1e-3);
+}
+
+TEST_CASE("Fashion-MNIST", "[fashion]") {
+    const std::filesystem::path file = "/usr/share/datasets/fashion-mnist/train-images-idx3-ubyte.gz";
+    if (!std::filesystem::exists(file)) skip("Debian's dataset-fashion-mnist is not installed");
+    const Pca pca = fit_pca(device(), read_table({file}).values, {.keep = Variance{0.95}});
+    CHECK(pca.n_components() == 187);
+    CHECK(largest_relative_difference(pca.explained_variance().first(1), {1288132.61}) < 2e-6);
 }
 
 TEST_CASE("the Wisconsin breast cancer table", "[datasets]") {

@@ -1,6 +1,7 @@
 // What the tests share: the device under test, and data in the forms that callers have it.
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <functional>
 #include <string>
@@ -41,6 +42,11 @@ void check_error(const std::function<void()>& action, std::initializer_list<std:
     }
     CAPTURE(message);
     for (const std::string_view phrase : phrases) CHECK(message.find(phrase) != std::string::npos);
+}
+
+inline bool warns(const std::vector<std::string>& warnings, std::string_view phrase) {
+    return std::ranges::any_of(warnings,
+                               [&](const std::string& text) { return text.find(phrase) != std::string::npos; });
 }
 
 /// A few roundings of `T`.

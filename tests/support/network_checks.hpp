@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-
 #include "support/harness.hpp"
 
 namespace test {
@@ -25,11 +23,6 @@ void check_curves(const Network& network, const Grid& x, const NetworkOptions& o
     CHECK(error(growth.validation_mse, Part::validation) < kTolerance<T>);
     if (options.split.test > 0) CHECK(error(growth.test_mse, Part::test) < kTolerance<T>);
     CHECK(growth.test_mse.empty() == (options.split.test == 0));
-}
-
-inline bool warns(const std::vector<std::string>& warnings, std::string_view phrase) {
-    return std::ranges::any_of(warnings,
-                               [&](const std::string& text) { return text.find(phrase) != std::string::npos; });
 }
 
 }  // namespace test

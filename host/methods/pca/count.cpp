@@ -4,8 +4,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "lowdim/spectrum.hpp"
 #include "methods/checks.hpp"
-#include "methods/spectrum.hpp"
 
 namespace lowdim::methods::pca {
 namespace {
@@ -14,10 +14,11 @@ namespace {
 /// for PCA" (2000). Sums are carried from each k to the next, so it takes columns² steps and not columns³.
 ///
 /// The approximation has no value for equal eigenvalues. So a tied pair adds nothing, and no k parts one.
-Index most_likely_count(std::span<const double> values, Index rows, Dtype dtype) {
+Index most_likely_count(std::span<const double> values, Index rows) {
+    constexpr double kTie = 1e-5;  // far more than rounding, and far less than any sample can tell apart
     const Index size = std::ssize(values);
     const auto n = static_cast<double>(rows);
-    const auto tied = [&](Index i, Index j) { return values[i] - values[j] <= resolution(dtype) * values[i]; };
+    const auto tied = [&](Index i, Index j) { return values[i] - values[j] <= kTie * values[i]; };
 
     Index best = 1;
     double best_evidence = -std::numeric_limits<double>::infinity();
@@ -75,7 +76,7 @@ Index count_for(const Keep& keep, const Axes& axes, const Columns& columns) {
     if (!counts_by_rank(keep))
         return components_for_variance(axes.values, std::get<Variance>(keep).share, columns.dtype);
     if (std::holds_alternative<Variance>(keep) || rank < columns.size()) return rank;
-    return most_likely_count(axes.values, columns.rows, columns.dtype);
+    return most_likely_count(axes.values, columns.rows);
 }
 
 }  // namespace lowdim::methods::pca

@@ -50,9 +50,13 @@ Index extend_basis(backend::Backend& backend, MatrixView<double> basis, Index us
 
         Matrix<double> mixing = vectors_of(count);
         for (Index i = 0; i < count; ++i) multiply(mixing.row(i), 1 / std::sqrt(std::max(squares[i], least)));
+        // Vectors that were nearly orthonormal are turned back, since rounding alone decided their U.
+        const bool settled = !first && squares[count - 1] > kSettled;
+        if (settled && count == vectors.rows)
+            mixing = backend.algebra->multiply(transposed(vectors_of(count)), {mixing});
         const MatrixView<double> fresh = basis.slice_rows(used, count);
         backend.algebra->multiply_into({mixing}, {vectors}, fresh, 1, 0);
-        if (!first && squares[count - 1] > kSettled) return count;
+        if (settled) return count;
 
         vectors = vectors.slice_rows(0, count);
         backend.storage->copy(backend::as_bytes<const double>(fresh), backend::as_bytes(vectors));

@@ -36,6 +36,16 @@ TEMPLATE_TEST_CASE("what is written reads back exactly", "[files]", float, doubl
     CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 1);
 }
 
+TEST_CASE("IDX files are big-endian, and their images are flattened", "[files]") {
+    const std::string images = "\0\0\x08\x03\0\0\0\x02\0\0\0\x01\0\0\0\x02\x01\x02\x03\xFF"s;
+    CHECK(values_of(read_bytes(images)) == Grid{{1, 2}, {3, 255}});
+    CHECK(values_of(read_bytes("\0\0\x0B\x01\0\0\0\x02\x01\x02\xFF\xFE"s)) == Grid{{258}, {-2}});
+    CHECK(values_of(read_bytes("\0\0\x0D\x01\0\0\0\x01\x3F\xC0\0\0"s)) == Grid{{1.5}});
+    check_error<DataError>([&] { read_bytes(images.substr(0, 10)); }, {"truncated", "IDX header"});
+    check_error<DataError>([&] { read_bytes(images.substr(0, 19)); }, {"truncated", "2 × 2"});
+    check_error<DataError>([&] { read_bytes("\0\0\x08\x03"s + std::string(12, '\xFF')); }, {"impossible shape"});
+}
+
 TEST_CASE("a write that fails leaves nothing behind", "[files]") {
     const Scratch folder;
     Data<float> data(Grid{{1, 2}});
