@@ -50,7 +50,7 @@ TEMPLATE_TEST_CASE("data larger than the device streams through it", "[gpu][stre
 }
 
 TEMPLATE_TEST_CASE("every PCA solver streams data larger than the device", "[gpu][streamed]", float, double) {
-    const auto [rows, columns] = GENERATE(table<Index, Index>({{4001, 19}, {30, 3001}}));
+    const auto [rows, columns] = GENERATE(table<Index, Index>({{4001, 19}, {60, 3001}}));
     const PcaSolver solver = GENERATE(PcaSolver::covariance, PcaSolver::svd, PcaSolver::randomized);
     CAPTURE(rows, name_of(solver));
     Data<TestType> data(offset_low_rank(rows, columns, 3), Place::host, 1);

@@ -119,7 +119,7 @@ TEST_CASE("the means of 2²⁶ float32 rows", "[pca]") {
 
 TEST_CASE("the first component of pure noise is the exact one", "[pca]") {
     const Matrix<float> x = normals<float>(simulated() ? 5000 : 100'000, 20);
-    const Vector expected = eigenpairs(second_moments(scaled(to_grid(x), false))).vectors.front();
+    const Vector expected = principal_axes(scaled(to_grid(x), false)).vectors.front();
     CHECK(largest_difference(to_grid(fit_pca(device(), x, {.keep = 1}).components()), {expected}) < 1e-4);
 }
 

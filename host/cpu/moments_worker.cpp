@@ -1,9 +1,9 @@
 #include "cpu/moments_worker.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "backend/host_matrix.hpp"
-#include "cpu/blas.hpp"
 #include "cpu/parallel.hpp"
 #include "cpu/sums.hpp"
 #include "cpu/vectorized.hpp"
@@ -41,10 +41,8 @@ LOWDIM_VECTORIZED void survey(std::span<const T* const> rows, Index begin, Index
 }  // namespace
 
 template <Real T, Real P>
-MomentsWorker<T, P>::Scratch::Scratch(Index columns, backend::Order order) {
-    if (order == backend::Order::columns) return;
-    centred = Matrix<P>(kBlockRows, columns);
-    products = Matrix<P>(columns, columns);
+PackedBlock<P> MomentsWorker<T, P>::make_scratch(Index columns, backend::Order order) {
+    return {kBlockRows + 1, order == backend::Order::pairs ? columns : 0};
 }
 
 template <Real T, Real P>
@@ -67,7 +65,7 @@ MomentsWorker<T, P>::MomentsWorker(const std::vector<double>& prescale, backend:
 template <Real T, Real P>
 Index MomentsWorker<T, P>::bytes(Index columns, backend::Order order) {
     constexpr Index kPerColumn = 15 * sizeof(double);
-    const Index for_products = (kBlockRows + columns) * sizeof(P) + columns * sizeof(double);
+    const Index for_products = kBlockRows * sizeof(P) + columns * sizeof(double);
     return columns * (kPerColumn + (order == backend::Order::pairs ? for_products : 0));
 }
 
@@ -95,17 +93,20 @@ void MomentsWorker<T, P>::flush(Scratch& scratch) {
     if (pending_.empty()) return;
     const Index rows = std::ssize(pending_);
     const Index columns = std::ssize(sums_);
-    const MatrixView<P> centred = scratch.centred.view().slice_rows(0, rows);
+    const Index width = scratch.panel_width();
 
-    share_out(columns, workers_for(rows * columns, threads_), [&](int, Index begin, Index end) {
+    // Chan's update adds the product of the weighted shifts with themselves, so they go in as one more row.
+    const double weight = std::sqrt(backend::merge_weight(total_.rows, rows));
+    const auto prepare = [&](int, Index first_panel, Index last_panel) {
+        const Index begin = first_panel * width;
+        const Index end = std::min(last_panel * width, columns);
         merge_columns(begin, end);
-        if (wants_products()) scale_rows<T>(centring_, pending_, centred.slice_columns(begin, end - begin), begin);
-    });
-    if (wants_products()) {
-        blas::cross_products<P>(centred, false, scratch.products);
-        add_to_lower<P>(total_.products, scratch.products, backend::merge_weight(total_.rows, rows), shifts_.data(),
-                        threads_);
-    }
+        if (!wants_products()) return;
+        scratch.template centre<T>(centring_, pending_, begin, end);
+        for (Index j = begin; j < end; ++j) scratch(rows, j) = static_cast<P>(weight * shifts_[j]);
+    };
+    share_out(backend::divide_up(columns, width), workers_for(rows * columns, threads_), prepare);
+    if (wants_products()) scratch.add_cross_products(rows + 1, total_.products, threads_);
     total_.rows += rows;
     pending_.clear();
 }

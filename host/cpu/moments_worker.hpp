@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "backend/backend.hpp"
+#include "cpu/packed_block.hpp"
 #include "cpu/scale_rows.hpp"
 
 namespace lowdim::cpu {
@@ -13,13 +14,9 @@ namespace lowdim::cpu {
 template <Real T, Real P>
 class MomentsWorker {
 public:
-    /// The scratch in which a block is centred and multiplied. One thread's workers share it.
-    struct Scratch {
-        Matrix<P> centred;
-        Matrix<P> products;
-
-        Scratch(Index columns, backend::Order order);
-    };
+    /// Where a block is centred and multiplied. One thread's workers share it.
+    using Scratch = PackedBlock<P>;
+    static Scratch make_scratch(Index columns, backend::Order order);
 
     /// With more than one thread, each takes a stripe of every block's columns.
     MomentsWorker(const std::vector<double>& prescale, backend::Order order, int threads);
@@ -40,8 +37,8 @@ public:
     backend::PartMoments take() { return std::move(total_); }
 
 private:
-    /// Bounds the error of a float32 product, and is long enough for SYRK to run at its full rate.
-    static constexpr Index kBlockRows = 1024;
+    /// Bounds the error of a float32 product, and keeps a block in the cache from its survey to its product.
+    static constexpr Index kBlockRows = 255;
 
     bool wants_products() const { return total_.products.rows() > 0; }
 

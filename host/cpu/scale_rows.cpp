@@ -61,10 +61,9 @@ ScalingArrays::ScalingArrays(const backend::Scaling& scaling) {
 }
 
 template <Real In, Real Out>
-bool scale_rows(const ScalingArrays& scaling, std::span<const In* const> rows, MatrixView<Out> out,
-                Index first_column) {
-    const auto source = [=](Index i) { return rows[i] + first_column; };
-    return scale_loop<Direction::forward>(scaling, first_column, std::ssize(rows), source, out);
+bool scale_rows(const ScalingArrays& scaling, std::span<const In* const> rows, MatrixView<Out> out) {
+    const auto source = [=](Index i) { return rows[i]; };
+    return scale_loop<Direction::forward>(scaling, 0, std::ssize(rows), source, out);
 }
 
 template <Real In, Real Out>
@@ -81,9 +80,9 @@ bool all_finite(MatrixView<const T> tile) {
     return finite_loop(tile);
 }
 
-template bool scale_rows(const ScalingArrays&, std::span<const float* const>, MatrixView<float>, Index);
-template bool scale_rows(const ScalingArrays&, std::span<const float* const>, MatrixView<double>, Index);
-template bool scale_rows(const ScalingArrays&, std::span<const double* const>, MatrixView<double>, Index);
+template bool scale_rows(const ScalingArrays&, std::span<const float* const>, MatrixView<float>);
+template bool scale_rows(const ScalingArrays&, std::span<const float* const>, MatrixView<double>);
+template bool scale_rows(const ScalingArrays&, std::span<const double* const>, MatrixView<double>);
 template bool scale_tile(const ScalingArrays&, Direction, MatrixView<const float>, MatrixView<float>, Index);
 template bool scale_tile(const ScalingArrays&, Direction, MatrixView<const float>, MatrixView<double>, Index);
 template bool scale_tile(const ScalingArrays&, Direction, MatrixView<const double>, MatrixView<double>, Index);

@@ -17,11 +17,9 @@ struct ScalingArrays {
     explicit ScalingArrays(const backend::Scaling& scaling);
 };
 
-/// Scales the columns of `rows` from `first_column` on into `out`, on one thread. Returns whether all the results are
-/// finite.
+/// Scales `rows` into `out`, on one thread. Returns whether all the results are finite.
 template <Real In, Real Out>
-bool scale_rows(const ScalingArrays& scaling, std::span<const In* const> rows, MatrixView<Out> out,
-                Index first_column = 0);
+bool scale_rows(const ScalingArrays& scaling, std::span<const In* const> rows, MatrixView<Out> out);
 
 /// The same in either direction, for a tile whose own first column is `first_column`.
 template <Real In, Real Out>

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cpu/blas.hpp"
 #include "cpu/blocks.hpp"
 #include "cpu/groups.hpp"
 #include "cpu/moments_worker.hpp"
@@ -13,7 +12,7 @@ namespace {
 using backend::MomentsRequest;
 using backend::PartMoments;
 
-/// Threads are fastest each with its own rows and serial BLAS, but then each holds its own sums. Where those would take
+/// Threads are fastest each with its own rows, but then each holds its own sums. Where those would take
 /// more than a sliver of the input's memory and a few columns² matrices, or outweigh its share of the rows, all threads
 /// serve one worker.
 template <Real T, Real P>
@@ -37,23 +36,20 @@ std::vector<PartMoments> sweep_moments(const backend::Rows<T>& rows, const Momen
     const int threads_each = workers > 1 ? 1 : threads;
     std::vector<Share> shares;
     for (int worker = 0; worker < workers; ++worker) {
-        shares.push_back({{rows.view.columns, request.order}});
+        shares.push_back({MomentsWorker<T, P>::make_scratch(rows.view.columns, request.order)});
         for (const auto& prescale : request.prescale) {
             shares.back().parts.emplace_back(prescale, request.order, threads_each);
         }
     }
 
     for_each_block(rows, [&](MatrixView<const T> block, Index first) {
-        {
-            const blas::Threads scope(threads_each);
-            share_out(block.rows, workers, [&](int worker, Index begin, Index end) {
-                Share& share = shares[worker];
-                for (Index row = begin; row < end; ++row) {
-                    share.parts[request.partition.part_of(first + row)].add(&block(row, 0), share.scratch);
-                }
-                for (MomentsWorker<T, P>& part : share.parts) part.flush(share.scratch);
-            });
-        }
+        share_out(block.rows, workers, [&](int worker, Index begin, Index end) {
+            Share& share = shares[worker];
+            for (Index row = begin; row < end; ++row) {
+                share.parts[request.partition.part_of(first + row)].add(&block(row, 0), share.scratch);
+            }
+            for (MomentsWorker<T, P>& part : share.parts) part.flush(share.scratch);
+        });
         request.report(first + block.rows);
     });
 

@@ -71,7 +71,9 @@ Eigenpairs principal_axes(const Grid& centred) {
     Eigenpairs axes;
     for (const size_t k : order) {
         const Vector& direction = wide ? a[k] : rotation[k];
-        const double largest = std::ranges::max(direction, {}, [](double value) { return std::abs(value); });
+        const double peak = largest_difference(direction, Vector(direction.size()));
+        const double largest =
+            *std::ranges::find_if(direction, [&](double value) { return std::abs(value) >= peak * (1 - 1e-4); });
         axes.values.push_back(dot(a[k], a[k]) / static_cast<double>(centred.size() - 1));
         axes.vectors.push_back(
             times({direction}, std::copysign(1 / std::sqrt(dot(direction, direction)), largest)).front());
