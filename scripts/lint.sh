@@ -8,14 +8,16 @@ scripts/build.sh
 python3 -m venv .venv
 .venv/bin/pip install --quiet --disable-pip-version-check ruff==0.17.8 mypy==2.5.0 -r benchmarks/requirements.txt
 
-find include host cuda tests benchmarks -regextype egrep -regex '.*\.(cpp|hpp|cu|cuh)' -print0 |
+find include host cuda tests benchmarks examples -regextype egrep -regex '.*\.(cpp|hpp|cu|cuh)' -print0 |
     xargs -0 clang-format --dry-run --Werror
-shellcheck scripts/*.sh .ci/run
+shellcheck scripts/*.sh .ci/*
 .venv/bin/ruff check --quiet
 .venv/bin/ruff format --quiet --check
 .venv/bin/mypy
 
 # clang-tidy cannot parse this toolkit's CUDA, so .cu files answer to nvcc's warnings alone.
+clang-tidy --quiet examples/host/main.cpp -- -std=c++20 -Iinclude
+[[ ! -d /usr/local/cuda ]] || clang-tidy --quiet examples/device/main.cpp -- -std=c++20 -Iinclude -isystem/usr/local/cuda/include
 run-clang-tidy -p build -quiet '\.cpp$' >build/clang-tidy.log 2>&1 || {
     grep -vE '^(clang-tidy|[0-9]+ warnings? generated)' build/clang-tidy.log
     exit 1
