@@ -21,25 +21,37 @@ import sklearn
 from numpy.typing import NDArray
 from sklearn.decomposition import PCA, IncrementalPCA
 from sklearn.preprocessing import StandardScaler
+from sklearn.random_projection import GaussianRandomProjection, SparseRandomProjection
 from threadpoolctl import threadpool_limits
 
 Array = NDArray[np.floating[Any]]
 Result = TypeVar("Result")
 
-WORKLOADS = ["zscale", "spectrum", "conjugate", "sgd", "pca", "svd", "randomized", "incremental", "wide"]
 LEARNING_RATE = 1e-6
 BATCH_SIZE = 4096
 
 
 @dataclass
 class Peer:
-    """What lowdim's workload of this name is held against."""
+    """What one of lowdim's workloads is held against."""
 
-    workload: str
     name: str
     seconds: float
     error: float | None
     target: float | None  # the least that the peer's time over lowdim's may be
+
+
+@dataclass
+class Job:
+    """A workload that lowdim has just run."""
+
+    ours: dict[str, Any]
+    folder: Path  # of its input
+    programs: Path
+    repeats: int
+
+    def load(self, name: str) -> Array:
+        return np.asarray(np.load(self.folder / f"{name}.npy"))
 
 
 def timed(work: Callable[[], Result], repeats: int) -> tuple[float, Result]:
@@ -58,15 +70,24 @@ def z_scores(x: Array) -> Array:
     return np.asarray(centred / centred.std(axis=0))
 
 
-def scikit_learn(x: Array, repeats: int) -> Iterator[Peer]:
-    z = z_scores(x)
-    seconds, scaled = timed(lambda: StandardScaler().fit_transform(x), repeats)
-    yield Peer("zscale", "StandardScaler", seconds, np.abs(scaled - z).max(), 4)
+def zscale_peer(job: Job) -> Iterator[Peer]:
+    x = job.load("tall")
+    seconds, scaled = timed(lambda: StandardScaler().fit_transform(x), job.repeats)
+    yield Peer("StandardScaler", seconds, np.abs(scaled - z_scores(x)).max(), 4)
 
+
+def spectrum_peers(job: Job) -> Iterator[Peer]:
+    x = job.load("tall")
+    z = z_scores(x)
     exact = np.linalg.eigvalsh(z.T @ z / (len(z) - 1))[::-1]
-    seconds, pca = timed(lambda: PCA(64).fit(StandardScaler().fit_transform(x)), repeats)
+    seconds, pca = timed(lambda: PCA(64).fit(StandardScaler().fit_transform(x)), job.repeats)
     error = np.abs(pca.explained_variance_ - exact[:64]).max() / exact[0]
-    yield Peer("spectrum", "StandardScaler + PCA(64)", seconds, error, 2.5)
+    yield Peer("StandardScaler + PCA(64)", seconds, error, 2.5)
+    yield Peer("bare SYRK + dsyevd", job.ours["bare_seconds"], None, 1 / 1.25)
+
+
+def conjugate_peer(job: Job) -> Iterator[Peer]:
+    yield Peer("bare dsyevd", job.ours["bare_seconds"], None, 1 / 5)
 
 
 def true_variances(centred: Array, rank: int | None) -> Array:
@@ -87,25 +108,24 @@ def pca_error(model: PCA | IncrementalPCA, centred: Array, variances: Array) -> 
     return float(max(np.abs(model.explained_variance_ - best).max() / best[0], 1 - held / best.sum()))
 
 
-def pca_peers(
-    x: Array, rank: int | None, rows: list[tuple[str, str, Any, float | None]], repeats: int
-) -> Iterator[Peer]:
+def pca_peer(name: str, estimator: PCA | IncrementalPCA, target: float | None, data: str, job: Job) -> Iterator[Peer]:
+    x = job.load(data)
+    seconds, model = timed(partial(estimator.fit, x), job.repeats)
     centred = x - x.mean(axis=0, dtype=np.float64)
-    variances = true_variances(centred, rank)
-    for workload, name, estimator, target in rows:
-        seconds, model = timed(partial(estimator.fit, x), repeats)
-        yield Peer(workload, name, seconds, pca_error(model, centred, variances), target)
+    variances = true_variances(centred, 100 if data == "wide" else None)
+    yield Peer(name, seconds, pca_error(model, centred, variances), target)
 
 
-def scikit_learn_pca(images: Array, wide: Array, repeats: int) -> Iterator[Peer]:
-    on_images = [
-        ("pca", "PCA(0.95)", PCA(0.95), 1),
-        ("svd", "PCA(154), full", PCA(154, svd_solver="full"), None),
-        ("randomized", "PCA(154), randomized", PCA(154, svd_solver="randomized", random_state=0), 2),
-        ("incremental", "IncrementalPCA(154)", IncrementalPCA(154, batch_size=len(images) // 100), 40),
-    ]
-    yield from pca_peers(images, None, on_images, repeats)
-    yield from pca_peers(wide, 100, [("wide", "PCA(50)", PCA(50, random_state=0), 2)], repeats)
+def projection_peer(
+    estimator: GaussianRandomProjection | SparseRandomProjection, target: float, job: Job
+) -> Iterator[Peer]:
+    """The error is as in projection_workloads.cpp, against the peer's own matrix."""
+    x = job.load("wide")
+    seconds, scores = timed(partial(estimator.fit_transform, x), job.repeats)
+    sample = np.arange(20) * (len(x) - 1) // 19
+    expected = x[sample].astype(np.float64) @ estimator.components_.T.astype(np.float64)
+    error = float(np.linalg.norm(scores[sample] - expected) / np.linalg.norm(expected))
+    yield Peer(type(estimator).__name__, seconds, error, target)
 
 
 def literal_step(x: Array, left: Array, u: Array, v: Array) -> None:
@@ -136,31 +156,44 @@ def train(x: Array, epochs: list[int], step: Callable[[Array, Array, Array, Arra
         left -= np.outer(z @ u, v)
 
 
-def numpy_sgd(x: Array, analysis: dict[str, Any], repeats: int) -> Iterator[Peer]:
-    training = x[: analysis["split"]["training"]]
+def sgd_peers(job: Job) -> Iterator[Peer]:
+    analysis = run_json(job.programs / "lowdim", "analyze", job.folder / "example.npy", "--optimizer", "sgd", "--quiet")
+    training = job.load("example")[: analysis["split"]["training"]]
     for name, step, target in [
         ("the same loop in NumPy", literal_step, 10),
         ("NumPy, rearranged", rearranged_step, None),
     ]:
-        seconds, _ = timed(partial(train, training, analysis["epochs"], step), repeats)
-        yield Peer("sgd", name, seconds, None, target)
+        seconds, _ = timed(partial(train, training, analysis["epochs"], step), job.repeats)
+        yield Peer(name, seconds, None, target)
 
 
-def bare(workloads: dict[str, Any]) -> Iterator[Peer]:
-    for workload, name, most in [("spectrum", "bare SYRK + dsyevd", 1.25), ("conjugate", "bare dsyevd", 5)]:
-        yield Peer(workload, name, workloads[workload]["bare_seconds"], None, 1 / most)
+PEERS: dict[str, Callable[[Job], Iterator[Peer]]] = {
+    "zscale": zscale_peer,
+    "spectrum": spectrum_peers,
+    "conjugate": conjugate_peer,
+    "sgd": sgd_peers,
+    "pca": partial(pca_peer, "PCA(0.95)", PCA(0.95), 1, "images"),
+    "svd": partial(pca_peer, "PCA(154), full", PCA(154, svd_solver="full"), None, "images"),
+    "randomized": partial(
+        pca_peer, "PCA(154), randomized", PCA(154, svd_solver="randomized", random_state=0), 2, "images"
+    ),
+    "incremental": partial(pca_peer, "IncrementalPCA(154)", IncrementalPCA(154, batch_size=600), 40, "images"),
+    "wide": partial(pca_peer, "PCA(50)", PCA(50, random_state=0), 2, "wide"),
+    "gaussian": partial(projection_peer, GaussianRandomProjection(eps=0.1, random_state=0), 1.25),
+    "sparse": partial(projection_peer, SparseRandomProjection(eps=0.1, random_state=0), 10),
+}
 
 
-def print_row(peer: Peer, ours: dict[str, float]) -> bool:
+def print_row(workload: str, peer: Peer, ours: dict[str, float]) -> bool:
     """Returns whether the target, if there is one, is reached at no loss of accuracy."""
     ratio = peer.seconds / ours["seconds"]
     as_accurate = peer.error is None or ours["error"] <= peer.error
     reached = peer.target is None or (ratio >= peer.target and as_accurate)
     verdict = "" if peer.target is None else f"{peer.target:g} {'reached' if reached else 'MISSED'}"
-    error = "-" if peer.error is None else f"{peer.error:.0e}"
+    error = "-" if peer.error is None else f"{peer.error:.1e}"
     print(
-        f"{peer.workload:<12}{1000 * ours['seconds']:>9.1f}{ours['error']:>7.0e}   "
-        f"{peer.name:<26}{1000 * peer.seconds:>9.1f}{error:>7}{ratio:>13.2f}   {verdict}",
+        f"{workload:<12}{1000 * ours['seconds']:>9.1f}{ours['error']:>9.1e}   "
+        f"{peer.name:<26}{1000 * peer.seconds:>9.1f}{error:>9}{ratio:>13.2f}   {verdict}",
         flush=True,
     )
     return reached
@@ -173,6 +206,7 @@ def run_json(*command: str | Path) -> dict[str, Any]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("workloads", nargs="*", metavar="WORKLOAD", help=f"by default all: {', '.join(PEERS)}")
     parser.add_argument("--bin", type=Path, default=Path(__file__).parents[1] / "build/bin", help="lowdim's programs")
     parser.add_argument("--threads", type=int, default=0, help="0 is one per core")
     parser.add_argument("--repeats", type=int, default=7, help="timed runs of each")
@@ -180,28 +214,23 @@ def main() -> int:
     if not (options.bin / "lowdim-bench").exists():
         parser.error(f"there is no lowdim-bench in {options.bin}: run scripts/build.sh, or give --bin")
 
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        settings = [f"--threads={options.threads}", f"--repeats={options.repeats}", f"--save-inputs={folder}"]
-        ours = run_json(options.bin / "lowdim-bench", *WORKLOADS, *settings)
-        analysis = run_json(options.bin / "lowdim", "analyze", folder / "example.npy", "--optimizer", "sgd")
-        tall, example, images, wide = (
-            np.load(folder / f"{name}.npy") for name in ["tall", "example", "images", "wide"]
-        )
+    if unknown := set(options.workloads) - set(PEERS):
+        parser.error(f"there is no workload called {unknown.pop()}")
 
-    cpu, workloads = ours["cpu"], ours["workloads"]
+    cpu = run_json(options.bin / "lowdim", "devices", f"--threads={options.threads}")["devices"][0]
     print(f"{cpu['name']}; threads: {cpu['cores']}; the median of {options.repeats} after a warm-up")
-    print(f"lowdim {ours['version']} ({cpu['libraries']}), scikit-learn {sklearn.__version__}, NumPy {np.__version__}")
-    print(f"conjugate runs on {workloads['conjugate']['data']}, and pca on {workloads['pca']['data']}\n")
-    print(f"{'workload':<12}{'lowdim ms':>9}{'error':>7}   {'peer':<26}{'ms':>9}{'error':>7}  peer/lowdim   target")
-    with threadpool_limits(cpu["cores"]):
-        groups = [
-            scikit_learn(tall, options.repeats),
-            bare(workloads),
-            numpy_sgd(example, analysis, options.repeats),
-            scikit_learn_pca(images, wide, options.repeats),
-        ]
-        reached = [print_row(peer, workloads[peer.workload]["cpu"]) for group in groups for peer in group]
+    print(f"lowdim with {cpu['libraries']}; scikit-learn {sklearn.__version__}, NumPy {np.__version__}\n")
+    print(f"{'workload':<12}{'lowdim ms':>9}{'error':>9}   {'peer':<26}{'ms':>9}{'error':>9}  peer/lowdim   target")
+    reached = []
+    inputs = {}
+    for workload in options.workloads or PEERS:
+        with tempfile.TemporaryDirectory() as folder, threadpool_limits(cpu["cores"]):
+            settings = [f"--threads={options.threads}", f"--repeats={options.repeats}", f"--save-inputs={folder}"]
+            ours = run_json(options.bin / "lowdim-bench", workload, *settings)["workloads"][workload]
+            inputs[workload] = ours["data"]
+            peers = PEERS[workload](Job(ours, Path(folder), options.bin, options.repeats))
+            reached += [print_row(workload, peer, ours["cpu"]) for peer in peers]
+    print("", *(f"{workload:<12}{data}" for workload, data in inputs.items()), sep="\n")
     return 0 if all(reached) else 1
 
 

@@ -5,6 +5,7 @@
 
 #include "bare.hpp"
 #include "pca_workloads.hpp"
+#include "projection_workloads.hpp"
 #include "reference.hpp"
 #include "runs.hpp"
 
@@ -115,7 +116,7 @@ Workload pipeline(const Matrix<float>& x, Index rank) {
             })};
 }
 
-constexpr std::array<WorkloadKind, 13> kKinds{{
+constexpr std::array<WorkloadKind, 15> kKinds{{
     {"zscale", "z-scaling, fit and transform", zscale},
     {"covariance", "the correlation matrix, beside bare SYRK", covariance},
     {"eigensolver", "every eigenvalue and 64 eigenvectors, beside bare dsyevd", eigensolver},
@@ -131,6 +132,9 @@ constexpr std::array<WorkloadKind, 13> kKinds{{
     {"randomized", "154 components of it by the randomized solver", pca_randomized},
     {"incremental", "154 components of it, from 100 batches", pca_incremental},
     {"wide", "50 components of 5,000 × 20,000", pca_wide},
+    {"gaussian", "Gaussian projection of it at eps 0.1, fit and transform, beside bare GEMM on a stored matrix",
+     gaussian_projection},
+    {"sparse", "sparse projection, likewise", sparse_projection},
 }};
 
 }  // namespace

@@ -92,6 +92,17 @@ public:
                 }};
     }
 
+    std::optional<Matrix<double>> invert(MatrixView<const double> symmetric) override {
+        const Call call(*context_);
+        Matrix<double> inverse = backend::zeros<double>(symmetric.rows, symmetric.rows);
+        for (Index i = 0; i < inverse.rows(); ++i) inverse(i, i) = 1;
+        Matrix<double> factor = context_->clone(symmetric);
+        Matrix<double> sides = context_->clone<double>(inverse);
+        if (!solver::solve_positive(*context_, factor, sides)) return std::nullopt;
+        context_->copy(sides.view(), inverse.view());
+        return inverse;
+    }
+
 private:
     SharedContext context_;
 };

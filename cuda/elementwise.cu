@@ -29,6 +29,13 @@ __global__ void __launch_bounds__(kThreads) clear_elements_above(MatrixView<doub
     if (column > row) square(row, column) = 0;
 }
 
+/// A thread owns an element.
+template <Real T>
+__global__ void __launch_bounds__(kThreads) flag_elements(MatrixView<const T> values, int* flag) {
+    const Index row = thread_index() / values.columns;
+    if (row < values.rows && !isfinite(values(row, thread_index() % values.columns))) *flag = 1;
+}
+
 /// A warp owns a row.
 template <Real T>
 __global__ void __launch_bounds__(kThreads) sum_row_squares(MatrixView<const T> rows, double* sums) {
@@ -48,6 +55,11 @@ void convert(Context& context, MatrixView<const From> from, MatrixView<To> to, b
     launch(context, "convert_elements", convert_elements<From, To>, to.rows * to.columns, from, to, add);
 }
 
+template <Real T>
+void flag_non_finite(Context& context, MatrixView<const T> values, int* flag) {
+    launch(context, "flag_elements", flag_elements<T>, values.rows * values.columns, values, flag);
+}
+
 void clear_upper(Context& context, MatrixView<double> square) {
     launch(context, "clear_elements_above", clear_elements_above, square.rows * square.columns, square);
 }
@@ -60,6 +72,8 @@ void row_squares(Context& context, MatrixView<const T> rows, double* sums) {
 template void convert(Context&, MatrixView<const float>, MatrixView<double>, bool);
 template void convert(Context&, MatrixView<const double>, MatrixView<float>, bool);
 template void convert(Context&, MatrixView<const double>, MatrixView<double>, bool);
+template void flag_non_finite(Context&, MatrixView<const float>, int*);
+template void flag_non_finite(Context&, MatrixView<const double>, int*);
 template void row_squares(Context&, MatrixView<const float>, double*);
 template void row_squares(Context&, MatrixView<const double>, double*);
 

@@ -9,6 +9,10 @@ namespace lowdim::cuda {
 template <Real From, Real To>
 void convert(Context& context, MatrixView<const From> from, MatrixView<To> to, bool add = false);
 
+/// Sets the flag to 1 if any value is not finite.
+template <Real T>
+void flag_non_finite(Context& context, MatrixView<const T> values, int* flag);
+
 /// Zeroes what lies above the diagonal.
 void clear_upper(Context& context, MatrixView<double> square);
 

@@ -61,6 +61,8 @@ std::shared_ptr<backend::Backend> open(int index, const CudaOptions& options) {
         .statistics = make_statistics(context),
         .products = make_products(context),
         .maps = make_maps(context),
+        .gaussian = make_gaussian(context),
+        .sparse = make_sparse(context),
         .trainers = {std::bind_front(make_conjugate, context), std::bind_front(make_sgd, context)},
     });
 }

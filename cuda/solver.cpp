@@ -8,23 +8,32 @@
 namespace lowdim::cuda::solver {
 namespace {
 
-/// Calls a routine of cuSOLVER's 64-bit interface with the workspaces that `query` asks for, and waits for its verdict.
-template <class... Arguments>
-void run(Context& context, const char* name, auto* query, auto* routine, Arguments... arguments) {
+auto create_parameters() {
     cusolverDnParams_t parameters = nullptr;
     LOWDIM_CHECKED(cusolverDnCreateParams, &parameters);
-    const Owned<cusolverDnParams_t, cusolverDnDestroyParams> owner(parameters);
+    return Owned<cusolverDnParams_t, cusolverDnDestroyParams>(parameters);
+}
+
+/// Calls a routine of cuSOLVER's 64-bit interface with the workspaces that `query` asks for, and waits for its verdict.
+template <class... Arguments>
+int attempt(Context& context, const char* name, auto* query, auto* routine, Arguments... arguments) {
+    const auto parameters = create_parameters();
     std::size_t device_bytes = 0;
     std::size_t host_bytes = 0;
-    check(query(context.cusolver(), parameters, arguments..., &device_bytes, &host_bytes), name);
+    check(query(context.cusolver(), parameters.get(), arguments..., &device_bytes, &host_bytes), name);
 
     const std::shared_ptr<void> device_work = context.allocate(device_bytes);
     std::vector<std::byte> host_work(host_bytes);
     const Buffer<int> info(context, 1);
-    check(routine(context.cusolver(), parameters, arguments..., device_work.get(), device_bytes, host_work.data(),
+    check(routine(context.cusolver(), parameters.get(), arguments..., device_work.get(), device_bytes, host_work.data(),
                   host_bytes, info.data()),
           name);
-    if (const int status = info.front(); status != 0) {
+    return info.front();
+}
+
+/// The same for a routine that must succeed.
+void run(Context& context, const char* name, auto... rest) {
+    if (const int status = attempt(context, name, rest...); status != 0) {
         throw NumericalError(fmt::format("a factorisation failed: {} returned {}", name, status));
     }
 }
@@ -39,6 +48,19 @@ std::vector<double> symmetric_eigen(Context& context, MatrixView<double> a, bool
     std::vector<double> values(a.rows);
     on_device.download(values);
     return values;
+}
+
+bool solve_positive(Context& context, MatrixView<double> a, MatrixView<double> sides) {
+    if (attempt(context, "cusolverDnXpotrf", cusolverDnXpotrf_bufferSize, cusolverDnXpotrf, CUBLAS_FILL_MODE_LOWER,
+                a.rows, CUDA_R_64F, a.data, a.stride, CUDA_R_64F) != 0) {
+        return false;
+    }
+    const auto parameters = create_parameters();
+    const Buffer<int> info(context, 1);  // which can only blame an argument, as the status does too
+    LOWDIM_CHECKED(cusolverDnXpotrs, context.cusolver(), parameters.get(), CUBLAS_FILL_MODE_LOWER, a.rows, sides.rows,
+                   CUDA_R_64F, a.data, a.stride, CUDA_R_64F, sides.data, sides.stride, info.data());
+    context.wait();
+    return true;
 }
 
 void reduce_to_lower(Context& context, MatrixView<double> a) {

@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS backend/*.cpp cpu/*.cpp io/*.cpp methods/*.cpp methods/pca/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS backend/*.cpp cpu/*.cpp io/*.cpp methods/*.cpp methods/*/*.cpp)
 add_library(lowdim SHARED ${sources})
 set_target_properties(lowdim PROPERTIES VERSION ${PROJECT_VERSION}
                                         SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

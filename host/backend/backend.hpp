@@ -15,6 +15,7 @@
 #include "backend/column_scale.hpp"
 #include "backend/conjugate.hpp"
 #include "backend/partition.hpp"
+#include "backend/projections.hpp"
 #include "backend/sgd.hpp"
 #include "lowdim/device.hpp"
 #include "lowdim/samples.hpp"
@@ -105,6 +106,9 @@ public:
     }
 
     virtual Eigensystem decompose(MatrixView<const double> symmetric, Wanted wanted) = 0;
+
+    /// The inverse of a symmetric matrix, by Cholesky's factorisation. Nothing, if it is not positive definite.
+    virtual std::optional<Matrix<double>> invert(MatrixView<const double> symmetric) = 0;
 };
 
 // ---- Random numbers
@@ -194,6 +198,7 @@ public:
 struct Weights {
     MatrixView<const double> matrix;
     std::vector<double> factors{};
+    std::shared_ptr<const void> storage{};  ///< of the matrix, if nothing else holds it
 
     template <Real T>
     Matrix<T> as() const {
@@ -274,6 +279,8 @@ struct Backend {
     std::unique_ptr<Statistics> statistics;
     std::unique_ptr<Products> products;
     std::unique_ptr<Maps> maps;
+    std::unique_ptr<GaussianProjections> gaussian;
+    std::unique_ptr<SparseProjections> sparse;
     Trainers trainers;
 };
 

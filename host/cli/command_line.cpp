@@ -49,25 +49,32 @@ CLI::App* add_fit(CLI::App& parent, FitCommand& command, Settings& settings) {
         add_data(app, command.files);
         app.add_option("-m,--model", command.model, "Save the model, in the safetensors format")->type_name("FILE");
         app.add_option("-o,--output", command.scores, "Write the data's scores, as .npy or .csv")->type_name("FILE");
-        if (method != FitCommand::Method::pca)
-            app.add_flag("--scale")->description("No effect: this method always z-scales");
         add_own(app);
         add_reading(app, command.read);
         add_settings(app, settings);
     };
-    add_method("zscale", FitCommand::Method::zscale, "Give every column mean 0 and variance 1", [](CLI::App&) {});
+    const auto accept_scale = [](CLI::App& app) {
+        app.add_flag("--scale")->description("No effect: this method always z-scales");
+    };
+    add_method("zscale", FitCommand::Method::zscale, "Give every column mean 0 and variance 1", accept_scale);
     add_method("pca", FitCommand::Method::pca, "Principal component analysis",
                [&](CLI::App& app) { add_pca(app, command.pca); });
     add_method("network", FitCommand::Method::network, "A linear auto-associative network, grown one node at a time",
                [&](CLI::App& app) {
+                   accept_scale(app);
                    add_network(app, command.network);
                    add_node_count(app, command.network);
                });
+    add_method("gaussian", FitCommand::Method::gaussian, "Gaussian random projection",
+               [&](CLI::App& app) { add_projection(app, command.projection, ProjectionKind::gaussian); });
+    add_method("sparse", FitCommand::Method::sparse, "Sparse random projection: far faster, and as good on dense data",
+               [&](CLI::App& app) { add_projection(app, command.projection, ProjectionKind::sparse); });
     methods.footer(
         "Examples:\n"
         "  lowdim fit pca data.csv --scale --variance 0.95 -m pca.safetensors -o scores.csv\n"
         "  lowdim fit pca images.npy -k 50 --whiten -o scores.npy\n"
-        "  lowdim fit network data.csv --label class -m network.safetensors");
+        "  lowdim fit network data.csv --label class -m network.safetensors\n"
+        "  lowdim fit sparse wide.npy --eps 0.2 -o scores.npy");
     return &methods;
 }
 
@@ -99,6 +106,8 @@ CLI::App* add_inverse(CLI::App& parent, MapCommand& command, Settings& settings)
 CLI::App* add_info(CLI::App& parent, InfoCommand& command, Settings& settings) {
     CLI::App& app = *parent.add_subcommand("info", "Describe a saved model");
     add_model(app, command.model);
+    app.add_option("--components", command.components, "Write its matrix, a component per row, as .npy or .csv")
+        ->type_name("FILE");
     add_settings(app, settings);
     return &app;
 }

@@ -31,11 +31,12 @@ struct PcaFit {
 };
 
 struct FitCommand {
-    enum class Method { zscale, pca, network };
+    enum class Method { zscale, pca, network, gaussian, sparse };
 
     Method method = Method::zscale;
     PcaFit pca;
     NetworkOptions network;
+    ProjectionOptions projection;
     std::vector<std::filesystem::path> files;
     ReadOptions read;
     std::optional<std::filesystem::path> model;
@@ -54,6 +55,7 @@ struct MapCommand {
 
 struct InfoCommand {
     std::filesystem::path model;
+    std::optional<std::filesystem::path> components;
 };
 
 struct GenerateCommand {

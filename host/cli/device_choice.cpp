@@ -36,6 +36,11 @@ double product_operations(const Samples& samples, Index other_side) {
            static_cast<double>(other_side);
 }
 
+double map_operations(const Samples& samples, Index other_side, double density) {
+    constexpr double kSparseSlowdown = 4;
+    return 2 * product_operations(samples, other_side) * std::min(kSparseSlowdown * density, 1.0);
+}
+
 double spectrum_operations(const Samples& samples) {
     const Index side = std::min(samples.rows(), samples.columns());
     return product_operations(samples, side) + 30 * std::pow(side, 3);

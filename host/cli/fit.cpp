@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "cli/device_choice.hpp"
 #include "cli/job.hpp"
 #include "cli/model_output.hpp"
@@ -16,15 +18,23 @@ void check_options(const FitCommand& command) {
         const IncrementalPca checked(Device::cpu(), command.pca.options);
     }
     check(command.pca.options);
+    check(command.projection);
 
     Outputs outputs(command.files);
     outputs.add(command.model);
     outputs.add_matrix(command.scores);
 }
 
-double operations(const FitCommand& command, const Samples& samples) {
-    if (command.method == Method::zscale) return 0;  // an upload would take longer
-    if (command.method == Method::network) return network_operations(samples, command.network.optimizer);
+double projection_operations(const FitCommand& command, const Samples& samples) {
+    if (!command.scores) return 0;
+    const ProjectionOptions& options = command.projection;
+    const Index for_eps = johnson_lindenstrauss_min_dim(samples.rows(), std::max(options.eps, 1e-6));
+    const double density =
+        command.method == Method::sparse ? options.density.value_or(1 / std::sqrt(samples.columns())) : 1;
+    return map_operations(samples, options.keep.value_or(for_eps <= samples.columns() ? for_eps : 0), density);
+}
+
+double pca_operations(const FitCommand& command, const Samples& samples) {
     constexpr Index kRandomizedPasses = 32;
     const auto* count = std::get_if<Index>(&command.pca.options.keep);
     const PcaSolver solver = command.pca.options.solver;
@@ -32,6 +42,15 @@ double operations(const FitCommand& command, const Samples& samples) {
                              (solver == PcaSolver::automatic || solver == PcaSolver::randomized);
     const double exact = spectrum_operations(samples);
     return may_iterate ? std::min(exact, kRandomizedPasses * product_operations(samples, *count)) : exact;
+}
+
+double operations(const FitCommand& command, const Samples& samples) {
+    switch (command.method) {
+        case Method::zscale: return 0;  // an upload would take longer
+        case Method::pca: return pca_operations(command, samples);
+        case Method::network: return network_operations(samples, command.network.optimizer);
+        default: return projection_operations(command, samples);
+    }
 }
 
 Pca fit_in_batches(const Job& job, PcaOptions options, Index batch_size) {
@@ -54,6 +73,10 @@ AnyModel fit(const FitCommand& command, const Job& job, const Settings& settings
     if (command.method == Method::network) {
         return fit_network(job.device, job.samples(), with_settings(command.network, settings, bar));
     }
+    if (command.method != Method::pca) {
+        const auto fit_kind = command.method == Method::sparse ? fit_sparse : fit_gaussian;
+        return fit_kind(job.device, job.samples(), with_settings(command.projection, settings, bar));
+    }
     const PcaOptions options = with_settings(command.pca.options, settings, bar);
     return command.pca.batch_size ? fit_in_batches(job, options, *command.pca.batch_size)
                                   : fit_pca(job.device, job.samples(), options);
@@ -68,13 +91,19 @@ void run(const FitCommand& command, const Settings& settings) {
         [&](const Samples& samples) { return operations(command, samples); });
     const AnyModel model = timed(job.seconds.fit, [&] { return fit(command, job, settings); });
     job.warn(warnings_of(model));
+    double measuring = 0;
+    std::optional<Distortion> distortion;
+    if (const auto* projection = std::get_if<RandomProjection>(&model)) {
+        distortion = timed(measuring,
+                           [&] { return projection->distortion(job.device, job.samples(), {.seed = settings.seed}); });
+    }
 
     if (command.model) {
         timed(job.seconds.write, [&] { std::visit([&](const auto& typed) { save(typed, *command.model); }, model); });
         print_note(settings, "saved the model to " + command.model->string());
     }
     if (command.scores) {
-        job.write_mapped(as_linear(model), false, *command.scores);
+        job.write_mapped(as_linear(model), false, *command.scores, settings);
         print_note(settings, "wrote the scores to " + command.scores->string());
     }
     if (!command.model && !command.scores)
@@ -83,11 +112,16 @@ void run(const FitCommand& command, const Settings& settings) {
     if (settings.json) {
         Json result = job.to_json();
         result.update(to_json(model));
+        if (distortion) {
+            result["distortion"] = to_json(*distortion);
+            result["seconds"]["distortion"] = measuring;
+        }
         print_json(result);
     } else {
         fmt::print("{}: read in {:.3f} s, fitted in {:.3f} s on {}\n", job.describe_data(), job.seconds.read,
                    job.seconds.fit, job.device.info().id);
         print_model(model);
+        if (distortion) print_distortion(*distortion, command.projection.eps);
     }
     job.print_warnings();
 }

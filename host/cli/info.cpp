@@ -1,20 +1,30 @@
 #include "cli/console.hpp"
+#include "cli/device_choice.hpp"
 #include "cli/model_output.hpp"
+#include "cli/outputs.hpp"
 
 namespace lowdim::cli {
 namespace {
 
-AnyModel model_in(const SavedModel& saved) {
-    if (saved.kind() == "pca") return saved.as<Pca>();
-    if (saved.kind() == "network") return saved.as<Network>();
-    return saved.as<ZScale>();
+void write_components(const AnyModel& model, const std::filesystem::path& path, const Settings& settings) {
+    if (const auto* pca = std::get_if<Pca>(&model)) return write_matrix(path, pca->components());
+    if (const auto* network = std::get_if<Network>(&model)) return write_matrix(path, network->encoder());
+    const auto* projection = std::get_if<RandomProjection>(&model);
+    if (projection == nullptr)
+        throw InvalidArgument("z-scaling has no `components`: `json` gives its means and scales");
+    write_matrix(path, projection->components(open_device(settings, 0)));
 }
 
 }  // namespace
 
 void run(const InfoCommand& command, const Settings& settings) {
+    Outputs({command.model}).add_matrix(command.components);
     const SavedModel saved(command.model);
     const AnyModel model = model_in(saved);
+    if (command.components) {
+        write_components(model, *command.components, settings);
+        print_note(settings, "wrote the components to " + command.components->string());
+    }
     std::vector<std::string> warnings = warnings_of(model);
     for (std::string& warning : warnings) warning = with_flags(warning);
 

@@ -24,10 +24,12 @@ void Job::warn(const std::vector<std::string>& messages) {
     for (const std::string& message : messages) warnings.push_back(with_flags(message));
 }
 
-void Job::write_mapped(const LinearModel& model, bool inverse, const std::filesystem::path& path) {
+void Job::write_mapped(const LinearModel& model, bool inverse, const std::filesystem::path& path,
+                       const Settings& settings) {
     const auto map_and_write = [&](const auto& values) {
         const auto result = timed(seconds.transform, [&] {
-            return inverse ? model.inverse_transform(device, values) : model.transform(device, values);
+            ProgressBar bar(settings);
+            return inverse ? model.inverse_transform(device, values) : model.transform(device, values, bar.callback());
         });
         timed(seconds.write, [&] { write_matrix(path, result); });
     };

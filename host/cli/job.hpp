@@ -37,7 +37,8 @@ struct Job {
     void warn(const std::vector<std::string>& messages);
 
     /// Writes the model's scores of the table, or with `inverse` the data that the table's scores stand for.
-    void write_mapped(const LinearModel& model, bool inverse, const std::filesystem::path& path);
+    void write_mapped(const LinearModel& model, bool inverse, const std::filesystem::path& path,
+                      const Settings& settings);
 
     /// The keys that all such commands print.
     Json to_json() const;

@@ -1,5 +1,6 @@
 #include "cli/device_choice.hpp"
 #include "cli/job.hpp"
+#include "cli/model_output.hpp"
 #include "cli/outputs.hpp"
 
 namespace lowdim::cli {
@@ -28,17 +29,20 @@ void check_columns(const MapCommand& command, const LinearModel& model, Index co
 void run(const MapCommand& command, const Settings& settings) {
     check_outputs(command);
     double loading = 0;
-    const auto model = timed(loading, [&] { return load<LinearModel>(command.model); });
+    const AnyModel loaded = timed(loading, [&] { return model_in(SavedModel(command.model)); });
+    const LinearModel& model = as_linear(loaded);
+    const auto* projection = std::get_if<RandomProjection>(&loaded);
+    const double density = projection != nullptr && !command.inverse && !command.errors ? projection->density() : 1;
     const Index written_columns = command.inverse ? model.columns() : model.n_components();
     Job job = Job::start(
         settings, [&] { return read_with_progress(command.files, command.read, settings); },
-        [&](const Samples& samples) { return 2 * product_operations(samples, written_columns); });
+        [&](const Samples& samples) { return map_operations(samples, written_columns, density); });
     job.seconds.read += loading;
     const Index rows = job.samples().rows();
     check_columns(command, model, job.samples().columns());
 
     if (command.output) {
-        job.write_mapped(model, command.inverse, *command.output);
+        job.write_mapped(model, command.inverse, *command.output, settings);
         print_note(settings, fmt::format("wrote {} × {} to {}", rows, written_columns, command.output->string()));
     }
     if (command.errors) {

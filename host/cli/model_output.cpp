@@ -42,6 +42,23 @@ Json own_json(const Network& network) {
     return result;
 }
 
+Json own_json(const RandomProjection& model) {
+    Json result{{"kind", name_of(model.kind())},
+                {"rows", model.rows()},
+                {"seed", model.seed()},
+                {"eps", model.eps()},
+                {"standardize", model.standardized()}};
+    if (model.kind() == ProjectionKind::sparse) result["density"] = model.density();
+    return result;
+}
+
+void print(const RandomProjection& model) {
+    const bool sparse = model.kind() == ProjectionKind::sparse;
+    fmt::print("A {} random projection from {}{} columns to {}, with seed {}{}\n", sparse ? "sparse" : "Gaussian",
+               model.columns(), model.standardized() ? " z-scaled" : "", model.n_components(), model.seed(),
+               sparse ? fmt::format(" and density {:.3g}", model.density()) : "");
+}
+
 void print(const ZScale& model) {
     fmt::print("Z-scaling of {} columns\n\n{:>9}{:>14}{:>14}\n", model.columns(), "column", "mean", "scale");
     print_abridged(model.columns(), [&](Index j) {
@@ -82,6 +99,13 @@ void print(const Network& network) {
 
 }  // namespace
 
+AnyModel model_in(const SavedModel& saved) {
+    if (saved.kind() == "zscale") return saved.as<ZScale>();
+    if (saved.kind() == "pca") return saved.as<Pca>();
+    if (saved.kind() == "network") return saved.as<Network>();
+    return saved.as<RandomProjection>();
+}
+
 const LinearModel& as_linear(const AnyModel& model) {
     return std::visit([](const LinearModel& linear) -> const LinearModel& { return linear; }, model);
 }
@@ -89,6 +113,7 @@ const LinearModel& as_linear(const AnyModel& model) {
 std::vector<std::string> warnings_of(const AnyModel& model) {
     if (const auto* pca = std::get_if<Pca>(&model)) return pca->warnings();
     if (const auto* network = std::get_if<Network>(&model)) return network->growth().warnings;
+    if (const auto* projection = std::get_if<RandomProjection>(&model)) return projection->warnings();
     return {};
 }
 
@@ -113,6 +138,22 @@ Json to_json(const AnyModel& model) {
     Json result{{"columns", as_linear(model).columns()}, {"n_components", as_linear(model).n_components()}};
     result.update(std::visit([](const auto& typed) { return own_json(typed); }, model));
     return result;
+}
+
+Json to_json(const Distortion& distortion) {
+    return {{"pairs", distortion.pairs},
+            {"median", distortion.median},
+            {"worst", distortion.worst},
+            {"within_eps", distortion.within_eps}};
+}
+
+void print_distortion(const Distortion& distortion, double eps) {
+    if (distortion.pairs == 0)
+        return fmt::print("\nNo two sampled rows differ, so there is no distortion to measure.\n");
+    fmt::print("\nDistortion of squared distances, over {} pair{} of rows\n", distortion.pairs,
+               distortion.pairs > 1 ? "s" : "");
+    fmt::print("  median {:>8.2f}%\n  worst  {:>8.2f}%\n", 100 * distortion.median, 100 * distortion.worst);
+    fmt::print("  {:.2f}% of the pairs are within the --eps of {}\n", 100 * distortion.within_eps, eps);
 }
 
 void print_model(const AnyModel& model) {

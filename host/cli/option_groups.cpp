@@ -108,4 +108,14 @@ void add_pca(CLI::App& app, PcaFit& pca) {
     add_number<Index>(app, "--batch-size", pca.batch_size, "Fit incrementally, this many rows at a time");
 }
 
+void add_projection(CLI::App& app, ProjectionOptions& options, ProjectionKind kind) {
+    app.option_defaults()->group("Projection");
+    add_number<Index>(app, "-k,--keep", options.keep, "Dimensions [as many as --eps needs]");
+    add_number<double>(app, "--eps", options.eps, "The share by which a squared distance may change");
+    if (kind == ProjectionKind::sparse) {
+        add_number<double>(app, "--density", options.density, "The share of the entries that are not 0 [1/√columns]");
+    }
+    app.add_flag("--scale,--standardize", options.standardize, "Z-scale the columns first");
+}
+
 }  // namespace lowdim::cli

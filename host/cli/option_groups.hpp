@@ -15,5 +15,6 @@ void add_settings(CLI::App& app, Settings& settings);
 void add_reading(CLI::App& app, ReadOptions& read);
 void add_network(CLI::App& app, NetworkOptions& network);
 void add_pca(CLI::App& app, PcaFit& pca);
+void add_projection(CLI::App& app, ProjectionOptions& options, ProjectionKind kind);
 
 }  // namespace lowdim::cli

@@ -25,6 +25,11 @@ public:
                 }};
     }
 
+    std::optional<Matrix<double>> invert(MatrixView<const double> symmetric) override {
+        const blas::Threads scope(threads_);
+        return lapack::invert(symmetric);
+    }
+
 private:
     int threads_;
 };

@@ -13,6 +13,8 @@ void dstedc_(const char*, const int*, double*, double*, double*, const int*, dou
              int*, std::size_t);
 void dormtr_(const char*, const char*, const char*, const int*, const int*, const double*, const int*, const double*,
              double*, const int*, double*, const int*, int*, std::size_t, std::size_t, std::size_t);
+void dpotrf_(const char*, const int*, double*, const int*, int*, std::size_t);
+void dpotri_(const char*, const int*, double*, const int*, int*, std::size_t);
 void dgeqrt_(const int*, const int*, const int*, double*, const int*, double*, const int*, double*, int*);
 }
 // NOLINTEND(readability-identifier-naming)
@@ -53,6 +55,18 @@ Matrix<double> SymmetricEigen::vectors(Index count) const {
     dormtr_("L", "L", "N", Extent(size), Extent(count), reflectors_.data(), Extent(size), reflector_factors_.data(),
             wanted.data(), Extent(size), work.data(), Extent(work.columns()), &info, 1, 1, 1);
     return wanted;
+}
+
+std::optional<Matrix<double>> invert(MatrixView<const double> symmetric) {
+    Matrix<double> a = backend::copy_as<double>(symmetric);
+    int info = 0;
+    dpotrf_("U", Extent(a.rows()), a.data(), Extent(a.rows()), &info, 1);
+    if (info != 0) return std::nullopt;
+    dpotri_("U", Extent(a.rows()), a.data(), Extent(a.rows()), &info, 1);
+    for (Index i = 0; i < a.rows(); ++i) {
+        for (Index j = 0; j < i; ++j) a(j, i) = a(i, j);
+    }
+    return a;
 }
 
 // `dgeqrt` factors its panels recursively, where `dgeqrf` goes a column at a time.

@@ -1,6 +1,7 @@
 // LAPACK on row-major views.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "lowdim/matrix.hpp"
@@ -24,6 +25,9 @@ private:
     std::vector<double> values_;
     Matrix<double> tridiagonal_vectors_;
 };
+
+/// The inverse, if the matrix is positive definite.
+std::optional<Matrix<double>> invert(MatrixView<const double> symmetric);
 
 /// Replaces the first `a.rows` columns of `a` by L, where a = LQ, with zeros above the diagonal. It overwrites the
 /// rest.

@@ -42,6 +42,8 @@ std::shared_ptr<Backend> open_cpu(const CpuOptions& options) {
         .statistics = cpu::make_statistics(threads),
         .products = cpu::make_products(threads),
         .maps = cpu::make_maps(threads),
+        .gaussian = cpu::make_gaussian(threads),
+        .sparse = cpu::make_sparse(threads),
         .trainers = {std::bind_front(cpu::make_conjugate, threads), std::bind_front(cpu::make_sgd, threads)},
     });
 }

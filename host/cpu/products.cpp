@@ -8,7 +8,6 @@
 namespace lowdim::cpu {
 namespace {
 
-using backend::Direction;
 using backend::Rows;
 using backend::ScaledRows;
 
@@ -50,17 +49,6 @@ void multiply_by_scatter(const Rows<T>& rows, const ScaledRows& z, const Matrix<
             add_combinations<T, P>(tiles, piece, scores, out);
         });
         z.report(done + block.rows, rows.view.rows);
-    });
-}
-
-/// Scales the columns from `first_column` on into `out`, with every thread.
-template <Real T, Real P>
-void scale_panel(const ScalingArrays& scaling, MatrixView<const T> rows, Index first_column, MatrixView<P> out,
-                 int threads) {
-    share_out(rows.rows, workers_for(rows.rows * out.columns, threads), [&](int, Index begin, Index end) {
-        scale_tile(scaling, Direction::forward,
-                   rows.slice_rows(begin, end - begin).slice_columns(first_column, out.columns),
-                   out.slice_rows(begin, end - begin), first_column);
     });
 }
 

@@ -1,24 +1,12 @@
-#include <Random123/philox.h>
-
 #include <algorithm>
 
 #include "backend/normal.hpp"
 #include "cpu/groups.hpp"
 #include "cpu/parallel.hpp"
+#include "cpu/philox.hpp"
 
 namespace lowdim::cpu {
 namespace {
-
-constexpr std::uint32_t low_word(std::uint64_t value) { return static_cast<std::uint32_t>(value); }
-constexpr std::uint32_t high_word(std::uint64_t value) { return static_cast<std::uint32_t>(value >> 32); }
-
-/// What cuRAND's `curand4` gives after `curand_init(seed, stream, 4 * position)`.
-std::array<std::uint32_t, 4> philox_words(std::uint64_t seed, std::uint64_t stream, std::uint64_t position) {
-    const r123::Philox4x32::ctr_type words =
-        r123::Philox4x32()({{low_word(position), high_word(position), low_word(stream), high_word(stream)}},
-                           {{low_word(seed), high_word(seed)}});
-    return {words[0], words[1], words[2], words[3]};
-}
 
 class Random final : public backend::Random {
 public:

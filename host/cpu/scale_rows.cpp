@@ -1,8 +1,10 @@
 #include "cpu/scale_rows.hpp"
 
+#include <atomic>
 #include <cmath>
 #include <limits>
 
+#include "cpu/parallel.hpp"
 #include "cpu/vectorized.hpp"
 
 namespace lowdim::cpu {
@@ -76,8 +78,12 @@ bool scale_tile(const ScalingArrays& scaling, Direction direction, MatrixView<co
 }
 
 template <Real T>
-bool all_finite(MatrixView<const T> tile) {
-    return finite_loop(tile);
+bool all_finite(MatrixView<const T> tile, int threads) {
+    std::atomic<bool> finite = true;
+    share_out(tile.rows, workers_for(tile.rows * tile.columns, threads), [&](int, Index begin, Index end) {
+        if (!finite_loop(tile.slice_rows(begin, end - begin))) finite = false;
+    });
+    return finite;
 }
 
 template bool scale_rows(const ScalingArrays&, std::span<const float* const>, MatrixView<float>);
@@ -86,7 +92,7 @@ template bool scale_rows(const ScalingArrays&, std::span<const double* const>, M
 template bool scale_tile(const ScalingArrays&, Direction, MatrixView<const float>, MatrixView<float>, Index);
 template bool scale_tile(const ScalingArrays&, Direction, MatrixView<const float>, MatrixView<double>, Index);
 template bool scale_tile(const ScalingArrays&, Direction, MatrixView<const double>, MatrixView<double>, Index);
-template bool all_finite(MatrixView<const float>);
-template bool all_finite(MatrixView<const double>);
+template bool all_finite(MatrixView<const float>, int);
+template bool all_finite(MatrixView<const double>, int);
 
 }  // namespace lowdim::cpu

@@ -27,6 +27,6 @@ bool scale_tile(const ScalingArrays& scaling, backend::Direction direction, Matr
                 MatrixView<Out> out, Index first_column);
 
 template <Real T>
-bool all_finite(MatrixView<const T> tile);
+bool all_finite(MatrixView<const T> tile, int threads = 1);
 
 }  // namespace lowdim::cpu

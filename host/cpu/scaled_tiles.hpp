@@ -17,6 +17,17 @@ void for_each_piece(Index begin, Index end, Index longest, const Visit& visit) {
     for (Index first = begin; first < end; first += length) visit(first, std::min(length, end - first));
 }
 
+/// Scales the columns from `first_column` on into `out`, with every thread.
+template <Real T, Real P>
+void scale_panel(const ScalingArrays& scaling, MatrixView<const T> rows, Index first_column, MatrixView<P> out,
+                 int threads) {
+    share_out(rows.rows, workers_for(rows.rows * out.columns, threads), [&](int, Index begin, Index end) {
+        scale_tile(scaling, backend::Direction::forward,
+                   rows.slice_rows(begin, end - begin).slice_columns(first_column, out.columns),
+                   out.slice_rows(begin, end - begin), first_column);
+    });
+}
+
 /// Lets threads multiply scaled rows that are never stored whole. Each scales a tile into scratch of its own, which
 /// stays in its cache for serial BLAS to read.
 template <Real P>

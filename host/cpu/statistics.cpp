@@ -63,10 +63,10 @@ std::vector<PartMoments> sweep_moments(const backend::Rows<T>& rows, const Momen
 }
 
 template <Real T>
-std::optional<backend::Cell> search_non_finite(const backend::Rows<T>& rows) {
+std::optional<backend::Cell> search_non_finite(const backend::Rows<T>& rows, int threads) {
     std::optional<backend::Cell> found;
     for_each_block(rows, [&](MatrixView<const T> block, Index first) {
-        if (found || all_finite(block)) return;
+        if (found || all_finite(block, threads)) return;
         for (Index row = 0; !found; ++row) {
             const auto values = block.row(row);
             const auto bad = std::ranges::find_if(values, [](T value) { return !std::isfinite(value); });
@@ -88,7 +88,7 @@ public:
     }
 
     std::optional<backend::Cell> find_non_finite(const Samples& samples) override {
-        return samples.visit([](const auto& rows) { return search_non_finite(rows); });
+        return samples.visit([&](const auto& rows) { return search_non_finite(rows, threads_); });
     }
 
 private:

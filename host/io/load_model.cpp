@@ -5,6 +5,7 @@
 #include "io/model_reader.hpp"
 #include "lowdim/model_file.hpp"
 #include "methods/pca/summary.hpp"
+#include "methods/projection/projection.hpp"
 
 namespace lowdim {
 namespace {
@@ -12,9 +13,9 @@ namespace {
 using io::ModelReader;
 using methods::LinearMap;
 
-LinearMap read_scaling(ModelReader& reader) {
+LinearMap read_scaling(ModelReader& reader, Index columns = ModelReader::kAny) {
     LinearMap map;
-    map.mean = reader.vector("mean", ModelReader::kAny);
+    map.mean = reader.vector("mean", columns);
     if (map.mean.empty()) throw reader.inconsistent("it has no columns");
     map.mean_remainder = reader.vector("mean_remainder", std::ssize(map.mean));
     map.scale = reader.vector("scale", std::ssize(map.mean), std::numeric_limits<double>::denorm_min());
@@ -74,13 +75,28 @@ Network read_network(ModelReader& reader) {
     return {std::make_shared<const LinearMap>(std::move(map)), std::move(growth)};
 }
 
-using AnyModel = std::variant<ZScale, Pca, Network>;
+RandomProjection read_projection(ModelReader& reader, bool sparse) {
+    constexpr double kAboveZero = std::numeric_limits<double>::denorm_min();
+    methods::ProjectionRecipe recipe{
+        .seed = reader.number<std::uint64_t>("seed", 0),
+        .n_components = reader.number<Index>("n_components", 1, methods::kLargestProjection),
+        .columns = reader.number<Index>("columns", 1, methods::kLargestProjection),
+        .density = sparse ? std::optional(reader.number("density", kAboveZero, 1.0)) : std::nullopt,
+        .eps = reader.number("eps", kAboveZero, 1.0),
+        .rows = reader.number<Index>("rows", 1),
+        .warnings = reader.note<std::vector<std::string>>("warnings")};
+    LinearMap scaling = reader.note<bool>("standardize") ? read_scaling(reader, recipe.columns) : LinearMap();
+    return make_projection(std::move(scaling), methods::Projection(std::move(recipe)));
+}
+
+using AnyModel = std::variant<ZScale, Pca, Network, RandomProjection>;
 
 AnyModel read_model(ModelReader& reader) {
     const std::string& kind = reader.word("kind");
     if (kind == io::kZScaleKind) return ZScale(std::make_shared<const LinearMap>(read_scaling(reader)));
     if (kind == io::kPcaKind) return read_pca(reader);
     if (kind == io::kNetworkKind) return read_network(reader);
+    if (kind == io::kGaussianKind || kind == io::kSparseKind) return read_projection(reader, kind == io::kSparseKind);
     throw reader.file().error("the model's kind, '{:.80}', is unknown; a newer lowdim may have written it", kind);
 }
 
@@ -119,5 +135,6 @@ template LinearModel SavedModel::as() const;
 template ZScale SavedModel::as() const;
 template Pca SavedModel::as() const;
 template Network SavedModel::as() const;
+template RandomProjection SavedModel::as() const;
 
 }  // namespace lowdim

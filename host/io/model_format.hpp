@@ -9,5 +9,7 @@ inline constexpr int kFormatVersion = 1;
 inline constexpr const char* kZScaleKind = "zscale";
 inline constexpr const char* kPcaKind = "pca";
 inline constexpr const char* kNetworkKind = "network";
+inline constexpr const char* kGaussianKind = "gaussian";
+inline constexpr const char* kSparseKind = "sparse";
 
 }  // namespace lowdim::io

@@ -42,11 +42,13 @@ public:
         }
     }
 
+    /// A whole number must be written as one, so that all its 64 bits are read. None is negative.
     template <class Number>
-    Number number(const char* key, Number least) const {
-        const auto value = note<double>(key);
-        if (value < least || value >= static_cast<double>(std::numeric_limits<Number>::max())) throw bad_value(key);
-        if (static_cast<Number>(value) != value) throw bad_value(key);
+    Number number(const char* key, Number least, Number most = std::numeric_limits<Number>::max()) const {
+        using Widest = std::conditional_t<std::is_integral_v<Number>, std::uint64_t, double>;
+        if (std::is_integral_v<Number> && !note<nlohmann::json>(key).is_number_unsigned()) throw bad_value(key);
+        const auto value = note<Widest>(key);
+        if (value < static_cast<Widest>(least) || value > static_cast<Widest>(most)) throw bad_value(key);
         return static_cast<Number>(value);
     }
 

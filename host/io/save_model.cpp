@@ -15,6 +15,7 @@ public:
     ModelWriter(const char* kind, const LinearModel& model)
         : metadata_{{"format", io::kFormatName}, {"kind", kind}, {"written_by", fmt::format("lowdim {}", version())}} {
         note("format_version", io::kFormatVersion);
+        if (model.mean().empty()) return;
         add("mean", model.mean());
         add("mean_remainder", model.map().mean_remainder);
         add("scale", model.scale());
@@ -79,6 +80,20 @@ void save(const Network& model, const std::filesystem::path& path) {
     writer.note("converged", converged);
     writer.word("stop", name_of(growth.stop));
     writer.note("warnings", growth.warnings);
+    writer.write(path);
+}
+
+void save(const RandomProjection& model, const std::filesystem::path& path) {
+    const bool sparse = model.kind() == ProjectionKind::sparse;
+    ModelWriter writer(sparse ? io::kSparseKind : io::kGaussianKind, model);
+    writer.note("seed", model.seed());
+    writer.note("n_components", model.n_components());
+    writer.note("columns", model.columns());
+    if (sparse) writer.note("density", model.density());
+    writer.note("eps", model.eps());
+    writer.note("rows", model.rows());
+    writer.note("standardize", model.standardized());
+    writer.note("warnings", model.warnings());
     writer.write(path);
 }
 

@@ -18,6 +18,12 @@ void check_samples(backend::Backend& backend, const Samples& samples) {
     check_shape(samples.rows(), samples.columns());
 }
 
+void check_columns(Index columns, Index expected) {
+    if (columns != expected) {
+        throw InvalidArgument(fmt::format("the input has {} columns, but the model takes {}", columns, expected));
+    }
+}
+
 void check_finite(backend::Backend& backend, const Samples& samples) {
     if (const auto cell = backend.statistics->find_non_finite(samples)) {
         throw DataError(

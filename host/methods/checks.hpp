@@ -40,6 +40,9 @@ void check_shape(Index rows, Index columns);
 /// Both of those.
 void check_samples(backend::Backend& backend, const Samples& samples);
 
+/// An input has the columns that its model takes.
+void check_columns(Index columns, Index expected);
+
 /// Sweeps the samples, and throws `DataError` with the row and column if one is not finite.
 void check_finite(backend::Backend& backend, const Samples& samples);
 

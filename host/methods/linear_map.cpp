@@ -1,6 +1,7 @@
 #include "methods/linear_map.hpp"
 
 #include "methods/moments.hpp"
+#include "methods/projection/projection.hpp"
 
 namespace lowdim::methods {
 
@@ -20,18 +21,32 @@ LinearMap LinearMap::of(const backend::PartMoments& moments, bool standardize) {
 }
 
 backend::Scaling LinearMap::scaling(Direction direction) const {
-    backend::Scaling scaling;
-    scaling.reserve(mean.size());
+    backend::Scaling scaling(input_columns(Direction::forward));
     for (std::size_t j = 0; j < mean.size(); ++j) {
         const double prescale = prescale_for(scale[j], Dtype::f64);
         const backend::ColumnScale column{prescale, mean[j] * prescale, mean_remainder[j] * prescale,
                                           1 / (scale[j] * prescale)};
-        scaling.push_back(direction == Direction::forward ? column : column.inverted());
+        scaling[j] = direction == Direction::forward ? column : column.inverted();
     }
     return scaling;
 }
 
-backend::Weights LinearMap::weights(Direction direction) const {
+Index LinearMap::input_columns(Direction direction) const {
+    const bool forward = direction == Direction::forward;
+    if (projection) return forward ? projection->recipe().columns : projection->recipe().n_components;
+    return forward || !encoder ? std::ssize(mean) : encoder->rows();
+}
+
+Index LinearMap::output_columns(Direction direction) const {
+    return input_columns(direction == Direction::forward ? Direction::backward : Direction::forward);
+}
+
+backend::Weights LinearMap::weights(backend::Backend& backend, Direction direction) const {
+    if (projection) {
+        if (direction == Direction::backward) return {projection->decoder(backend)};
+        const auto generated = std::make_shared<const Matrix<double>>(projection->encoder(backend));
+        return {.matrix = *generated, .storage = generated};
+    }
     if (direction == Direction::backward) return {*decoder, whitening};
     backend::Weights weights{*encoder};
     for (const double divisor : whitening) weights.factors.push_back(divisor > 0 ? 1 / divisor : 0);

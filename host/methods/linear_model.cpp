@@ -6,7 +6,7 @@
 
 #include "backend/host_matrix.hpp"
 #include "methods/checks.hpp"
-#include "methods/linear_map.hpp"
+#include "methods/projection/projection.hpp"
 
 namespace lowdim {
 
@@ -15,24 +15,10 @@ namespace {
 using backend::Direction;
 using methods::LinearMap;
 
-Index data_columns(const LinearMap& map) { return std::ssize(map.mean); }
-Index score_columns(const LinearMap& map) { return map.encoder ? map.encoder->rows() : data_columns(map); }
-
-Index output_columns(const LinearMap& map, Direction direction) {
-    return direction == Direction::forward ? score_columns(map) : data_columns(map);
-}
-
-void check_columns(const LinearMap& map, Direction direction, Index columns) {
-    const Index expected = direction == Direction::forward ? data_columns(map) : score_columns(map);
-    if (columns != expected) {
-        throw InvalidArgument(fmt::format("the input has {} columns, but the model takes {}", columns, expected));
-    }
-}
-
 template <Real T>
 void check_input(backend::Backend& backend, const LinearMap& map, Direction direction, MatrixView<const T> in) {
     methods::check_view(backend, in, "the input");
-    check_columns(map, direction, in.columns);
+    methods::check_columns(in.columns, map.input_columns(direction));
 }
 
 [[noreturn]] void explain_non_finite(backend::Backend& backend, const Samples& input) {
@@ -51,56 +37,89 @@ bool overlap(MatrixView<const T> a, MatrixView<const T> b) {
     return a.stride != b.stride || apart % a.stride < a.columns || apart % a.stride + b.columns > a.stride;
 }
 
+/// These two return whether every value was finite.
 template <Real T>
-void apply(const Device& device, const LinearMap& map, Direction direction, MatrixView<const T> in, MatrixView<T> out) {
-    backend::Backend& backend = device.backend();
-    check_input(backend, map, direction, in);
-    methods::check_view(backend, out, "the output");
-    if (out.rows != in.rows || out.columns != output_columns(map, direction)) {
-        throw InvalidArgument(fmt::format("the output is {} × {}, but must be {} × {}", out.rows, out.columns, in.rows,
-                                          output_columns(map, direction)));
-    }
-    if (out.rows == 0 || out.columns == 0) return;
-    if (overlap<T>(in, out)) throw InvalidArgument("the output overlaps the input, which is never written to");
+bool project(backend::Backend& backend, const LinearMap& map, MatrixView<const T> in, MatrixView<T> out,
+             const ProgressCallback& progress) {
+    const auto report = [&](double share) {
+        methods::report(progress, {"scores", static_cast<Index>(share * static_cast<double>(in.rows)), in.rows});
+    };
+    const backend::Scaling scaling = map.mean.empty() ? backend::Scaling() : map.scaling(Direction::forward);
+    return map.projection->projector(backend, kDtypeOf<T>)->apply(backend::ProjectionTask<T>{scaling, in, out, report});
+}
 
-    backend::RowMap row_map{direction, map.scaling(direction), {}};
+template <Real T>
+bool multiply(backend::Backend& backend, const LinearMap& map, Direction direction, MatrixView<const T> in,
+              MatrixView<T> out, const ProgressCallback& progress) {
+    backend::RowMap row_map{direction, {}, {}};
     Matrix<T> origin;
     if (in.columns == 0) {  // a network with no nodes decodes every row to z = 0
         origin = backend::zeros<T>(out.rows, out.columns);
         in = origin;
-    } else if (map.encoder) {
-        row_map.weights = map.weights(direction);
+    } else if (map.encoder || map.projection) {
+        row_map.weights = map.weights(backend, direction);
     }
-    if (!backend.maps->apply(row_map, in, out)) explain_non_finite(backend, in);
+    row_map.scaling = map.scaling(direction);  // after the weights, which say so if the model is too large
+    const Index length = progress ? std::max<Index>((1 << 26) / in.columns, 4096) : in.rows;
+    for (Index first = 0; first < in.rows; first += length) {
+        methods::report(progress, {"scores", first, in.rows});
+        const Index count = std::min(length, in.rows - first);
+        if (!backend.maps->apply(row_map, in.slice_rows(first, count), out.slice_rows(first, count))) return false;
+    }
+    return true;
 }
 
 template <Real T>
-Matrix<T> apply(const Device& device, const LinearMap& map, Direction direction, MatrixView<const T> in) {
+void apply(const Device& device, const LinearMap& map, Direction direction, MatrixView<const T> in, MatrixView<T> out,
+           const ProgressCallback& progress = {}) {
+    backend::Backend& backend = device.backend();
+    check_input(backend, map, direction, in);
+    methods::check_view(backend, out, "the output");
+    if (out.rows != in.rows || out.columns != map.output_columns(direction)) {
+        throw InvalidArgument(fmt::format("the output is {} × {}, but must be {} × {}", out.rows, out.columns, in.rows,
+                                          map.output_columns(direction)));
+    }
+    if (out.rows == 0 || out.columns == 0) return;
+    if (overlap<T>(in, out)) throw InvalidArgument("the output overlaps the input, which is never written to");
+
+    const bool finite = map.projection && direction == Direction::forward
+                            ? project(backend, map, in, out, progress)
+                            : multiply(backend, map, direction, in, out, progress);
+    if (!finite) explain_non_finite(backend, in);
+}
+
+template <Real T>
+Matrix<T> apply(const Device& device, const LinearMap& map, Direction direction, MatrixView<const T> in,
+                const ProgressCallback& progress = {}) {
     check_input(device.backend(), map, direction, in);
-    const Index columns = output_columns(map, direction);
+    const Index columns = map.output_columns(direction);
     Matrix<T> out = in.memory == Memory::host ? Matrix<T>(in.rows, columns) : device.allocate<T>(in.rows, columns);
-    apply(device, map, direction, in, out.view());
+    apply(device, map, direction, in, out.view(), progress);
     return out;
 }
 
 }  // namespace
 
-Index LinearModel::columns() const { return data_columns(*map_); }
-Index LinearModel::n_components() const { return score_columns(*map_); }
+Index LinearModel::columns() const { return map_->input_columns(Direction::forward); }
+Index LinearModel::n_components() const { return map_->output_columns(Direction::forward); }
 std::span<const double> LinearModel::mean() const { return map_->mean; }
 std::span<const double> LinearModel::scale() const { return map_->scale; }
 
-Matrix<float> LinearModel::transform(const Device& device, MatrixView<const float> data) const {
-    return apply(device, *map_, Direction::forward, data);
+Matrix<float> LinearModel::transform(const Device& device, MatrixView<const float> data,
+                                     const ProgressCallback& progress) const {
+    return apply(device, *map_, Direction::forward, data, progress);
 }
-Matrix<double> LinearModel::transform(const Device& device, MatrixView<const double> data) const {
-    return apply(device, *map_, Direction::forward, data);
+Matrix<double> LinearModel::transform(const Device& device, MatrixView<const double> data,
+                                      const ProgressCallback& progress) const {
+    return apply(device, *map_, Direction::forward, data, progress);
 }
-void LinearModel::transform(const Device& device, MatrixView<const float> data, MatrixView<float> scores) const {
-    apply(device, *map_, Direction::forward, data, scores);
+void LinearModel::transform(const Device& device, MatrixView<const float> data, MatrixView<float> scores,
+                            const ProgressCallback& progress) const {
+    apply(device, *map_, Direction::forward, data, scores, progress);
 }
-void LinearModel::transform(const Device& device, MatrixView<const double> data, MatrixView<double> scores) const {
-    apply(device, *map_, Direction::forward, data, scores);
+void LinearModel::transform(const Device& device, MatrixView<const double> data, MatrixView<double> scores,
+                            const ProgressCallback& progress) const {
+    apply(device, *map_, Direction::forward, data, scores, progress);
 }
 
 Matrix<float> LinearModel::inverse_transform(const Device& device, MatrixView<const float> scores) const {
@@ -121,19 +140,21 @@ void LinearModel::inverse_transform(const Device& device, MatrixView<const doubl
 std::vector<double> LinearModel::reconstruction_error(const Device& device, const Samples& samples) const {
     backend::Backend& backend = device.backend();
     methods::check_reachable(backend, samples);
-    check_columns(*map_, Direction::forward, samples.columns());
+    methods::check_columns(samples.columns(), columns());
     if (samples.rows() == 0) return {};
-    if (!map_->encoder) {
+    if (!map_->encoder && !map_->projection) {
         methods::check_finite(backend, samples);
         return std::vector<double>(samples.rows());
     }
 
-    const Matrix<double> nothing = backend::zeros<double>(1, columns());  // stands in for a network with no nodes
+    // A row of zeros stands in for a network with no nodes.
+    const Matrix<double> nothing = backend::zeros<double>(n_components() > 0 ? 0 : 1, columns());
     const auto weights = [&](Direction direction) {
-        return n_components() > 0 ? map_->weights(direction) : backend::Weights{nothing};
+        return n_components() > 0 ? map_->weights(backend, direction) : backend::Weights{nothing};
     };
-    std::vector<double> errors = backend.maps->errors(samples, map_->scaling(Direction::forward),
-                                                      weights(Direction::forward), weights(Direction::backward));
+    const backend::Weights decoder = weights(Direction::backward);
+    std::vector<double> errors =
+        backend.maps->errors(samples, map_->scaling(Direction::forward), weights(Direction::forward), decoder);
     if (!std::ranges::all_of(errors, [](double error) { return std::isfinite(error); }))
         explain_non_finite(backend, samples);
     return errors;

@@ -10,7 +10,10 @@ enum class Purpose : std::uint64_t {
     low_rank_columns,
     low_rank_rows,
     krylov_start,
-    null_components
+    null_components,
+    gaussian_rows,
+    sparse_rows,
+    sampled_pairs,
 };
 
 constexpr std::uint64_t stream(Purpose purpose, std::uint64_t index) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "lowdim/device.hpp"
+#include "lowdim/progress.hpp"
 #include "lowdim/samples.hpp"
 
 namespace lowdim {
@@ -29,16 +30,20 @@ public:
     std::span<const double> scale() const;
 
     /// Data to scores. The result is in host memory if `data` is, and else in the device's.
-    Matrix<float> transform(const Device& device, MatrixView<const float> data) const;
-    Matrix<double> transform(const Device& device, MatrixView<const double> data) const;
+    Matrix<float> transform(const Device& device, MatrixView<const float> data,
+                            const ProgressCallback& progress = {}) const;
+    Matrix<double> transform(const Device& device, MatrixView<const double> data,
+                             const ProgressCallback& progress = {}) const;
 
     /// Scores to data, in its own units.
     Matrix<float> inverse_transform(const Device& device, MatrixView<const float> scores) const;
     Matrix<double> inverse_transform(const Device& device, MatrixView<const double> scores) const;
 
     /// The same into the caller's memory, on the host or the device. It may not overlap the input.
-    void transform(const Device& device, MatrixView<const float> data, MatrixView<float> scores) const;
-    void transform(const Device& device, MatrixView<const double> data, MatrixView<double> scores) const;
+    void transform(const Device& device, MatrixView<const float> data, MatrixView<float> scores,
+                   const ProgressCallback& progress = {}) const;
+    void transform(const Device& device, MatrixView<const double> data, MatrixView<double> scores,
+                   const ProgressCallback& progress = {}) const;
     void inverse_transform(const Device& device, MatrixView<const float> scores, MatrixView<float> data) const;
     void inverse_transform(const Device& device, MatrixView<const double> scores, MatrixView<double> data) const;
 

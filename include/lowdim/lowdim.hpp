@@ -13,6 +13,7 @@
 #include "lowdim/network.hpp"
 #include "lowdim/pca.hpp"
 #include "lowdim/progress.hpp"
+#include "lowdim/projection.hpp"
 #include "lowdim/samples.hpp"
 #include "lowdim/spectrum.hpp"
 #include "lowdim/split.hpp"

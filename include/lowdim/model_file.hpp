@@ -6,6 +6,7 @@
 
 #include "lowdim/network.hpp"
 #include "lowdim/pca.hpp"
+#include "lowdim/projection.hpp"
 #include "lowdim/zscale.hpp"
 
 namespace lowdim {
@@ -14,6 +15,7 @@ namespace lowdim {
 LOWDIM_API void save(const ZScale& model, const std::filesystem::path& path);
 LOWDIM_API void save(const Pca& model, const std::filesystem::path& path);
 LOWDIM_API void save(const Network& model, const std::filesystem::path& path);
+LOWDIM_API void save(const RandomProjection& model, const std::filesystem::path& path);
 
 /// A model that was read from a file, of whatever kind.
 class LOWDIM_API SavedModel {
@@ -21,10 +23,11 @@ public:
     /// Throws `DataError` if the file is truncated, inconsistent, or of a newer format.
     explicit SavedModel(const std::filesystem::path& path);
 
-    std::string_view kind() const;  ///< "zscale", "pca" or "network"
+    std::string_view kind() const;  ///< "zscale", "pca", "network", "gaussian" or "sparse"
     int format_version() const;
 
-    /// `Model` is `ZScale`, `Pca` or `Network`, or `LinearModel` for any of them. Throws `DataError` for another kind.
+    /// `Model` is `ZScale`, `Pca`, `Network` or `RandomProjection`, or `LinearModel` for any of them. Throws
+    /// `DataError` for another kind.
     template <class Model>
     Model as() const;
 

@@ -1,0 +1,135 @@
+#include <variant>
+
+#include "backend/gaussian_entries.hpp"
+#include "cpu/groups.hpp"
+#include "cpu/philox.hpp"
+#include "cpu/scaled_tiles.hpp"
+#include "cpu/vectorized.hpp"
+
+namespace lowdim::cpu {
+namespace {
+
+using backend::RandomMatrix;
+
+/// One row's entries from `first`, which is a multiple of 4. A lane works through one output of Philox.
+template <Real T>
+LOWDIM_VECTORIZED void draw_row(std::uint64_t seed, std::uint64_t stream, Index first, std::span<T> out) {
+    constexpr int kOutputs = 32;
+    std::array<std::uint32_t, 4 * kOutputs> words;
+    std::array<float, 4 * kOutputs> entries;
+    for (Index done = 0; done < std::ssize(out); done += std::ssize(entries)) {
+        const auto position = static_cast<std::uint32_t>((first + done) / 4);
+        for (int i = 0; i < kOutputs; ++i) {
+            const auto [a, b, c, d] = philox_words(seed, stream, position + i);
+            words[4 * i] = a;
+            words[4 * i + 1] = b;
+            words[4 * i + 2] = c;
+            words[4 * i + 3] = d;
+        }
+        for (int i = 0; i < 4 * kOutputs; i += 2) {
+            const backend::GaussianPair pair = backend::gaussian_pair(words[i], words[i + 1]);
+            entries[i] = pair.first;
+            entries[i + 1] = pair.second;
+        }
+        std::copy_n(entries.begin(), std::min(std::ssize(entries), std::ssize(out) - done), &out[done]);
+    }
+}
+
+/// The tile of the matrix that has its corner at this row and column.
+template <Real T>
+void draw(const RandomMatrix& matrix, Index row, Index column, MatrixView<T> tile, int threads) {
+    share_out(tile.rows, workers_for(8 * tile.rows * tile.columns, threads), [&](int, Index begin, Index end) {
+        for (Index i = begin; i < end; ++i) draw_row(matrix.seed, matrix.first_stream + row + i, column, tile.row(i));
+    });
+}
+
+template <Real T>
+Matrix<T> draw_all(const RandomMatrix& matrix, int threads) {
+    Matrix<T> all(matrix.rows, matrix.columns);
+    draw(matrix, 0, 0, all.view(), threads);
+    return all;
+}
+
+class GaussianMatrix {
+public:
+    GaussianMatrix(const RandomMatrix& matrix, std::optional<Dtype> stored_as, int threads)
+        : matrix_(matrix), threads_(threads) {
+        if (stored_as == Dtype::f32) stored_ = draw_all<float>(matrix, threads);
+        if (stored_as == Dtype::f64) stored_ = draw_all<double>(matrix, threads);
+    }
+
+    /// Each tile is drawn once, and meets all the rows.
+    template <Real T>
+    bool project(const backend::ProjectionTask<T>& task) const {
+        const Index most_outputs = std::min(kTileRows<T>, matrix_.rows);
+        const Index most_columns = std::min(kTileColumns, matrix_.columns);
+        const Matrix<T>* stored = std::get_if<Matrix<T>>(&stored_);
+        const ScalingArrays scaling(task.scaling);
+        Matrix<T> drawn(stored ? 0 : most_outputs, most_columns);
+        Matrix<T> scaled(task.scaling.empty() ? 0 : std::min(kBlockRows, task.in.rows), most_columns);
+
+        const auto tile_at = [&](Index row, Index rows, Index column, Index columns) -> MatrixView<const T> {
+            if (stored) return stored->view().slice_rows(row, rows).slice_columns(column, columns);
+            const MatrixView<T> tile{drawn.data(), rows, columns};
+            draw(matrix_, row, column, tile, threads_);
+            return tile;
+        };
+        const auto panel_of = [&](MatrixView<const T> block, Index column, Index columns) -> MatrixView<const T> {
+            if (task.scaling.empty()) return block.slice_columns(column, columns);
+            const MatrixView<T> panel{scaled.data(), block.rows, columns};
+            scale_panel(scaling, block, column, panel, threads_);
+            return panel;
+        };
+
+        const double all_terms =
+            static_cast<double>(task.in.rows) * static_cast<double>(matrix_.rows * matrix_.columns);
+        double terms = 0;
+        for_each_piece(0, matrix_.rows, most_outputs, [&](Index output, Index outputs) {
+            for (Index column = 0; column < matrix_.columns; column += most_columns) {
+                const auto tile = tile_at(output, outputs, column, std::min(most_columns, matrix_.columns - column));
+                for_each_piece(0, task.in.rows, kBlockRows, [&](Index row, Index rows) {
+                    task.report(terms / all_terms);
+                    const blas::Threads scope(threads_);
+                    blas::multiply<T>(panel_of(task.in.slice_rows(row, rows), column, tile.columns), false, tile, true,
+                                      task.out.slice_rows(row, rows).slice_columns(output, outputs),
+                                      static_cast<T>(matrix_.factor), column > 0 ? 1 : 0);
+                    terms += static_cast<double>(rows * outputs * tile.columns);
+                });
+            }
+        });
+        return all_finite<T>(task.out, threads_);  // every input reaches every result of its row
+    }
+
+private:
+    /// BLAS packs both sides of each product, which costs next to nothing once every extent is in the thousands.
+    template <Real T>
+    static constexpr Index kTileRows = (32 << 10) / sizeof(T);
+    static constexpr Index kTileColumns = 256;
+    static constexpr Index kBlockRows = 8192;
+
+    RandomMatrix matrix_;
+    int threads_;
+    std::variant<std::monostate, Matrix<float>, Matrix<double>> stored_;
+};
+
+class GaussianProjections final : public backend::GaussianProjections {
+public:
+    explicit GaussianProjections(int threads) : threads_(threads) {}
+
+    std::unique_ptr<backend::Projector> open(const RandomMatrix& matrix, std::optional<Dtype> stored_as) override {
+        return std::make_unique<backend::ProjectorOf<GaussianMatrix>>(matrix, stored_as, threads_);
+    }
+
+    Matrix<double> entries(const RandomMatrix& matrix) override { return draw_all<double>(matrix, threads_); }
+
+private:
+    int threads_;
+};
+
+}  // namespace
+
+std::unique_ptr<backend::GaussianProjections> make_gaussian(int threads) {
+    return std::make_unique<GaussianProjections>(threads);
+}
+
+}  // namespace lowdim::cpu
