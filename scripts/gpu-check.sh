@@ -60,7 +60,7 @@ check() {
         return 1
     fi
 
-    step "tests" 140 "$bin/lowdim-tests" '~[isolet]~[mnist]~[fashion]~[datasets]~[kept]~[tall_memory]~[wide_memory]'
+    step "tests" 140 "$bin/lowdim-tests" '~[isolet]~[mnist]~[fashion]~[datasets]~[kept]~[.]'
     if [[ -n ${LOWDIM_DATA_DIR:-} ]]; then
         step "ISOLET" 20 "$bin/lowdim-tests" '[isolet]'
     else

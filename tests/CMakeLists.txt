@@ -18,11 +18,11 @@ function(lowdim_add_tests device)
 endfunction()
 
 # One list of cases runs on every back end.
-set(groups device zscale moments spectrum network sgd analyze pca choice rank model incremental threads saving kept command
-           isolet mnist)
+set(groups device zscale moments spectrum network sgd analyze pca choice rank model incremental entries projection
+           threads saving kept command isolet mnist)
 lowdim_add_tests(cpu ${groups} split files usage datasets fashion)
 if(NOT CMAKE_CXX_FLAGS MATCHES sanitize=address)  # which keeps freed memory
-  lowdim_add_tests(cpu tall_memory wide_memory)
+  lowdim_add_tests(cpu tall_memory wide_memory projection_memory)
 endif()
 if(TARGET lowdim_cuda)
   lowdim_add_tests(cuda ${groups} gpu)

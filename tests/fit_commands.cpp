@@ -1,6 +1,7 @@
 // fit, transform, inverse and info.
 #include "support/command.hpp"
 #include "support/pca_checks.hpp"
+#include "support/random_reference.hpp"
 
 namespace test {
 namespace {
@@ -60,6 +61,35 @@ TEST_CASE("fit pca reports its variances and its solver", "[command]") {
     CHECK(contains(text.out, "by the randomized solver, to a residual"));
 }
 
+TEST_CASE("a projection goes through every command, and repeats byte for byte", "[command]") {
+    const std::string kind = GENERATE("gaussian", "sparse");
+    const Scratch folder;
+    const std::string tail = " --json --device " + device_name();
+    Data<double> data(low_rank(20, 200, 5, 1));
+    write_matrix(folder.path() / "x.npy", data.view());
+    const std::string fit = "fit " + kind + " x.npy --eps 0.6 --seed 4294967299 -m model -o scores.npy" + tail;
+
+    const nlohmann::json result = run_lowdim(folder, fit).json();
+    CHECK(result["n_components"] == 110);
+    CHECK(result["distortion"]["pairs"] == 190);
+    CHECK(result["distortion"]["within_eps"] == 1);
+    CHECK(result["distortion"]["median"] < result["distortion"]["worst"]);
+    CHECK(result["seconds"]["distortion"] > 0);
+    const Grid matrix = kind == "sparse" ? sparse_matrix(4294967299, 110, 200, 1 / std::sqrt(200)) : gaussian_matrix(4294967299, 110, 200);
+    CHECK(largest_difference(read_grid(folder.path() / "scores.npy"), product(data.stored(), transpose(matrix))) < 1e-4);
+
+    const std::string bytes = folder.read("scores.npy") + folder.read("model");
+    CHECK(run_lowdim(folder, fit).status == 0);
+    CHECK(run_lowdim(folder, "transform model x.npy -o again.npy" + tail).status == 0);
+    CHECK(folder.read("again.npy") + folder.read("model") == bytes);
+
+    CHECK(run_lowdim(folder, "info model --components matrix.npy" + tail).json()["kind"] == kind);
+    CHECK(largest_difference(read_grid(folder.path() / "matrix.npy"), matrix) < 1e-6);
+    CHECK(run_lowdim(folder, "inverse model scores.npy -o back.npy" + tail).status == 0);
+    CHECK(largest_difference(product(read_grid(folder.path() / "back.npy"), transpose(matrix)), read_grid(folder.path() / "scores.npy")) < 1e-4);
+    CHECK(contains(run_lowdim(folder, "fit " + kind + " x.npy -k 9").out, "of the pairs are within the --eps of 0.1"));
+}
+
 TEST_CASE("a command that cannot do its work says why, and writes nothing", "[usage]") {
     const auto [arguments, status, phrase] = GENERATE(table<std::string, int, std::string>({
         {"fit x.csv", 2, "subcommand"},
@@ -75,6 +105,9 @@ TEST_CASE("a command that cannot do its work says why, and writes nothing", "[us
         {"fit pca x.csv -m out -o none/scores.csv", 1, "cannot write none/scores.csv"},
         {"fit pca x.csv -o ./x.csv", 2, "would replace it"},
         {"fit network x.csv -k 2 --max-nodes 3", 2, "excludes"},
+        {"fit gaussian x.csv -m out", 2, "no --eps reduces it, so choose a count with --keep"},
+        {"fit gaussian x.csv -k 2 --density 0.5", 2, "--density"},
+        {"fit sparse missing.csv --density 0", 2, "--density is 0"},
         {"transform model x.csv", 2, "give -o"},
         {"transform model x.csv --drop 1 -o out.csv", 1, "has 2 columns, but model takes 3"},
         {"transform x.csv model -o out.csv", 1, "not a model file"},

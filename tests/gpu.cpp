@@ -1,6 +1,7 @@
 // What only a GPU has: memory of its own, which can run out, and streams.
 #include "support/network_checks.hpp"
 #include "support/pca_checks.hpp"
+#include "support/projection_checks.hpp"
 
 namespace test {
 namespace {
@@ -57,6 +58,18 @@ TEMPLATE_TEST_CASE("every PCA solver streams data larger than the device", "[gpu
     const Device small = with_memory(rows * columns * sizeof(TestType) * 9 / 10);
     check_model<TestType>(fit_pca(small, data.samples(), {.keep = 3, .solver = solver, .tolerance = 1e-11}),
                           data.stored(), 3);
+}
+
+TEMPLATE_TEST_CASE("a projection streams rows and a matrix that are larger than the device", "[gpu][streamed]", float, double) {
+    Data<TestType> data(low_rank(60, 501, 2, 1), Place::host, 1);
+    const Device small = with_memory(100'000);
+    for (const RandomProjection& model : {fit_gaussian(small, data.samples(), {.keep = 99}),
+                                          fit_sparse(small, data.samples(), {.keep = 99, .density = 0.1})}) {
+        check_scores<TestType>(to_grid(model.transform(small, data.view().slice_rows(0, 9))), model, first(data.stored(), 9));
+    }
+    const RandomProjection dense = fit_gaussian(small, data.samples(), {.keep = 99});
+    CHECK(to_grid(dense.components(small)) == to_grid(dense.components(Device::cpu())));
+    check_error<OutOfMemory>([&] { dense.materialized(small, Dtype::f32); }, {"out of device memory"});
 }
 
 TEST_CASE("running out of memory at any point of an analysis is an error that leaks nothing", "[gpu]") {

@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "support/pca_checks.hpp"
+#include "support/projection_checks.hpp"
 
 namespace test {
 namespace {
@@ -15,12 +16,17 @@ double status_bytes(std::string_view field) {
     skip("the system does not report the peak of resident memory");
 }
 
-/// Fits ten components, and gives the memory that took as a share of the input's.
-double extra_memory(Index rows, Index columns, int threads) {
+Matrix<float> noise(Index rows, Index columns) {
     Matrix<float> x(rows, columns);
     std::uint32_t state = 1;
     std::generate_n(x.data(), rows * columns,
                     [&] { return static_cast<float>((state = state * 1664525 + 1013904223) >> 24); });
+    return x;
+}
+
+/// Fits ten components, and gives the memory that took as a share of the input's.
+double extra_memory(Index rows, Index columns, int threads) {
+    const Matrix<float> x = noise(rows, columns);
     const double before = status_bytes("VmRSS:");
     const Pca pca = fit_pca(Device::cpu({threads}), x, {.keep = 10});
     const double extra = status_bytes("VmHWM:") - before;
@@ -38,5 +44,17 @@ TEST_CASE("a tall fit needs under a tenth of its input, with any number of threa
 }
 
 TEST_CASE("a wide fit needs less than its input", "[.][wide_memory]") { CHECK(extra_memory(103, 207'400, 4) < 1); }
+
+TEST_CASE("projecting 20,000 columns to 7,300 needs under 200 MB", "[.][projection_memory]") {
+    const Matrix<float> x = noise(5000, 20'000);
+    Matrix<float> scores = noise(5000, 7300);
+    const Device cpu = Device::cpu({16});
+    const double before = status_bytes("VmRSS:");
+    const RandomProjection sparse = fit_sparse(cpu, x, {.standardize = true});
+    sparse.transform(cpu, x, scores);
+    CHECK(sparse.distortion(cpu, x).within_eps == 1);
+    fit_gaussian(cpu, x).transform(cpu, x.view().slice_rows(0, 50), scores.view().slice_rows(0, 50));  // for speed
+    CHECK(status_bytes("VmHWM:") - before < 200e6);
+}
 
 }  // namespace test

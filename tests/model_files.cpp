@@ -4,6 +4,7 @@
 #include "support/command.hpp"
 #include "support/network_checks.hpp"
 #include "support/pca_checks.hpp"
+#include "support/projection_checks.hpp"
 
 namespace test {
 namespace {
@@ -68,6 +69,11 @@ TEST_CASE("a model opens whole, and runs on another device", "[saving]") {
     CHECK(growth.nodes.at(1).epochs == network.growth().nodes.at(1).epochs);
     CHECK(warns(growth.warnings, "`max_nodes`"));
 
+    const ProjectionOptions random{.keep = 3, .eps = 0.3, .seed = UINT64_MAX - 1};
+    CHECK(check_round_trip(fit_gaussian(device(), data.samples(), random), "gaussian").seed() == UINT64_MAX - 1);
+    CHECK(folder.read("model").size() < 400);
+    CHECK(check_round_trip(fit_sparse(device(), data.samples(), {.keep = 5, .standardize = true}), "sparse").standardized());
+
     Data<double> constant(Grid(9, Vector(5, 1)));
     CHECK(check_round_trip(fit_network(device(), constant.samples()), "network").n_components() == 0);
     CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 2);
@@ -90,6 +96,20 @@ TEST_CASE("the kept files of format version 1 open", "[kept]") {
     const auto network = load<Network>(kept("network-1.safetensors"));
     CHECK(network.n_components() == 2);
     check_curves<double>(network, x, {.split = {0.6, 0.2, 0.2}});
+
+    const auto scores_by = [&](const char* name) { return to_grid(load<RandomProjection>(kept(name)).transform(device(), data.view())); };
+    CHECK(largest_difference(scores_by("gaussian-1.safetensors"), product(x, transpose(gaussian_matrix(UINT64_MAX, 2, 3)))) < 1e-3);
+    CHECK(largest_difference(scores_by("sparse-1.safetensors"), product(z, transpose(sparse_matrix(7, 3, 3, 0.7)))) < 1e-12);
+}
+
+TEST_CASE("a projection's file that is inconsistent is named", "[saving]") {
+    const auto [key, value] = GENERATE(table<std::string, std::string>({{"seed", "-1"}, {"seed", "1.5"}, {"n_components", "0"},
+        {"columns", "99999999999"}, {"density", "0"}, {"density", "2"}, {"eps", "null"}}));
+    const Scratch folder;
+    save(projection_of(ProjectionKind::sparse, 9, {.keep = 2}), folder.path() / "model");
+    Parts parts(folder.read("model"));
+    parts.header["__metadata__"][key] = value;
+    check_error<DataError>([&] { SavedModel(folder.write("edited", parts.bytes())); }, {key, "cannot be"});
 }
 
 TEST_CASE("a file that is cut anywhere is called truncated", "[saving]") {

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "support/pca_checks.hpp"
+#include "support/projection_checks.hpp"
 
 namespace test {
 namespace {
@@ -53,6 +54,29 @@ TEST_CASE("ISOLET's principal components, by every solver", "[isolet]") {
         CHECK(std::abs(pca.noise_variance() * (617 - 64) * 7796 / 7797 - 100.618925) < 1e-6);
         CHECK(largest_difference(to_grid(pca.components()), to_grid(expected.components().slice_rows(0, 64))) < 1e-7);
     }
+}
+
+TEST_CASE("random projections keep every distance between ISOLET's rows", "[isolet]") {
+    const MatrixView<const double> rows = std::get<Matrix<double>>(isolet().values).view().slice_rows(0, 300);
+    const ProjectionKind kind = GENERATE(ProjectionKind::gaussian, ProjectionKind::sparse);
+    const RandomProjection model = fit_projection(kind, rows, {.eps = 0.45});
+    const Grid x = to_grid(rows);
+    const Grid scores = to_grid(model.transform(device(), rows));
+    const auto squared_distance = [](const Vector& a, const Vector& b) { return dot(a, a) + dot(b, b) - 2 * dot(a, b); };
+    Vector distortions;
+    for (Index a = 0; a < rows.rows; ++a) {
+        for (Index b = 0; b < a; ++b) {
+            distortions.push_back(std::abs(squared_distance(scores[a], scores[b]) / squared_distance(x[a], x[b]) - 1));
+        }
+    }
+    std::ranges::sort(distortions);
+    CHECK(model.n_components() == 321);
+    CHECK(distortions.back() < 0.45);
+
+    const Distortion sampled = model.distortion(device(), rows);
+    CHECK(sampled.pairs == 2000);
+    CHECK(sampled.within_eps == 1);
+    CHECK(std::abs(sampled.median / distortions[distortions.size() / 2] - 1) < 0.15);
 }
 
 TEST_CASE("MNIST", "[mnist]") {

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "support/network_checks.hpp"
+#include "support/random_reference.hpp"
 
 namespace test {
 namespace {

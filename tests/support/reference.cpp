@@ -1,9 +1,7 @@
 #include "support/reference.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <numbers>
 #include <numeric>
 #include <random>
 #include <utility>
@@ -35,19 +33,6 @@ Vector error_of(const Vector& row, const Weights& weights, size_t nodes) {
         for (size_t j = 0; j < row.size(); ++j) error[j] -= hidden * weights.v[node][j];
     }
     return error;
-}
-
-std::array<std::uint32_t, 4> philox(std::uint64_t key, std::uint64_t position, std::uint64_t stream) {
-    const auto low = [](std::uint64_t value) { return static_cast<std::uint32_t>(value); };
-    const auto high = [](std::uint64_t value) { return static_cast<std::uint32_t>(value >> 32); };
-    std::array x{low(position), high(position), low(stream), high(stream)};
-    for (std::uint32_t round = 0; round < 10; ++round) {
-        const std::uint64_t first = std::uint64_t{0xD2511F53} * x[0];
-        const std::uint64_t second = std::uint64_t{0xCD9E8D57} * x[2];
-        x = {high(second) ^ x[1] ^ (low(key) + round * 0x9E3779B9), low(second),
-             high(first) ^ x[3] ^ (high(key) + round * 0xBB67AE85), low(first)};
-    }
-    return x;
 }
 
 }  // namespace
@@ -220,17 +205,6 @@ void train_last_node(const Grid& z, Weights& weights, double rate, Index batch_s
             weights.v.back() = v;
         }
     }
-}
-
-Vector philox_normals(std::uint64_t seed, std::uint64_t stream, Index count) {
-    Vector result;
-    for (Index j = 0; j < count; ++j) {
-        const auto words = philox(seed, j / 4, stream);
-        const double radius = std::sqrt(-2 * std::log((words[j & 2] + 0.5) / 4294967296.0));
-        const double angle = 2 * std::numbers::pi * (words[(j & 2) + 1] + 0.5) / 4294967296.0;
-        result.push_back(radius * (j % 2 == 0 ? std::cos(angle) : std::sin(angle)));
-    }
-    return result;
 }
 
 }  // namespace test

@@ -57,7 +57,4 @@ Vector mse_curve(const Grid& z, const Weights& weights);
 /// Backpropagation for the last node, one row at a time, with a step after each batch.
 void train_last_node(const Grid& z, Weights& weights, double rate, lowdim::Index batch_size, lowdim::Index epochs);
 
-/// The first normals of a Philox4x32-10 stream, as docs/numerics.md defines them.
-Vector philox_normals(std::uint64_t seed, std::uint64_t stream, lowdim::Index count);
-
 }  // namespace test
