@@ -75,8 +75,10 @@ TEST_CASE("a projection goes through every command, and repeats byte for byte", 
     CHECK(result["distortion"]["within_eps"] == 1);
     CHECK(result["distortion"]["median"] < result["distortion"]["worst"]);
     CHECK(result["seconds"]["distortion"] > 0);
-    const Grid matrix = kind == "sparse" ? sparse_matrix(4294967299, 110, 200, 1 / std::sqrt(200)) : gaussian_matrix(4294967299, 110, 200);
-    CHECK(largest_difference(read_grid(folder.path() / "scores.npy"), product(data.stored(), transpose(matrix))) < 1e-4);
+    const Grid matrix = kind == "sparse" ? sparse_matrix(4294967299, 110, 200, 1 / std::sqrt(200))
+                                         : gaussian_matrix(4294967299, 110, 200);
+    CHECK(largest_difference(read_grid(folder.path() / "scores.npy"), product(data.stored(), transpose(matrix))) <
+          1e-4);
 
     const std::string bytes = folder.read("scores.npy") + folder.read("model");
     CHECK(run_lowdim(folder, fit).status == 0);
@@ -86,13 +88,31 @@ TEST_CASE("a projection goes through every command, and repeats byte for byte", 
     CHECK(run_lowdim(folder, "info model --components matrix.npy" + tail).json()["kind"] == kind);
     CHECK(largest_difference(read_grid(folder.path() / "matrix.npy"), matrix) < 1e-6);
     CHECK(run_lowdim(folder, "inverse model scores.npy -o back.npy" + tail).status == 0);
-    CHECK(largest_difference(product(read_grid(folder.path() / "back.npy"), transpose(matrix)), read_grid(folder.path() / "scores.npy")) < 1e-4);
+    CHECK(largest_difference(product(read_grid(folder.path() / "back.npy"), transpose(matrix)),
+                             read_grid(folder.path() / "scores.npy")) < 1e-4);
     CHECK(contains(run_lowdim(folder, "fit " + kind + " x.npy -k 9").out, "of the pairs are within the --eps of 0.1"));
+}
+
+TEST_CASE("transform holds a file to the fit's column names", "[usage]") {
+    const Scratch folder;
+    const std::string rows = "1,2\n4,6\n9,7\n";
+    const auto transform = [&](const std::string& header) {
+        folder.write("new.csv", header + rows);
+        return run_lowdim(folder, "transform model new.csv -o out.csv --quiet");
+    };
+    folder.write("x.csv", "a,b\n" + rows);
+    REQUIRE(run_lowdim(folder, "fit pca x.csv -m model").status == 0);
+    CHECK(run_lowdim(folder, "info model --json").json()["column_names"] == nlohmann::json{"a", "b"});
+    CHECK(transform("a,b\n").err.empty());
+    CHECK(transform("").err.empty());
+    CHECK(contains(transform("a,c\n").err, "warning: column 2 is 'c', but in the fit it was 'b'"));
+    CHECK(contains(transform("b,a\n").err, "error: column 1 is 'b'"));
 }
 
 TEST_CASE("a command that cannot do its work says why, and writes nothing", "[usage]") {
     const auto [arguments, status, phrase] = GENERATE(table<std::string, int, std::string>({
-        {"fit x.csv", 2, "subcommand"},
+        {"fit x.csv", 2, "subcommand: zscale, pca"},
+        {"fit pca x.csv --solver svd --tolerance 0.1", 2, "--tolerance has no effect"},
         {"fit pca", 2, "DATA"},
         {"fit pca x.csv -k 0.95", 2, "--variance"},
         {"fit pca x.csv -k 2 --variance 0.9", 2, "excludes"},

@@ -72,7 +72,8 @@ TEST_CASE("a model opens whole, and runs on another device", "[saving]") {
     const ProjectionOptions random{.keep = 3, .eps = 0.3, .seed = UINT64_MAX - 1};
     CHECK(check_round_trip(fit_gaussian(device(), data.samples(), random), "gaussian").seed() == UINT64_MAX - 1);
     CHECK(folder.read("model").size() < 400);
-    CHECK(check_round_trip(fit_sparse(device(), data.samples(), {.keep = 5, .standardize = true}), "sparse").standardized());
+    CHECK(check_round_trip(fit_sparse(device(), data.samples(), {.keep = 5, .standardize = true}), "sparse")
+              .standardized());
 
     Data<double> constant(Grid(9, Vector(5, 1)));
     CHECK(check_round_trip(fit_network(device(), constant.samples()), "network").n_components() == 0);
@@ -97,14 +98,23 @@ TEST_CASE("the kept files of format version 1 open", "[kept]") {
     CHECK(network.n_components() == 2);
     check_curves<double>(network, x, {.split = {0.6, 0.2, 0.2}});
 
-    const auto scores_by = [&](const char* name) { return to_grid(load<RandomProjection>(kept(name)).transform(device(), data.view())); };
-    CHECK(largest_difference(scores_by("gaussian-1.safetensors"), product(x, transpose(gaussian_matrix(UINT64_MAX, 2, 3)))) < 1e-3);
-    CHECK(largest_difference(scores_by("sparse-1.safetensors"), product(z, transpose(sparse_matrix(7, 3, 3, 0.7)))) < 1e-12);
+    const auto scores_by = [&](const char* name) {
+        return to_grid(load<RandomProjection>(kept(name)).transform(device(), data.view()));
+    };
+    CHECK(largest_difference(scores_by("gaussian-1.safetensors"),
+                             product(x, transpose(gaussian_matrix(UINT64_MAX, 2, 3)))) < 1e-3);
+    CHECK(largest_difference(scores_by("sparse-1.safetensors"), product(z, transpose(sparse_matrix(7, 3, 3, 0.7)))) <
+          1e-12);
 }
 
 TEST_CASE("a projection's file that is inconsistent is named", "[saving]") {
-    const auto [key, value] = GENERATE(table<std::string, std::string>({{"seed", "-1"}, {"seed", "1.5"}, {"n_components", "0"},
-        {"columns", "99999999999"}, {"density", "0"}, {"density", "2"}, {"eps", "null"}}));
+    const auto [key, value] = GENERATE(table<std::string, std::string>({{"seed", "-1"},
+                                                                        {"seed", "1.5"},
+                                                                        {"n_components", "0"},
+                                                                        {"columns", "99999999999"},
+                                                                        {"density", "0"},
+                                                                        {"density", "2"},
+                                                                        {"eps", "null"}}));
     const Scratch folder;
     save(projection_of(ProjectionKind::sparse, 9, {.keep = 2}), folder.path() / "model");
     Parts parts(folder.read("model"));
@@ -128,6 +138,8 @@ TEST_CASE("a header that is inconsistent or newer is named", "[saving]") {
         {"/__metadata__/kind", "tsne", "'tsne', is unknown"},
         {"/__metadata__/rows", "1", "'rows' cannot be"},
         {"/__metadata__/rows", "1e300", "'rows' cannot be"},
+        {"/__metadata__/rows", "2", "variances do not follow"},
+        {"/__metadata__/column_names", R"(["a"])", "'column_names' cannot be"},
         {"/__metadata__/whiten", "7", "'whiten' cannot be"},
         {"/__metadata__/solver", "randomized", "no 'residual'"},
         {"/__metadata__/rows", 10, "header is damaged"},

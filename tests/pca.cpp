@@ -97,6 +97,20 @@ TEST_CASE("auto iterates where that is cheaper, and changes solver where it does
     CHECK(quick.components()(0, 0) > 0.99);
 }
 
+TEST_CASE("auto loses no component to the rounding of a quicker route", "[choice]") {
+    if (simulated()) return;
+    const auto [rows, columns] = GENERATE(table<Index, Index>({{1400, 1500}, {100'000, 150}}));
+    Matrix<double> x = normals<double>(rows, columns);
+    for (Index i = 0; i < rows; ++i) {
+        x(i, 0) *= 30;
+        for (double& value : x.row(i)) value += i % 2 == 0 ? 1e7 : -1e7;
+    }
+    const Pca pca = fit_pca(device(), x, {.keep = 2});
+    CHECK(pca.solver() == PcaSolver::svd);
+    CHECK(std::abs(pca.explained_variance()[1] / 900 - 1) < 0.1);
+    CHECK(pca.warnings().empty());
+}
+
 TEST_CASE("float32 rows far from the origin", "[pca]") {
     Data<float> data({{10001, 10000}, {10000, 10001}});
     const PcaSolver solver = GENERATE(PcaSolver::automatic, PcaSolver::svd, PcaSolver::randomized);

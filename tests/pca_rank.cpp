@@ -115,4 +115,31 @@ TEST_CASE("svd, which auto turns to, resolves singular values over eleven digits
     check_orthonormal(pca);
 }
 
+TEST_CASE("a solver that cannot resolve a component says so, and auto can", "[rank]") {
+    const Vector singular_values{1e8, 3, 2};
+    Data<double> data(with_singular_values(100, 3, singular_values));
+    const Pca pca = fit_pca(device(), data.samples(), {.keep = 3});
+    CHECK(largest_relative_difference(pca.singular_values(), singular_values) < 1e-6);
+    CHECK(pca.warnings().empty());
+
+    for (const PcaSolver solver : {PcaSolver::covariance, PcaSolver::randomized}) {
+        const Pca blind = fit_pca(device(), data.samples(), {.keep = 3, .whiten = true, .solver = solver});
+        CHECK(warns(blind.warnings(), "from component 2 on"));
+        CHECK(!warns(blind.warnings(), "the data has"));
+        CHECK(fit_pca(device(), data.samples(), {.keep = 1, .solver = solver}).warnings().empty());
+    }
+    IncrementalPca accumulator(device(), {.keep = Variance{1}});
+    accumulator.partial_fit(data.samples());
+    CHECK(warns(accumulator.fit().warnings(), "`solver` svd"));
+}
+
+TEST_CASE("a noise variance below the rounding of float32 products is still right", "[rank]") {
+    Data<float> data(low_rank(400, 30, 3, 1e-4));
+    const PcaSolver solver = GENERATE(PcaSolver::automatic, PcaSolver::covariance, PcaSolver::randomized);
+    const Vector variances = principal_axes(scaled(data.stored(), false)).values;
+    const double expected = std::reduce(variances.begin() + 3, variances.end()) / 27;
+    const Pca pca = fit_pca(device(), data.samples(), {.keep = std::size_t{3}, .solver = solver});
+    CHECK(std::abs(pca.noise_variance() / expected - 1) < 1e-4);
+}
+
 }  // namespace test

@@ -3,13 +3,16 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <fstream>
 #include <limits>
 
 #include "backend/host_matrix.hpp"
 #include "lowdim/error.hpp"
 
 std::size_t lowdim::backend::host_memory_bytes() {
-    return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+    const auto installed = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+    std::size_t of_container = 0;
+    return std::ifstream("/sys/fs/cgroup/memory.max") >> of_container ? std::min(installed, of_container) : installed;
 }
 
 namespace lowdim::detail {

@@ -127,6 +127,17 @@ CLI::App* add_generate(CLI::App& parent, GenerateCommand& command, Settings& set
     return &kinds;
 }
 
+std::string describe_failure(const CLI::App* app, const CLI::Error& error) {
+    std::string cause = error.what();
+    for (const CLI::App* command : app->get_subcommands()) {
+        std::vector<std::string> kinds;
+        for (const CLI::App* kind : command->get_subcommands({})) kinds.push_back(kind->get_name());
+        if (kinds.empty() || !command->get_subcommands().empty()) continue;
+        cause = fmt::format("'{}' must be followed by a subcommand: {}", command->get_name(), fmt::join(kinds, ", "));
+    }
+    return fmt::format("error: {}\nRun with --help to see the options.\n", cause);
+}
+
 }  // namespace
 
 std::variant<Invocation, int> parse_command_line(int count, const char* const* arguments) {
@@ -135,9 +146,7 @@ std::variant<Invocation, int> parse_command_line(int count, const char* const* a
     app.set_version_flag("--version", fmt::format("lowdim {}", version()), "Print the version and exit");
     app.footer("'lowdim COMMAND --help' lists a command's options. 'lowdim analyze' runs an example.");
     app.require_subcommand(0, 1);
-    app.failure_message([](const CLI::App*, const CLI::Error& error) {
-        return fmt::format("error: {}\nRun with --help to see the options.\n", error.what());
-    });
+    app.failure_message(describe_failure);
 
     Settings settings;
     AnalyzeCommand analyze;

@@ -99,7 +99,9 @@ void run(const FitCommand& command, const Settings& settings) {
     }
 
     if (command.model) {
-        timed(job.seconds.write, [&] { std::visit([&](const auto& typed) { save(typed, *command.model); }, model); });
+        timed(job.seconds.write, [&] {
+            std::visit([&](const auto& typed) { save(typed, *command.model, {job.table.column_names}); }, model);
+        });
         print_note(settings, "saved the model to " + command.model->string());
     }
     if (command.scores) {

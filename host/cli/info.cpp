@@ -31,6 +31,7 @@ void run(const InfoCommand& command, const Settings& settings) {
     if (settings.json) {
         Json result{{"format_version", saved.format_version()}, {"warnings", warnings}};
         result.update(to_json(model));
+        if (!saved.column_names().empty()) result["column_names"] = saved.column_names();
         print_json(result);
         return;
     }

@@ -1,3 +1,5 @@
+#include <unordered_set>
+
 #include "cli/device_choice.hpp"
 #include "cli/job.hpp"
 #include "cli/model_output.hpp"
@@ -19,9 +21,25 @@ void check_columns(const MapCommand& command, const LinearModel& model, Index co
     const Index expected = command.inverse ? model.n_components() : model.columns();
     if (columns == expected) return;
     const bool may_be_label = !command.inverse && columns > expected;
-    throw DataError(fmt::format("the {} {} columns, but {} takes {}{}", command.inverse ? "scores have" : "data has",
-                                columns, command.model.string(), expected,
+    throw DataError(fmt::format("the {} {} column{}, but {} takes {}{}", command.inverse ? "scores have" : "data has",
+                                columns, columns == 1 ? "" : "s", command.model.string(), expected,
                                 may_be_label ? "; repeat any `label` and `drop` that the fit was given" : ""));
+}
+
+/// A column that has moved is a mistake. One that has another name may only have been renamed.
+void check_names(const std::vector<std::string>& fitted, Job& job) {
+    const std::vector<std::string>& given = job.table.column_names;
+    if (given.empty() || fitted.empty() || given == fitted) return;
+    const auto describe = [&](std::size_t j) {
+        return fmt::format("column {} is '{}', but in the fit it was '{}'", j + 1, given[j], fitted[j]);
+    };
+    const std::unordered_set<std::string_view> known(fitted.begin(), fitted.end());
+    for (std::size_t j = 0; j < given.size(); ++j) {
+        if (given[j] != fitted[j] && known.contains(given[j])) {
+            throw DataError(describe(j) + "; the columns must come in the same order");
+        }
+    }
+    job.warn({describe(std::ranges::mismatch(given, fitted).in1 - given.begin())});
 }
 
 }  // namespace
@@ -29,7 +47,8 @@ void check_columns(const MapCommand& command, const LinearModel& model, Index co
 void run(const MapCommand& command, const Settings& settings) {
     check_outputs(command);
     double loading = 0;
-    const AnyModel loaded = timed(loading, [&] { return model_in(SavedModel(command.model)); });
+    const SavedModel saved = timed(loading, [&] { return SavedModel(command.model); });
+    const AnyModel loaded = model_in(saved);
     const LinearModel& model = as_linear(loaded);
     const auto* projection = std::get_if<RandomProjection>(&loaded);
     const double density = projection != nullptr && !command.inverse && !command.errors ? projection->density() : 1;
@@ -40,6 +59,7 @@ void run(const MapCommand& command, const Settings& settings) {
     job.seconds.read += loading;
     const Index rows = job.samples().rows();
     check_columns(command, model, job.samples().columns());
+    if (!command.inverse) check_names(saved.column_names(), job);
 
     if (command.output) {
         job.write_mapped(model, command.inverse, *command.output, settings);

@@ -35,6 +35,12 @@ std::optional<Keep> to_variance(const std::string& text) {
     return share ? std::optional(Variance{*share}) : std::nullopt;
 }
 
+void refuse_if_given(std::initializer_list<const CLI::Option*> options, const std::string& why) {
+    for (const CLI::Option* option : options) {
+        if (option->count() > 0) throw CLI::ValidationError(option->get_name() + " " + why);
+    }
+}
+
 }  // namespace
 
 void add_settings(CLI::App& app, Settings& settings) {
@@ -78,11 +84,8 @@ void add_network(CLI::App& app, NetworkOptions& network) {
     const CLI::Option* batch = add_number<Index>(app, "--batch-size", network.batch_size,
                                                  "sgd: rows per step [4096; fewer above 183 columns]");
     app.parse_complete_callback([=, &network] {
-        for (const CLI::Option* option : {rate, batch}) {
-            if (option->count() > 0 && network.optimizer != Optimizer::sgd) {
-                throw CLI::ValidationError(option->get_name() + " has no effect without --optimizer sgd");
-            }
-        }
+        if (network.optimizer != Optimizer::sgd)
+            refuse_if_given({rate, batch}, "has no effect without --optimizer sgd");
     });
 }
 
@@ -102,10 +105,16 @@ void add_pca(CLI::App& app, PcaFit& pca) {
         solvers.emplace_back(name_of(solver), solver);
     }
     add_choice(app, "--solver", options.solver, "auto picks by shape and cost [auto]", solvers);
-    add_number<double>(app, "--tolerance", options.tolerance,
-                       "randomized: the residual to reach [1e-4 for f32, 1e-6 for f64]");
-    add_number<Index>(app, "--max-sweeps", options.max_sweeps, "randomized: the most passes over the data");
+    const CLI::Option* tolerance = add_number<double>(app, "--tolerance", options.tolerance,
+                                                      "randomized: the residual to reach [1e-4 for f32, 1e-6 for f64]");
+    const CLI::Option* sweeps =
+        add_number<Index>(app, "--max-sweeps", options.max_sweeps, "randomized: the most passes over the data");
     add_number<Index>(app, "--batch-size", pca.batch_size, "Fit incrementally, this many rows at a time");
+    app.parse_complete_callback([=, &pca] {
+        const PcaSolver solver = pca.options.solver;
+        if (!pca.batch_size && (solver == PcaSolver::automatic || solver == PcaSolver::randomized)) return;
+        refuse_if_given({tolerance, sweeps}, "has no effect on an exact fit");
+    });
 }
 
 void add_projection(CLI::App& app, ProjectionOptions& options, ProjectionKind kind) {

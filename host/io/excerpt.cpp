@@ -29,7 +29,7 @@ void refuse_other_formats(InputFile& file) {
     for (const auto& [signature, what] : kSignatures) {
         if (start.starts_with(signature)) throw file.error("the file is {}", what);
     }
-    if (start.find('\0') != std::string_view::npos) throw file.error("the file is neither .npy nor UTF-8 text");
+    if (start.find('\0') != std::string_view::npos) throw file.error("the file is not .npy, IDX or UTF-8 text");
 }
 
 /// Enough lines to judge by, however long they are.

@@ -1,6 +1,8 @@
 #include <array>
+#include <cmath>
 #include <variant>
 
+#include "backend/host_matrix.hpp"
 #include "io/model_format.hpp"
 #include "io/model_reader.hpp"
 #include "lowdim/model_file.hpp"
@@ -31,6 +33,24 @@ Matrix<double> read_weights(ModelReader& reader, const char* name, const LinearM
     return weights;
 }
 
+/// What a PCA stores twice, or must be true of any.
+void check_agreement(const ModelReader& reader, const Matrix<double>& components, const methods::PcaSummary& summary) {
+    constexpr double kSlack = 1e-6;
+    double shares = 0;
+    for (Index k = 0; k < components.rows(); ++k) {
+        if (std::abs(backend::dot(components.row(k), components.row(k)) - 1) > kSlack) {
+            throw reader.inconsistent(fmt::format("component {} does not have a length of 1", k + 1));
+        }
+        const double variance = summary.explained_variance[k];
+        const double deviation = summary.singular_values[k] / std::sqrt(summary.rows - 1);
+        if (std::abs(deviation * deviation - variance) > kSlack * variance + std::numeric_limits<double>::min()) {
+            throw reader.inconsistent("its variances do not follow from its singular values and its 'rows'");
+        }
+        shares += summary.explained_variance_ratio[k];
+    }
+    if (shares > 1.01) throw reader.inconsistent(fmt::format("its shares of the variance add up to {}", shares));
+}
+
 Pca read_pca(ModelReader& reader) {
     LinearMap map = read_scaling(reader);
     Matrix<double> components = read_weights(reader, "components", map, 1);
@@ -48,6 +68,7 @@ Pca read_pca(ModelReader& reader) {
     if (summary.solver == PcaSolver::randomized) {
         summary.convergence = {reader.number("residual", 0.0), reader.number<Index>("sweeps", 1)};
     }
+    check_agreement(reader, components, summary);
     return make_pca(std::move(map), std::move(components), std::move(summary));
 }
 
@@ -100,6 +121,13 @@ AnyModel read_model(ModelReader& reader) {
     throw reader.file().error("the model's kind, '{:.80}', is unknown; a newer lowdim may have written it", kind);
 }
 
+std::vector<std::string> read_names(const ModelReader& reader, const AnyModel& model) {
+    if (!reader.has("column_names")) return {};
+    auto names = reader.note<std::vector<std::string>>("column_names");
+    if (std::ssize(names) != std::visit(&LinearModel::columns, model)) throw reader.bad_value("column_names");
+    return names;
+}
+
 }  // namespace
 
 struct SavedModel::Contents {
@@ -107,16 +135,19 @@ struct SavedModel::Contents {
     std::string kind;
     int format_version;
     AnyModel model;
+    std::vector<std::string> column_names;
 };
 
 SavedModel::SavedModel(const std::filesystem::path& path) {
     ModelReader reader(path);
+    const AnyModel model = read_model(reader);
     contents_ = std::make_shared<const Contents>(
-        Contents{path.string(), reader.word("kind"), reader.format_version(), read_model(reader)});
+        Contents{path.string(), reader.word("kind"), reader.format_version(), model, read_names(reader, model)});
 }
 
 std::string_view SavedModel::kind() const { return contents_->kind; }
 int SavedModel::format_version() const { return contents_->format_version; }
+const std::vector<std::string>& SavedModel::column_names() const { return contents_->column_names; }
 
 template <class Model>
 Model SavedModel::as() const {

@@ -30,7 +30,7 @@ Values read_values(InputFile& file, Index count, std::string_view what) {
 }
 
 std::string read_header(InputFile& file) {
-    constexpr std::uint64_t kLongestHeader = 16 << 20;
+    constexpr std::uint64_t kLongestHeader = 100'000'000;
     const std::string_view start = file.peek(sizeof(std::uint64_t) + 1);
     if (start.size() > sizeof(std::uint64_t) && start.back() != '{') {
         throw file.error("it is not a model file: it does not start as the safetensors format does");

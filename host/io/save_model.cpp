@@ -4,6 +4,7 @@
 #include "io/safetensors.hpp"
 #include "lowdim/model_file.hpp"
 #include "lowdim/version.hpp"
+#include "methods/checks.hpp"
 #include "methods/linear_map.hpp"
 
 namespace lowdim {
@@ -12,9 +13,10 @@ namespace {
 /// Starts with what every linear model has. It points to the tensors' values, which must outlive it.
 class ModelWriter {
 public:
-    ModelWriter(const char* kind, const LinearModel& model)
+    ModelWriter(const char* kind, const LinearModel& model, const SaveOptions& options)
         : metadata_{{"format", io::kFormatName}, {"kind", kind}, {"written_by", fmt::format("lowdim {}", version())}} {
         note("format_version", io::kFormatVersion);
+        name_columns(options.column_names, model.columns());
         if (model.mean().empty()) return;
         add("mean", model.mean());
         add("mean_remainder", model.map().mean_remainder);
@@ -34,16 +36,26 @@ public:
     void write(const std::filesystem::path& path) const { io::write_safetensors(path, metadata_, tensors_); }
 
 private:
+    void name_columns(const std::vector<std::string>& names, Index columns) {
+        if (names.empty()) return;
+        methods::require(std::ssize(names) == columns, "column_names", fmt::format("a list of {}", names.size()),
+                         fmt::format("empty or of {}", columns));
+        std::string text = nlohmann::json(names).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+        if (text.size() <= 32'000'000) metadata_["column_names"] = std::move(text);  // a header is 100 MB at most
+    }
+
     io::Metadata metadata_;
     std::vector<io::TensorView> tensors_;
 };
 
 }  // namespace
 
-void save(const ZScale& model, const std::filesystem::path& path) { ModelWriter(io::kZScaleKind, model).write(path); }
+void save(const ZScale& model, const std::filesystem::path& path, const SaveOptions& options) {
+    ModelWriter(io::kZScaleKind, model, options).write(path);
+}
 
-void save(const Pca& model, const std::filesystem::path& path) {
-    ModelWriter writer(io::kPcaKind, model);
+void save(const Pca& model, const std::filesystem::path& path, const SaveOptions& options) {
+    ModelWriter writer(io::kPcaKind, model, options);
     writer.add("components", model.components());
     writer.add("explained_variance", model.explained_variance());
     writer.add("explained_variance_ratio", model.explained_variance_ratio());
@@ -61,7 +73,7 @@ void save(const Pca& model, const std::filesystem::path& path) {
     writer.write(path);
 }
 
-void save(const Network& model, const std::filesystem::path& path) {
+void save(const Network& model, const std::filesystem::path& path, const SaveOptions& options) {
     const Growth& growth = model.growth();
     std::vector<Index> epochs;
     std::vector<bool> converged;
@@ -69,7 +81,7 @@ void save(const Network& model, const std::filesystem::path& path) {
         epochs.push_back(node.epochs);
         converged.push_back(node.converged);
     }
-    ModelWriter writer(io::kNetworkKind, model);
+    ModelWriter writer(io::kNetworkKind, model, options);
     writer.add("encoder", model.encoder());
     writer.add("decoder", model.decoder());
     writer.add("train_mse", growth.train_mse);
@@ -83,9 +95,9 @@ void save(const Network& model, const std::filesystem::path& path) {
     writer.write(path);
 }
 
-void save(const RandomProjection& model, const std::filesystem::path& path) {
+void save(const RandomProjection& model, const std::filesystem::path& path, const SaveOptions& options) {
     const bool sparse = model.kind() == ProjectionKind::sparse;
-    ModelWriter writer(sparse ? io::kSparseKind : io::kGaussianKind, model);
+    ModelWriter writer(sparse ? io::kSparseKind : io::kGaussianKind, model, options);
     writer.note("seed", model.seed());
     writer.note("n_components", model.n_components());
     writer.note("columns", model.columns());

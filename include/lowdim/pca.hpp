@@ -27,12 +27,15 @@ struct Variance {
 struct Mle {};
 
 /// How many components to keep: by default min(rows, columns), or a count, or one of the above.
-using Keep = std::variant<std::monostate, Index, Variance, Mle>;
+struct Keep : std::variant<std::monostate, Index, Variance, Mle> {
+    using variant::variant;
+    Keep(std::unsigned_integral auto count) : variant(static_cast<Index>(count)) {}
+};
 
 enum class PcaSolver {
-    automatic,   ///< the cheapest that gives every kept component accurately
+    automatic,   ///< the cheapest that gives every kept component accurately, or warns
     covariance,  ///< eigenvectors of the covariance matrix, or of the Gram matrix for wide data
-    svd,         ///< QR and then SVD, in float64: for variances that span more than 13 digits
+    svd,         ///< QR and then SVD, in float64: for variances that span more than 11 digits
     randomized,  ///< block Krylov iteration from a random start: for a few components of large data
 };
 

@@ -39,9 +39,16 @@ std::vector<std::string> warnings_about(const Solution& solution, Index count, c
         warnings.emplace_back("every column is constant, so the components are arbitrary and explain nothing");
     } else if (options.whiten && count > rank) {
         warnings.push_back(
-            fmt::format("the data has a numerical rank of {}, so {} of the {} components {} no variance to whiten, and "
+            fmt::format("{} a numerical rank of {}, so {} of the {} components {} no variance to whiten, and "
                         "will score 0",
-                        rank, count - rank, count, count - rank == 1 ? "has" : "have"));
+                        solution.lost_from ? "the solver finds" : "the data has", rank, count - rank, count,
+                        count - rank == 1 ? "has" : "have"));
+    }
+    if (solution.lost_from) {
+        warnings.push_back(fmt::format(
+            "from component {} on, the {} solver cannot tell the variances from its own rounding; unless the data is "
+            "rank-deficient, they are wrong, and need all the rows at once with `solver` svd",
+            *solution.lost_from + 1, name_of(solution.solver)));
     }
     if (std::holds_alternative<Mle>(options.keep) && rank == columns.rows - 1 && rank < columns.size()) {
         warnings.push_back(fmt::format(

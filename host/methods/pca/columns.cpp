@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "methods/moments.hpp"
 
@@ -44,9 +45,19 @@ bool Columns::resolve(const Axes& axes, Index count, Dtype precision) const {
     count = std::min(count, most_axes);
     if (count == 0) return true;
     if (count > std::ssize(axes.values)) return false;
+    const double left = total_variance - std::reduce(axes.values.begin(), axes.values.begin() + count);
+    if (precision == Dtype::f32 && count < most_axes && left < 1e-5 * total_variance) return false;
     double stored = 0;
     for (Index j = 0; j < size(); ++j) stored = std::max(stored, rounding[j] * square(deviations[j]));
     return axes.values[count - 1] > stored + (precision == Dtype::f32 ? 1e-4 : 1e-9) * axes.values.front();
+}
+
+std::optional<Index> Columns::first_lost(const Axes& axes, Index count, Dtype precision, bool of_z_scores) const {
+    if (dtype == Dtype::f32 && precision == Dtype::f64 && (of_z_scores || !graded())) return std::nullopt;
+    const double share = precision == Dtype::f32 ? 1e-6 : 1e-11;
+    const Index clear =
+        std::ranges::count_if(axes.values, [&](double value) { return value > share * axes.values.front(); });
+    return clear < std::min(count, most_axes) ? std::optional(clear) : std::nullopt;
 }
 
 Axes Columns::above_rounding(const Axes& axes, bool of_z_scores) const {

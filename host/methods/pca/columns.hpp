@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "methods/pca/axes.hpp"
@@ -19,8 +20,12 @@ struct Columns {
     bool graded() const { return smallest_deviation < 1e-4; }
 
     /// Whether the first `count` of these axes of Z stand well clear of the rounding in the stored values, and of that
-    /// in products of this precision.
+    /// in products of this precision. So must the variance that they leave, in float32.
     bool resolve(const Axes& axes, Index count, Dtype precision) const;
+
+    /// The first of `count` axes that products of this precision cannot tell from 0, though the stored values might.
+    /// They are of Z, or else of the z-scores.
+    std::optional<Index> first_lost(const Axes& axes, Index count, Dtype precision, bool of_z_scores = false) const;
 
     /// Drops the axes that hold no more than the rounding in the stored values. They are of Z, or else of the z-scores.
     Axes above_rounding(const Axes& axes, bool of_z_scores) const;

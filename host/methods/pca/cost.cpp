@@ -12,8 +12,9 @@ namespace {
 /// The eigensolver is bound by memory, and takes as long as this many times side³ operations.
 double eigensolver_cost(double side) { return 20 * side * side * side; }
 
-/// The core, the copy that is reduced, the eigenvectors, their workspace, and the sums that the core is made from.
-double core_bytes(Index side) { return 5 * sizeof(double) * std::pow(side, 2); }
+/// The core, the copy that is reduced, the eigenvectors, their workspace, and the sums that the core is made from. An
+/// SVD takes as much again.
+double core_bytes(Index side) { return 10 * sizeof(double) * std::pow(side, 2); }
 
 }  // namespace
 
@@ -37,7 +38,7 @@ bool core_fits(const backend::Backend& backend, Index side) {
 
 std::string core_too_large(Index side) {
     return fmt::format(
-        "an exact fit must hold and decompose a matrix of {0} × {0}, which takes about {1:.3g} GB and is too large "
+        "an exact fit must hold and decompose a matrix of {0} × {0}, which takes up to {1:.3g} GB and is too large "
         "here; fit all the rows at once with `solver` randomized, and a count to `keep`",
         side, core_bytes(side) / 1e9);
 }

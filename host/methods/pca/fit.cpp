@@ -34,11 +34,7 @@ Pca fit_randomized_or_exactly(backend::Backend& backend, const Samples& samples,
     limited.max_sweeps = std::min(options.max_sweeps, affordable_sweeps.value_or(options.max_sweeps));
     Problem problem(backend, samples, options, false);
     const Solution solution = solve_randomized(problem, limited, false);
-
-    const Columns& columns = problem.columns();
-    const bool hides_columns =
-        columns.graded() && !columns.resolve(solution.axes, std::get<Index>(options.keep), problem.precision());
-    const bool accepted = !affordable_sweeps || (solution.converged && !hides_columns);
+    const bool accepted = !affordable_sweeps || (solution.converged && !solution.lost_from);
     return assemble(problem, accepted ? solution : solve_exactly(problem, options), options);
 }
 

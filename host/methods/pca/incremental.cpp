@@ -58,7 +58,7 @@ private:
             throw InvalidArgument(
                 fmt::format("{} has {} columns, but the rows before it have {}", name, columns, columns_));
         }
-        if (!core_fits(device_.backend(), columns)) throw OutOfMemory(core_too_large(columns));
+        if (columns_ == 0 && !core_fits(device_.backend(), columns)) throw OutOfMemory(core_too_large(columns));
     }
 
     void admit(Index columns, Dtype dtype) {

@@ -13,18 +13,21 @@ namespace {
 
 using backend::Order;
 
-/// Wide samples are read by columns, so a source of them is read into memory first.
-backend::HeldSamples hold(backend::Backend& backend, const Samples& samples, bool from_core) {
-    const bool wide = samples.columns() > samples.rows();
-    // A single sweep is better off streamed: each block is uploaded while the one before it is multiplied.
-    if (from_core && !wide) return {samples};
-    const backend::HeldSamples held = backend.storage->hold(samples);
+/// The core of wide samples is made from panels of columns, so a source of them is read into memory first.
+backend::HeldSamples by_columns(const backend::HeldSamples& held) {
     return held.samples.visit([&]<Real T>(const backend::Rows<T>& rows) -> backend::HeldSamples {
-        if (!wide || rows.source == nullptr) return held;
+        if (rows.source == nullptr) return held;
         const auto all = std::make_shared<Matrix<T>>(rows.view.rows, rows.view.columns);
         rows.source->read(0, *all);
         return {*all, all};
     });
+}
+
+backend::HeldSamples hold(backend::Backend& backend, const Samples& samples, bool from_core) {
+    // A single sweep is better off streamed: each block is uploaded while the one before it is multiplied.
+    if (from_core && samples.columns() <= samples.rows()) return {samples};
+    const backend::HeldSamples held = backend.storage->hold(samples);
+    return from_core ? by_columns(held) : held;
 }
 
 }  // namespace
@@ -55,6 +58,7 @@ Matrix<double> Problem::core(const backend::Scaling& scaling) {
         if (!std::exchange(has_products_, true)) moments_ = sweep(Order::pairs);
         return second_moments(*moments_, scaling);
     }
+    held_ = by_columns(held_.value());
     Matrix<double> gram = backend_.products->gram(scaled(scaling));
     for (Index i = 0; i < gram.rows(); ++i) {
         for (Index j = 0; j <= i; ++j) gram(j, i) = gram(i, j) /= static_cast<double>(columns_.rows);
@@ -63,6 +67,7 @@ Matrix<double> Problem::core(const backend::Scaling& scaling) {
 }
 
 Matrix<double> Problem::root(const backend::Scaling& scaling) {
+    if (is_wide()) held_ = by_columns(held_.value());
     // Scaling the columns of tall data scales those of its triangle, so one sweep serves every scaling.
     if (!is_wide() && standard_triangle_.rows() == 0)
         standard_triangle_ = backend_.products->triangle(scaled(columns_.standard));

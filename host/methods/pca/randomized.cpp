@@ -60,6 +60,7 @@ Solution solve_randomized(Problem& problem, const PcaOptions& options, bool thro
         problem.raise_precision();
         solution = iterate(problem, options, through_core);
     }
+    solution.lost_from = columns.first_lost(solution.axes, std::get<Index>(options.keep), problem.precision());
     if (needs_rank(options) && !resolved(solution)) solution.axes = columns.above_rounding(solution.axes, false);
     return solution;
 }

@@ -9,6 +9,7 @@ struct Solution {
     PcaSolver solver;
     std::optional<Convergence> convergence{};
     bool converged = true;
+    std::optional<Index> lost_from{};  ///< the first wanted axis that the solver's own rounding may hide
 };
 
 /// By `svd` if the options say so, and else by `covariance`, which `automatic` may leave for `svd`.
