@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 
 #include "lowdim/matrix.hpp"
@@ -54,6 +55,12 @@ inline double dot(std::span<const double> x, std::span<const double> y) {
 #pragma omp simd reduction(+ : sum)
     for (std::size_t i = 0; i < x.size(); ++i) sum += x[i] * y[i];
     return sum;
+}
+
+inline double largest_magnitude(std::span<const double> x) {
+    double largest = 0;
+    for (const double value : x) largest = std::max(largest, std::abs(value));
+    return largest;
 }
 
 /// y += factor · x

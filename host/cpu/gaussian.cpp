@@ -61,12 +61,12 @@ public:
     /// Each tile is drawn once, and meets all the rows.
     template <Real T>
     bool project(const backend::ProjectionTask<T>& task) const {
-        const Index most_outputs = std::min(kTileRows<T>, matrix_.rows);
-        const Index most_columns = std::min(kTileColumns, matrix_.columns);
+        const Index most_outputs = std::min(kLongSide, matrix_.rows);
+        const Index most_columns = std::min(kLongSide / most_outputs * kLongestSum, matrix_.columns);
         const Matrix<T>* stored = std::get_if<Matrix<T>>(&stored_);
         const ScalingArrays scaling(task.scaling);
         Matrix<T> drawn(stored ? 0 : most_outputs, most_columns);
-        Matrix<T> scaled(task.scaling.empty() ? 0 : std::min(kBlockRows, task.in.rows), most_columns);
+        Matrix<T> scaled(task.scaling.empty() ? 0 : std::min(kLongSide, task.in.rows), kLongestSum);
 
         const auto tile_at = [&](Index row, Index rows, Index column, Index columns) -> MatrixView<const T> {
             if (stored) return stored->view().slice_rows(row, rows).slice_columns(column, columns);
@@ -80,6 +80,14 @@ public:
             scale_panel(scaling, block, column, panel, threads_);
             return panel;
         };
+        const auto add_product = [&](MatrixView<const T> block, MatrixView<const T> tile, Index column,
+                                     MatrixView<T> out) {
+            const blas::Threads scope(threads_);
+            for_each_piece(0, tile.columns, kLongestSum, [&](Index first, Index count) {
+                blas::multiply<T>(panel_of(block, column + first, count), false, tile.slice_columns(first, count), true,
+                                  out, static_cast<T>(matrix_.factor), column + first > 0 ? 1 : 0);
+            });
+        };
 
         const double all_terms =
             static_cast<double>(task.in.rows) * static_cast<double>(matrix_.rows * matrix_.columns);
@@ -87,12 +95,10 @@ public:
         for_each_piece(0, matrix_.rows, most_outputs, [&](Index output, Index outputs) {
             for (Index column = 0; column < matrix_.columns; column += most_columns) {
                 const auto tile = tile_at(output, outputs, column, std::min(most_columns, matrix_.columns - column));
-                for_each_piece(0, task.in.rows, kBlockRows, [&](Index row, Index rows) {
+                for_each_piece(0, task.in.rows, kLongSide, [&](Index row, Index rows) {
                     task.report(terms / all_terms);
-                    const blas::Threads scope(threads_);
-                    blas::multiply<T>(panel_of(task.in.slice_rows(row, rows), column, tile.columns), false, tile, true,
-                                      task.out.slice_rows(row, rows).slice_columns(output, outputs),
-                                      static_cast<T>(matrix_.factor), column > 0 ? 1 : 0);
+                    add_product(task.in.slice_rows(row, rows), tile, column,
+                                task.out.slice_rows(row, rows).slice_columns(output, outputs));
                     terms += static_cast<double>(rows * outputs * tile.columns);
                 });
             }
@@ -101,11 +107,11 @@ public:
     }
 
 private:
-    /// BLAS packs both sides of each product, which costs next to nothing once every extent is in the thousands.
-    template <Real T>
-    static constexpr Index kTileRows = (32 << 10) / sizeof(T);
-    static constexpr Index kTileColumns = 256;
-    static constexpr Index kBlockRows = 8192;
+    /// BLAS packs both sides of each product, which costs next to nothing once its result is this large.
+    static constexpr Index kLongSide = 8192;
+
+    /// The terms in one product. Longer sums are no faster, and round more.
+    static constexpr Index kLongestSum = 256;
 
     RandomMatrix matrix_;
     int threads_;

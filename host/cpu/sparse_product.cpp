@@ -25,10 +25,15 @@ LOWDIM_VECTORIZED void transpose(MatrixView<const T> from, MatrixView<T> to, dou
     }
 }
 
+/// One column of a tile, as registers hold it.
 template <Real T, Index Lanes>
 struct Column {
-    static constexpr Index kVectors = std::max<Index>(Lanes * sizeof(T) / 32, 1);
-    using Vector [[gnu::vector_size(Lanes * sizeof(T) / kVectors), gnu::may_alias]] = T;
+    using Vector [[gnu::vector_size(32), gnu::may_alias]] = T;
+};
+
+template <Real T>
+struct Column<T, 1> {
+    using Vector = T;
 };
 
 /// Adds to each output's sums its entries that lie in the panel, which holds the columns from `begin` to `end`.
@@ -36,7 +41,7 @@ template <Index Lanes, Real T>
 LOWDIM_VECTORIZED void add_panel(const T* panel, Index begin, Index end, const SparseEntry* entries,
                                  std::span<Index> cursors, const Index* ends, T* sums) {
     using Vector = typename Column<T, Lanes>::Vector;
-    constexpr Index kVectors = Column<T, Lanes>::kVectors;
+    constexpr Index kVectors = Lanes * sizeof(T) / sizeof(Vector);
     static constexpr std::array<T, 2> kSigns{1, -1};
     for (Index output = 0; output < std::ssize(cursors); ++output) {
         Vector sum[kVectors]{};  // NOLINT(modernize-avoid-c-arrays): a template argument drops the attributes

@@ -30,7 +30,7 @@ inline void orthonormalize(std::span<double> vector, MatrixView<const double> ba
 /// The factor, 1 or −1, that makes the largest-magnitude entry positive. Entries within 1e-4 of the largest tie and
 /// the first wins, so that rounding decides no sign.
 inline double sign_of(std::span<const double> vector) {
-    const double largest = std::abs(std::ranges::max(vector, {}, [](double value) { return std::abs(value); }));
+    const double largest = backend::largest_magnitude(vector);
     const auto first =
         std::ranges::find_if(vector, [&](double value) { return std::abs(value) >= largest * (1 - 1e-4); });
     return first != vector.end() && *first < 0 ? -1 : 1;

@@ -4,58 +4,91 @@
 #include "backend/host_matrix.hpp"
 #include "lowdim/projection.hpp"
 #include "methods/checks.hpp"
+#include "methods/directions.hpp"
+#include "methods/moments.hpp"
 #include "methods/streams.hpp"
 
 namespace lowdim {
 namespace {
 
-/// A sampled row is paired with this many of those after it, so that few rows have to be projected.
-constexpr Index kPartners = 8;
+/// The squared distances between a few rows, in units of `scale` unless that is empty.
+class Distances {
+public:
+    Distances(backend::Backend& backend, Matrix<double> rows, std::span<const double> scale) : rows_(std::move(rows)) {
+        double largest = 0;
+        for (Index i = rows_.rows() - 1; i >= 0; --i) {
+            const std::span row = rows_.row(i);
+            for (Index j = 0; j < rows_.columns(); ++j) row[j] = row[j] / 2 - rows_(0, j) / 2;
+            for (std::size_t j = 0; j < scale.size(); ++j) row[j] /= scale[j];
+            largest = std::max(largest, backend::largest_magnitude(row));
+        }
+        unit_ = 1 / methods::prescale_for(largest, Dtype::f64);
+        for (Index i = 0; i < rows_.rows() && unit_ != 1; ++i) methods::multiply(rows_.row(i), 1 / unit_);
+        gram_ = backend.algebra->multiply({rows_}, backend::transposed(rows_));
+    }
 
-/// The distance between two rows, in units of `scale` unless that is empty. No square overflows or underflows.
-template <Real T>
-double distance(std::span<const T> a, std::span<const T> b, std::span<const double> scale) {
-    const auto half_step = [&](std::size_t j) { return (0.5 * a[j] - 0.5 * b[j]) / (scale.empty() ? 1 : scale[j]); };
-    double largest = 0;
-    for (std::size_t j = 0; j < a.size(); ++j) largest = std::max(largest, std::abs(half_step(j)));
-    if (largest == 0) return 0;
-    double sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (std::size_t j = 0; j < a.size(); ++j) sum += (half_step(j) / largest) * (half_step(j) / largest);
-    return 2 * largest * std::sqrt(sum);
+    /// Distances are multiples of this, so that no square overflows.
+    double unit() const { return unit_; }
+
+    double squared(Index a, Index b) const {
+        const double lengths = gram_(a, a) + gram_(b, b);
+        if (const double quick = lengths - 2 * gram_(a, b); quick > 1e-7 * lengths) return quick;
+        std::vector step(rows_.row(a).begin(), rows_.row(a).end());
+        backend::add_multiple(step, -1, rows_.row(b));
+        return backend::dot(step, step);
+    }
+
+private:
+    Matrix<double> rows_;  ///< less the first
+    Matrix<double> gram_;
+    double unit_ = 1;
+};
+
+/// Each sampled row serves in about 16 pairs, so that few have to be projected. If that is still costly, it serves in
+/// more.
+Index rows_for(Index pairs, const Samples& samples) {
+    const Index affordable = std::min<Index>((1 << 23) / samples.columns(), 2048);
+    const auto with_every_pair = static_cast<Index>(std::sqrt(2 * static_cast<double>(pairs)) + 1.5);
+    return std::min(samples.rows(), std::max(std::min(pairs / 8, affordable), with_every_pair));
 }
 
-/// `count` different rows, exactly as they are stored, in a random order.
-template <Real T>
-Matrix<T> sample_rows(backend::Backend& backend, const Samples& samples, Index count, std::uint64_t seed) {
-    const backend::Partition partition({count, samples.rows() - count, 0}, seed);
-    const Matrix<double> in_order =
-        backend.maps->gather({samples, partition, backend::Partition::kTraining, backend::Scaling(samples.columns())});
+std::vector<Index> random_order(backend::Backend& backend, Index count, std::uint64_t seed) {
     const Matrix<double> keys = backend.random->normals(seed, stream(methods::Purpose::sampled_pairs, 0), 1, count);
     std::vector<Index> order(count);
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, {}, [&](Index i) { return keys(0, i); });
-
-    Matrix<T> shuffled(count, samples.columns());
-    for (Index i = 0; i < count; ++i) std::ranges::copy(in_order.row(order[i]), shuffled.row(i).begin());
-    return shuffled;
+    return order;
 }
 
-/// The rows stand in a ring, and each is paired with the next, then with the next but one, and so on.
-template <Real T>
+/// As a transform in the precision of `dtype` gives them.
+Matrix<double> scores_of(const Device& device, const RandomProjection& model, const Matrix<double>& rows, Dtype dtype) {
+    if (dtype == Dtype::f64) return model.transform(device, rows);
+    const Matrix<float> scores = model.transform(device, backend::copy_as<float>(rows));
+    Matrix<double> widened(scores.rows(), scores.columns());
+    std::copy_n(scores.data(), scores.rows() * scores.columns(), widened.data());
+    return widened;
+}
+
+/// The sampled rows stand in a ring, and each is paired with the next, then with the next but one, and so on.
 std::vector<double> distortions(const Device& device, const RandomProjection& model, const Samples& samples,
                                 const DistortionOptions& options) {
-    const Index count = std::min(samples.rows(), std::max(options.pairs / kPartners + 1, 2 * kPartners + 1));
-    const Matrix<T> rows = sample_rows<T>(device.backend(), samples, count, options.seed);
-    const Matrix<T> scores = model.transform(device, rows);
+    backend::Backend& backend = device.backend();
+    const Index count = rows_for(options.pairs, samples);
+    const backend::Partition partition({count, samples.rows() - count, 0}, options.seed);
+    Matrix<double> rows =
+        backend.maps->gather({samples, partition, backend::Partition::kTraining, backend::Scaling(samples.columns())});
+    const Distances after(backend, scores_of(device, model, rows, samples.dtype()), {});
+    const Distances before(backend, std::move(rows), model.scale());
+    const double units = after.unit() / before.unit();
+
+    const std::vector<Index> ring = random_order(backend, count, options.seed);
     std::vector<double> found;
     for (Index pair = 0; pair < std::min(options.pairs, count * (count - 1) / 2); ++pair) {
-        const Index a = pair % count;
-        const Index b = (a + 1 + pair / count) % count;
-        const double before = distance(rows.row(a), rows.row(b), model.scale());
-        if (before == 0) continue;
-        const double ratio = distance(scores.row(a), scores.row(b), {}) / before;
-        found.push_back(std::abs(ratio * ratio - 1));
+        const Index a = ring[pair % count];
+        const Index b = ring[(pair + 1 + pair / count) % count];
+        if (const double squared = before.squared(a, b); squared > 0) {
+            found.push_back(std::abs(after.squared(a, b) * units / squared * units - 1));
+        }
     }
     return found;
 }
@@ -64,14 +97,13 @@ std::vector<double> distortions(const Device& device, const RandomProjection& mo
 
 Distortion RandomProjection::distortion(const Device& device, const Samples& samples,
                                         const DistortionOptions& options) const {
-    methods::require(options.pairs >= 1, "pairs", options.pairs, "at least 1");
+    methods::require(options.pairs >= 1 && options.pairs <= 1'000'000, "pairs", options.pairs, "from 1 to a million");
     methods::check_reachable(device.backend(), samples);
     methods::check_columns(samples.columns(), columns());
     if (samples.rows() < 2) return {};
     methods::check_finite(device.backend(), samples);
 
-    std::vector<double> found = samples.dtype() == Dtype::f32 ? distortions<float>(device, *this, samples, options)
-                                                              : distortions<double>(device, *this, samples, options);
+    std::vector<double> found = distortions(device, *this, samples, options);
     if (found.empty()) return {};
     std::ranges::sort(found);
     const auto within = std::ranges::upper_bound(found, eps()) - found.begin();
