@@ -7,7 +7,7 @@
 
 namespace lowdim::cpu {
 
-std::unique_ptr<backend::Storage> make_storage();
+std::unique_ptr<backend::Storage> make_storage(int threads);
 std::unique_ptr<backend::Algebra> make_algebra(int threads);
 std::unique_ptr<backend::Random> make_random(int threads);
 std::unique_ptr<backend::Statistics> make_statistics(int threads);

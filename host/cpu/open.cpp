@@ -36,7 +36,7 @@ std::shared_ptr<Backend> open_cpu(const CpuOptions& options) {
     const int threads = options.threads > 0 ? options.threads : omp_get_max_threads();
     return std::make_shared<Backend>(Backend{
         .info = cpu::describe(threads),
-        .storage = cpu::make_storage(),
+        .storage = cpu::make_storage(threads),
         .algebra = cpu::make_algebra(threads),
         .random = cpu::make_random(threads),
         .statistics = cpu::make_statistics(threads),
