@@ -67,7 +67,7 @@ check() {
         summary+=("ISOLET: skipped, since LOWDIM_DATA_DIR is unset")
     fi
     sanitize
-    step "benchmarks" 140 "$bin/lowdim-bench"
+    step "benchmarks" 140 "$bin/lowdim-bench" --repeats 3
 
     printf '\n==== summary\n'
     printf '%s\n' "${summary[@]}"

@@ -93,6 +93,16 @@ TEST_CASE("a projection goes through every command, and repeats byte for byte", 
     CHECK(contains(run_lowdim(folder, "fit " + kind + " x.npy -k 9").out, "of the pairs are within the --eps of 0.1"));
 }
 
+TEST_CASE("a distortion that cannot be measured costs no model", "[usage]") {
+    const Scratch folder;
+    Data<float> data({Vector(500, 3e38), Vector(500, 1)});
+    write_matrix(folder.path() / "x.npy", data.view());
+    const nlohmann::json result = run_lowdim(folder, "fit gaussian x.npy -k 3 -m model --json").json();
+    CHECK(result["distortion"]["within_eps"].is_null());
+    CHECK(warns(result["warnings"], "could not be measured"));
+    CHECK(load<RandomProjection>(folder.path() / "model").n_components() == 3);
+}
+
 TEST_CASE("transform holds a file to the fit's column names", "[usage]") {
     const Scratch folder;
     const std::string rows = "1,2\n4,6\n9,7\n";
@@ -106,7 +116,11 @@ TEST_CASE("transform holds a file to the fit's column names", "[usage]") {
     CHECK(transform("a,b\n").err.empty());
     CHECK(transform("").err.empty());
     CHECK(contains(transform("a,c\n").err, "warning: column 2 is 'c', but in the fit it was 'b'"));
-    CHECK(contains(transform("b,a\n").err, "error: column 1 is 'b'"));
+    CHECK(contains(transform("b,c\n").err, "error: column 1 is 'b'"));
+
+    folder.write("swapped.csv", "b,a\n2,1\n6,4\n7,9\n");
+    CHECK(run_lowdim(folder, "transform model swapped.csv -o swapped_scores.csv --quiet").err.empty());
+    CHECK(folder.read("swapped_scores.csv") == folder.read("out.csv"));
 }
 
 TEST_CASE("a command that cannot do its work says why, and writes nothing", "[usage]") {

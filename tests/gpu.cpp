@@ -60,12 +60,14 @@ TEMPLATE_TEST_CASE("every PCA solver streams data larger than the device", "[gpu
                           data.stored(), 3);
 }
 
-TEMPLATE_TEST_CASE("a projection streams rows and a matrix that are larger than the device", "[gpu][streamed]", float, double) {
+TEMPLATE_TEST_CASE("a projection streams rows and a matrix that are larger than the device", "[gpu][streamed]", float,
+                   double) {
     Data<TestType> data(low_rank(60, 501, 2, 1), Place::host, 1);
     const Device small = with_memory(100'000);
     for (const RandomProjection& model : {fit_gaussian(small, data.samples(), {.keep = 99}),
                                           fit_sparse(small, data.samples(), {.keep = 99, .density = 0.1})}) {
-        check_scores<TestType>(to_grid(model.transform(small, data.view().slice_rows(0, 9))), model, first(data.stored(), 9));
+        check_scores<TestType>(to_grid(model.transform(small, data.view().slice_rows(0, 9))), model,
+                               first(data.stored(), 9));
     }
     const RandomProjection dense = fit_gaussian(small, data.samples(), {.keep = 99});
     CHECK(to_grid(dense.components(small)) == to_grid(dense.components(Device::cpu())));

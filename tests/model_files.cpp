@@ -114,7 +114,9 @@ TEST_CASE("a projection's file that is inconsistent is named", "[saving]") {
                                                                         {"columns", "99999999999"},
                                                                         {"density", "0"},
                                                                         {"density", "2"},
-                                                                        {"eps", "null"}}));
+                                                                        {"eps", "1"},
+                                                                        {"kind", "gaussian"},
+                                                                        {"standardize", "true"}}));
     const Scratch folder;
     save(projection_of(ProjectionKind::sparse, 9, {.keep = 2}), folder.path() / "model");
     Parts parts(folder.read("model"));

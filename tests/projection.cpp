@@ -138,6 +138,15 @@ TEMPLATE_TEST_CASE("the distortion of few rows is that of all their pairs", "[pr
     CHECK(model.distortion(device(), data.view().slice_rows(0, 1)).pairs == 0);
 }
 
+TEST_CASE("one huge row hides no other pair's distortion", "[projection]") {
+    Grid x = low_rank(12, 150, 4, 1);
+    x[GENERATE(0, 5)] = Vector(150, GENERATE(1e20, 1e250));
+    Data<double> data(x);
+    const Distortion found = fit_gaussian(device(), data.samples(), {.keep = 100}).distortion(device(), data.samples());
+    CHECK(found.pairs == 66);
+    CHECK(found.worst < 0.6);
+}
+
 TEST_CASE("sampled pairs follow the seed, and not the order of the rows", "[projection]") {
     // Each row's neighbours equal it, so pairs of neighbours would not count.
     Grid x;

@@ -62,7 +62,9 @@ TEST_CASE("random projections keep every distance between ISOLET's rows", "[isol
     const RandomProjection model = fit_projection(kind, rows, {.eps = 0.45});
     const Grid x = to_grid(rows);
     const Grid scores = to_grid(model.transform(device(), rows));
-    const auto squared_distance = [](const Vector& a, const Vector& b) { return dot(a, a) + dot(b, b) - 2 * dot(a, b); };
+    const auto squared_distance = [](const Vector& a, const Vector& b) {
+        return dot(a, a) + dot(b, b) - 2 * dot(a, b);
+    };
     Vector distortions;
     for (Index a = 0; a < rows.rows; ++a) {
         for (Index b = 0; b < a; ++b) {
@@ -87,6 +89,7 @@ TEST_CASE("MNIST", "[mnist]") {
     CHECK(std::abs(std::reduce(ratios.begin(), ratios.end()) - 0.950196) < 1e-6);
     CHECK(largest_relative_difference(pca.explained_variance().first(2), {332724.667, 243283.939}) < 2e-6);
 
+    if (!simulated()) CHECK(fit_pca(device(), images.values).warnings().empty());
     const Pca by_svd = fit_pca(device(), images.values, {.keep = Variance{0.95}, .solver = PcaSolver::svd});
     CHECK(largest_difference(to_grid(pca.components()), to_grid(by_svd.components())) < 1e-3);
 }

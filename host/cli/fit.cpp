@@ -82,6 +82,14 @@ AnyModel fit(const FitCommand& command, const Job& job, const Settings& settings
                                   : fit_pca(job.device, job.samples(), options);
 }
 
+/// The model is sound even if this fails.
+Distortion measure(const RandomProjection& projection, Job& job) try {
+    return projection.distortion(job.device, job.samples(), {.seed = projection.seed()});
+} catch (const Error& error) {
+    job.warn({fmt::format("the distortion could not be measured: {}", error.what())});
+    return {};
+}
+
 }  // namespace
 
 void run(const FitCommand& command, const Settings& settings) {
@@ -92,11 +100,9 @@ void run(const FitCommand& command, const Settings& settings) {
     const AnyModel model = timed(job.seconds.fit, [&] { return fit(command, job, settings); });
     job.warn(warnings_of(model));
     double measuring = 0;
-    std::optional<Distortion> distortion;
-    if (const auto* projection = std::get_if<RandomProjection>(&model)) {
-        distortion = timed(measuring,
-                           [&] { return projection->distortion(job.device, job.samples(), {.seed = settings.seed}); });
-    }
+    const auto* projection = std::get_if<RandomProjection>(&model);
+    const Distortion distortion =
+        projection != nullptr ? timed(measuring, [&] { return measure(*projection, job); }) : Distortion();
 
     if (command.model) {
         timed(job.seconds.write, [&] {
@@ -114,8 +120,8 @@ void run(const FitCommand& command, const Settings& settings) {
     if (settings.json) {
         Json result = job.to_json();
         result.update(to_json(model));
-        if (distortion) {
-            result["distortion"] = to_json(*distortion);
+        if (projection != nullptr) {
+            result["distortion"] = to_json(distortion);
             result["seconds"]["distortion"] = measuring;
         }
         print_json(result);
@@ -123,7 +129,7 @@ void run(const FitCommand& command, const Settings& settings) {
         fmt::print("{}: read in {:.3f} s, fitted in {:.3f} s on {}\n", job.describe_data(), job.seconds.read,
                    job.seconds.fit, job.device.info().id);
         print_model(model);
-        if (distortion) print_distortion(*distortion, command.projection.eps);
+        if (projection != nullptr) print_distortion(distortion, projection->eps());
     }
     job.print_warnings();
 }

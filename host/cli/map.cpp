@@ -1,5 +1,4 @@
-#include <unordered_set>
-
+#include "cli/column_names.hpp"
 #include "cli/device_choice.hpp"
 #include "cli/job.hpp"
 #include "cli/model_output.hpp"
@@ -26,22 +25,6 @@ void check_columns(const MapCommand& command, const LinearModel& model, Index co
                                 may_be_label ? "; repeat any `label` and `drop` that the fit was given" : ""));
 }
 
-/// A column that has moved is a mistake. One that has another name may only have been renamed.
-void check_names(const std::vector<std::string>& fitted, Job& job) {
-    const std::vector<std::string>& given = job.table.column_names;
-    if (given.empty() || fitted.empty() || given == fitted) return;
-    const auto describe = [&](std::size_t j) {
-        return fmt::format("column {} is '{}', but in the fit it was '{}'", j + 1, given[j], fitted[j]);
-    };
-    const std::unordered_set<std::string_view> known(fitted.begin(), fitted.end());
-    for (std::size_t j = 0; j < given.size(); ++j) {
-        if (given[j] != fitted[j] && known.contains(given[j])) {
-            throw DataError(describe(j) + "; the columns must come in the same order");
-        }
-    }
-    job.warn({describe(std::ranges::mismatch(given, fitted).in1 - given.begin())});
-}
-
 }  // namespace
 
 void run(const MapCommand& command, const Settings& settings) {
@@ -59,7 +42,7 @@ void run(const MapCommand& command, const Settings& settings) {
     job.seconds.read += loading;
     const Index rows = job.samples().rows();
     check_columns(command, model, job.samples().columns());
-    if (!command.inverse) check_names(saved.column_names(), job);
+    if (!command.inverse) match_columns(saved.column_names(), job);
 
     if (command.output) {
         job.write_mapped(model, command.inverse, *command.output, settings);

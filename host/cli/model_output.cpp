@@ -141,15 +141,16 @@ Json to_json(const AnyModel& model) {
 }
 
 Json to_json(const Distortion& distortion) {
+    const auto measured = [&](double value) { return distortion.pairs > 0 ? Json(value) : Json(); };
     return {{"pairs", distortion.pairs},
-            {"median", distortion.median},
-            {"worst", distortion.worst},
-            {"within_eps", distortion.within_eps}};
+            {"median", measured(distortion.median)},
+            {"worst", measured(distortion.worst)},
+            {"within_eps", measured(distortion.within_eps)}};
 }
 
 void print_distortion(const Distortion& distortion, double eps) {
     if (distortion.pairs == 0)
-        return fmt::print("\nNo two sampled rows differ, so there is no distortion to measure.\n");
+        return fmt::print("\nNo pair of different rows was measured, so the distortion is unknown.\n");
     fmt::print("\nDistortion of squared distances, over {} pair{} of rows\n", distortion.pairs,
                distortion.pairs > 1 ? "s" : "");
     fmt::print("  median {:>8.2f}%\n  worst  {:>8.2f}%\n", 100 * distortion.median, 100 * distortion.worst);

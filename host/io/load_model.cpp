@@ -103,10 +103,12 @@ RandomProjection read_projection(ModelReader& reader, bool sparse) {
         .n_components = reader.number<Index>("n_components", 1, methods::kLargestProjection),
         .columns = reader.number<Index>("columns", 1, methods::kLargestProjection),
         .density = sparse ? std::optional(reader.number("density", kAboveZero, 1.0)) : std::nullopt,
-        .eps = reader.number("eps", kAboveZero, 1.0),
+        .eps = reader.number("eps", kAboveZero, std::nextafter(1.0, 0.0)),
         .rows = reader.number<Index>("rows", 1),
         .warnings = reader.note<std::vector<std::string>>("warnings")};
-    LinearMap scaling = reader.note<bool>("standardize") ? read_scaling(reader, recipe.columns) : LinearMap();
+    if (!sparse && reader.has("density")) throw reader.bad_value("kind");
+    if (reader.note<bool>("standardize") != reader.has("mean")) throw reader.bad_value("standardize");
+    LinearMap scaling = reader.has("mean") ? read_scaling(reader, recipe.columns) : LinearMap();
     return make_projection(std::move(scaling), methods::Projection(std::move(recipe)));
 }
 

@@ -21,7 +21,7 @@ public:
     std::vector<double> vector(const char* name, Index size, double least = -std::numeric_limits<double>::max());
     Matrix<double> matrix(const char* name, Index rows, Index columns);
 
-    bool has(const char* key) const { return metadata_.contains(key); }
+    bool has(const char* key) const { return metadata_.contains(key) || tensors_.contains(key); }
     const std::string& word(const char* key) const;
 
     /// The one of `choices` that the word names.

@@ -23,7 +23,7 @@ void check_input(backend::Backend& backend, const LinearMap& map, Direction dire
 
 [[noreturn]] void explain_non_finite(backend::Backend& backend, const Samples& input) {
     methods::check_finite(backend, input);
-    throw DataError(fmt::format("a row lies so far from the fitted data that its result overflows float{}",
+    throw DataError(fmt::format("a row is so large for this model that its result overflows float{}",
                                 input.dtype() == Dtype::f32 ? 32 : 64));
 }
 

@@ -8,7 +8,7 @@
 namespace lowdim {
 
 struct Progress {
-    std::string_view stage;  ///< "reading", "moments", "products", "network", "spectrum" or "scores"
+    std::string_view stage;  ///< "reading", "moments", "products", "network", "spectrum", "matrix" or "scores"
     Index done = 0;          ///< bytes, rows, columns or nodes
     Index total = 0;         ///< 0 where it is not known
 };

@@ -42,7 +42,8 @@ Grid gaussian_matrix(std::uint64_t seed, Index rows, Index columns) {
             const auto words = philox(seed, j / 4, (6ULL << 56) + i);
             const double u = std::ldexp(static_cast<float>(words[j & 2] / 2 | 1), -31);
             const double angle = std::numbers::pi * (std::ldexp(words[(j & 2) + 1], -31) - 0.25);
-            matrix[i][j] = std::sqrt(-2 * std::log(u) / static_cast<double>(rows)) * (j % 2 == 0 ? std::cos(angle) : std::sin(angle));
+            matrix[i][j] = std::sqrt(-2 * std::log(u) / static_cast<double>(rows)) *
+                           (j % 2 == 0 ? std::cos(angle) : std::sin(angle));
         }
     }
     return matrix;

@@ -31,8 +31,9 @@ Matrix<double> components_of(backend::Backend& backend, const Axes& axes, Index 
     return components;
 }
 
-std::vector<std::string> warnings_about(const Solution& solution, Index count, const Columns& columns,
+std::vector<std::string> warnings_about(const Problem& problem, const Solution& solution, Index count,
                                         const PcaOptions& options) {
+    const Columns& columns = problem.columns();
     std::vector<std::string> warnings;
     const Index rank = std::ssize(solution.axes.values);
     if (columns.total_variance == 0) {
@@ -44,11 +45,14 @@ std::vector<std::string> warnings_about(const Solution& solution, Index count, c
                         solution.lost_from ? "the solver finds" : "the data has", rank, count - rank, count,
                         count - rank == 1 ? "has" : "have"));
     }
-    if (solution.lost_from) {
+    // Whoever keeps every component in float32 knows that the last are rounding.
+    const bool expected = std::holds_alternative<std::monostate>(options.keep) && problem.precision() == Dtype::f32;
+    if (solution.lost_from && !expected) {
         warnings.push_back(fmt::format(
-            "from component {} on, the {} solver cannot tell the variances from its own rounding; unless the data is "
-            "rank-deficient, they are wrong, and need all the rows at once with `solver` svd",
-            *solution.lost_from + 1, name_of(solution.solver)));
+            "from component {} on, the variances are near the {} solver's rounding, and may be inaccurate; that is "
+            "harmless if columns depend on each other, and else `solver` svd resolves them{}",
+            *solution.lost_from + 1, name_of(solution.solver),
+            problem.has_rows() ? "" : ", from all the rows at once"));
     }
     if (std::holds_alternative<Mle>(options.keep) && rank == columns.rows - 1 && rank < columns.size()) {
         warnings.push_back(fmt::format(
@@ -90,7 +94,7 @@ Pca assemble(const Problem& problem, const Solution& solution, const PcaOptions&
                        .whitened = options.whiten,
                        .solver = solution.solver,
                        .convergence = solution.convergence,
-                       .warnings = warnings_about(solution, count, columns, options)};
+                       .warnings = warnings_about(problem, solution, count, options)};
     std::vector<double> variances = solution.axes.values;
     variances.resize(count);
     for (const double variance : variances) {

@@ -11,37 +11,38 @@
 namespace lowdim {
 namespace {
 
-/// The squared distances between a few rows, in units of `scale` unless that is empty.
+/// The distances between a few rows, in units of `scale` unless that is empty. No square overflows or underflows.
 class Distances {
 public:
     Distances(backend::Backend& backend, Matrix<double> rows, std::span<const double> scale) : rows_(std::move(rows)) {
         double largest = 0;
-        for (Index i = rows_.rows() - 1; i >= 0; --i) {
+        for (Index i = 0; i < rows_.rows(); ++i) {
             const std::span row = rows_.row(i);
-            for (Index j = 0; j < rows_.columns(); ++j) row[j] = row[j] / 2 - rows_(0, j) / 2;
             for (std::size_t j = 0; j < scale.size(); ++j) row[j] /= scale[j];
             largest = std::max(largest, backend::largest_magnitude(row));
         }
-        unit_ = 1 / methods::prescale_for(largest, Dtype::f64);
-        for (Index i = 0; i < rows_.rows() && unit_ != 1; ++i) methods::multiply(rows_.row(i), 1 / unit_);
+        prescale_ = methods::prescale_for(largest, Dtype::f64);
+        for (Index i = 0; i < rows_.rows() && prescale_ != 1; ++i) methods::multiply(rows_.row(i), prescale_);
         gram_ = backend.algebra->multiply({rows_}, backend::transposed(rows_));
     }
 
-    /// Distances are multiples of this, so that no square overflows.
-    double unit() const { return unit_; }
-
-    double squared(Index a, Index b) const {
+    /// From the Gram matrix, unless the rows are too close for it to tell.
+    double between(Index a, Index b) const {
         const double lengths = gram_(a, a) + gram_(b, b);
-        if (const double quick = lengths - 2 * gram_(a, b); quick > 1e-7 * lengths) return quick;
+        const double squared = lengths - 2 * gram_(a, b);
+        if (squared > std::max(1e-8 * lengths, 1e-280)) return std::sqrt(squared) / prescale_;
+
         std::vector step(rows_.row(a).begin(), rows_.row(a).end());
         backend::add_multiple(step, -1, rows_.row(b));
-        return backend::dot(step, step);
+        const double closer = methods::prescale_for(backend::largest_magnitude(step), Dtype::f64);
+        methods::multiply(step, closer);
+        return std::sqrt(backend::dot(step, step)) / closer / prescale_;
     }
 
 private:
-    Matrix<double> rows_;  ///< less the first
+    Matrix<double> rows_;
     Matrix<double> gram_;
-    double unit_ = 1;
+    double prescale_ = 1;
 };
 
 /// Each sampled row serves in about 16 pairs, so that few have to be projected. If that is still costly, it serves in
@@ -79,15 +80,14 @@ std::vector<double> distortions(const Device& device, const RandomProjection& mo
         backend.maps->gather({samples, partition, backend::Partition::kTraining, backend::Scaling(samples.columns())});
     const Distances after(backend, scores_of(device, model, rows, samples.dtype()), {});
     const Distances before(backend, std::move(rows), model.scale());
-    const double units = after.unit() / before.unit();
 
     const std::vector<Index> ring = random_order(backend, count, options.seed);
     std::vector<double> found;
     for (Index pair = 0; pair < std::min(options.pairs, count * (count - 1) / 2); ++pair) {
         const Index a = ring[pair % count];
         const Index b = ring[(pair + 1 + pair / count) % count];
-        if (const double squared = before.squared(a, b); squared > 0) {
-            found.push_back(std::abs(after.squared(a, b) * units / squared * units - 1));
+        if (const double distance = before.between(a, b); distance > 0 && std::isfinite(distance)) {
+            found.push_back(std::abs(std::pow(after.between(a, b) / distance, 2) - 1));
         }
     }
     return found;

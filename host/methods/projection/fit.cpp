@@ -39,7 +39,8 @@ Index count_for_eps(Index rows, Index columns, double eps) {
         enough ? fmt::format("the smallest `eps` that reduces it is {}, or", *enough) : "no `eps` reduces it, so"));
 }
 
-std::vector<std::string> warnings_about(backend::Backend& backend, const ProjectionRecipe& recipe) {
+std::vector<std::string> warnings_about(backend::Backend& backend, const ProjectionRecipe& recipe,
+                                        const ProgressCallback& progress) {
     std::vector<std::string> warnings;
     if (recipe.n_components >= recipe.columns) {
         warnings.push_back(
@@ -50,6 +51,7 @@ std::vector<std::string> warnings_about(backend::Backend& backend, const Project
     constexpr Index kBand = 1 << 16;
     Index empty = 0;
     for (Index first = 0; first < recipe.n_components; first += kBand) {
+        methods::report(progress, {"matrix", first, recipe.n_components});
         const auto band = recipe.matrix().slice_rows(first, std::min(kBand, recipe.n_components - first));
         const std::vector<Index> starts = backend.sparse->starts(band);
         for (Index i = 0; i < band.rows; ++i) empty += static_cast<Index>(starts[i] == starts[i + 1]);
@@ -90,7 +92,7 @@ RandomProjection fit(backend::Backend& backend, const Samples& samples, const Pr
                             .eps = options.eps,
                             .rows = rows};
     if (kind == ProjectionKind::sparse) recipe.density = options.density.value_or(1 / std::sqrt(columns));
-    recipe.warnings = warnings_about(backend, recipe);
+    recipe.warnings = warnings_about(backend, recipe, options.progress);
     return make_projection(scaling_for(backend, samples, options), methods::Projection(std::move(recipe)));
 }
 

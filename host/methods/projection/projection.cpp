@@ -26,7 +26,7 @@ void check_room(const ProjectionRecipe& recipe, double copies, std::string_view 
     const double bytes = copies * sizeof(double) * static_cast<double>(recipe.n_components * recipe.columns);
     if (bytes <= static_cast<double>(backend::host_memory_bytes())) return;
     throw OutOfMemory(
-        fmt::format("{} of a {} × {} projection takes about {:.3g} GB, which is more than this machine has", name,
+        fmt::format("{} of a {} × {} projection takes up to {:.3g} GB, which is more than this machine has", name,
                     recipe.n_components, recipe.columns, bytes / 1e9));
 }
 
@@ -73,7 +73,8 @@ Matrix<double> Projection::encoder(backend::Backend& backend) const {
 MatrixView<const double> Projection::decoder(backend::Backend& backend) const {
     const std::lock_guard lock(inverse_->mutex);
     if (inverse_->decoder.rows() == 0) {
-        check_room(recipe_, 4, "the pseudo-inverse");
+        const auto [shorter, longer] = std::minmax(recipe_.n_components, recipe_.columns);
+        check_room(recipe_, 5 + 5 * static_cast<double>(shorter) / static_cast<double>(longer), "the pseudo-inverse");
         inverse_->decoder = transposed_pseudo_inverse(backend, encoder(backend));
     }
     return inverse_->decoder;
