@@ -8,7 +8,7 @@
 namespace bench {
 namespace {
 
-Workload checked(const Matrix<float>& x, PcaReference reference, Index count, auto fit) {
+Workload checked(const Matrix<float>& x, PcaReference reference, Index count, const auto& fit) {
     return {describe(x), kFloat32Tolerance,
             resident(x, fit, [count, reference = share(std::move(reference))](const Device&, const Pca& model) {
                 return reference->error_of(model, count);
@@ -19,7 +19,7 @@ auto fit_with(const PcaOptions& options) {
     return [=](const Device& device, MatrixView<const float> x) { return fit_pca(device, x, options); };
 }
 
-Workload on_images(Inputs& inputs, PcaReference reference, Index count, auto fit) {
+Workload on_images(Inputs& inputs, PcaReference reference, Index count, const auto& fit) {
     Workload workload = checked(inputs.images(), std::move(reference), count, fit);
     workload.data += ", " + inputs.images_name();
     return workload;

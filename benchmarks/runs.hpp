@@ -24,7 +24,7 @@ std::string describe(const Matrix<T>& x) {
 
 /// Times `compute(device, x)` with x in host memory, and checks it with `error_of(device, result)`.
 template <Real T>
-auto from_host(const Matrix<T>& x, auto compute, auto error_of) {
+auto from_host(const Matrix<T>& x, const auto& compute, const auto& error_of) {
     return [=, view = x.view()](const Device& device) -> Run {
         return
             [=]() -> Check { return [=, result = share(compute(device, view))] { return error_of(device, *result); }; };
@@ -33,7 +33,7 @@ auto from_host(const Matrix<T>& x, auto compute, auto error_of) {
 
 /// The same with x in the device's memory.
 template <Real T>
-auto resident(const Matrix<T>& x, auto compute, auto error_of) {
+auto resident(const Matrix<T>& x, const auto& compute, const auto& error_of) {
     return [=, view = x.view()](const Device& device) -> Run {
         const auto uploaded = share(device.upload(view));
         return [uploaded, run = from_host(*uploaded, compute, error_of)(device)] { return run(); };

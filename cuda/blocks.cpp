@@ -41,7 +41,7 @@ public:
             unpinned_ = Matrix<T>(1, slots_.size());
             staging_ = unpinned_.data();
         }
-        for (Index block : {0, 1}) release(block);  // the uploads wait for the allocation
+        for (const Index block : {0, 1}) release(block);  // the uploads wait for the allocation
     }
     ~Uploader() { cudaStreamSynchronize(context_.upload_stream()); }
     Uploader(const Uploader&) = delete;

@@ -3,7 +3,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-scripts/packages.sh clang-format clang-tidy libomp-dev shellcheck python3-venv
+# clang-tidy 22 skips system headers, which makes it four times as fast as Debian's default one.
+scripts/packages.sh clang-format clang-tidy-22 libomp-22-dev shellcheck python3-venv
 scripts/build.sh
 python3 -m venv .venv
 .venv/bin/pip install --quiet --disable-pip-version-check ruff==0.17.8 mypy==2.5.0 -r benchmarks/requirements.txt
@@ -16,9 +17,9 @@ shellcheck scripts/*.sh .ci/*
 .venv/bin/mypy
 
 # clang-tidy cannot parse this toolkit's CUDA, so .cu files answer to nvcc's warnings alone.
-clang-tidy --quiet examples/host/main.cpp -- -std=c++20 -Iinclude
-[[ ! -d /usr/local/cuda ]] || clang-tidy --quiet examples/device/main.cpp -- -std=c++20 -Iinclude -isystem/usr/local/cuda/include
-run-clang-tidy -p build -quiet '\.cpp$' >build/clang-tidy.log 2>&1 || {
-    grep -vE '^(clang-tidy|[0-9]+ warnings? generated)' build/clang-tidy.log
+clang-tidy-22 --quiet examples/host/main.cpp -- -std=c++20 -Iinclude
+[[ ! -d /usr/local/cuda ]] || clang-tidy-22 --quiet examples/device/main.cpp -- -std=c++20 -Iinclude -isystem/usr/local/cuda/include
+run-clang-tidy-22 -p build -quiet '\.cpp$' >build/clang-tidy.log 2>&1 || {
+    grep -vE '^(\[ *[0-9]+/|[0-9]+ warnings? generated|$)' build/clang-tidy.log
     exit 1
 }

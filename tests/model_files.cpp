@@ -45,7 +45,7 @@ TEST_CASE("a model opens whole, and runs on another device", "[saving]") {
     Data<double> data(awkward(60, 5));
     const auto check_round_trip = [&]<class Model>(const Model& model, std::string_view kind) {
         save(model, path);
-        const auto loaded = load<Model>(path);
+        auto loaded = load<Model>(path);
         const Matrix<double> scores = model.transform(device(), data.view());
         CHECK(SavedModel(path).kind() == kind);
         CHECK(to_grid(loaded.transform(device(), data.view())) == to_grid(scores));

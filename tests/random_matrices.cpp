@@ -1,6 +1,7 @@
 // The entries of random projections: their frozen definition, and their distribution.
 #include <zlib.h>
 
+#include <numbers>
 #include <numeric>
 
 #include "support/projection_checks.hpp"
@@ -87,7 +88,7 @@ TEST_CASE("entries have the right moments, and are independent", "[entries]") {
     CHECK(std::abs(mean_of([](double a) { return a != 0; }) - density) <= slack * std::sqrt(density * (1 - density)));
     if (kind == gaussian) {
         for (const double x : {-3.5, -2.0, -0.3, 1.0, 3.0}) {
-            const double below = std::erfc(-x / std::sqrt(2)) / 2;
+            const double below = std::erfc(-x / std::numbers::sqrt2) / 2;
             CHECK(std::abs(mean_of([=](double a) { return a < x; }) - below) < slack * std::sqrt(below * (1 - below)));
         }
     }

@@ -1,7 +1,7 @@
+#include "cli/any_model.hpp"
 #include "cli/column_names.hpp"
 #include "cli/device_choice.hpp"
 #include "cli/job.hpp"
-#include "cli/model_output.hpp"
 #include "cli/outputs.hpp"
 
 namespace lowdim::cli {

@@ -21,7 +21,7 @@ std::optional<Number> to_number(std::string_view text) {
 /// An option whose text `parse` turns into a value, or into nothing if it is not what `allowed` describes.
 template <class Target, class Parse>
 CLI::Option* add_parsed(CLI::App& app, const std::string& name, const std::string& placeholder, Target& target,
-                        const std::string& help, Parse parse, const std::string& allowed) {
+                        const std::string& help, const Parse& parse, const std::string& allowed) {
     const std::string shown = name.substr(0, name.find(','));
     const auto store = [=, &target](const std::string& text) {
         const auto value = parse(text);

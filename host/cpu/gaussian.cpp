@@ -14,19 +14,19 @@ using backend::RandomMatrix;
 /// One row's entries from `first`, which is a multiple of 4. A lane works through one output of Philox.
 template <Real T>
 LOWDIM_VECTORIZED void draw_row(std::uint64_t seed, std::uint64_t stream, Index first, std::span<T> out) {
-    constexpr int kOutputs = 32;
+    constexpr Index kOutputs = 32;
     std::array<std::uint32_t, 4 * kOutputs> words;
     std::array<float, 4 * kOutputs> entries;
     for (Index done = 0; done < std::ssize(out); done += std::ssize(entries)) {
         const auto position = static_cast<std::uint32_t>((first + done) / 4);
-        for (int i = 0; i < kOutputs; ++i) {
-            const auto [a, b, c, d] = philox_words(seed, stream, position + i);
+        for (Index i = 0; i < kOutputs; ++i) {
+            const auto [a, b, c, d] = philox_words(seed, stream, position + static_cast<std::uint32_t>(i));
             words[4 * i] = a;
             words[4 * i + 1] = b;
             words[4 * i + 2] = c;
             words[4 * i + 3] = d;
         }
-        for (int i = 0; i < 4 * kOutputs; i += 2) {
+        for (Index i = 0; i < 4 * kOutputs; i += 2) {
             const backend::GaussianPair pair = backend::gaussian_pair(words[i], words[i + 1]);
             entries[i] = pair.first;
             entries[i + 1] = pair.second;

@@ -87,19 +87,20 @@ void scale_transposed(ScaledTiles<double>& tiles, MatrixView<const T> block, Mat
 /// The triangle so far and the next stretch of the long side lie side by side, and are reduced to the next triangle.
 template <Real T>
 Matrix<double> triangle_of(const Rows<T>& rows, const ScaledRows& z, int threads) {
-    const auto [side, long_side] = std::minmax(rows.view.rows, rows.view.columns);
-    const Index stretch = std::min(long_side, std::max(3 * side, kLongestSum));
+    const Index side = std::min(rows.view.rows, rows.view.columns);
+    const Index length = std::max(rows.view.rows, rows.view.columns);
+    const Index stretch = std::min(length, std::max(3 * side, kLongestSum));
     ScaledTiles<double> tiles(z.scaling, rows.view.rows, threads);
     Matrix<double> work = backend::zeros<double>(side, side + stretch);
     const auto incoming = [&](Index count) { return work.view().slice_columns(side, count); };
     const auto reduce = [&](Index done, Index count) {
-        z.report(done, long_side);
+        z.report(done, length);
         const blas::Threads scope(workers_for(side * side, threads));
         lapack::reduce_to_lower(work.view().slice_columns(0, side + count));
     };
 
     if (z.is_wide()) {
-        for_each_piece(0, long_side, stretch, [&](Index first, Index count) {
+        for_each_piece(0, length, stretch, [&](Index first, Index count) {
             scale_panel(tiles.scaling(), rows.view, first, incoming(count), threads);
             reduce(first, count);
         });

@@ -72,7 +72,7 @@ std::string delimiters_to_try(std::string_view text, const ReadOptions& options)
     const bool may_be_one_column = options.decimal == ',' || text.find_first_of("\r\n") < text.find_first_of(kDigits);
     std::string delimiters = options.decimal == ',' ? ";\t|, " : ",\t;| ";
     std::erase_if(delimiters, [&](char delimiter) {
-        return text.find(delimiter) == std::string_view::npos && !(delimiter == ';' && may_be_one_column);
+        return text.find(delimiter) == std::string_view::npos && (delimiter != ';' || !may_be_one_column);
     });
     return delimiters.empty() ? "," : delimiters;
 }

@@ -18,7 +18,7 @@ Outcome run_lowdim(const Scratch& folder, const std::string& arguments) {
     const auto program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("lowdim");
     const std::string line =
         fmt::format("cd '{}' && '{}' >stdout 2>stderr {}", folder.path().string(), program.string(), arguments);
-    const int status = std::system(line.c_str());
+    const int status = std::system(line.c_str());  // NOLINT(bugprone-command-processor): as a user would
     return {WEXITSTATUS(status), folder.read("stdout"), folder.read("stderr")};
 }
 

@@ -102,8 +102,8 @@ Index minka_count(const Vector& variances, Index rows) {
         const auto k = static_cast<double>(count);
         const double noise = std::accumulate(variances.begin() + count, variances.end(), 0.0) / (d - k);
         const double m = d * k - k * (k + 1) / 2;
-        double sum =
-            -k * std::log(2) - n * (d - k) / 2 * std::log(noise) + (m + k) / 2 * std::log(2 * pi) - k / 2 * std::log(n);
+        double sum = -k * std::numbers::ln2 - n * (d - k) / 2 * std::log(noise) + (m + k) / 2 * std::log(2 * pi) -
+                     k / 2 * std::log(n);
         for (Index i = 0; i < count; ++i) {
             const double half = (d - static_cast<double>(i)) / 2;
             sum += std::lgamma(half) - half * std::log(pi) - n / 2 * std::log(variances[i]);

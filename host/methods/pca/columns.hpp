@@ -11,8 +11,7 @@ namespace lowdim::methods::pca {
 ///
 /// The solvers work on Z, the rows after `working`. Its largest deviation is near 1, so nothing overflows.
 struct Columns {
-    /// `dtype` is the precision in which the data was stored.
-    Columns(const backend::PartMoments& moments, Dtype dtype, bool standardize);
+    Columns(const backend::PartMoments& moments, Dtype stored_as, bool standardize);
 
     Index size() const { return std::ssize(working); }
 

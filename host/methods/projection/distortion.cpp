@@ -57,7 +57,7 @@ std::vector<Index> random_order(backend::Backend& backend, Index count, std::uin
     const Matrix<double> keys = backend.random->normals(seed, stream(methods::Purpose::sampled_pairs, 0), 1, count);
     std::vector<Index> order(count);
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](Index i) { return keys(0, i); });
+    std::ranges::sort(order, {}, [&](Index i) { return std::pair(keys(0, i), i); });
     return order;
 }
 

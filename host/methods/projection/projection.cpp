@@ -71,7 +71,7 @@ Matrix<double> Projection::encoder(backend::Backend& backend) const {
 }
 
 MatrixView<const double> Projection::decoder(backend::Backend& backend) const {
-    const std::lock_guard lock(inverse_->mutex);
+    const std::scoped_lock lock(inverse_->mutex);
     if (inverse_->decoder.rows() == 0) {
         const auto [shorter, longer] = std::minmax(recipe_.n_components, recipe_.columns);
         check_room(recipe_, 5 + 5 * static_cast<double>(shorter) / static_cast<double>(longer), "the pseudo-inverse");

@@ -17,41 +17,6 @@ void print_abridged(Index lines, const std::function<std::string(Index)>& line) 
     }
 }
 
-Json own_json(const ZScale& model) { return {{"kind", "zscale"}, {"mean", model.mean()}, {"scale", model.scale()}}; }
-
-Json own_json(const Pca& pca) {
-    Json result{{"kind", "pca"},
-                {"rows", pca.rows()},
-                {"solver", name_of(pca.solver())},
-                {"standardize", pca.standardized()},
-                {"whiten", pca.whitened()},
-                {"noise_variance", pca.noise_variance()}};
-    if (const auto convergence = pca.convergence()) {
-        result["residual"] = convergence->residual;
-        result["sweeps"] = convergence->sweeps;
-    }
-    result["explained_variance"] = pca.explained_variance();
-    result["explained_variance_ratio"] = pca.explained_variance_ratio();
-    result["singular_values"] = pca.singular_values();
-    return result;
-}
-
-Json own_json(const Network& network) {
-    Json result{{"kind", "network"}};
-    result.update(to_json(network.growth()));
-    return result;
-}
-
-Json own_json(const RandomProjection& model) {
-    Json result{{"kind", name_of(model.kind())},
-                {"rows", model.rows()},
-                {"seed", model.seed()},
-                {"eps", model.eps()},
-                {"standardize", model.standardized()}};
-    if (model.kind() == ProjectionKind::sparse) result["density"] = model.density();
-    return result;
-}
-
 void print(const RandomProjection& model) {
     const bool sparse = model.kind() == ProjectionKind::sparse;
     fmt::print("A {} random projection from {}{} columns to {}, with seed {}{}\n", sparse ? "sparse" : "Gaussian",
@@ -98,55 +63,6 @@ void print(const Network& network) {
 }
 
 }  // namespace
-
-AnyModel model_in(const SavedModel& saved) {
-    if (saved.kind() == "zscale") return saved.as<ZScale>();
-    if (saved.kind() == "pca") return saved.as<Pca>();
-    if (saved.kind() == "network") return saved.as<Network>();
-    return saved.as<RandomProjection>();
-}
-
-const LinearModel& as_linear(const AnyModel& model) {
-    return std::visit([](const LinearModel& linear) -> const LinearModel& { return linear; }, model);
-}
-
-std::vector<std::string> warnings_of(const AnyModel& model) {
-    if (const auto* pca = std::get_if<Pca>(&model)) return pca->warnings();
-    if (const auto* network = std::get_if<Network>(&model)) return network->growth().warnings;
-    if (const auto* projection = std::get_if<RandomProjection>(&model)) return projection->warnings();
-    return {};
-}
-
-Json to_json(const Growth& growth) {
-    Json result{
-        {"split",
-         {{"training", growth.rows.training}, {"validation", growth.rows.validation}, {"test", growth.rows.test}}},
-        {"stop", name_of(growth.stop)},
-        {"epochs", Json::array()},
-        {"converged", Json::array()},
-        {"train_mse", growth.train_mse},
-        {"validation_mse", growth.validation_mse}};
-    if (!growth.test_mse.empty()) result["test_mse"] = growth.test_mse;
-    for (const NodeTraining& node : growth.nodes) {
-        result["epochs"].push_back(node.epochs);
-        result["converged"].push_back(node.converged);
-    }
-    return result;
-}
-
-Json to_json(const AnyModel& model) {
-    Json result{{"columns", as_linear(model).columns()}, {"n_components", as_linear(model).n_components()}};
-    result.update(std::visit([](const auto& typed) { return own_json(typed); }, model));
-    return result;
-}
-
-Json to_json(const Distortion& distortion) {
-    const auto measured = [&](double value) { return distortion.pairs > 0 ? Json(value) : Json(); };
-    return {{"pairs", distortion.pairs},
-            {"median", measured(distortion.median)},
-            {"worst", measured(distortion.worst)},
-            {"within_eps", measured(distortion.within_eps)}};
-}
 
 void print_distortion(const Distortion& distortion, double eps) {
     if (distortion.pairs == 0)
