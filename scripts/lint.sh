@@ -17,9 +17,10 @@ shellcheck scripts/*.sh .ci/*
 .venv/bin/mypy
 
 # clang-tidy cannot parse this toolkit's CUDA, so .cu files answer to nvcc's warnings alone.
+# Catch2's macros use __COUNTER__, which clang calls an extension.
 clang-tidy-22 --quiet examples/host/main.cpp -- -std=c++20 -Iinclude
 [[ ! -d /usr/local/cuda ]] || clang-tidy-22 --quiet examples/device/main.cpp -- -std=c++20 -Iinclude -isystem/usr/local/cuda/include
-run-clang-tidy-22 -p build -quiet '\.cpp$' >build/clang-tidy.log 2>&1 || {
+run-clang-tidy-22 -p build -quiet -extra-arg=-Wno-c2y-extensions '\.cpp$' >build/clang-tidy.log 2>&1 || {
     grep -vE '^(\[ *[0-9]+/|[0-9]+ warnings? generated|$)' build/clang-tidy.log
     exit 1
 }
