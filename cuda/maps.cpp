@@ -15,7 +15,6 @@ bool apply_map(Context& context, const backend::RowMap& map, MatrixView<const T>
     const Index length =
         map.weights || to_host ? block_rows<T>(context, in.rows, columns) : long_block_rows(context, in);
     const Buffer<backend::ColumnScale> scaling(context, map.scaling);
-    const Buffer<backend::ColumnScale> identity(context, backend::Scaling(map.weights ? out.columns : 0));
     const Matrix<T> weights = map.weights ? context.clone<T>(map.weights->as<T>()) : Matrix<T>();
     const Buffer<T> scaled(context, map.weights ? length * device_stride<T>(columns) : 0);
     const Buffer<T> results(context, to_host ? length * out.columns : 0);
@@ -34,7 +33,7 @@ bool apply_map(Context& context, const backend::RowMap& map, MatrixView<const T>
         } else if (map.direction == Direction::forward) {
             scale(from, between);
             blas::multiply<T>(context, between, false, weights, true, to);
-            scale_rows<T>(context, identity.data(), map.direction, {to}, to, not_finite.data());
+            flag_non_finite<T>(context, to, not_finite.data());
         } else {
             blas::multiply<T>(context, from, false, weights, false, between);
             scale(between, to);

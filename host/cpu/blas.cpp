@@ -103,18 +103,18 @@ void multiply(MatrixView<const T> left, bool transpose_left, MatrixView<const T>
 }
 
 template <Real T>
-void cross_products(MatrixView<const T> x, bool of_rows, MatrixView<T> out) {
+void row_products(MatrixView<const T> x, MatrixView<T> out) {
     const T one = 1;
     const T zero = 0;
-    by_precision<T>(ssyrk_, dsyrk_)("U", of_rows ? "T" : "N", Extent(out.rows), Extent(of_rows ? x.columns : x.rows),
-                                    &one, x.data, Extent(x.stride), &zero, out.data, Extent(out.stride), 1, 1);
+    by_precision<T>(ssyrk_, dsyrk_)("U", "T", Extent(out.rows), Extent(x.columns), &one, x.data, Extent(x.stride),
+                                    &zero, out.data, Extent(out.stride), 1, 1);
 }
 
 template void multiply(MatrixView<const float>, bool, MatrixView<const float>, bool, MatrixView<float>, float, float);
 template void multiply(MatrixView<const double>, bool, MatrixView<const double>, bool, MatrixView<double>, double,
                        double);
-template void cross_products(MatrixView<const float>, bool, MatrixView<float>);
-template void cross_products(MatrixView<const double>, bool, MatrixView<double>);
+template void row_products(MatrixView<const float>, MatrixView<float>);
+template void row_products(MatrixView<const double>, MatrixView<double>);
 
 void symmetric_times(MatrixView<const double> a, const double* x, double* y) {
     const double one = 1;

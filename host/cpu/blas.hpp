@@ -33,9 +33,9 @@ template <Real T>
 void multiply(MatrixView<const T> left, bool transpose_left, MatrixView<const T> right, bool transpose_right,
               MatrixView<T> out, T factor = 1, T keep = 0);
 
-/// The lower triangle of out = xᵀx, or x xᵀ for the products `of_rows`.
+/// The lower triangle of out = x xᵀ.
 template <Real T>
-void cross_products(MatrixView<const T> x, bool of_rows, MatrixView<T> out);
+void row_products(MatrixView<const T> x, MatrixView<T> out);
 
 /// y = a x, from the lower triangle of a.
 void symmetric_times(MatrixView<const double> a, const double* x, double* y);

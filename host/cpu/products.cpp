@@ -64,7 +64,7 @@ Matrix<double> gram_of(MatrixView<const T> rows, const ScaledRows& z, int thread
         const MatrixView<P> panel{scratch.data(), rows.rows, count};
         const blas::Threads scope(threads);
         scale_panel(scaling, rows, first, panel, threads);
-        blas::cross_products<P>(panel, true, products);
+        blas::row_products<P>(panel, products);
         add_to_lower<P>(gram, products, 0, no_shifts.data(), threads);
     });
     return gram;

@@ -1,8 +1,8 @@
 // A projection's size, and the checks and warnings around it.
 #include <cmath>
 
+#include "lowdim/zscale.hpp"
 #include "methods/checks.hpp"
-#include "methods/moments.hpp"
 #include "methods/projection/projection.hpp"
 
 namespace lowdim {
@@ -64,18 +64,15 @@ std::vector<std::string> warnings_about(backend::Backend& backend, const Project
     return warnings;
 }
 
-methods::LinearMap scaling_for(backend::Backend& backend, const Samples& samples, const ProjectionOptions& options) {
-    if (!options.standardize) {
-        methods::check_finite(backend, samples);
-        return {};
-    }
-    const auto parts = methods::measure(backend, samples, backend::Partition(samples.rows()), backend::Order::columns,
-                                        options.progress);
-    return methods::LinearMap::of(parts.front(), true);
+methods::LinearMap scaling_for(const Device& device, const Samples& samples, const ProjectionOptions& options) {
+    if (options.standardize) return fit_zscale(device, samples, {options.progress}).map();
+    methods::check_finite(device.backend(), samples);
+    return {};
 }
 
-RandomProjection fit(backend::Backend& backend, const Samples& samples, const ProjectionOptions& options,
+RandomProjection fit(const Device& device, const Samples& samples, const ProjectionOptions& options,
                      ProjectionKind kind) {
+    backend::Backend& backend = device.backend();
     check(options);
     const Index rows = samples.rows();
     const Index columns = samples.columns();
@@ -93,7 +90,7 @@ RandomProjection fit(backend::Backend& backend, const Samples& samples, const Pr
                             .rows = rows};
     if (kind == ProjectionKind::sparse) recipe.density = options.density.value_or(1 / std::sqrt(columns));
     recipe.warnings = warnings_about(backend, recipe, options.progress);
-    return make_projection(scaling_for(backend, samples, options), methods::Projection(std::move(recipe)));
+    return make_projection(scaling_for(device, samples, options), methods::Projection(std::move(recipe)));
 }
 
 }  // namespace
@@ -117,11 +114,11 @@ void check(const ProjectionOptions& options) {
 RandomProjection fit_gaussian(const Device& device, const Samples& samples, const ProjectionOptions& options) {
     require(!options.density, "density", options.density.value_or(1),
             "unset for a Gaussian projection, which is dense");
-    return fit(device.backend(), samples, options, ProjectionKind::gaussian);
+    return fit(device, samples, options, ProjectionKind::gaussian);
 }
 
 RandomProjection fit_sparse(const Device& device, const Samples& samples, const ProjectionOptions& options) {
-    return fit(device.backend(), samples, options, ProjectionKind::sparse);
+    return fit(device, samples, options, ProjectionKind::sparse);
 }
 
 }  // namespace lowdim
