@@ -69,6 +69,16 @@ const Matrix<float>& Inputs::images() {
 
 std::string Inputs::images_name() const { return has_images() ? "Fashion-MNIST" : "generated"; }
 
+const Matrix<float>& Inputs::few_images() {
+    if (!few_images_) few_images_ = Device::cpu().download(images().view().slice_rows(0, images().rows() / 6));
+    return *few_images_;
+}
+
+const Matrix<double>& Inputs::roll() {
+    if (!roll_) roll_ = generate_swiss_roll<double>(Device::cpu(), {small_ ? 150 : 100'000, 0.05}).points;
+    return *roll_;
+}
+
 const Matrix<float>& Inputs::wide() {
     if (!wide_) wide_ = small_ ? factor_product(61, 301, wide_rank()) : factor_product(5000, 20'000, wide_rank());
     return *wide_;
@@ -78,6 +88,8 @@ void Inputs::save(const std::filesystem::path& folder) const {
     if (tall_) write_matrix(folder / "tall.npy", *tall_);
     if (example_) write_matrix(folder / "example.npy", *example_);
     if (images_) write_matrix(folder / "images.npy", *images_);
+    if (few_images_) write_matrix(folder / "few_images.npy", *few_images_);
+    if (roll_) write_matrix(folder / "roll.npy", *roll_);
     if (wide_) write_matrix(folder / "wide.npy", *wide_);
 }
 

@@ -39,6 +39,12 @@ public:
     const Matrix<float>& images();
     std::string images_name() const;
 
+    /// The first 10,000 of them.
+    const Matrix<float>& few_images();
+
+    /// 100,000 points of a swiss roll, with noise of 0.05.
+    const Matrix<double>& roll();
+
     /// 5,000 × 20,000, made as `tall` is, but of `wide_rank`.
     const Matrix<float>& wide();
     Index wide_rank() const { return small_ ? 6 : 100; }
@@ -57,6 +63,8 @@ private:
     std::optional<Matrix<float>> example_;
     std::optional<Matrix<double>> isolet_;
     std::optional<Matrix<float>> images_;
+    std::optional<Matrix<float>> few_images_;
+    std::optional<Matrix<double>> roll_;
     std::optional<Matrix<float>> wide_;
 };
 

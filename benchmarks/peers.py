@@ -20,6 +20,8 @@ import numpy as np
 import sklearn
 from numpy.typing import NDArray
 from sklearn.decomposition import PCA, IncrementalPCA
+from sklearn.manifold import LocallyLinearEmbedding
+from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import StandardScaler
 from sklearn.random_projection import GaussianRandomProjection, SparseRandomProjection
 from threadpoolctl import threadpool_limits
@@ -49,6 +51,7 @@ class Job:
     folder: Path  # of its input
     programs: Path
     repeats: int
+    threads: int
 
     def load(self, name: str) -> Array:
         return np.asarray(np.load(self.folder / f"{name}.npy"))
@@ -128,6 +131,22 @@ def projection_peer(
     yield Peer(type(estimator).__name__, seconds, error, target)
 
 
+def lle_peer(data: str, target: float, job: Job) -> Iterator[Peer]:
+    """As in lle_reference.hpp, the error is that of the eigenvalues, against weights in float64."""
+    x = job.load(data)
+    estimator = LocallyLinearEmbedding(n_neighbors=10, random_state=0, n_jobs=job.threads)
+    seconds, model = timed(partial(estimator.fit, x), job.repeats)
+    exact = x.astype(np.float64)
+    neighbors = NearestNeighbors(n_neighbors=10).fit(exact).kneighbors(return_distance=False)
+    steps = exact[neighbors] - exact[:, None]
+    gram = steps @ steps.transpose(0, 2, 1)
+    gram += 1e-3 * np.trace(gram, axis1=1, axis2=2)[:, None, None] * np.eye(10)
+    weights = np.linalg.solve(gram, np.ones(10))
+    rebuilt = np.einsum("ik,ikj->ij", weights / weights.sum(axis=1, keepdims=True), model.embedding_[neighbors])
+    error = abs(model.reconstruction_error_ / np.square(model.embedding_ - rebuilt).sum() - 1)
+    yield Peer("LocallyLinearEmbedding", seconds, float(error), target)
+
+
 def literal_step(x: Array, left: Array, u: Array, v: Array) -> None:
     """Backpropagation on one batch, where `left` is what the frozen nodes leave of `x`."""
     h = x @ u
@@ -181,6 +200,8 @@ PEERS: dict[str, Callable[[Job], Iterator[Peer]]] = {
     "wide": partial(pca_peer, "PCA(50)", PCA(50, random_state=0), 2, "wide"),
     "gaussian": partial(projection_peer, GaussianRandomProjection(eps=0.1, random_state=0), 1.25),
     "sparse": partial(projection_peer, SparseRandomProjection(eps=0.1, random_state=0), 10),
+    "lle": partial(lle_peer, "roll", 10),
+    "lle-images": partial(lle_peer, "few_images", 3),
 }
 
 
@@ -228,7 +249,7 @@ def main() -> int:
             settings = [f"--threads={options.threads}", f"--repeats={options.repeats}", f"--save-inputs={folder}"]
             ours = run_json(options.bin / "lowdim-bench", workload, *settings)["workloads"][workload]
             inputs[workload] = ours["data"]
-            peers = PEERS[workload](Job(ours, Path(folder), options.bin, options.repeats))
+            peers = PEERS[workload](Job(ours, Path(folder), options.bin, options.repeats, cpu["cores"]))
             reached += [print_row(workload, peer, ours["cpu"]) for peer in peers]
     print("", *(f"{workload:<12}{data}" for workload, data in inputs.items()), sep="\n")
     return 0 if all(reached) else 1

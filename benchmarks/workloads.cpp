@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "bare.hpp"
+#include "lle_workloads.hpp"
 #include "pca_workloads.hpp"
 #include "projection_workloads.hpp"
 #include "reference.hpp"
@@ -116,7 +117,7 @@ Workload pipeline(const Matrix<float>& x, Index rank) {
             })};
 }
 
-constexpr std::array<WorkloadKind, 15> kKinds{{
+constexpr std::array<WorkloadKind, 18> kKinds{{
     {"zscale", "z-scaling, fit and transform", zscale},
     {"covariance", "the correlation matrix, beside bare SYRK", covariance},
     {"eigensolver", "every eigenvalue and 64 eigenvectors, beside bare dsyevd", eigensolver},
@@ -135,6 +136,9 @@ constexpr std::array<WorkloadKind, 15> kKinds{{
     {"gaussian", "Gaussian projection of it at eps 0.1, fit and transform, beside bare GEMM on a stored matrix",
      gaussian_projection},
     {"sparse", "sparse projection, likewise", sparse_projection},
+    {"neighbors", "the 10 nearest neighbours of each Fashion-MNIST image", neighbors_of_images},
+    {"lle", "LLE of a swiss roll of 100,000 points", lle_of_roll},
+    {"lle-images", "LLE of 10,000 Fashion-MNIST images", lle_of_images},
 }};
 
 }  // namespace

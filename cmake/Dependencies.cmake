@@ -6,6 +6,21 @@ find_package(nlohmann_json REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
+find_path(NANOFLANN_INCLUDE_DIR nanoflann.hpp REQUIRED)
+
+add_library(lowdim_cholesky INTERFACE)
+find_path(CHOLMOD_INCLUDE_DIR cholmod.h PATH_SUFFIXES suitesparse)
+find_library(CHOLMOD_LIBRARY cholmod)
+if(LOWDIM_CHOLMOD AND CHOLMOD_INCLUDE_DIR AND CHOLMOD_LIBRARY)
+  set(LOWDIM_CHOLESKY cholmod)
+  target_include_directories(lowdim_cholesky SYSTEM INTERFACE ${CHOLMOD_INCLUDE_DIR})
+  target_link_libraries(lowdim_cholesky INTERFACE ${CHOLMOD_LIBRARY})
+else()
+  set(LOWDIM_CHOLESKY eigen)
+  message(STATUS "lowdim: building without CHOLMOD, so LLE will be slower on large data")
+  find_package(Eigen3 REQUIRED NO_MODULE)
+  target_link_libraries(lowdim_cholesky INTERFACE Eigen3::Eigen)
+endif()
 
 # Debian links OpenBLAS's pthread build even when the OpenMP one is installed, and its pool fights OpenMP's. Linking
 # the OpenMP build by its own directory puts that on the run path. BLA_VENDOR chooses another BLAS.

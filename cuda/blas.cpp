@@ -25,6 +25,25 @@ void multiply(Context& context, MatrixView<const T> left, bool transpose_left, M
                    CUBLAS_GEMM_DEFAULT);
 }
 
+void row_products(Context& context, MatrixView<const float> left, MatrixView<const float> right, MatrixView<float> out,
+                  bool tf32) {
+    const float one = 1;
+    const float zero = 0;
+    LOWDIM_CHECKED(cublasGemmEx_64, context.cublas(), CUBLAS_OP_T, CUBLAS_OP_N, out.columns, out.rows, left.columns,
+                   &one, right.data, CUDA_R_32F, right.stride, left.data, CUDA_R_32F, left.stride, &zero, out.data,
+                   CUDA_R_32F, out.stride, tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F,
+                   CUBLAS_GEMM_DEFAULT);
+}
+
+void stacked_row_products(Context& context, MatrixView<const double> x, Index height, double* out) {
+    const double one = 1;
+    const double zero = 0;
+    const Index step = height * x.stride;
+    LOWDIM_CHECKED(cublasGemmStridedBatchedEx_64, context.cublas(), CUBLAS_OP_T, CUBLAS_OP_N, height, height, x.columns,
+                   &one, x.data, CUDA_R_64F, x.stride, step, x.data, CUDA_R_64F, x.stride, step, &zero, out, CUDA_R_64F,
+                   height, height * height, x.rows / height, CUBLAS_COMPUTE_64F, CUBLAS_GEMM_DEFAULT);
+}
+
 void transpose(Context& context, MatrixView<const double> x, MatrixView<double> out) {
     const double one = 1;
     const double zero = 0;

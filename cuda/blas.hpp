@@ -10,6 +10,14 @@ template <Real T>
 void multiply(Context& context, MatrixView<const T> left, bool transpose_left, MatrixView<const T> right,
               bool transpose_right, MatrixView<T> out, T factor = 1, T keep = 0);
 
+/// out = left · rightᵀ. With `tf32`, tensor cores may first cut each factor to ten bits after its leading one.
+void row_products(Context& context, MatrixView<const float> left, MatrixView<const float> right, MatrixView<float> out,
+                  bool tf32);
+inline constexpr double kTf32Error = 0x1p-10;
+
+/// Cuts `x` into matrices of `height` rows, and puts x xᵀ of each into `out`, one after another.
+void stacked_row_products(Context& context, MatrixView<const double> x, Index height, double* out);
+
 /// out = xᵀ
 void transpose(Context& context, MatrixView<const double> x, MatrixView<double> out);
 

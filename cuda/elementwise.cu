@@ -1,29 +1,20 @@
 #include "cuda/elementwise.hpp"
+#include "cuda/launch.cuh"
 
 namespace lowdim::cuda {
 namespace {
 
-constexpr int kThreads = 256;
-constexpr int kWarp = 32;
-
-__device__ Index thread_index() { return Index{blockIdx.x} * kThreads + threadIdx.x; }
-
-template <class... Arguments>
-void launch(Context& context, const char* name, void (*kernel)(Arguments...), Index threads, Arguments... arguments) {
-    kernel<<<backend::divide_up(threads, kThreads), kThreads, 0, context.stream()>>>(arguments...);
-    check_launch(name);
-}
-
 /// A thread owns an element.
 template <Real From, Real To>
-__global__ void __launch_bounds__(kThreads) convert_elements(MatrixView<const From> from, MatrixView<To> to, bool add) {
+__global__ void __launch_bounds__(kItemThreads)
+    convert_elements(MatrixView<const From> from, MatrixView<To> to, bool add) {
     const Index row = thread_index() / to.columns;
     const Index column = thread_index() % to.columns;
     if (row < to.rows) to(row, column) = static_cast<To>(from(row, column)) + (add ? to(row, column) : 0);
 }
 
 /// A thread owns an element.
-__global__ void __launch_bounds__(kThreads) clear_elements_above(MatrixView<double> square) {
+__global__ void __launch_bounds__(kItemThreads) clear_elements_above(MatrixView<double> square) {
     const Index row = thread_index() / square.columns;
     const Index column = thread_index() % square.columns;
     if (column > row) square(row, column) = 0;
@@ -31,20 +22,20 @@ __global__ void __launch_bounds__(kThreads) clear_elements_above(MatrixView<doub
 
 /// A thread owns an element.
 template <Real T>
-__global__ void __launch_bounds__(kThreads) flag_elements(MatrixView<const T> values, int* flag) {
+__global__ void __launch_bounds__(kItemThreads) flag_elements(MatrixView<const T> values, int* flag) {
     const Index row = thread_index() / values.columns;
     if (row < values.rows && !isfinite(values(row, thread_index() % values.columns))) *flag = 1;
 }
 
 /// A warp owns a row.
 template <Real T>
-__global__ void __launch_bounds__(kThreads) sum_row_squares(MatrixView<const T> rows, double* sums) {
+__global__ void __launch_bounds__(kItemThreads) sum_row_squares(MatrixView<const T> rows, double* sums) {
     const Index row = thread_index() / kWarp;
-    const int lane = threadIdx.x % kWarp;
+    const int lane = lane_index();
     if (row >= rows.rows) return;
     double sum = 0;
     for (Index j = lane; j < rows.columns; j += kWarp) sum += static_cast<double>(rows(row, j)) * rows(row, j);
-    for (int apart = kWarp / 2; apart > 0; apart /= 2) sum += __shfl_down_sync(~0U, sum, apart);
+    sum = sum_over_warp(sum);
     if (lane == 0) sums[row] = sum;
 }
 

@@ -63,6 +63,7 @@ std::shared_ptr<backend::Backend> open(int index, const CudaOptions& options) {
         .maps = make_maps(context),
         .gaussian = make_gaussian(context),
         .sparse = make_sparse(context),
+        .neighborhoods = make_neighborhoods(context),
         .trainers = {std::bind_front(make_conjugate, context), std::bind_front(make_sgd, context)},
     });
 }

@@ -1,3 +1,4 @@
+#include "cuda/launch.cuh"
 #include "cuda/sparse_product.hpp"
 
 namespace lowdim::cuda {
@@ -5,9 +6,7 @@ namespace {
 
 using backend::SparseEntry;
 
-constexpr int kWarp = 32;
 constexpr int kMostWarps = 32;
-constexpr unsigned kAllLanes = ~0U;
 constexpr SparseEntry kNoEntry = ~SparseEntry{0};  // it lies beyond every column
 
 /// The outputs that a warp owns: their sums take half of a thread's registers.

@@ -13,7 +13,10 @@ TEST_CASE("the example has dimension 5 both ways, with either optimiser", "[comm
         arguments += " small.npy --learning-rate 4e-5";
     }
     const nlohmann::json result = run_lowdim(folder, arguments).json();
-    CHECK(result["dimension"] == nlohmann::json{{"spectrum", 5}, {"network", 5}, {"clear", true}});
+    CHECK(result["dimension"]["spectrum"] == 5);
+    CHECK(result["dimension"]["network"] == 5);
+    CHECK(result["dimension"]["clear"] == true);
+    CHECK(std::abs(result["dimension"]["manifold"].get<double>() - 5) < 0.5);
     CHECK(result["device"] == device().info().id);
     CHECK(result["columns"] == 20);
     CHECK(result["eigenvalues"].size() == 20);

@@ -1,4 +1,5 @@
 // What only a GPU has: memory of its own, which can run out, and streams.
+#include "support/lle_checks.hpp"
 #include "support/network_checks.hpp"
 #include "support/pca_checks.hpp"
 #include "support/projection_checks.hpp"
@@ -72,6 +73,24 @@ TEMPLATE_TEST_CASE("a projection streams rows and a matrix that are larger than 
     const RandomProjection dense = fit_gaussian(small, data.samples(), {.keep = 99});
     CHECK(to_grid(dense.components(small)) == to_grid(dense.components(Device::cpu())));
     check_error<OutOfMemory>([&] { dense.materialized(small, Dtype::f32); }, {"out of device memory"});
+}
+
+TEST_CASE("neighbours are found in small tiles, with or without TF32", "[gpu][streamed]") {
+    // The bound of TF32 rules out no pair within a tight cluster, so the search gives it up after one slab.
+    const Grid spread = cloud(150, 64);
+    Data<float> data(GENERATE(false, true) ? spread : stacked(spread, shifted(cloud(10, 64), 2000)));
+    const Device small = with_memory(200'000);
+    CHECK((lists_of(find_neighbors(small, data.samples(), {3})) == brute_neighbors(data.stored(), data.stored(), 3)));
+    check_error<OutOfMemory>([&] { find_neighbors(with_memory(60'000), data.samples()); }, {"out of device memory"});
+}
+
+TEST_CASE("running out of memory at any point of an embedding is an error that leaks nothing", "[gpu]") {
+    Data<double> data(cloud(14, 9));
+    check_every_limit([&](const Device& small) {
+        const Lle model = fit_lle(small, data.samples(), {.n_neighbors = 5});
+        check_embedding(model, data.stored());
+        CHECK(to_grid(model.transform(small, data.view())) == to_grid(model.embedding()));
+    });
 }
 
 TEST_CASE("running out of memory at any point of an analysis is an error that leaks nothing", "[gpu]") {

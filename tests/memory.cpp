@@ -1,4 +1,6 @@
 // How far a fit raises the peak of resident memory.
+#include <sys/resource.h>
+
 #include <cmath>
 #include <fstream>
 
@@ -55,6 +57,20 @@ TEST_CASE("projecting 20,000 columns to 7,300 needs under 200 MB", "[.][projecti
     CHECK(sparse.distortion(cpu, x).within_eps == 1);
     fit_gaussian(cpu, x).transform(cpu, x.view().slice_rows(0, 50), scores.view().slice_rows(0, 50));  // for speed
     CHECK(status_bytes("VmHWM:") - before < 200e6);
+}
+
+TEST_CASE("a factor that memory cannot hold is refused before it is computed", "[.][factor_memory]") {
+    const Matrix<float> x = noise(12'000, 12);
+    const Device cpu = Device::cpu({1});
+    const auto cap_memory = [](const Progress& progress) {
+        if (progress.stage == "factor") FAIL("the factorisation started");
+        if (progress.stage != "ordering") return true;
+        rlimit limit{};
+        getrlimit(RLIMIT_AS, &limit);
+        limit.rlim_cur = static_cast<rlim_t>(status_bytes("VmSize:") + 200e6);
+        return setrlimit(RLIMIT_AS, &limit) == 0;
+    };
+    check_error<OutOfMemory>([&] { fit_lle(cpu, x, {.progress = cap_memory}); }, {"memory", "fewer rows"});
 }
 
 }  // namespace test

@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "support/command.hpp"
+#include "support/lle_checks.hpp"
 #include "support/network_checks.hpp"
 #include "support/pca_checks.hpp"
 #include "support/projection_checks.hpp"
@@ -105,6 +106,28 @@ TEST_CASE("the kept files of format version 1 open", "[kept]") {
                              product(x, transpose(gaussian_matrix(UINT64_MAX, 2, 3)))) < 1e-3);
     CHECK(largest_difference(scores_by("sparse-1.safetensors"), product(z, transpose(sparse_matrix(7, 3, 3, 0.7)))) <
           1e-12);
+
+    const auto lle = load<Lle>(kept("lle-1.safetensors"));
+    Data<float> narrow(x);
+    check_embedding(lle, narrow.stored());
+    CHECK(largest_difference(to_grid(lle.transform(device(), narrow.view())), to_grid(lle.embedding())) < 1e-7);
+    check_embedding(load<Lle>(kept("lle-scaled-1.safetensors")), z);
+}
+
+TEST_CASE("an embedding's file that is inconsistent is named", "[saving]") {
+    const auto [field, value, phrase] = GENERATE(table<std::string, json, std::string>({
+        {"/__metadata__/n_neighbors", "12", "'n_neighbors' cannot be"},
+        {"/__metadata__/reg", "-1", "'reg' cannot be"},
+        {"/__metadata__/standardize", "true", "'standardize' cannot be"},
+        {"/embedding/shape", {8, 3}, "'row_of_point' holds 8"},
+        {"/embedding/shape", {6, 4}, "4 components for 12 × 3 points"},
+        {"/eigenvalues", {{"dtype", "F32"}, {"shape", {4}}, {"data_offsets", {192, 208}}}, "must have [2]"},
+    }));
+    const Scratch folder;
+    save(lle_of(cloud(12, 3)), folder.path() / "model");
+    Parts parts(folder.read("model"));
+    parts.header[json::json_pointer(field)] = value;
+    check_error<DataError>([&] { SavedModel(folder.write("edited", parts.bytes())); }, {phrase});
 }
 
 TEST_CASE("a projection's file that is inconsistent is named", "[saving]") {
@@ -148,7 +171,8 @@ TEST_CASE("a header that is inconsistent or newer is named", "[saving]") {
         {"/components/shape", {3, 2}, "must have [any, 3]"},
         {"/components/shape", {1'000'000, 1'000'000}, "claims bytes"},
         {"/components/shape", {-2, -3}, "impossible shape"},
-        {"/components/dtype", "F32", "must be F64"},
+        {"/components/dtype", "F16", "must be F64"},
+        {"/components/dtype", "F32", "claims bytes"},
         {"/mean/data_offsets/0", 8, "claims bytes"},
         {"/mean", "text", "header is damaged"},
     }));

@@ -14,9 +14,11 @@
 #include "backend/column_moments.hpp"
 #include "backend/column_scale.hpp"
 #include "backend/conjugate.hpp"
+#include "backend/neighborhoods.hpp"
 #include "backend/partition.hpp"
 #include "backend/projections.hpp"
 #include "backend/sgd.hpp"
+#include "backend/sparse_algebra.hpp"
 #include "lowdim/device.hpp"
 #include "lowdim/samples.hpp"
 
@@ -281,7 +283,14 @@ struct Backend {
     std::unique_ptr<Maps> maps;
     std::unique_ptr<GaussianProjections> gaussian;
     std::unique_ptr<SparseProjections> sparse;
+    std::unique_ptr<Neighborhoods> neighborhoods;
     Trainers trainers;
+
+    std::unique_ptr<SparseAlgebra> sparse_algebra{};  ///< set in `on_host()` alone
+    std::shared_ptr<Backend> host{};                  ///< the CPU beside a GPU
+
+    /// For work that stays on the CPU whatever the device.
+    Backend& on_host() { return host ? *host : *this; }
 };
 
 std::shared_ptr<Backend> open_cpu(const CpuOptions& options);

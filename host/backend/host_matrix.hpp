@@ -11,6 +11,9 @@ namespace lowdim::backend {
 
 std::size_t host_memory_bytes();
 
+/// What this process could still take, by the system's own estimate and within its limits.
+double free_host_bytes();
+
 template <Real T>
 Matrix<T> zeros(Index rows, Index columns) {
     Matrix<T> matrix(rows, columns);

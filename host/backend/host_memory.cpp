@@ -1,19 +1,50 @@
 #include <fmt/format.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cstdlib>
 #include <fstream>
 #include <limits>
+#include <optional>
 
 #include "backend/host_matrix.hpp"
 #include "lowdim/error.hpp"
 
-std::size_t lowdim::backend::host_memory_bytes() {
+namespace lowdim::backend {
+namespace {
+
+/// A line such as "VmRSS: 1024 kB".
+std::optional<double> bytes_in(const char* path, std::string_view field) {
+    std::ifstream file(path);
+    for (std::string line; std::getline(file, line);) {
+        if (line.starts_with(field)) return 1024 * std::stod(line.substr(field.size()));
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+std::size_t host_memory_bytes() {
     const auto installed = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
     std::size_t of_container = 0;
     return std::ifstream("/sys/fs/cgroup/memory.max") >> of_container ? std::min(installed, of_container) : installed;
 }
+
+double free_host_bytes() {
+    const auto left = [](auto limit, std::string_view used) {
+        return static_cast<double>(limit) - bytes_in("/proc/self/status", used).value_or(0);
+    };
+    rlimit addresses{};
+    rlimit data{};
+    getrlimit(RLIMIT_AS, &addresses);
+    getrlimit(RLIMIT_DATA, &data);
+    return std::max(0.0, std::min({bytes_in("/proc/meminfo", "MemAvailable:").value_or(HUGE_VAL),
+                                   left(host_memory_bytes(), "VmRSS:"), left(addresses.rlim_cur, "VmSize:"),
+                                   left(data.rlim_cur, "VmData:")}));
+}
+
+}  // namespace lowdim::backend
 
 namespace lowdim::detail {
 

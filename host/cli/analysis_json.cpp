@@ -9,7 +9,9 @@ void print_as_json(const AnalysisRun& run) {
     result["optimizer"] = run.optimizer;
     result["dimension"] = {{"spectrum", analysis.dimension.spectrum},
                            {"network", analysis.dimension.network},
-                           {"clear", analysis.dimension.clear}};
+                           {"clear", analysis.dimension.clear},
+                           {"manifold", analysis.dimension.manifold ? Json(*analysis.dimension.manifold) : Json()},
+                           {"manifold_rows", analysis.dimension.manifold_rows}};
     for (const int percent : kVariancePercents) {
         result["components_for_variance"][std::to_string(percent)] = run.components_for(percent);
     }

@@ -78,6 +78,12 @@ void print_answer(const AnalysisRun& run) {
     }
     fmt::print("  spectrum {:>4}  {}\n", dimension.spectrum, spectrum_reason(run.analysis));
     fmt::print("  network  {:>4}  {}\n", dimension.network, network_reason(run.analysis.network.growth().stop));
+    if (dimension.manifold) {
+        fmt::print(
+            "\nAs a curved surface: {:.1f}, by the two nearest neighbours among {} rows\n"
+            "  This depends on the scale: noise as large as the distance between those rows adds to it.\n",
+            *dimension.manifold, dimension.manifold_rows);
+    }
 }
 
 }  // namespace

@@ -2,21 +2,19 @@
 
 namespace lowdim::cli {
 
-AnyModel model_in(const SavedModel& saved) {
-    if (saved.kind() == "zscale") return saved.as<ZScale>();
-    if (saved.kind() == "pca") return saved.as<Pca>();
-    if (saved.kind() == "network") return saved.as<Network>();
-    return saved.as<RandomProjection>();
+Index columns_of(const AnyModel& model) {
+    return std::visit([](const auto& typed) { return typed.columns(); }, model);
 }
 
-const LinearModel& as_linear(const AnyModel& model) {
-    return *std::visit([](const LinearModel& linear) { return &linear; }, model);
+Index components_of(const AnyModel& model) {
+    return std::visit([](const auto& typed) { return typed.n_components(); }, model);
 }
 
 std::vector<std::string> warnings_of(const AnyModel& model) {
     if (const auto* pca = std::get_if<Pca>(&model)) return pca->warnings();
     if (const auto* network = std::get_if<Network>(&model)) return network->growth().warnings;
     if (const auto* projection = std::get_if<RandomProjection>(&model)) return projection->warnings();
+    if (const auto* lle = std::get_if<Lle>(&model)) return lle->warnings();
     return {};
 }
 

@@ -5,7 +5,8 @@ namespace {
 
 CLI::App* add_analyze(CLI::App& parent, AnalyzeCommand& command, Settings& settings) {
     CLI::App& app = *parent.add_subcommand(
-        "analyze", "Find a data set's intrinsic dimension, from its spectrum and by growing a network");
+        "analyze",
+        "Find a data set's intrinsic dimension, from its spectrum, by growing a network, and from its neighbours");
     app.add_option("DATA", command.files,
                    "CSV, .npy or IDX files, gzipped or not, to be stacked [a generated example of rank 5]")
         ->type_name("");
@@ -69,12 +70,15 @@ CLI::App* add_fit(CLI::App& parent, FitCommand& command, Settings& settings) {
                [&](CLI::App& app) { add_projection(app, command.projection, ProjectionKind::gaussian); });
     add_method("sparse", FitCommand::Method::sparse, "Sparse random projection: far faster, and as good on dense data",
                [&](CLI::App& app) { add_projection(app, command.projection, ProjectionKind::sparse); });
+    add_method("lle", FitCommand::Method::lle, "Locally linear embedding, which unrolls curved data",
+               [&](CLI::App& app) { add_lle(app, command.lle); });
     methods.footer(
         "Examples:\n"
         "  lowdim fit pca data.csv --scale --variance 0.95 -m pca.safetensors -o scores.csv\n"
         "  lowdim fit pca images.npy -k 50 --whiten -o scores.npy\n"
         "  lowdim fit network data.csv --label class -m network.safetensors\n"
-        "  lowdim fit sparse wide.npy --eps 0.2 -o scores.npy");
+        "  lowdim fit sparse wide.npy --eps 0.2 -o scores.npy\n"
+        "  lowdim fit lle roll.csv -k 2 --neighbors 12 -o flat.csv");
     return &methods;
 }
 
@@ -106,25 +110,49 @@ CLI::App* add_inverse(CLI::App& parent, MapCommand& command, Settings& settings)
 CLI::App* add_info(CLI::App& parent, InfoCommand& command, Settings& settings) {
     CLI::App& app = *parent.add_subcommand("info", "Describe a saved model");
     add_model(app, command.model);
-    app.add_option("--components", command.components, "Write its matrix, a component per row, as .npy or .csv")
+    app.add_option("--components", command.components,
+                   "Write its matrix, a component per row, or an LLE's embedding, as .npy or .csv")
         ->type_name("FILE");
     add_settings(app, settings);
     return &app;
 }
 
-CLI::App* add_generate(CLI::App& parent, GenerateCommand& command, Settings& settings) {
+CLI::App& add_generate(CLI::App& parent) {
     CLI::App& kinds = *parent.add_subcommand("generate", "Write example data")->require_subcommand(1);
-    CLI::App& app = *kinds.add_subcommand(
-        "low-rank", "A few factors, mixed into columns of different scales and offsets, plus noise");
+    kinds.footer(
+        "Examples:\n"
+        "  lowdim generate low-rank --rows 5000 --rank 3 -o data.csv\n"
+        "  lowdim generate swiss-roll --noise 0.2 -o roll.csv --positions along.csv");
+    return kinds;
+}
+
+template <class Command>
+CLI::App& add_generated(CLI::App& kinds, const char* name, const char* help, Command& command) {
+    CLI::App& app = *kinds.add_subcommand(name, help);
     app.add_option("-o,--output", command.output, "A .npy or .csv file")->type_name("FILE")->required();
     add_number<Index>(app, "--rows", command.data.rows, "Rows");
+    return app;
+}
+
+CLI::App* add_low_rank(CLI::App& kinds, LowRankCommand& command, Settings& settings) {
+    CLI::App& app = add_generated(
+        kinds, "low-rank", "A few factors, mixed into columns of different scales and offsets, plus noise", command);
     add_number<Index>(app, "--columns", command.data.columns, "Columns");
     add_number<Index>(app, "--rank", command.rank, "Factors [5, or the columns if those are fewer]");
     add_number<double>(app, "--noise", command.data.noise, "The noise's deviation, as a share of each column's");
     add_dtype(app, command.dtype, "Precision [f32]");
     add_settings(app, settings);
-    kinds.footer("Example:\n  lowdim generate low-rank --rows 5000 --rank 3 -o data.csv");
-    return &kinds;
+    return &app;
+}
+
+CLI::App* add_swiss_roll(CLI::App& kinds, SwissRollCommand& command, Settings& settings) {
+    CLI::App& app = add_generated(kinds, "swiss-roll", "A sheet, rolled up in three dimensions", command);
+    add_number<double>(app, "--noise", command.data.noise, "The noise's deviation; the roll's turns are 6.3 apart");
+    app.add_option("--positions", command.positions, "Also write each point's position along the roll")
+        ->type_name("FILE");
+    add_dtype(app, command.dtype, "Precision [f64]");
+    add_settings(app, settings);
+    return &app;
 }
 
 std::string describe_failure(const CLI::App* app, const CLI::Error& error) {
@@ -153,13 +181,16 @@ std::variant<Invocation, int> parse_command_line(int count, const char* const* a
     FitCommand fit;
     MapCommand map;
     InfoCommand info;
-    GenerateCommand generate;
+    LowRankCommand low_rank;
+    SwissRollCommand swiss_roll;
     const CLI::App* analyze_app = add_analyze(app, analyze, settings);
     const CLI::App* fit_app = add_fit(app, fit, settings);
     const CLI::App* transform_app = add_transform(app, map, settings);
     const CLI::App* inverse_app = add_inverse(app, map, settings);
     const CLI::App* info_app = add_info(app, info, settings);
-    const CLI::App* generate_app = add_generate(app, generate, settings);
+    CLI::App& generate_app = add_generate(app);
+    const CLI::App* low_rank_app = add_low_rank(generate_app, low_rank, settings);
+    const CLI::App* swiss_roll_app = add_swiss_roll(generate_app, swiss_roll, settings);
     CLI::App* devices_app = app.add_subcommand("devices", "List the devices that lowdim can use");
     add_settings(*devices_app, settings);
     try {
@@ -172,7 +203,8 @@ std::variant<Invocation, int> parse_command_line(int count, const char* const* a
     if (fit_app->parsed()) return Invocation{fit, settings};
     if (transform_app->parsed() || inverse_app->parsed()) return Invocation{map, settings};
     if (info_app->parsed()) return Invocation{info, settings};
-    if (generate_app->parsed()) return Invocation{generate, settings};
+    if (low_rank_app->parsed()) return Invocation{low_rank, settings};
+    if (swiss_roll_app->parsed()) return Invocation{swiss_roll, settings};
     if (devices_app->parsed()) return Invocation{DevicesCommand{}, settings};
     fmt::print(stderr, "{}", app.help());
     return kWrongUsage;

@@ -31,12 +31,13 @@ struct PcaFit {
 };
 
 struct FitCommand {
-    enum class Method { zscale, pca, network, gaussian, sparse };
+    enum class Method { zscale, pca, network, gaussian, sparse, lle };
 
     Method method = Method::zscale;
     PcaFit pca;
     NetworkOptions network;
     ProjectionOptions projection;
+    LleOptions lle;
     std::vector<std::filesystem::path> files;
     ReadOptions read;
     std::optional<std::filesystem::path> model;
@@ -58,11 +59,18 @@ struct InfoCommand {
     std::optional<std::filesystem::path> components;
 };
 
-struct GenerateCommand {
+struct LowRankCommand {
     LowRankOptions data;
     std::optional<Index> rank;
     Dtype dtype = Dtype::f32;
     std::filesystem::path output;
+};
+
+struct SwissRollCommand {
+    SwissRollOptions data;
+    Dtype dtype = Dtype::f64;
+    std::filesystem::path output;
+    std::optional<std::filesystem::path> positions;
 };
 
 struct DevicesCommand {};
@@ -71,11 +79,13 @@ void run(const AnalyzeCommand& command, const Settings& settings);
 void run(const FitCommand& command, const Settings& settings);
 void run(const MapCommand& command, const Settings& settings);
 void run(const InfoCommand& command, const Settings& settings);
-void run(const GenerateCommand& command, const Settings& settings);
+void run(const LowRankCommand& command, const Settings& settings);
+void run(const SwissRollCommand& command, const Settings& settings);
 void run(const DevicesCommand& command, const Settings& settings);
 
 struct Invocation {
-    std::variant<AnalyzeCommand, FitCommand, MapCommand, InfoCommand, GenerateCommand, DevicesCommand> command;
+    std::variant<AnalyzeCommand, FitCommand, MapCommand, InfoCommand, LowRankCommand, SwissRollCommand, DevicesCommand>
+        command;
     Settings settings;
 };
 

@@ -10,6 +10,13 @@ namespace {
 
 constexpr const char* kWipeLine = "\r\033[K";
 
+std::string flag_for(std::string option) {
+    if (option == "n_components") return "--keep";
+    if (option == "n_neighbors") return "--neighbors";
+    std::ranges::replace(option, '_', '-');
+    return "--" + option;
+}
+
 }  // namespace
 
 std::string with_flags(std::string_view message) {
@@ -17,9 +24,7 @@ std::string with_flags(std::string_view message) {
     for (std::size_t open = text.find('`'); open != std::string::npos; open = text.find('`', open + 1)) {
         const std::size_t close = text.find_first_not_of("abcdefghijklmnopqrstuvwxyz_", open + 1);
         if (close == std::string::npos || text[close] != '`') continue;
-        std::string flag = "--" + text.substr(open + 1, close - open - 1);
-        std::ranges::replace(flag, '_', '-');
-        text.replace(open, close - open + 1, flag);
+        text.replace(open, close - open + 1, flag_for(text.substr(open + 1, close - open - 1)));
     }
     return text;
 }
@@ -40,7 +45,7 @@ ProgressBar::~ProgressBar() {
 
 ProgressCallback ProgressBar::callback() {
     return [this](const Progress& progress) {
-        if (shown_ && stopwatch_.seconds() >= next_draw_) draw(progress);
+        if (shown_ && (stopwatch_.seconds() >= next_draw_ || progress.stage != stage_)) draw(progress);
         return true;
     };
 }
@@ -51,6 +56,7 @@ void ProgressBar::draw(const Progress& progress) {
     constexpr double kFrameSeconds = 0.05;
     const double seconds = stopwatch_.seconds();
     next_draw_ = seconds + kFrameSeconds;
+    stage_ = progress.stage;
 
     // With no known end, a pulse runs along the bar.
     const bool bounded = progress.total > 0;
@@ -61,7 +67,7 @@ void ProgressBar::draw(const Progress& progress) {
     const std::string count = progress.stage == "network" ? fmt::format("node {}", progress.done + 1)
                               : bounded                   ? fmt::format("{}%", 100 * progress.done / progress.total)
                                                           : "";
-    fmt::print(stderr, "{}{:<9}{} {}  {:.1f} s", kWipeLine, progress.stage, bar, count, seconds);
+    fmt::print(stderr, "{}{:<10}{} {}  {:.1f} s", kWipeLine, progress.stage, bar, count, seconds);
 }
 
 }  // namespace lowdim::cli

@@ -41,6 +41,7 @@ private:
     bool shown_;
     Stopwatch stopwatch_;
     double next_draw_ = 0;
+    std::string stage_;  ///< a new one is drawn at once, since it may not report again for long
 };
 
 }  // namespace lowdim::cli

@@ -10,10 +10,11 @@ namespace lowdim::cli {
 
 Device open_device(const Settings& settings, double operations) {
     Device cpu = Device::cpu({settings.threads});
+    const CudaOptions options{.host = {settings.threads}};
     if (settings.device == "cpu") return cpu;
-    if (settings.device == "cuda") return Device::cuda();
+    if (settings.device == "cuda") return Device::cuda(0, options);
     if (settings.device != "auto")
-        return Device::cuda(std::stoi(settings.device.substr(settings.device.find(':') + 1)));
+        return Device::cuda(std::stoi(settings.device.substr(settings.device.find(':') + 1)), options);
 
     // About what one core does in the time that it takes to load CUDA's libraries and start a GPU.
     constexpr double kOperationsPerCore = 3e10;
@@ -22,7 +23,7 @@ Device open_device(const Settings& settings, double operations) {
         return cpu;
     }
     try {
-        Device gpu = Device::cuda();
+        Device gpu = Device::cuda(0, options);
         print_note(settings, fmt::format("using {}, {}", gpu.info().id, gpu.info().name));
         return gpu;
     } catch (const Error& error) {
@@ -39,6 +40,11 @@ double product_operations(const Samples& samples, Index other_side) {
 double map_operations(const Samples& samples, Index other_side, double density) {
     constexpr double kSparseSlowdown = 4;
     return 2 * product_operations(samples, other_side) * std::min(kSparseSlowdown * density, 1.0);
+}
+
+double neighbor_operations(const Samples& queries, Index points) {
+    constexpr Index kMostColumnsForATree = 8;  // with which the CPU looks at few of the pairs
+    return queries.columns() > kMostColumnsForATree ? 2 * product_operations(queries, points) : 0;
 }
 
 double spectrum_operations(const Samples& samples) {

@@ -19,6 +19,7 @@ void check_options(const FitCommand& command) {
     }
     check(command.pca.options);
     check(command.projection);
+    check(command.lle);
 
     Outputs outputs(command.files);
     outputs.add(command.model);
@@ -49,6 +50,7 @@ double operations(const FitCommand& command, const Samples& samples) {
         case Method::zscale: return 0;  // an upload would take longer
         case Method::pca: return pca_operations(command, samples);
         case Method::network: return network_operations(samples, command.network.optimizer);
+        case Method::lle: return neighbor_operations(samples, samples.rows() / 2);
         default: return projection_operations(command, samples);
     }
 }
@@ -73,6 +75,8 @@ AnyModel fit(const FitCommand& command, const Job& job, const Settings& settings
     if (command.method == Method::network) {
         return fit_network(job.device, job.samples(), with_settings(command.network, settings, bar));
     }
+    if (command.method == Method::lle)
+        return fit_lle(job.device, job.samples(), with_settings(command.lle, settings, bar));
     if (command.method != Method::pca) {
         const auto fit_kind = command.method == Method::sparse ? fit_sparse : fit_gaussian;
         return fit_kind(job.device, job.samples(), with_settings(command.projection, settings, bar));
@@ -80,6 +84,18 @@ AnyModel fit(const FitCommand& command, const Job& job, const Settings& settings
     const PcaOptions options = with_settings(command.pca.options, settings, bar);
     return command.pca.batch_size ? fit_in_batches(job, options, *command.pca.batch_size)
                                   : fit_pca(job.device, job.samples(), options);
+}
+
+/// An embedding holds what a transform of its training rows would give, which saves the search.
+void write_training_scores(const AnyModel& model, Job& job, const std::filesystem::path& path,
+                           const Settings& settings) {
+    const auto* lle = std::get_if<Lle>(&model);
+    if (lle == nullptr) return job.write_scores(model, path, settings);
+    job.write_mapped(path, settings, [&]<Real T>(const Matrix<T>&, const ProgressCallback&) {
+        Matrix<T> scores(lle->rows(), lle->n_components());
+        std::copy_n(lle->embedding().data, scores.rows() * scores.columns(), scores.data());
+        return scores;
+    });
 }
 
 /// The model is sound even if this fails.
@@ -111,7 +127,7 @@ void run(const FitCommand& command, const Settings& settings) {
         print_note(settings, "saved the model to " + command.model->string());
     }
     if (command.scores) {
-        job.write_mapped(as_linear(model), false, *command.scores, settings);
+        write_training_scores(model, job, *command.scores, settings);
         print_note(settings, "wrote the scores to " + command.scores->string());
     }
     if (!command.model && !command.scores)

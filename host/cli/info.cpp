@@ -9,6 +9,7 @@ namespace {
 void write_components(const AnyModel& model, const std::filesystem::path& path, const Settings& settings) {
     if (const auto* pca = std::get_if<Pca>(&model)) return write_matrix(path, pca->components());
     if (const auto* network = std::get_if<Network>(&model)) return write_matrix(path, network->encoder());
+    if (const auto* lle = std::get_if<Lle>(&model)) return write_matrix(path, lle->embedding());
     const auto* projection = std::get_if<RandomProjection>(&model);
     if (projection == nullptr)
         throw InvalidArgument("z-scaling has no `components`: `json` gives its means and scales");
@@ -20,7 +21,7 @@ void write_components(const AnyModel& model, const std::filesystem::path& path, 
 void run(const InfoCommand& command, const Settings& settings) {
     Outputs({command.model}).add_matrix(command.components);
     const SavedModel saved(command.model);
-    const AnyModel model = model_in(saved);
+    const AnyModel& model = saved.model();
     if (command.components) {
         write_components(model, *command.components, settings);
         print_note(settings, "wrote the components to " + command.components->string());

@@ -24,16 +24,10 @@ void Job::warn(const std::vector<std::string>& messages) {
     for (const std::string& message : messages) warnings.push_back(with_flags(message));
 }
 
-void Job::write_mapped(const LinearModel& model, bool inverse, const std::filesystem::path& path,
-                       const Settings& settings) {
-    const auto map_and_write = [&](const auto& values) {
-        const auto result = timed(seconds.transform, [&] {
-            ProgressBar bar(settings);
-            return inverse ? model.inverse_transform(device, values) : model.transform(device, values, bar.callback());
-        });
-        timed(seconds.write, [&] { write_matrix(path, result); });
-    };
-    std::visit(map_and_write, table.values);
+void Job::write_scores(const AnyModel& model, const std::filesystem::path& path, const Settings& settings) {
+    write_mapped(path, settings, [&](const auto& values, const ProgressCallback& progress) {
+        return std::visit([&](const auto& typed) { return typed.transform(device, values, progress); }, model);
+    });
 }
 
 Json Job::to_json() const {

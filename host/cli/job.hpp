@@ -36,9 +36,20 @@ struct Job {
 
     void warn(const std::vector<std::string>& messages);
 
-    /// Writes the model's scores of the table, or with `inverse` the data that the table's scores stand for.
-    void write_mapped(const LinearModel& model, bool inverse, const std::filesystem::path& path,
-                      const Settings& settings);
+    /// Writes what `map(values, progress)` makes of the table's values.
+    template <class Map>
+    void write_mapped(const std::filesystem::path& path, const Settings& settings, const Map& map) {
+        const auto map_and_write = [&](const auto& values) {
+            const auto result = timed(seconds.transform, [&] {
+                ProgressBar bar(settings);
+                return map(values, bar.callback());
+            });
+            timed(seconds.write, [&] { write_matrix(path, result); });
+        };
+        std::visit(map_and_write, table.values);
+    }
+
+    void write_scores(const AnyModel& model, const std::filesystem::path& path, const Settings& settings);
 
     /// The keys that all such commands print.
     Json to_json() const;

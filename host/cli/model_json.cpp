@@ -38,6 +38,18 @@ Json own_json(const RandomProjection& model) {
     return result;
 }
 
+Json own_json(const Lle& lle) {
+    return {{"kind", "lle"},
+            {"rows", lle.rows()},
+            {"distinct_rows", lle.distinct_rows()},
+            {"n_neighbors", lle.n_neighbors()},
+            {"reg", lle.reg()},
+            {"standardize", lle.standardized()},
+            {"reconstruction_error", lle.reconstruction_error()},
+            {"eigenvalues", lle.eigenvalues()},
+            {"residual", lle.residual()}};
+}
+
 }  // namespace
 
 Json to_json(const Growth& growth) {
@@ -58,7 +70,7 @@ Json to_json(const Growth& growth) {
 }
 
 Json to_json(const AnyModel& model) {
-    Json result{{"columns", as_linear(model).columns()}, {"n_components", as_linear(model).n_components()}};
+    Json result{{"columns", columns_of(model)}, {"n_components", components_of(model)}};
     result.update(std::visit([](const auto& typed) { return own_json(typed); }, model));
     return result;
 }

@@ -62,6 +62,19 @@ void print(const Network& network) {
     });
 }
 
+void print(const Lle& lle) {
+    fmt::print("A locally linear embedding from {}{} columns to {}, with {} neighbour{} and a reg of {}\n",
+               lle.columns(), lle.standardized() ? " z-scaled" : "", lle.n_components(), lle.n_neighbors(),
+               lle.n_neighbors() > 1 ? "s" : "", lle.reg());
+    fmt::print("fitted on {} rows{}, to a residual of {:.1e}\n", lle.rows(),
+               lle.distinct_rows() < lle.rows() ? fmt::format(" ({} distinct)", lle.distinct_rows()) : "",
+               lle.residual());
+    fmt::print("\n{:>9}{:>14}\n", "component", "eigenvalue");
+    print_abridged(lle.n_components(),
+                   [&](Index k) { return fmt::format("{:>9}{:>14.6g}", k + 1, lle.eigenvalues()[k]); });
+    fmt::print("\nReconstruction error: {:.6g}\n", lle.reconstruction_error());
+}
+
 }  // namespace
 
 void print_distortion(const Distortion& distortion, double eps) {

@@ -16,5 +16,6 @@ void add_reading(CLI::App& app, ReadOptions& read);
 void add_network(CLI::App& app, NetworkOptions& network);
 void add_pca(CLI::App& app, PcaFit& pca);
 void add_projection(CLI::App& app, ProjectionOptions& options, ProjectionKind kind);
+void add_lle(CLI::App& app, LleOptions& options);
 
 }  // namespace lowdim::cli

@@ -44,7 +44,9 @@ std::shared_ptr<Backend> open_cpu(const CpuOptions& options) {
         .maps = cpu::make_maps(threads),
         .gaussian = cpu::make_gaussian(threads),
         .sparse = cpu::make_sparse(threads),
+        .neighborhoods = cpu::make_neighborhoods(threads),
         .trainers = {std::bind_front(cpu::make_conjugate, threads), std::bind_front(cpu::make_sgd, threads)},
+        .sparse_algebra = cpu::make_sparse_algebra(threads),
     });
 }
 

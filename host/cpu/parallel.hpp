@@ -1,6 +1,9 @@
 #pragma once
 
+#include <omp.h>
+
 #include <algorithm>
+#include <functional>
 
 #include "lowdim/matrix.hpp"
 
@@ -20,6 +23,19 @@ void share_out(Index count, int workers, const Work& work) {
 #pragma omp parallel for num_threads(workers) schedule(static)
     for (int worker = 0; worker < workers; ++worker) {
         work(worker, count * worker / workers, count * (worker + 1) / workers);
+    }
+}
+
+/// Calls `work(worker, task)` for each of `count` tasks, on whichever worker is free, so no result may depend on that.
+/// Between rounds of `per_round` tasks for each worker, the calling thread reports. `work` must not throw.
+template <class Work>
+void deal_out(Index count, int workers, Index per_round, const std::function<void(double share_done)>& report,
+              const Work& work) {
+    for (Index first = 0; first < count; first += per_round * workers) {
+        if (report) report(static_cast<double>(first) / static_cast<double>(count));
+        const Index end = std::min(first + per_round * workers, count);
+#pragma omp parallel for num_threads(workers) schedule(dynamic) if (end - first > 1)
+        for (Index task = first; task < end; ++task) work(omp_get_thread_num(), task);
     }
 }
 

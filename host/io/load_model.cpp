@@ -6,6 +6,7 @@
 #include "io/model_format.hpp"
 #include "io/model_reader.hpp"
 #include "lowdim/model_file.hpp"
+#include "methods/lle/state.hpp"
 #include "methods/pca/summary.hpp"
 #include "methods/projection/projection.hpp"
 
@@ -112,7 +113,36 @@ RandomProjection read_projection(ModelReader& reader, bool sparse) {
     return make_projection(std::move(scaling), methods::Projection(std::move(recipe)));
 }
 
-using AnyModel = std::variant<ZScale, Pca, Network, RandomProjection>;
+Lle read_lle(ModelReader& reader) {
+    methods::LleState state;
+    state.points = reader.matrix_of_any_type("points", ModelReader::kAny, ModelReader::kAny);
+    state.embedding = reader.matrix("embedding", ModelReader::kAny, ModelReader::kAny);
+    const Samples points(state.points);
+    const Index components = state.embedding.columns();
+    if (components < 1 || components > points.columns() || components >= points.rows()) {
+        throw reader.inconsistent(
+            fmt::format("it has {} components for {} × {} points", components, points.rows(), points.columns()));
+    }
+    for (const double row : reader.vector("row_of_point", points.rows(), 0)) {
+        const double before = state.row_of_point.empty() ? -1 : static_cast<double>(state.row_of_point.back());
+        if (row != std::floor(row) || row <= before || row >= static_cast<double>(state.embedding.rows())) {
+            throw reader.inconsistent(
+                fmt::format("tensor 'row_of_point' holds {}, but must rise through the embedding's rows", row));
+        }
+        state.row_of_point.push_back(static_cast<Index>(row));
+    }
+    state.eigenvalues = reader.vector("eigenvalues", components, 0);
+    state.n_neighbors = reader.number<Index>("n_neighbors", 1, points.rows() - 1);
+    state.reg = reader.number("reg", 0.0, methods::kLargestReg);
+    state.residual = reader.number("residual", 0.0);
+    state.warnings = reader.note<std::vector<std::string>>("warnings");
+    if (reader.has("mean")) state.scaling = read_scaling(reader, points.columns());
+    if (reader.note<bool>("standardize") != state.scaling.has_value() ||
+        (state.scaling && points.dtype() != Dtype::f64)) {
+        throw reader.bad_value("standardize");
+    }
+    return Lle(std::make_shared<const methods::LleState>(std::move(state)));
+}
 
 AnyModel read_model(ModelReader& reader) {
     const std::string& kind = reader.word("kind");
@@ -120,13 +150,15 @@ AnyModel read_model(ModelReader& reader) {
     if (kind == io::kPcaKind) return read_pca(reader);
     if (kind == io::kNetworkKind) return read_network(reader);
     if (kind == io::kGaussianKind || kind == io::kSparseKind) return read_projection(reader, kind == io::kSparseKind);
+    if (kind == io::kLleKind) return read_lle(reader);
     throw reader.file().error("the model's kind, '{:.80}', is unknown; a newer lowdim may have written it", kind);
 }
 
 std::vector<std::string> read_names(const ModelReader& reader, const AnyModel& model) {
     if (!reader.has("column_names")) return {};
     auto names = reader.note<std::vector<std::string>>("column_names");
-    if (std::ssize(names) != std::visit(&LinearModel::columns, model)) throw reader.bad_value("column_names");
+    const Index columns = std::visit([](const auto& typed) { return typed.columns(); }, model);
+    if (std::ssize(names) != columns) throw reader.bad_value("column_names");
     return names;
 }
 
@@ -149,6 +181,7 @@ SavedModel::SavedModel(const std::filesystem::path& path) {
 
 std::string_view SavedModel::kind() const { return contents_->kind; }
 int SavedModel::format_version() const { return contents_->format_version; }
+const AnyModel& SavedModel::model() const { return contents_->model; }
 const std::vector<std::string>& SavedModel::column_names() const { return contents_->column_names; }
 
 template <class Model>
@@ -169,5 +202,6 @@ template ZScale SavedModel::as() const;
 template Pca SavedModel::as() const;
 template Network SavedModel::as() const;
 template RandomProjection SavedModel::as() const;
+template Lle SavedModel::as() const;
 
 }  // namespace lowdim

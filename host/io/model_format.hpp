@@ -11,5 +11,6 @@ inline constexpr const char* kPcaKind = "pca";
 inline constexpr const char* kNetworkKind = "network";
 inline constexpr const char* kGaussianKind = "gaussian";
 inline constexpr const char* kSparseKind = "sparse";
+inline constexpr const char* kLleKind = "lle";
 
 }  // namespace lowdim::io

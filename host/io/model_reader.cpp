@@ -24,12 +24,28 @@ ModelReader::ModelReader(const std::filesystem::path& path) : file_(path) {
 }
 
 std::vector<double> ModelReader::vector(const char* name, Index size, double least) {
-    return take(name, {size}, least).values;
+    Tensor tensor = take(name, {size}, least);
+    if (auto* values = std::get_if<std::vector<double>>(&tensor.values)) return std::move(*values);
+    throw not_float64(name);
 }
 
 Matrix<double> ModelReader::matrix(const char* name, Index rows, Index columns) {
+    AnyMatrix any = matrix_of_any_type(name, rows, columns);
+    if (auto* matrix = std::get_if<Matrix<double>>(&any)) return std::move(*matrix);
+    throw not_float64(name);
+}
+
+AnyMatrix ModelReader::matrix_of_any_type(const char* name, Index rows, Index columns) {
     const auto tensor = std::make_shared<Tensor>(take(name, {rows, columns}, -std::numeric_limits<double>::max()));
-    return {std::shared_ptr<void>(tensor, tensor->values.data()), tensor->shape[0], tensor->shape[1], Memory::host};
+    const auto wrap = [&]<Real T>(std::vector<T>& values) -> AnyMatrix {
+        return Matrix<T>(std::shared_ptr<void>(tensor, values.data()), tensor->shape[0], tensor->shape[1],
+                         Memory::host);
+    };
+    return std::visit(wrap, tensor->values);
+}
+
+DataError ModelReader::not_float64(const char* name) const {
+    return file_.error("tensor '{}' is of type F32, but must be F64", name);
 }
 
 const std::string& ModelReader::word(const char* key) const {
@@ -53,10 +69,13 @@ Tensor ModelReader::take(const char* name, const Shape& shape, double least) {
         throw inconsistent(fmt::format("tensor '{}' has the shape [{}], but must have [{}]", name,
                                        fmt::join(tensor.shape, ", "), fmt::join(wanted, ", ")));
     }
-    for (const double value : tensor.values) {
-        if (!std::isfinite(value) || value < least)
-            throw inconsistent(fmt::format("tensor '{}' holds {}", name, value));
-    }
+    const auto check_values = [&](const auto& values) {
+        for (const double value : values) {
+            if (!std::isfinite(value) || value < least)
+                throw inconsistent(fmt::format("tensor '{}' holds {}", name, value));
+        }
+    };
+    std::visit(check_values, tensor.values);
     return std::move(tensor);
 }
 

@@ -21,6 +21,9 @@ public:
     std::vector<double> vector(const char* name, Index size, double least = -std::numeric_limits<double>::max());
     Matrix<double> matrix(const char* name, Index rows, Index columns);
 
+    /// This one alone may be float32.
+    AnyMatrix matrix_of_any_type(const char* name, Index rows, Index columns);
+
     bool has(const char* key) const { return metadata_.contains(key) || tensors_.contains(key); }
     const std::string& word(const char* key) const;
 
@@ -59,6 +62,8 @@ public:
 
 private:
     Tensor take(const char* name, const Shape& shape, double least);
+
+    DataError not_float64(const char* name) const;
 
     InputFile file_;
     Metadata metadata_;

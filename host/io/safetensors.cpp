@@ -45,13 +45,15 @@ std::string read_header(InputFile& file) {
 void write_safetensors(const std::filesystem::path& path, const Metadata& metadata,
                        const std::vector<TensorView>& tensors) {
     const auto bytes_of = [](const TensorView& tensor) {
-        return std::reduce(tensor.shape.begin(), tensor.shape.end(), Index{sizeof(double)}, std::multiplies());
+        const Index each = std::visit([](const auto* values) -> Index { return sizeof(*values); }, tensor.values);
+        return std::reduce(tensor.shape.begin(), tensor.shape.end(), each, std::multiplies());
     };
     Json header{{kMetadataKey, metadata}};
     Index offset = 0;
     for (const TensorView& tensor : tensors) {
-        header[tensor.name] = {
-            {"dtype", "F64"}, {"shape", tensor.shape}, {"data_offsets", {offset, offset + bytes_of(tensor)}}};
+        header[tensor.name] = {{"dtype", std::holds_alternative<const float*>(tensor.values) ? "F32" : "F64"},
+                               {"shape", tensor.shape},
+                               {"data_offsets", {offset, offset + bytes_of(tensor)}}};
         offset += bytes_of(tensor);
     }
     std::string text = header.dump();
@@ -62,8 +64,9 @@ void write_safetensors(const std::filesystem::path& path, const Metadata& metada
     file.write({reinterpret_cast<const char*>(&length), sizeof(length)});
     file.write(text);
     for (const TensorView& tensor : tensors) {
-        if (const std::size_t bytes = bytes_of(tensor); bytes > 0)
-            file.write({reinterpret_cast<const char*>(tensor.values), bytes});
+        const char* start =
+            std::visit([](const auto* values) { return reinterpret_cast<const char*>(values); }, tensor.values);
+        if (const std::size_t bytes = bytes_of(tensor); bytes > 0) file.write({start, bytes});
     }
     file.commit();
 }
@@ -86,7 +89,9 @@ SafetensorsReader::SafetensorsReader(InputFile& file) : file_(file) {
 
 Index SafetensorsReader::count_values(const Entry& entry) const {
     constexpr Index kLongestAxis = Index{1} << 29;
-    if (entry.dtype != "F64") throw file_.error("tensor '{}' is of type {}, but must be F64", entry.name, entry.dtype);
+    if (entry.dtype != "F64" && entry.dtype != "F32") {
+        throw file_.error("tensor '{}' is of type {}, but must be F64 or F32", entry.name, entry.dtype);
+    }
     const auto impossible = [](Index extent) { return extent < 0 || extent > kLongestAxis; };
     if (entry.shape.size() > 2 || std::ranges::any_of(entry.shape, impossible)) {
         throw file_.error("tensor '{}' has an impossible shape", entry.name);
@@ -99,13 +104,17 @@ std::map<std::string, Tensor> SafetensorsReader::read_tensors() {
     Index offset = 0;
     for (const Entry& entry : entries_) {
         const Index count = count_values(entry);
-        const Index end = offset + count * Index{sizeof(double)};
+        const bool narrow = entry.dtype == "F32";
+        const Index end = offset + count * (narrow ? 4 : 8);
         if (entry.offsets != std::pair(offset, end)) {
             throw file_.error("tensor '{}' claims bytes {} to {}, but its shape and place give {} to {}", entry.name,
                               entry.offsets.first, entry.offsets.second, offset, end);
         }
-        tensors[entry.name] = {entry.shape,
-                               read_values<std::vector<double>>(file_, count, fmt::format("tensor '{}'", entry.name))};
+        Tensor& tensor = tensors[entry.name] = {entry.shape, {}};
+        if (narrow) tensor.values.emplace<std::vector<float>>();
+        const std::string what = fmt::format("tensor '{}'", entry.name);
+        std::visit([&]<class Values>(Values& values) { values = read_values<Values>(file_, count, what); },
+                   tensor.values);
         offset = end;
     }
     if (!file_.peek(1).empty()) throw file_.error("there are bytes after its last tensor");

@@ -1,9 +1,10 @@
 // The safetensors format: the header's length in 8 little-endian bytes, a JSON header, and then the tensors' values end
-// to end. Only float64 tensors of up to two axes are handled.
+// to end. Only float32 and float64 tensors of up to two axes are handled.
 #pragma once
 
 #include <map>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "io/input_file.hpp"
@@ -16,15 +17,16 @@ using Shape = std::vector<Index>;
 struct TensorView {
     std::string name;
     Shape shape;
-    const double* values;
+    std::variant<const double*, const float*> values;
 };
 
+/// Values are aligned if the float32 tensors come last.
 void write_safetensors(const std::filesystem::path& path, const Metadata& metadata,
                        const std::vector<TensorView>& tensors);
 
 struct Tensor {
     Shape shape;
-    std::vector<double> values;
+    std::variant<std::vector<double>, std::vector<float>> values;
 };
 
 /// Reads the header first, so that a caller can refuse a file by its metadata. Memory is taken only as bytes arrive, so

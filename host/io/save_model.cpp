@@ -5,22 +5,29 @@
 #include "lowdim/model_file.hpp"
 #include "lowdim/version.hpp"
 #include "methods/checks.hpp"
-#include "methods/linear_map.hpp"
+#include "methods/lle/state.hpp"
 
 namespace lowdim {
 namespace {
 
-/// Starts with what every linear model has. It points to the tensors' values, which must outlive it.
+/// It points to the tensors' values, which must outlive it.
 class ModelWriter {
 public:
-    ModelWriter(const char* kind, const LinearModel& model, const SaveOptions& options)
+    ModelWriter(const char* kind, Index columns, const SaveOptions& options)
         : metadata_{{"format", io::kFormatName}, {"kind", kind}, {"written_by", fmt::format("lowdim {}", version())}} {
         note("format_version", io::kFormatVersion);
-        name_columns(options.column_names, model.columns());
-        if (model.mean().empty()) return;
-        add("mean", model.mean());
-        add("mean_remainder", model.map().mean_remainder);
-        add("scale", model.scale());
+        name_columns(options.column_names, columns);
+    }
+
+    ModelWriter(const char* kind, const LinearModel& model, const SaveOptions& options)
+        : ModelWriter(kind, model.columns(), options) {
+        if (!model.mean().empty()) add_scaling(model.map());
+    }
+
+    void add_scaling(const methods::LinearMap& map) {
+        add("mean", map.mean);
+        add("mean_remainder", map.mean_remainder);
+        add("scale", map.scale);
     }
 
     void word(const char* key, std::string_view value) { metadata_[key] = value; }
@@ -29,7 +36,8 @@ public:
     void add(const char* name, std::span<const double> vector) {
         tensors_.push_back({name, {std::ssize(vector)}, vector.data()});
     }
-    void add(const char* name, MatrixView<const double> matrix) {
+    template <Real T>
+    void add(const char* name, MatrixView<const T> matrix) {
         tensors_.push_back({name, {matrix.rows, matrix.columns}, matrix.data});
     }
 
@@ -104,6 +112,23 @@ void save(const RandomProjection& model, const std::filesystem::path& path, cons
     if (sparse) writer.note("density", model.density());
     writer.note("eps", model.eps());
     writer.note("rows", model.rows());
+    writer.note("standardize", model.standardized());
+    writer.note("warnings", model.warnings());
+    writer.write(path);
+}
+
+void save(const Lle& model, const std::filesystem::path& path, const SaveOptions& options) {
+    const methods::LleState& state = model.state();
+    const std::vector<double> row_of_point(state.row_of_point.begin(), state.row_of_point.end());
+    ModelWriter writer(io::kLleKind, model.columns(), options);
+    if (state.scaling) writer.add_scaling(*state.scaling);
+    writer.add("embedding", model.embedding());
+    writer.add("eigenvalues", model.eigenvalues());
+    writer.add("row_of_point", row_of_point);
+    std::visit([&](const auto& points) { writer.add("points", points.view()); }, state.points);
+    writer.note("n_neighbors", model.n_neighbors());
+    writer.note("reg", model.reg());
+    writer.note("residual", model.residual());
     writer.note("standardize", model.standardized());
     writer.note("warnings", model.warnings());
     writer.write(path);

@@ -6,6 +6,7 @@
 
 #include "backend/host_matrix.hpp"
 #include "methods/checks.hpp"
+#include "methods/neighbors/manifold.hpp"
 #include "methods/network.hpp"
 
 namespace lowdim {
@@ -66,7 +67,11 @@ Analysis analyze(const Device& device, const Samples& samples, const AnalyzeOpti
     std::vector<std::string> warnings = network.growth().warnings;
     if (!estimate.clear) warnings.push_back(no_gap_warning(spectrum.eigenvalues, estimate.dimension));
 
-    return {.dimension = {estimate.dimension, nodes, estimate.clear},
+    const ManifoldDimension manifold =
+        methods::manifold_dimension(data.backend, data.held.samples, data.scaling, {.seed = options.network.seed});
+    warnings.insert(warnings.end(), manifold.warnings.begin(), manifold.warnings.end());
+
+    return {.dimension = {estimate.dimension, nodes, estimate.clear, manifold.dimension, manifold.rows},
             .spectrum = std::move(spectrum),
             .network = std::move(network),
             .alignment = std::move(alignment),

@@ -1,5 +1,7 @@
 #include "methods/checks.hpp"
 
+#include "backend/host_matrix.hpp"
+
 namespace lowdim::methods {
 
 void check_reachable(backend::Backend& backend, const Samples& samples) {
@@ -28,6 +30,15 @@ void check_finite(backend::Backend& backend, const Samples& samples) {
     if (const auto cell = backend.statistics->find_non_finite(samples)) {
         throw DataError(
             fmt::format("row {}, column {} (counting from 1) is NaN or infinite", cell->row + 1, cell->column + 1));
+    }
+}
+
+void check_host_memory(double bytes, std::string_view what, std::string_view remedy) {
+    constexpr double kNotWorthAsking = 1e7;
+    if (bytes < kNotWorthAsking) return;
+    if (const double free = backend::free_host_bytes(); bytes > free) {
+        throw OutOfMemory(fmt::format("{} would take {:.3g} GB, but only {:.3g} GB of memory are free: {}", what,
+                                      bytes / 1e9, free / 1e9, remedy));
     }
 }
 

@@ -46,6 +46,9 @@ void check_columns(Index columns, Index expected);
 /// Sweeps the samples, and throws `DataError` with the row and column if one is not finite.
 void check_finite(backend::Backend& backend, const Samples& samples);
 
+/// Throws `OutOfMemory`, with the `remedy`, unless the host has this many bytes to spare for `what`.
+void check_host_memory(double bytes, std::string_view what, std::string_view remedy);
+
 /// Throws `Cancelled` if the callback asks for it.
 void report(const ProgressCallback& callback, const Progress& progress);
 

@@ -39,7 +39,10 @@ Device Device::cpu(const CpuOptions& options) {
 
 Device Device::cuda(int index, const CudaOptions& options) {
     methods::require(index >= 0, "index", index, "at least 0");
-    return Device(backend::load_cuda_module().open(index, options));
+    const Device host = cpu(options.host);
+    Device gpu(backend::load_cuda_module().open(index, options));
+    gpu.backend_->host = host.backend_;
+    return gpu;
 }
 
 Device Device::best() {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "methods/checks.hpp"
 #include "methods/directions.hpp"
@@ -62,6 +63,26 @@ Matrix<T> generate_low_rank(const Device& device, const LowRankOptions& options)
     return data;
 }
 
+template <Real T>
+SwissRoll<T> generate_swiss_roll(const Device& device, const SwissRollOptions& options) {
+    methods::require(options.rows >= 1, "rows", options.rows, "at least 1");
+    methods::require(options.noise >= 0 && options.noise <= 1000, "noise", options.noise, "from 0 to 1000");
+
+    SwissRoll<T> roll{{options.rows, 3}, {}};
+    const Matrix<double> draws =
+        device.backend().random->normals(options.seed, methods::stream(Purpose::swiss_roll_rows, 0), options.rows, 5);
+    const auto uniform = [](double normal) { return std::erfc(normal / std::numbers::sqrt2) / 2; };
+    for (Index i = 0; i < options.rows; ++i) {
+        const double t = 1.5 * std::numbers::pi * (1 + 2 * uniform(draws(i, 3)));
+        const std::array point{t * std::cos(t), 21 * uniform(draws(i, 4)), t * std::sin(t)};
+        for (Index j = 0; j < 3; ++j) roll.points(i, j) = static_cast<T>(point[j] + options.noise * draws(i, j));
+        roll.positions.push_back(t);
+    }
+    return roll;
+}
+
+template SwissRoll<float> generate_swiss_roll(const Device&, const SwissRollOptions&);
+template SwissRoll<double> generate_swiss_roll(const Device&, const SwissRollOptions&);
 template Matrix<float> generate_low_rank(const Device&, const LowRankOptions&);
 template Matrix<double> generate_low_rank(const Device&, const LowRankOptions&);
 

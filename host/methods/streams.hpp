@@ -14,6 +14,8 @@ enum class Purpose : std::uint64_t {
     gaussian_rows,
     sparse_rows,
     sampled_pairs,
+    swiss_roll_rows,
+    embedding_start,
 };
 
 constexpr std::uint64_t stream(Purpose purpose, std::uint64_t index) {

@@ -23,6 +23,7 @@ struct CpuOptions {
 struct CudaOptions {
     std::optional<CUstream_st*> stream{};       ///< the caller's stream, which must outlive the device and its matrices
     std::optional<std::size_t> memory_limit{};  ///< the most bytes of device memory to hold; larger data is streamed
+    CpuOptions host{};                          ///< for what stays on the CPU, such as LLE's sparse factorisation
 };
 
 struct DeviceInfo {

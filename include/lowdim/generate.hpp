@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "lowdim/device.hpp"
 
@@ -18,5 +19,21 @@ struct LowRankOptions {
 /// lies near 250 and the second near −7. The result is in host memory.
 template <Real T>
 LOWDIM_API Matrix<T> generate_low_rank(const Device& device, const LowRankOptions& options = {});
+
+struct SwissRollOptions {
+    Index rows = 1000;
+    double noise = 0;  ///< its deviation, in each coordinate
+    std::uint64_t seed = 0;
+};
+
+template <Real T>
+struct SwissRoll {
+    Matrix<T> points;               ///< in host memory
+    std::vector<double> positions;  ///< each point's t, its position along the roll
+};
+
+/// The points (t cos t, h, t sin t), for t uniform from 1.5π to 4.5π and h uniform from 0 to 21, plus normal noise.
+template <Real T>
+LOWDIM_API SwissRoll<T> generate_swiss_roll(const Device& device, const SwissRollOptions& options = {});
 
 }  // namespace lowdim

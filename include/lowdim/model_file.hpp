@@ -4,14 +4,19 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
+#include "lowdim/lle.hpp"
 #include "lowdim/network.hpp"
 #include "lowdim/pca.hpp"
 #include "lowdim/projection.hpp"
 #include "lowdim/zscale.hpp"
 
 namespace lowdim {
+
+/// Later releases may add kinds, so a visitor should have a case for the rest.
+using AnyModel = std::variant<ZScale, Pca, Network, RandomProjection, Lle>;
 
 struct SaveOptions {
     std::vector<std::string> column_names{};  ///< none, or one for each column; over 32 MB of them are left out
@@ -22,6 +27,7 @@ LOWDIM_API void save(const ZScale& model, const std::filesystem::path& path, con
 LOWDIM_API void save(const Pca& model, const std::filesystem::path& path, const SaveOptions& options = {});
 LOWDIM_API void save(const Network& model, const std::filesystem::path& path, const SaveOptions& options = {});
 LOWDIM_API void save(const RandomProjection& model, const std::filesystem::path& path, const SaveOptions& options = {});
+LOWDIM_API void save(const Lle& model, const std::filesystem::path& path, const SaveOptions& options = {});
 
 /// A model that was read from a file, of whatever kind.
 class LOWDIM_API SavedModel {
@@ -29,12 +35,13 @@ public:
     /// Throws `DataError` if the file is truncated, inconsistent, or of a newer format.
     explicit SavedModel(const std::filesystem::path& path);
 
-    std::string_view kind() const;  ///< "zscale", "pca", "network", "gaussian" or "sparse"
+    std::string_view kind() const;  ///< "zscale", "pca", "network", "gaussian", "sparse" or "lle"
     int format_version() const;
     const std::vector<std::string>& column_names() const;  ///< empty if none were saved
 
-    /// `Model` is `ZScale`, `Pca`, `Network` or `RandomProjection`, or `LinearModel` for any of them. Throws
-    /// `DataError` for another kind.
+    const AnyModel& model() const;
+
+    /// `Model` is one of those kinds, or `LinearModel` for any but `Lle`. Throws `DataError` for another kind.
     template <class Model>
     Model as() const;
 

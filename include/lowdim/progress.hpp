@@ -8,9 +8,11 @@
 namespace lowdim {
 
 struct Progress {
-    std::string_view stage;  ///< "reading", "moments", "products", "network", "spectrum", "matrix" or "scores"
-    Index done = 0;          ///< bytes, rows, columns or nodes
-    Index total = 0;         ///< 0 where it is not known
+    /// "reading", "moments", "products", "network", "spectrum", "matrix" or "scores", and in LLE "neighbors",
+    /// "weights", "ordering", "factor" and "embedding".
+    std::string_view stage;
+    Index done = 0;   ///< bytes, rows, columns, nodes or percent
+    Index total = 0;  ///< 0 where it is not known
 };
 
 /// Called on the caller's thread, between pieces of work. Returning false ends the work with `Cancelled`.

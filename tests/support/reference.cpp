@@ -37,6 +37,11 @@ Vector error_of(const Vector& row, const Weights& weights, size_t nodes) {
 
 }  // namespace
 
+Grid cloud(Index rows, Index columns, unsigned seed) {
+    std::mt19937 engine(seed);
+    return normals(rows, columns, engine);
+}
+
 Grid low_rank(Index rows, Index columns, Index rank, double noise, unsigned seed) {
     std::mt19937 engine(seed);
     Grid loadings = normals(rank, columns, engine);

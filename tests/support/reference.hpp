@@ -11,6 +11,9 @@ namespace test {
 using Vector = std::vector<double>;
 using Grid = std::vector<Vector>;
 
+/// Independent standard normals.
+Grid cloud(lowdim::Index rows, lowdim::Index columns, unsigned seed = 1);
+
 /// `rank` normal factors of falling weight, mixed into columns, plus noise.
 Grid low_rank(lowdim::Index rows, lowdim::Index columns, lowdim::Index rank, double noise, unsigned seed = 1);
 

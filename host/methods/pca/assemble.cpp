@@ -5,9 +5,9 @@
 #include "methods/directions.hpp"
 #include "methods/pca/count.hpp"
 #include "methods/pca/solvers.hpp"
-#include "methods/pca/subspace.hpp"
 #include "methods/pca/summary.hpp"
 #include "methods/streams.hpp"
+#include "methods/subspace.hpp"
 
 namespace lowdim::methods::pca {
 namespace {

@@ -31,4 +31,8 @@ inline Axes axes_from(std::vector<double> variances, Matrix<double> directions) 
             }};
 }
 
+/// The SVD of a matrix on the host: its squared singular values down to `floor` times the largest, and their right
+/// vectors. Small ones keep their relative accuracy even if the columns' scales differ by any number of digits.
+Axes singular_axes(backend::Backend& backend, Matrix<double> matrix, double floor);
+
 }  // namespace lowdim::methods::pca

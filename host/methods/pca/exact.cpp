@@ -4,7 +4,6 @@
 
 #include "methods/pca/count.hpp"
 #include "methods/pca/solvers.hpp"
-#include "methods/pca/subspace.hpp"
 
 namespace lowdim::methods::pca {
 namespace {

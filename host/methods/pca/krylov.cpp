@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "lowdim/error.hpp"
-#include "methods/pca/subspace.hpp"
 #include "methods/streams.hpp"
+#include "methods/subspace.hpp"
 
 namespace lowdim::methods::pca {
 namespace {

@@ -6,7 +6,7 @@
 #include "methods/directions.hpp"
 #include "methods/moments.hpp"
 #include "methods/pca/count.hpp"
-#include "methods/pca/subspace.hpp"
+#include "methods/subspace.hpp"
 
 namespace lowdim::methods::pca {
 namespace {

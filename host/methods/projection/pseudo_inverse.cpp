@@ -1,7 +1,7 @@
 #include "methods/projection/pseudo_inverse.hpp"
 
 #include "methods/directions.hpp"
-#include "methods/pca/subspace.hpp"
+#include "methods/pca/axes.hpp"
 
 namespace lowdim::methods {
 namespace {

@@ -2,9 +2,12 @@
 // every device does at its full rate.
 #pragma once
 
-#include "methods/pca/axes.hpp"
+#include "backend/backend.hpp"
 
-namespace lowdim::methods::pca {
+namespace lowdim::methods {
+
+/// The eigensystem of rows · rowsᵀ.
+backend::Eigensystem decompose_gram(backend::Backend& backend, MatrixView<const double> rows);
 
 /// Subtracts from each of `vectors` its projection on `basis`, and returns the coefficients.
 Matrix<double> remove_span(backend::Backend& backend, MatrixView<double> vectors, MatrixView<const double> basis);
@@ -16,8 +19,4 @@ Index extend_basis(backend::Backend& backend, MatrixView<double> basis, Index us
 /// Gram–Schmidt in order, for rows on the host that are nearly orthogonal already.
 void straighten(backend::Backend& backend, Matrix<double>& rows);
 
-/// The SVD of a matrix on the host: its squared singular values down to `floor` times the largest, and their right
-/// vectors. Small ones keep their relative accuracy even if the columns' scales differ by any number of digits.
-Axes singular_axes(backend::Backend& backend, Matrix<double> matrix, double floor);
-
-}  // namespace lowdim::methods::pca
+}  // namespace lowdim::methods

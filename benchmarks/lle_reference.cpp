@@ -1,0 +1,107 @@
+#include "lle_reference.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <stdexcept>
+
+#include "reference.hpp"
+
+namespace bench {
+namespace {
+
+template <Real T>
+std::vector<double> step(MatrixView<const T> x, Index from, Index to) {
+    std::vector<double> difference(x.columns);
+    for (Index j = 0; j < x.columns; ++j) difference[j] = static_cast<double>(x(to, j)) - x(from, j);
+    return difference;
+}
+
+/// By Gauss–Jordan elimination on (G + reg · trace(G) · I) w = 1.
+std::vector<double> barycenter(const std::vector<std::vector<double>>& steps) {
+    const Index count = std::ssize(steps);
+    Matrix<double> system(count, count + 1);
+    double trace = 0;
+    for (Index i = 0; i < count; ++i) {
+        for (Index j = 0; j < count; ++j) system(i, j) = dot(steps[i], steps[j]);
+        system(i, count) = 1;
+        trace += system(i, i);
+    }
+    for (Index i = 0; i < count; ++i) system(i, i) += LleOptions().reg * trace;
+    for (Index pivot = 0; pivot < count; ++pivot) {
+        for (Index i = 0; i < count; ++i) {
+            const double factor = i == pivot ? 0 : system(i, pivot) / system(pivot, pivot);
+            for (Index j = pivot; j <= count; ++j) system(i, j) -= factor * system(pivot, j);
+        }
+    }
+    std::vector<double> weights(count);
+    for (Index i = 0; i < count; ++i) weights[i] = system(i, count) / system(i, i);
+    const double total = std::reduce(weights.begin(), weights.end());
+    for (double& weight : weights) weight /= total;
+    return weights;
+}
+
+}  // namespace
+
+template <Real T>
+double share_of_wrong_lists(MatrixView<const T> x, const Neighbors& found) {
+    constexpr Index kRows = 50;
+    const Index count = found.n_neighbors;
+    double wrong = 0;
+    for (Index sample = 0; sample < kRows; ++sample) {
+        const Index row = sample * (x.rows - 1) / (kRows - 1);
+        std::vector<std::pair<double, Index>> others;
+        for (Index other = 0; other < x.rows; ++other) {
+            const std::vector<double> difference = step(x, row, other);
+            if (other != row) others.emplace_back(dot(difference, difference), other);
+        }
+        std::ranges::partial_sort(others, others.begin() + count);
+        const auto is_row = [](Index ours, const auto& other) { return ours == other.second; };
+        if (!std::ranges::equal(std::span(found.rows).subspan(row * count, count), std::span(others).first(count),
+                                is_row))
+            ++wrong;
+    }
+    return wrong / kRows;
+}
+
+template <Real T>
+LleReference::LleReference(MatrixView<const T> x) : neighbors_(find_neighbors(Device::cpu(), x)) {
+    if (share_of_wrong_lists(x, neighbors_) > 0) throw std::runtime_error("the CPU's neighbours are wrong");
+    const Index count = neighbors_.n_neighbors;
+    for (Index row = 0; row < x.rows; ++row) {
+        std::vector<std::vector<double>> steps;
+        for (Index k = 0; k < count; ++k) steps.push_back(step(x, row, neighbors_.rows[row * count + k]));
+        std::ranges::copy(barycenter(steps), std::back_inserter(weights_));
+    }
+}
+
+double LleReference::error(const Lle& model) const {
+    const MatrixView<const double> y = model.embedding();
+    const Index count = neighbors_.n_neighbors;
+    double error = 0;
+    for (Index k = 0; k < y.columns; ++k) {
+        const double eigenvalue = model.eigenvalues()[k];
+        std::vector<double> residual(y.rows);
+        double sum = 0;
+        double squares = 0;
+        for (Index row = 0; row < y.rows; ++row) {
+            double image = y(row, k);
+            for (Index at = row * count; at < (row + 1) * count; ++at)
+                image -= weights_[at] * y(neighbors_.rows[at], k);
+            for (Index at = row * count; at < (row + 1) * count; ++at)
+                residual[neighbors_.rows[at]] -= weights_[at] * image;
+            residual[row] += image - eigenvalue * y(row, k);
+            squares += image * image;
+            sum += y(row, k);
+        }
+        if (!(std::sqrt(dot(residual, residual)) < 1e-9 && std::abs(sum) < 1e-9)) return INFINITY;
+        error = worse(error, eigenvalue / squares - 1);
+    }
+    return error;
+}
+
+template double share_of_wrong_lists(MatrixView<const float>, const Neighbors&);
+template LleReference::LleReference(MatrixView<const float>);
+template LleReference::LleReference(MatrixView<const double>);
+
+}  // namespace bench

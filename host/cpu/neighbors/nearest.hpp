@@ -1,0 +1,46 @@
+// What the CPU's two searches share.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "backend/neighborhoods.hpp"
+
+namespace lowdim::cpu {
+
+using backend::Neighbor;
+
+/// As backend/distance.hpp defines it.
+template <class A, class B>
+LOWDIM_PORTABLE double squared_distance(const A* a, const B* b, Index columns, double gain) {
+    constexpr int kLanes = backend::kDistanceLanes;
+    if (columns <= backend::kMostColumnsInOrder) return backend::sum_squared_differences(a, b, columns, gain);
+    std::array<double, kLanes> sums{};
+    Index first = 0;
+    for (; first + kLanes <= columns; first += kLanes) {
+        for (int i = 0; i < kLanes; ++i) sums[i] += backend::squared_difference(a[first + i], b[first + i], gain);
+    }
+    for (int i = 0; i < columns - first; ++i) sums[i] += backend::squared_difference(a[first + i], b[first + i], gain);
+#pragma GCC unroll 5
+    for (int half = kLanes / 2; half > 0; half /= 2) {
+        for (int i = 0; i < half; ++i) sums[i] += sums[i + half];
+    }
+    return sums[0];
+}
+
+/// Puts the candidate in its place in a sorted list, if it is nearer than the last.
+inline void offer(std::span<Neighbor> list, const Neighbor& candidate) {
+    if (!(candidate < list.back())) return;
+    std::size_t place = list.size() - 1;
+    for (; place > 0 && candidate < list[place - 1]; --place) list[place] = list[place - 1];
+    list[place] = candidate;
+}
+
+/// By products of tiles. Its time follows from the shapes alone.
+std::vector<Neighbor> search_tiles(const backend::NeighborTask& task, int threads);
+
+/// By a k-d tree, unless a trial shows that it would measure over `most_visits` points for each query.
+std::optional<std::vector<Neighbor>> search_tree(const backend::NeighborTask& task, double most_visits, int threads);
+
+}  // namespace lowdim::cpu

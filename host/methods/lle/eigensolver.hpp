@@ -1,0 +1,17 @@
+#pragma once
+
+#include "backend/backend.hpp"
+#include "lowdim/lle.hpp"
+
+namespace lowdim::methods {
+
+struct BottomEigenpairs {
+    std::vector<double> values;  ///< smallest first
+    Matrix<double> vectors;      ///< one per row, with any signs
+    double residual = 0;
+};
+
+/// The `n_components` smallest eigenpairs of AᵀA after the constant vector, which A takes to 0.
+BottomEigenpairs bottom_eigenpairs(backend::Backend& cpu, const backend::SparseSquare& a, const LleOptions& options);
+
+}  // namespace lowdim::methods

@@ -1,0 +1,114 @@
+#include "lowdim/zscale.hpp"
+#include "methods/checks.hpp"
+#include "methods/directions.hpp"
+#include "methods/lle/closed_groups.hpp"
+#include "methods/lle/eigensolver.hpp"
+#include "methods/lle/residual_matrix.hpp"
+#include "methods/lle/state.hpp"
+#include "methods/neighbors/distinct.hpp"
+#include "methods/neighbors/point_set.hpp"
+
+namespace lowdim {
+namespace {
+
+using methods::LleState;
+using methods::Neighbor;
+using methods::require;
+
+void check_counts(const LleOptions& options, Index rows, Index distinct) {
+    const std::string described =
+        distinct == rows ? fmt::format("{} rows", rows)
+                         : fmt::format("{} distinct row{} (of {})", distinct, distinct > 1 ? "s" : "", rows);
+    methods::check_neighbor_count(options.n_neighbors, distinct, described);
+    if (options.n_components >= distinct) {
+        throw DataError(
+            fmt::format("`n_components` is {}, but must be less than the data's {}", options.n_components, described));
+    }
+}
+
+/// Distinct rows are at a distance of 0 only if their differences underflow beside the data's range.
+void check_resolved(std::span<const Neighbor> neighbors, const LleState& state) {
+    for (std::size_t point = 0; point < state.row_of_point.size(); ++point) {
+        if (neighbors[(point + 1) * state.n_neighbors - 1].squared_distance > 1e-300) continue;
+        throw DataError(
+            fmt::format("row {} is too close to its neighbours to be told from them, beside the data's "
+                        "range: look for a huge outlier",
+                        state.row_of_point[point] + 1));
+    }
+}
+
+std::vector<std::string> check_connected(std::span<const Neighbor> neighbors, const LleOptions& options) {
+    const std::vector<methods::ClosedGroup> groups = methods::closed_groups(neighbors, options.n_neighbors);
+    if (groups.size() == 1) return {};
+    const std::string problem = fmt::format(
+        "with {} neighbour{}, the rows form {}; no such group has a neighbour outside, so the embedding's first {} "
+        "would only tell them apart: raise `n_neighbors`",
+        options.n_neighbors, options.n_neighbors > 1 ? "s" : "", describe(groups),
+        groups.size() == 2 ? "component" : "components");
+    if (!options.allow_disconnected) throw DataError(problem + ", or go on with `allow_disconnected`");
+    return {problem};
+}
+
+/// Steps 1 and 2: find each point's neighbours, and the weights W that rebuild it from them.
+methods::ResidualMatrix weigh_neighbors(backend::Backend& backend, LleState& state, const LleOptions& options) {
+    const methods::PointSet points(backend, state.points, options.progress);
+    const std::vector<Neighbor> neighbors = points.nearest(options.n_neighbors);
+    check_resolved(neighbors, state);
+    state.warnings = check_connected(neighbors, options);
+
+    const Matrix<double> weights = points.weights(neighbors, options.reg);
+    for (Index i = 0; i < weights.rows(); ++i)
+        methods::check_weights(weights.row(i), state.row_of_point[i], options.reg);
+    return methods::residual_matrix(neighbors, weights);
+}
+
+/// Step 3: find the coordinates that those weights rebuild best.
+void embed(backend::Backend& cpu, const methods::ResidualMatrix& a, std::span<const Index> point_of_row,
+           LleState& state, const LleOptions& options) {
+    methods::BottomEigenpairs bottom = methods::bottom_eigenpairs(cpu, a.matrix, options);
+    state.embedding = Matrix<double>(std::ssize(point_of_row), options.n_components);
+    std::vector<double> component(point_of_row.size());
+    for (Index k = 0; k < options.n_components; ++k) {
+        std::ranges::transform(point_of_row, component.begin(),
+                               [&](Index point) { return bottom.vectors(k, a.place_of_point[point]); });
+        const double sign = methods::sign_of(component);
+        for (Index row = 0; row < state.embedding.rows(); ++row) state.embedding(row, k) = sign * component[row];
+    }
+    state.eigenvalues = std::move(bottom.values);
+    state.residual = bottom.residual;
+}
+
+}  // namespace
+
+void check(const LleOptions& options) {
+    require(options.n_neighbors >= 1, "n_neighbors", options.n_neighbors, "at least 1");
+    require(options.n_components >= 1, "n_components", options.n_components, "at least 1");
+    require(options.reg >= 0 && options.reg <= methods::kLargestReg, "reg", options.reg, "from 0 to a million");
+}
+
+Lle fit_lle(const Device& device, const Samples& samples, const LleOptions& options) {
+    backend::Backend& backend = device.backend();
+    check(options);
+    methods::check_samples(backend, samples);
+    require(options.n_components <= samples.columns(), "n_components", options.n_components,
+            fmt::format("at most the data's {} column{}", samples.columns(), samples.columns() > 1 ? "s" : ""));
+
+    AnyMatrix rows = methods::copy_to_host(backend, samples);
+    methods::check_finite(backend.on_host(), rows);
+    methods::DistinctRows distinct = methods::distinct_rows(std::move(rows));
+    check_counts(options, samples.rows(), std::ssize(distinct.row_of_point));
+
+    LleState state;
+    state.points = std::move(distinct.points);
+    state.row_of_point = std::move(distinct.row_of_point);
+    state.n_neighbors = options.n_neighbors;
+    state.reg = options.reg;
+    if (options.standardize) {
+        state.scaling = fit_zscale(device, state.points, {options.progress}).map();
+        state.points = methods::widened(backend, state.points, state.scaling);
+    }
+    embed(backend.on_host(), weigh_neighbors(backend, state, options), distinct.point_of_row, state, options);
+    return Lle(std::make_shared<const LleState>(std::move(state)));
+}
+
+}  // namespace lowdim
