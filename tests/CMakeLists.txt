@@ -7,7 +7,10 @@ target_link_libraries(lowdim-tests PRIVATE lowdim Catch2::Catch2WithMain fmt::fm
 set_source_files_properties(model_files.cpp PROPERTIES COMPILE_DEFINITIONS
                             LOWDIM_KEPT_MODELS="${CMAKE_CURRENT_SOURCE_DIR}/models")
 target_include_directories(lowdim-tests PRIVATE .)
-target_compile_options(lowdim-tests PRIVATE -O1)
+target_compile_options(lowdim-tests PRIVATE -O0)  # the cases are mostly macros, and the loops are in support/
+file(GLOB loops support/*reference.cpp support/harness.cpp)
+set_source_files_properties(${loops} memory.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
+lowdim_precompile(lowdim-tests nlohmann/json.hpp support/catch.hpp)
 add_dependencies(lowdim-tests lowdim_cli)
 
 function(lowdim_add_tests device)

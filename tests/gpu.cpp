@@ -85,11 +85,12 @@ TEST_CASE("neighbours are found in small tiles, with or without TF32", "[gpu][st
 }
 
 TEST_CASE("running out of memory at any point of an embedding is an error that leaks nothing", "[gpu]") {
-    Data<double> data(cloud(14, 9));
+    Data<double> data(cloud(14, 19));
     check_every_limit([&](const Device& small) {
         const Lle model = fit_lle(small, data.samples(), {.n_neighbors = 5});
         check_embedding(model, data.stored());
-        CHECK(to_grid(model.transform(small, data.view())) == to_grid(model.embedding()));
+        const Matrix<double> scores = model.transform(small, data.view());
+        CHECK(to_grid(scores) == to_grid(model.embedding()));
     });
 }
 

@@ -37,7 +37,7 @@ TEST_CASE("a swiss roll's embedding spans the dense solution's plane", "[roll]")
 
 TEST_CASE("swiss rolls are unrolled", "[roll]") {
     Vector best;
-    for (std::uint64_t seed = 0; seed < (simulated() ? 3 : 21); ++seed) {
+    for (std::uint64_t seed = 0; seed < 21; ++seed) {
         const SwissRoll roll = generate_swiss_roll<float>(device(), {.noise = 0.2, .seed = seed});
         const Grid axes = transpose(to_grid(fit_lle(device(), roll.points).embedding()));
         best.push_back(

@@ -15,6 +15,10 @@ def scores_by_hand(path, x):
     model = load_file(path)
     with safe_open(path, "numpy") as file:
         metadata = file.metadata()
+    if metadata["kind"] == "lle":
+        first_rows = model["row_of_point"].astype(int)
+        np.testing.assert_array_equal(model["points"], x[first_rows].astype(np.float32))
+        return model["embedding"].astype(np.float32)
     z = (x - model["mean"] - model["mean_remainder"]) / model["scale"]
     if metadata["kind"] == "zscale":
         return z
@@ -29,7 +33,7 @@ with tempfile.TemporaryDirectory() as name:
     random = np.random.default_rng(0)
     rows = random.normal(size=(200, 6)) @ random.normal(size=(6, 6)) + 250
     np.save(data, rows)
-    for options in ["zscale", "network -k 2", "pca -k 3", "pca -k 3 --scale --whiten"]:
+    for options in ["zscale", "network -k 2", "pca -k 3", "pca -k 3 --scale --whiten", "lle --dtype f32"]:
         command = [ROOT / "build/bin/lowdim", "fit", *options.split(), data, "-m", model_path, "-o", scores_path]
         subprocess.run(command, check=True, capture_output=True)
         np.testing.assert_allclose(scores_by_hand(model_path, rows), np.load(scores_path), atol=1e-10)
