@@ -24,7 +24,7 @@ add_compile_options($<$<CONFIG:>:-O3>)  # a parent project that names no build t
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/CudaToolkit.cmake)
-include(cmake/Precompile.cmake)
+include(cmake/Unity.cmake)
 
 add_subdirectory(host)
 if(NOT LOWDIM_WHY_NO_CUDA)

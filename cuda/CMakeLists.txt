@@ -12,3 +12,4 @@ target_link_libraries(lowdim_cuda PRIVATE lowdim CUDA::cudart CUDA::cublas CUDA:
 target_compile_options(lowdim_cuda PRIVATE
   "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--expt-relaxed-constexpr;-lineinfo;-Xcompiler=-Wall,-Wextra>")
 add_dependencies(lowdim_client  lowdim_cuda)
+lowdim_unite_folders(lowdim_cuda)

@@ -9,12 +9,11 @@ target_compile_definitions(lowdim PRIVATE LOWDIM_VERSION="${PROJECT_VERSION}")
 target_compile_options(lowdim PRIVATE -ffp-contract=fast -fno-math-errno)
 target_link_libraries(lowdim PRIVATE lowdim_lapack lowdim_cholesky OpenMP::OpenMP_CXX Threads::Threads ZLIB::ZLIB
                                      fmt::fmt nlohmann_json::nlohmann_json ${CSV_LIBRARY} ${CMAKE_DL_LIBS})
-lowdim_precompile(lowdim)
 set_source_files_properties(backend/cuda_module.cpp PROPERTIES COMPILE_DEFINITIONS
                             LOWDIM_WHY_NO_CUDA="${LOWDIM_WHY_NO_CUDA}")
 # Exact distances must round as the GPU's do: see backend/distance.hpp.
-set_source_files_properties(cpu/neighbors/tiles.cpp cpu/neighbors/tree.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off
-                            SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(cpu/neighbors/tiles.cpp cpu/neighbors/tree.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+lowdim_unite_folders(lowdim)
 
 # What a client in this build links. It also builds the CUDA module, which nothing links.
 add_library(lowdim_client INTERFACE)

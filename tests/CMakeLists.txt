@@ -4,13 +4,10 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp support/*.cpp)
 add_executable(lowdim-tests ${sources})
 target_link_libraries(lowdim-tests PRIVATE lowdim Catch2::Catch2WithMain fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB
                                            Threads::Threads)
-set_source_files_properties(model_files.cpp PROPERTIES COMPILE_DEFINITIONS
-                            LOWDIM_KEPT_MODELS="${CMAKE_CURRENT_SOURCE_DIR}/models")
+target_compile_definitions(lowdim-tests PRIVATE LOWDIM_KEPT_MODELS="${CMAKE_CURRENT_SOURCE_DIR}/models")
 target_include_directories(lowdim-tests PRIVATE .)
-target_compile_options(lowdim-tests PRIVATE -O0)  # the cases are mostly macros, and the loops are in support/
-file(GLOB loops support/*reference.cpp support/harness.cpp)
-set_source_files_properties(${loops} memory.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
-lowdim_precompile(lowdim-tests nlohmann/json.hpp support/catch.hpp)
+target_compile_options(lowdim-tests PRIVATE -O1)
+lowdim_unite_folders(lowdim-tests)
 add_dependencies(lowdim-tests lowdim_cli)
 
 function(lowdim_add_tests device)

@@ -20,10 +20,6 @@ Table read_bytes(std::string_view bytes, const ReadOptions& options = {}) {
     return read_table({folder.write("array.npy", bytes)}, options);
 }
 
-Grid values_of(const Table& table) {
-    return std::visit([](const auto& matrix) { return to_grid(matrix); }, table.values);
-}
-
 }  // namespace
 
 TEMPLATE_TEST_CASE("what is written reads back exactly", "[files]", float, double) {

@@ -88,6 +88,18 @@ TEST_CASE("a flat sheet is recovered, though its eigenvalues lie below the round
     CHECK(outside_span(transpose(z_scores(sheet, sheet)), {components[0], components[1]}) < 1e-5);
 }
 
+TEST_CASE("a long curve is embedded, though many eigenvalues lie below the shift", "[lle]") {
+    Grid helix;
+    for (int i = 0; i < (simulated() ? 1500 : 5000); ++i) {
+        const double t = 0.006 * i;
+        helix.push_back({std::cos(t), std::sin(t), t / 5});
+    }
+    const Lle model = lle_of(helix, {.reg = 1e-9});
+    CHECK(model.eigenvalues()[1] < 1e-14);
+    CHECK(largest_difference(to_grid(lle_of(helix, {.reg = 1e-9, .seed = 1}).embedding()), to_grid(model.embedding())) <
+          1e-5);
+}
+
 TEST_CASE("copies get their row's result, and change no other", "[lle]") {
     Grid x = swiss_roll(80);
     x[7][0] = 0;

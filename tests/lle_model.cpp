@@ -14,7 +14,7 @@ TEMPLATE_TEST_CASE("new rows are placed by their neighbours' weights", "[placing
     const LleOptions options{.n_neighbors = 6, .standardize = standardize};
     const Lle model = GENERATE(true, false) ? lle_of<float>(x, options) : lle_of<double>(x, options);
 
-    Data<TestType> fresh(shifted(cloud(9, columns, 2), 250), place, 2);
+    Data<TestType> fresh(Data<float>(shifted(cloud(9, columns, 2), 250)).stored(), place, 2);
     const auto scaled = [&, on = standardize](const Grid& rows) { return on ? z_scores(rows, x) : rows; };
     const Matrix<TestType> scores = model.transform(device(), fresh.view());
     CHECK(scores.memory() == fresh.view().memory);
@@ -31,6 +31,7 @@ TEMPLATE_TEST_CASE("a training row gets its own embedding", "[placing]", float, 
     const Grid embedding = Data<TestType>(to_grid(model.embedding())).stored();
     CHECK(to_grid(model.transform(device(), data.view())) == embedding);
     CHECK(to_grid(model.transform(Device::cpu(), data.view().slice_rows(9, 1))) == Grid{embedding[9]});
+    CHECK(to_grid(model.transform(device(), Data<double>({roll[7]}).view()))[0] == to_grid(model.embedding())[9]);
 }
 
 TEST_CASE("rows far from the training rows are placed, or refused by number", "[placing]") {
@@ -65,9 +66,7 @@ TEST_CASE("a roll goes from generate to fit to transform", "[command]") {
     const auto run = [&](const std::string& arguments) {
         return run_lowdim(folder, arguments + " --json --device " + device_name());
     };
-    const auto read = [&](const char* name) {
-        return to_grid(std::get<Matrix<double>>(read_table({folder.path() / name}).values));
-    };
+    const auto read = [&](const char* name) { return values_of(read_table({folder.path() / name})); };
     CHECK(run("generate swiss-roll --rows 70 --noise 0.1 --seed 3 -o x.csv --positions t.npy").json()["rows"] == 70);
     CHECK(largest_difference(read("x.csv"), swiss_roll(70, 0.1, 3)) < 1e-12);
     CHECK(largest_difference(transpose(read("t.npy"))[0], generate_swiss_roll<double>(device(), {70, 0, 3}).positions) <

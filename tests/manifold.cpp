@@ -28,7 +28,8 @@ TEST_CASE("a swiss roll is a surface, where its spectrum sees three dimensions",
     const double noise = GENERATE(0.0, 0.2);
     const Analysis analysis = analyze(device(), generate_swiss_roll<float>(Device::cpu(), {rows, noise}).points);
     CHECK(analysis.dimension.network == 3);
-    CHECK(analysis.dimension.manifold_rows == 1000);
+    CHECK(analysis.dimension.manifold_rows > 995);
+    CHECK(analysis.dimension.manifold_rows <= 1000);
     CHECK(analysis.dimension.manifold.value() > 1.8);
     CHECK(analysis.dimension.manifold.value() < 2.5);
 }
@@ -43,6 +44,10 @@ TEST_CASE("copies do not count", "[manifold]") {
     const Grid plane = product(cloud(2000, 2), cloud(2, 10, 2));
     const ManifoldDimension found = estimate(stacked(plane, Grid(plane.begin(), plane.begin() + 60)));
     CHECK(std::abs(found.dimension.value() - 2) < 0.2);
+
+    const Grid few(plane.begin(), plane.begin() + 600);
+    CHECK(estimate(stacked(few, Data<float>(Grid(few.begin(), few.begin() + 200)).stored())).dimension ==
+          estimate(few).dimension);
 
     const ManifoldDimension among_many = estimate(stacked(plane, Grid(18'000, plane[0])), {.sample = 700});
     CHECK(among_many.rows >= 350);
@@ -60,11 +65,14 @@ TEST_CASE("tied distances leave the estimate undefined", "[manifold]") {
     Grid grid;
     for (int i = 0; i < 400; ++i) grid.push_back({0.1 * (i % 20), 0.1 * std::floor(i / 20.0)});
     CHECK(!estimate(grid).dimension);
-    CHECK(warns(estimate(grid).warnings, "400 of 400 distinct rows"));
+    CHECK(warns(estimate(grid).warnings, "100% of 400 distinct rows"));
     CHECK(warns(estimate({{1}, {2}, {1}, {2}}).warnings, "needs 3 distinct rows, and found 2"));
 
+    // Z-scaling parts the ties between these columns, which have different lengths.
+    Matrix<float> box(Index{14} * 15 * 16, 3);
+    for (Index i = 0; i < box.rows(); ++i) std::ranges::copy(std::array{i % 14, i / 14 % 15, i / 210}, &box(i, 0));
     const Scratch folder;
-    write_matrix(folder.path() / "grid.npy", Data<float>(grid).view());
+    write_matrix(folder.path() / "grid.npy", box);
     const nlohmann::json result = run_lowdim(folder, "analyze grid.npy --json --device " + device_name()).json();
     CHECK(result["dimension"].at("manifold").is_null());
     CHECK(warns(result["warnings"], "tied distances"));

@@ -117,6 +117,7 @@ TEST_CASE("the kept files of format version 1 open", "[kept]") {
 TEST_CASE("an embedding's file that is inconsistent is named", "[saving]") {
     const auto [field, value, phrase] = GENERATE(table<std::string, json, std::string>({
         {"/__metadata__/n_neighbors", "12", "'n_neighbors' cannot be"},
+        {"/__metadata__/dtype", "f32", "'dtype' cannot be"},
         {"/__metadata__/reg", "-1", "'reg' cannot be"},
         {"/__metadata__/standardize", "true", "'standardize' cannot be"},
         {"/embedding/shape", {8, 3}, "'row_of_point' holds 8"},

@@ -11,8 +11,6 @@ Table read_text(std::string_view text, const ReadOptions& options = {}) {
     return read_table({folder.write("table.csv", text)}, options);
 }
 
-Grid values_of(const Table& table) { return to_grid(std::get<Matrix<double>>(table.values)); }
-
 void check_refusal(std::string_view text, std::initializer_list<std::string_view> phrases) {
     CAPTURE(text);
     check_error<DataError>([&] { read_text(text); }, phrases);

@@ -137,10 +137,11 @@ Lle read_lle(ModelReader& reader) {
     state.residual = reader.number("residual", 0.0);
     state.warnings = reader.note<std::vector<std::string>>("warnings");
     if (reader.has("mean")) state.scaling = read_scaling(reader, points.columns());
-    if (reader.note<bool>("standardize") != state.scaling.has_value() ||
-        (state.scaling && points.dtype() != Dtype::f64)) {
-        throw reader.bad_value("standardize");
-    }
+    if (reader.note<bool>("standardize") != state.scaling.has_value()) throw reader.bad_value("standardize");
+    const std::string& dtype = reader.word("dtype");
+    state.dtype = dtype == "f32" ? Dtype::f32 : Dtype::f64;
+    if ((dtype != "f32" && dtype != "f64") || points.dtype() != (state.scaling ? Dtype::f64 : state.dtype))
+        throw reader.bad_value("dtype");
     return Lle(std::make_shared<const methods::LleState>(std::move(state)));
 }
 

@@ -29,7 +29,7 @@ Values read_values(InputFile& file, Index count, std::string_view what) {
     return values;
 }
 
-std::string read_header(InputFile& file) {
+std::string read_json_header(InputFile& file) {
     constexpr std::uint64_t kLongestHeader = 100'000'000;
     const std::string_view start = file.peek(sizeof(std::uint64_t) + 1);
     if (start.size() > sizeof(std::uint64_t) && start.back() != '{') {
@@ -73,7 +73,7 @@ void write_safetensors(const std::filesystem::path& path, const Metadata& metada
 
 SafetensorsReader::SafetensorsReader(InputFile& file) : file_(file) {
     try {
-        const Json header = Json::parse(read_header(file));
+        const Json header = Json::parse(read_json_header(file));
         for (const auto& [name, value] : header.items()) {
             if (name == kMetadataKey) {
                 metadata_ = value.get<Metadata>();

@@ -126,6 +126,7 @@ void save(const Lle& model, const std::filesystem::path& path, const SaveOptions
     writer.add("eigenvalues", model.eigenvalues());
     writer.add("row_of_point", row_of_point);
     std::visit([&](const auto& points) { writer.add("points", points.view()); }, state.points);
+    writer.word("dtype", state.dtype == Dtype::f32 ? "f32" : "f64");
     writer.note("n_neighbors", model.n_neighbors());
     writer.note("reg", model.reg());
     writer.note("residual", model.residual());

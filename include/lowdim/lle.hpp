@@ -55,8 +55,9 @@ public:
     double residual() const;
     const std::vector<std::string>& warnings() const;
 
-    /// Places each row by the weights of its nearest training rows. One that equals a training row gets that row's
-    /// scores. The result is in host memory if `data` is, and else in the device's.
+    /// Places each row by the weights of its nearest training rows. One that equals a training row, once it is
+    /// rounded to their precision, gets that row's scores. The result is in host memory if `data` is, and else in the
+    /// device's.
     Matrix<float> transform(const Device& device, MatrixView<const float> data,
                             const ProgressCallback& progress = {}) const;
     Matrix<double> transform(const Device& device, MatrixView<const double> data,

@@ -91,6 +91,10 @@ template class Data<double>;
 
 Grid to_grid(MatrixView<const float> matrix) { return grid_of(matrix); }
 Grid to_grid(MatrixView<const double> matrix) { return grid_of(matrix); }
+Grid values_of(const Table& table) {
+    return std::visit([](const auto& values) { return to_grid(values); }, table.values);
+}
+
 Vector to_vector(std::span<const double> values) { return {values.begin(), values.end()}; }
 
 Scratch::Scratch() {

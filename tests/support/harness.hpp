@@ -84,6 +84,7 @@ private:
 
 Grid to_grid(MatrixView<const float> matrix);
 Grid to_grid(MatrixView<const double> matrix);
+Grid values_of(const Table& table);
 Vector to_vector(std::span<const double> values);
 
 /// A folder that is removed with its contents.

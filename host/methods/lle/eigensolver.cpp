@@ -9,6 +9,7 @@
 
 #include "methods/checks.hpp"
 #include "methods/directions.hpp"
+#include "methods/lle/shifted_factor.hpp"
 #include "methods/streams.hpp"
 #include "methods/subspace.hpp"
 
@@ -23,10 +24,11 @@ struct Sizes {
     Index block;
     Index kept;  ///< from one step to the next
 
-    Sizes(Index count, Index size)
-        : block(std::min(count + 2, size - 1)), kept(std::min(block + std::min<Index>(2 * block, 32), size - 1)) {}
+    Sizes(Index wanted_block, Index size)
+        : block(std::min(wanted_block, size - 1)), kept(std::min(block + std::min<Index>(2 * block, 32), size - 1)) {}
 
     Index most() const { return kept + block; }
+    double bytes(Index size) const { return 3 * static_cast<double>((most() + block) * size) * sizeof(double); }
 };
 
 /// Orthonormal vectors that are orthogonal to the constant one.
@@ -45,6 +47,12 @@ public:
     /// The best approximations so far, smallest first.
     MatrixView<const double> vectors(Index count) const { return basis_.view().slice_rows(1, count); }
     double value(Index i) const { return backend::dot(images_.row(i), images_.row(i)); }
+
+    Index count_below(double limit) const {
+        Index count = 0;
+        while (count < used_ && value(count) < limit) ++count;
+        return count;
+    }
 
     /// Mx − θx for the first of them.
     void residuals(MatrixView<double> out) const {
@@ -99,58 +107,66 @@ private:
     Index used_ = 0;
 };
 
-/// Of K, with the least shift that rounding allows.
-std::unique_ptr<backend::NormalFactor> factor_shifted(backend::Backend& cpu, const backend::SparseSquare& a,
-                                                      const Sizes& sizes, const ProgressCallback& progress) {
-    report(progress, {"ordering", 0, 0});
-    std::unique_ptr<backend::NormalFactor> factor = cpu.sparse_algebra->analyze(a);
-    const backend::FactorCost cost = factor->cost();
-    const auto vectors = static_cast<double>(3 * sizes.most() + 3 * sizes.block);
-    check_host_memory(
-        cost.bytes + vectors * static_cast<double>(a.size()) * sizeof(double),
-        fmt::format("the embedding of {} rows, with a sparse factor of {:.3g} entries,", a.size(), cost.entries),
-        "fit on fewer rows and transform the rest, or lower `n_neighbors`");
+double longest(MatrixView<const double> rows) {
+    double squares = 0;
+    for (Index i = 0; i < rows.rows; ++i) squares = std::max(squares, backend::dot(rows.row(i), rows.row(i)));
+    return std::sqrt(squares);
+}
 
-    const double mean_diagonal = backend::dot(a.values, a.values) / static_cast<double>(a.size());
-    for (const double share : {1e-14, 1e-12, 1e-10, 1e-8}) {
-        report(progress, {"factor", 0, 0});
-        if (factor->factor(share * mean_diagonal)) return factor;
+/// K cannot tell the eigenvalues under ε apart, so the block must hold them all, and all must converge. If it turns out
+/// too small for that, and `may_widen`, there is no result.
+std::optional<BottomEigenpairs> iterate(backend::Backend& cpu, const backend::SparseSquare& a, const ShiftedFactor& k,
+                                        const Sizes& sizes, bool may_widen, const LleOptions& options) {
+    constexpr double kNull = 1e-28;  // vectors of the null space are right as they are
+    const Index count = options.n_components;
+    SearchSpace space(cpu, a, sizes);
+    Matrix<double> steps =
+        cpu.random->normals(options.seed, stream(Purpose::embedding_start, 0), sizes.block, a.size());
+    const auto find_steps = [&] {
+        space.remove_known(steps);
+        k.factor->solve(steps);
+        space.remove_known(steps);
+    };
+
+    double residual = 1;
+    find_steps();
+    for (Index iteration = 0; iteration < kMostIterations; ++iteration) {
+        const double digits_gained = std::clamp(std::log(residual) / std::log(kTolerance), 0.0, 1.0);
+        report(options.progress, {"embedding", static_cast<Index>(100 * digits_gained), 100});
+        space.extend(steps);
+        const Index blurred = space.value(count - 1) > kNull ? space.count_below(k.shift) : 0;
+        if (blurred >= sizes.block && may_widen) return std::nullopt;
+
+        space.residuals(steps);
+        find_steps();
+        residual = longest(steps.view().slice_rows(0, std::clamp(blurred, count, sizes.block)));
+        if (residual <= kTolerance && (blurred < sizes.block || sizes.block == a.size() - 1)) {
+            BottomEigenpairs found{{}, backend::copy_as<double>(space.vectors(count)), residual};
+            for (Index i = 0; i < count; ++i) found.values.push_back(space.value(i));
+            return found;
+        }
+        if (blurred >= sizes.block && iteration > kMostIterations / 50) break;
     }
-    throw NumericalError("the weights are too uneven for the embedding's matrix to be factored: raise `reg`");
+    throw NumericalError(fmt::format(
+        "the embedding is not well defined: its eigenvalues, near {:.1e}, lie too close together for float64 to "
+        "part them; raise `n_neighbors` or `reg`",
+        space.value(count - 1)));
 }
 
 }  // namespace
 
 BottomEigenpairs bottom_eigenpairs(backend::Backend& cpu, const backend::SparseSquare& a, const LleOptions& options) {
-    const Index count = options.n_components;
-    const Sizes sizes(count, a.size());
-    const std::unique_ptr<backend::NormalFactor> factor = factor_shifted(cpu, a, sizes, options.progress);
-    SearchSpace space(cpu, a, sizes);
-    Matrix<double> steps =
-        cpu.random->normals(options.seed, stream(Purpose::embedding_start, 0), sizes.block, a.size());
-
-    double residual = 1;
-    for (Index iteration = 0; iteration < kMostIterations; ++iteration) {
-        const double digits_gained = std::clamp(std::log(residual) / std::log(kTolerance), 0.0, 1.0);
-        report(options.progress, {"embedding", static_cast<Index>(100 * digits_gained), 100});
-        space.remove_known(steps);
-        factor->solve(steps);
-        space.remove_known(steps);
-
-        residual = 0;
-        for (Index i = 0; i < count; ++i)
-            residual = std::max(residual, std::sqrt(backend::dot(steps.row(i), steps.row(i))));
-        if (iteration > 0 && residual <= kTolerance) {
-            BottomEigenpairs found{{}, backend::copy_as<double>(space.vectors(count)), residual};
-            for (Index i = 0; i < count; ++i) found.values.push_back(space.value(i));
-            return found;
-        }
-        space.extend(steps);
-        space.residuals(steps);
+    constexpr Index kWideBlock = 256;
+    Sizes sizes(options.n_components + 2, a.size());
+    const ShiftedFactor k = factor_shifted(cpu, a, sizes.bytes(a.size()), options.progress);
+    while (true) {
+        const Sizes wider(2 * sizes.block, a.size());
+        const bool may_widen = sizes.block < std::min(kWideBlock, wider.block);
+        if (auto found = iterate(cpu, a, k, sizes, may_widen, options)) return std::move(*found);
+        sizes = wider;
+        check_host_memory(sizes.bytes(a.size()), "parting the embedding's many tiny eigenvalues",
+                          "raise `n_neighbors` or `reg`");
     }
-    throw NumericalError(fmt::format(
-        "the embedding's eigensolver stopped at a residual of {:.1e} after {} steps, above its tolerance of {:.0e}",
-        residual, kMostIterations, kTolerance));
 }
 
 }  // namespace lowdim::methods

@@ -101,6 +101,7 @@ Lle fit_lle(const Device& device, const Samples& samples, const LleOptions& opti
     LleState state;
     state.points = std::move(distinct.points);
     state.row_of_point = std::move(distinct.row_of_point);
+    state.dtype = samples.dtype();
     state.n_neighbors = options.n_neighbors;
     state.reg = options.reg;
     if (options.standardize) {

@@ -32,11 +32,11 @@ using methods::Neighbor;
     throw DataError(fmt::format("row {} is so far from the training rows that its distance overflows", row + 1));
 }
 
-/// `queries` are scaled already, and in the precision of `points`.
-Matrix<double> place(backend::Backend& backend, const LleState& state, const Samples& points, const Samples& queries,
+/// `queries` are scaled already, and in the precision of the points.
+Matrix<double> place(backend::Backend& backend, const LleState& state, const Samples& queries,
                      const ProgressCallback& progress) {
     const Index count = state.n_neighbors;
-    const methods::PointSet training(backend, points, progress);
+    const methods::PointSet training(backend, state.points, progress);
     const std::vector<Neighbor> neighbors = training.nearest(count, queries);
     const Matrix<double> weights = training.weights(neighbors, state.reg, queries);
 
@@ -57,19 +57,21 @@ Matrix<double> place(backend::Backend& backend, const LleState& state, const Sam
     return scores;
 }
 
-/// Brings the data and the training rows to one scale and one precision.
+template <Real T>
+Matrix<T> within_reach(backend::Backend& backend, Matrix<T> queries) {
+    if (const auto cell = backend.on_host().statistics->find_non_finite(queries)) refuse_as_remote(cell->row);
+    return queries;
+}
+
+/// The data takes the training rows' way: it is rounded to their precision, and then scaled.
 Matrix<double> scores_of(backend::Backend& backend, const LleState& state, const Samples& data,
                          const ProgressCallback& progress) {
-    const Samples points(state.points);
-    if (data.rows() == 0) return {0, state.embedding.columns()};
-    methods::check_finite(backend, data);
-    if (!state.scaling && data.dtype() == points.dtype()) return place(backend, state, points, data, progress);
-    if (points.dtype() == Dtype::f32) {
-        return place(backend, state, methods::widened(backend.on_host(), points, {}), data, progress);
+    if (data.dtype() == Dtype::f64 && state.dtype == Dtype::f32) {
+        return scores_of(backend, state,
+                         within_reach(backend, backend::copy_as<float>(methods::widened(backend, data, {}))), progress);
     }
-    const Matrix<double> queries = methods::widened(backend, data, state.scaling);
-    if (const auto cell = backend.on_host().statistics->find_non_finite(queries)) refuse_as_remote(cell->row);
-    return place(backend, state, points, queries, progress);
+    if (!state.scaling && data.dtype() == state.dtype) return place(backend, state, data, progress);
+    return place(backend, state, within_reach(backend, methods::widened(backend, data, state.scaling)), progress);
 }
 
 template <Real T>
@@ -77,7 +79,11 @@ Matrix<T> transform_as(const Device& device, const Lle& model, MatrixView<const 
                        const ProgressCallback& progress) {
     methods::check_view(device.backend(), data, "the input");
     methods::check_columns(data.columns, model.columns());
-    Matrix<T> scores = backend::copy_as<T>(scores_of(device.backend(), model.state(), data, progress));
+    Matrix<T> scores(0, model.n_components());
+    if (data.rows > 0) {
+        methods::check_finite(device.backend(), data);
+        scores = backend::copy_as<T>(scores_of(device.backend(), model.state(), data, progress));
+    }
     return data.memory == Memory::host ? std::move(scores) : device.upload(scores);
 }
 

@@ -13,6 +13,7 @@ inline constexpr double kLargestReg = 1e6;
 struct LleState {
     std::optional<LinearMap> scaling;  ///< if it is set, `points` holds z-scores, in float64
     AnyMatrix points;                  ///< the distinct training rows
+    Dtype dtype = Dtype::f64;          ///< that the training rows came in
     std::vector<Index> row_of_point;
     Matrix<double> embedding;  ///< of all the training rows
     std::vector<double> eigenvalues;
