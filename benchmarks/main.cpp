@@ -1,92 +1,103 @@
 #include <fmt/format.h>
-#include <omp.h>
 
-#include <CLI/CLI.hpp>
-#include <algorithm>
+#include <fstream>
 
+#include "options.hpp"
 #include "output.hpp"
 
 namespace bench {
 namespace {
 
-struct Options {
-    std::vector<std::string> workloads;
-    std::string device = "all";
-    int threads = 0;
-    int repeats = 7;
-    bool small = false;
-    bool json = false;
-    std::string save_inputs;
+/// What a workload is run on: the suite's shape, or each of a sweep's.
+std::vector<DataSpec> specs_for(const Entry& entry, const Options& options) {
+    const Shape& usual = entry.shapes[static_cast<int>(options.suite)];
+    const bool own_columns = options.columns.empty() || entry.source == Source::roll;
+    std::vector<DataSpec> specs;
+    for (const Index columns : own_columns ? std::vector{usual.columns} : options.columns) {
+        for (const Index rows : options.rows.empty() ? std::vector{usual.rows} : options.rows) {
+            specs.push_back({entry.source, rows, columns, options.read.dtype.value_or(entry.dtype())});
+        }
+    }
+    return specs;
+}
+
+/// Holds one data set at a time: the user's, or else the last that was asked for.
+class CurrentData {
+public:
+    explicit CurrentData(const Options& options) {
+        if (!options.files.empty()) data_ = read_data(options.files, options.read);
+    }
+
+    const Data& get(const DataSpec& spec) {
+        if (data_.from_user || spec == spec_) return data_;
+        data_ = {};
+        data_ = make_data(spec_.emplace(spec));
+        return data_;
+    }
+
+    void save(const std::filesystem::path& path) const {
+        std::visit([&](const auto& values) { write_matrix(path, values); }, data_.values);
+    }
+
+private:
+    std::optional<DataSpec> spec_;
+    Data data_;
 };
 
-void add_options(CLI::App& app, Options& options) {
-    std::vector<std::string> names;
-    std::string list = "Workloads:";
-    for (const WorkloadKind& kind : workload_kinds()) {
-        names.emplace_back(kind.name);
-        list += fmt::format("\n  {:<14}{}", kind.name, kind.description);
+/// A file is run once by each workload that differs from those before it in more than its data.
+bool repeats_another(const Entry& entry, std::span<const Result> results) {
+    return std::ranges::any_of(results, [&](const Result& result) { return result.entry->make == entry.make; });
+}
+
+void write_results(const Options& options, const Machine& machine, std::span<const Result> results) {
+    const auto text = [&](bool json) { return (json ? to_json : to_csv)(machine, options.repeats, results); };
+    if (options.json || options.csv) fmt::print("{}", text(options.json));
+    for (const std::filesystem::path& path : options.outputs) {
+        if (!(std::ofstream(path) << text(path.extension() == ".json") << std::flush))
+            throw IoError("cannot write " + path.string());
     }
-    app.add_option("WORKLOAD", options.workloads, "Those to run [all]")
-        ->check(CLI::IsMember(names).description(""))
-        ->type_name("");
-    app.add_option("--device", options.device, "Where to run them [all]")
-        ->check(CLI::IsMember({"all", "cpu", "cuda"}))
-        ->type_name("");
-    app.add_option("--threads", options.threads, "CPU threads; 0 is one per core [0]")->type_name("N");
-    app.add_option("--repeats", options.repeats, "Timed runs of each [7]")
-        ->check(CLI::Range(1, 10'000).description(""))
-        ->type_name("N");
-    app.add_flag("--small", options.small, "Tiny sizes, which show only that the results are right");
-    app.add_flag("--json", options.json, "Print one JSON object in place of the table");
-    app.add_option("--save-inputs", options.save_inputs, "Also write the inputs there as .npy files, for the peers")
-        ->check(CLI::ExistingDirectory.description(""))
-        ->type_name("FOLDER");
-    app.footer(list + "\n\nWith LOWDIM_DATA_DIR set, 'conjugate' reads isolet.data.gz from there.");
 }
 
-Devices open_devices(const Options& options) {
-    const DeviceList list = list_devices({options.threads});
-    omp_set_num_threads(list.devices.front().cores);  // for the bare calls
-    for (const std::string& warning : list.devices.front().warnings) fmt::print(stderr, "warning: {}\n", warning);
+/// Returns the exit status.
+int run(const Options& options) {
+    if (options.save_input) check_matrix_path(*options.save_input);
+    CurrentData current(options);
+    const Machine machine = Machine::open(options.device, options.threads,
+                                          options.suite == Suite::small ? std::optional<Index>(64) : std::nullopt);
+    for (const std::string& warning : machine.cpu.device.info().warnings) fmt::print(stderr, "warning: {}\n", warning);
 
-    Devices devices{.cuda_problem = options.device == "all" ? list.cuda_problem : ""};
-    if (options.device != "cuda") devices.cpu = Device::cpu({options.threads});
-    if (options.device != "cpu" && devices.cuda_problem.empty()) devices.gpu = Device::cuda();
-    return devices;
-}
-
-/// Returns whether every result was right.
-bool run(const Options& options) {
-    const Devices devices = open_devices(options);
-    Inputs inputs(options.small);
-
+    const bool as_table = !options.json && !options.csv;
+    if (as_table) print_heading(machine, options.repeats);
     std::vector<Result> results;
-    if (!options.json) print_heading(devices, options.repeats);
-    for (const WorkloadKind& kind : workload_kinds()) {
-        if (!options.workloads.empty() && std::ranges::count(options.workloads, kind.name) == 0) continue;
-        results.push_back(measure(kind, inputs, devices, options.repeats));
-        if (!options.json) print_row(results.back());
+    for (const Entry* entry : options.entries) {
+        if (!options.files.empty() && repeats_another(*entry, results)) continue;
+        for (const DataSpec& spec : specs_for(*entry, options)) {
+            const Data& data = current.get(spec);
+            const Index usual = entry->count_for(options.suite, data);
+            results.push_back(
+                measure(*entry, data, usual > 0 ? options.count.value_or(usual) : 0, machine, options.repeats));
+            if (as_table) print_row(results.back(), machine, options.stages);
+        }
     }
-    if (!options.save_inputs.empty()) inputs.save(options.save_inputs);
-    if (options.json) print_json(devices, options.repeats, results);
-    return std::ranges::all_of(results, &Result::right);
+    write_results(options, machine, results);
+    if (options.save_input) current.save(*options.save_input);
+
+    std::fflush(stdout);
+    for (const Result& result : results) {
+        if (!result.right())
+            fmt::print(stderr, "error: {}: {}\n", result.entry->name,
+                       result.failure.empty() ? "the result is wrong" : result.failure);
+    }
+    return std::ranges::all_of(results, &Result::right) ? 0 : 1;
 }
 
 }  // namespace
 }  // namespace bench
 
 int main(int count, char** arguments) try {
-    CLI::App app("Times lowdim on the CPU and the GPU, and checks every result against float64.", "lowdim-bench");
-    bench::Options options;
-    bench::add_options(app, options);
-    try {
-        app.parse(count, arguments);
-    } catch (const CLI::ParseError& error) {
-        return app.exit(error) == 0 ? 0 : 2;
-    }
-    if (bench::run(options)) return 0;
-    fmt::print(stderr, "error: a result is wrong\n");
-    return 1;
+    const std::variant parsed = bench::parse_options(count, arguments);
+    if (const int* status = std::get_if<int>(&parsed)) return *status;
+    return bench::run(std::get<bench::Options>(parsed));
 } catch (const std::exception& error) {
     fmt::print(stderr, "error: {}\n", error.what());
     return 1;

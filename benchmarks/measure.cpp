@@ -1,49 +1,113 @@
 #include "measure.hpp"
 
-#include <algorithm>
-#include <chrono>
-#include <vector>
+#include "checks/reference.hpp"
+#include "clock.hpp"
+#include "peak_memory.hpp"
 
 namespace bench {
 namespace {
 
-struct Contender {
-    std::function<void()> work;
-    double* median;
-    std::vector<double> seconds{};
+struct Timing {
+    double seconds;
+    std::vector<StageTime> stages;
 };
 
-double time_once(const std::function<void()>& work) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+struct Contender {
+    Side side;
+    Device device;
+    std::function<Check()> run;
+    std::vector<Timing> timings{};
+};
+
+std::vector<Contender> contenders_for(const Entry& entry, const Workload& workload, const AnyView& input,
+                                      const Machine& machine) {
+    std::vector<Contender> contenders;
+    const auto enter = [&](Side side, const Device& device, const std::shared_ptr<const AnyMatrix>& resident = {}) {
+        contenders.push_back(
+            {side, device, [=, &workload] { return workload.run(device, resident ? view_of(*resident) : input); }});
+    };
+    if (machine.times_cpu) enter(Side::cpu, machine.cpu.device);
+    if (machine.times_cpu && workload.bare) {
+        contenders.push_back({Side::bare, machine.cpu.device, [&workload] {
+                                  workload.bare();
+                                  return Check();
+                              }});
+    }
+    if (!machine.gpu) return contenders;
+
+    const Device& gpu = machine.gpu->device;
+    if (!workload.only_from_host) {
+        const auto resident = share(std::visit([&](const auto& x) -> AnyMatrix { return gpu.upload(x); }, input));
+        enter(Side::gpu, gpu, resident);
+        CudaOptions options = machine.gpu_options;
+        options.alternative = entry.alternative;
+        if (!entry.alternative.empty())
+            enter(Side::gpu_alternative, Device::cuda(machine.gpu_index, options), resident);
+    }
+    enter(Side::gpu_from_host, gpu);
+    return contenders;
+}
+
+Measurement warm_up(const Contender& contender) {
+    const PeakMemory peak(contender.device);
+    Check result;
+    Measurement measurement{seconds_of([&] { result = contender.run(); })};
+    if (contender.side != Side::bare) measurement.peak_bytes = peak.bytes();
+    return measurement;
+}
+
+/// The result is freed after the clock has stopped.
+Check time_once(Contender& contender) {
+    const Profile profile;
+    Check result;
+    const double seconds = seconds_of([&] { result = contender.run(); });
+    contender.timings.push_back({seconds, profile.stages()});
+    return result;
+}
+
+void sum_up(Contender& contender, Measurement& measurement) {
+    std::ranges::sort(contender.timings, {}, &Timing::seconds);
+    for (const Timing& timing : contender.timings) measurement.seconds.push_back(timing.seconds);
+    if (contender.side == Side::bare) return;
+    auto [other, stages] = contender.timings[contender.timings.size() / 2];
+    for (const StageTime& stage : stages) other -= stage.seconds;
+    stages.push_back({"other", "cpu", 1, other});
+    measurement.stages = std::move(stages);
 }
 
 }  // namespace
 
-Result measure(const WorkloadKind& kind, Inputs& inputs, const Devices& devices, int repeats) {
-    const Workload workload = kind.make(inputs);
-    Result result{kind.name, workload.data, workload.tolerance};
+std::string_view name_of(Side side) {
+    return std::array{"cpu", "gpu", "gpu_from_host", "gpu_alternative", "bare"}[static_cast<int>(side)];
+}
 
-    std::vector<Contender> contenders;
-    const auto enter = [&](const Device& device, Measurement& measurement) {
-        const Run run = workload.prepare(device);
-        measurement.error = run()();
-        contenders.push_back({run, &measurement.seconds});
-    };
-    if (devices.cpu) enter(*devices.cpu, result.cpu.emplace());
-    if (devices.gpu) enter(*devices.gpu, result.gpu.emplace());
-    if (devices.cpu && workload.bare) {
-        workload.bare();
-        contenders.push_back({workload.bare, &result.bare_seconds.emplace()});
-    }
+double Result::error() const {
+    double largest = 0;
+    for (const auto& [side, measurement] : sides) largest = std::max(largest, measurement.error.value_or(0));
+    return largest;
+}
 
-    for (int round = 0; round < repeats; ++round) {
-        for (Contender& contender : contenders) contender.seconds.push_back(time_once(contender.work));
-    }
-    for (Contender& contender : contenders) {
-        std::ranges::sort(contender.seconds);
-        *contender.median = (contender.seconds[(repeats - 1) / 2] + contender.seconds[repeats / 2]) / 2;
+Result measure(const Entry& entry, const Data& data, Index count, const Machine& machine, int repeats) {
+    Result result{&entry, data.name, {data.rows(), data.columns(), count}, data.dtype()};
+    try {
+        const Workload workload = entry.make(data, count);
+        const AnyView input = workload.input ? view_of(*workload.input) : data.view();
+        result.shape.rows = samples_of(input).rows();
+        result.dtype = samples_of(input).dtype();
+        result.tolerance = workload.tolerance;
+
+        std::vector<Contender> contenders = contenders_for(entry, workload, input, machine);
+        for (const Contender& contender : contenders) result.sides[contender.side] = warm_up(contender);
+        for (int round = 1; round <= repeats; ++round) {
+            for (Contender& contender : contenders) {
+                const Check check = time_once(contender);
+                if (round == repeats && check) result.sides[contender.side].error = worse(0, check());
+            }
+        }
+        for (Contender& contender : contenders) sum_up(contender, result.sides[contender.side]);
+    } catch (const std::exception& error) {
+        result.sides.clear();
+        result.failure = error.what();
     }
     return result;
 }

@@ -1,39 +1,53 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <string_view>
+#include <map>
 
-#include "workloads.hpp"
+#include "catalog.hpp"
+#include "machine.hpp"
 
 namespace bench {
 
+/// The ways in which one workload is run.
+enum class Side {
+    cpu,
+    gpu,            ///< with the input and the result in its memory
+    gpu_from_host,  ///< with both in pageable host memory
+    gpu_alternative,
+    bare,  ///< the CPU's BLAS and LAPACK alone
+};
+
+std::string_view name_of(Side side);
+
 struct Measurement {
-    double seconds = 0;  ///< the median
-    double error = 0;
+    double first_seconds = 0;            ///< of the warm-up
+    std::vector<double> seconds{};       ///< of the runs after it, shortest first
+    std::optional<double> peak_bytes{};  ///< beyond the input, in that side's own memory
+    std::optional<double> error{};
+    std::vector<StageTime> stages{};  ///< of the middle run, with the time outside them as "other"
+
+    double median() const { return (seconds[(seconds.size() - 1) / 2] + seconds[seconds.size() / 2]) / 2; }
+
+    /// Half the range of the runs, as a share of their median.
+    double spread() const { return (seconds.back() - seconds.front()) / 2 / median(); }
 };
 
 /// One row of the table.
 struct Result {
-    std::string_view name;
-    std::string data;
+    const Entry* entry = nullptr;
+    std::string data{};
+    Shape shape{};
+    Dtype dtype = Dtype::f32;
     double tolerance = 0;
-    std::optional<Measurement> cpu{};
-    std::optional<Measurement> gpu{};
-    std::optional<double> bare_seconds{};
+    std::map<Side, Measurement> sides{};
+    std::string failure{};  ///< what was thrown, if it could not be run
 
-    double error() const { return std::max(cpu ? cpu->error : 0, gpu ? gpu->error : 0); }
-    bool right() const { return error() <= tolerance; }
+    const Measurement* find(Side side) const { return sides.contains(side) ? &sides.at(side) : nullptr; }
+    double error() const;
+    bool right() const { return failure.empty() && error() <= tolerance; }
 };
 
-struct Devices {
-    std::optional<Device> cpu{};
-    std::optional<Device> gpu{};
-    std::string cuda_problem{};  ///< why there is no `gpu`, where one was looked for
-};
-
-/// A first run warms each device up, and is the one that is checked. Then the devices and the bare calls take turns
-/// for `repeats` rounds, so that whatever else the machine does falls on all of them alike.
-Result measure(const WorkloadKind& kind, Inputs& inputs, const Devices& devices, int repeats);
+/// Each side runs once to warm up. Then they take turns for `repeats` rounds, so that whatever else the machine does
+/// falls on all of them alike. The last round's results are checked.
+Result measure(const Entry& entry, const Data& data, Index count, const Machine& machine, int repeats);
 
 }  // namespace bench

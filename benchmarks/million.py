@@ -33,7 +33,7 @@ def main() -> int:
         columns = np.hstack([np.load(Path(folder) / name) for name in ["along.npy", "flat.npy"]])
 
     gigabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e9
-    spearman = np.abs(np.corrcoef(columns.argsort(axis=0).argsort(axis=0).T)[0, 1:]).max()
+    spearman = np.abs(np.atleast_2d(np.corrcoef(columns.argsort(axis=0).argsort(axis=0).T))[0, 1:]).max()
     reached = seconds < 120 and gigabytes < 8 and spearman > 0.99
     print(f"\n{seconds:.1f} s, {gigabytes:.2f} GB, Spearman {spearman:.5f}: {'reached' if reached else 'MISSED'}")
     return 0 if reached else 1

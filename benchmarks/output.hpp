@@ -1,15 +1,20 @@
 #pragma once
 
 #include <span>
+#include <string>
 
 #include "measure.hpp"
 
 namespace bench {
 
-/// The table grows a row at a time, since each takes seconds.
-void print_heading(const Devices& devices, int repeats);
-void print_row(const Result& result);
+/// The table goes to stdout a row at a time.
+void print_heading(const Machine& machine, int repeats);
+void print_row(const Result& result, const Machine& machine, bool with_stages);
 
-void print_json(const Devices& devices, int repeats, std::span<const Result> results);
+/// docs/benchmarks.md has their fields.
+std::string to_json(const Machine& machine, int repeats, std::span<const Result> results);
+std::string to_csv(const Machine& machine, int repeats, std::span<const Result> results);
+
+inline std::string_view name_of(Dtype dtype) { return dtype == Dtype::f32 ? "f32" : "f64"; }
 
 }  // namespace bench

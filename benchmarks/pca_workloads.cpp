@@ -1,70 +1,83 @@
-#include "pca_workloads.hpp"
+#include <numeric>
 
-#include "bare.hpp"
-#include "pca_reference.hpp"
-#include "reference.hpp"
-#include "runs.hpp"
+#include "checks/bare.hpp"
+#include "checks/reference.hpp"
+#include "workload.hpp"
 
 namespace bench {
 namespace {
 
-Workload checked(const Matrix<float>& x, PcaReference reference, Index count, const auto& fit) {
-    return {describe(x), kFloat32Tolerance,
-            resident(x, fit, [count, reference = share(std::move(reference))](const Device&, const Pca& model) {
-                return reference->error_of(model, count);
-            })};
+/// The fewest components that hold more than this share.
+Index count_for(const std::vector<double>& eigenvalues, double share) {
+    std::vector<double> held(eigenvalues.size());
+    std::partial_sum(eigenvalues.begin(), eigenvalues.end(), held.begin());
+    return std::ranges::upper_bound(held, share * held.back()) - held.begin() + 1;
 }
 
-auto fit_with(const PcaOptions& options) {
-    return [=](const Device& device, MatrixView<const float> x) { return fit_pca(device, x, options); };
+using Fit = std::function<Pca(const Device&, const AnyView&, const PcaOptions&)>;
+
+Pca fit_at_once(const Device& device, const AnyView& x, const PcaOptions& options) {
+    return fit_pca(device, samples_of(x), options);
 }
 
-Workload on_images(Inputs& inputs, PcaReference reference, Index count, const auto& fit) {
-    Workload workload = checked(inputs.images(), std::move(reference), count, fit);
-    workload.data += ", " + inputs.images_name();
-    return workload;
+Pca fit_in_batches(const Device& device, const AnyView& x, const PcaOptions& options) {
+    constexpr Index kBatches = 100;
+    const Index rows = samples_of(x).rows();
+    IncrementalPca accumulator(device, options);
+    for (Index batch = 1; batch <= kBatches; ++batch) {
+        accumulator.partial_fit(
+            samples_of(slice_rows(x, accumulator.rows(), batch * rows / kBatches - accumulator.rows())));
+    }
+    return accumulator.fit();
 }
 
-Index image_components(const Inputs& inputs) { return inputs.small() ? 5 : 154; }
+Workload pca(const Data& data, const PcaOptions& options, const Fit& fit = fit_at_once) {
+    const auto z = share(Centred(data.view(), options.standardize));
+    const Index* asked = std::get_if<Index>(&options.keep);
+    const std::vector<double> eigenvalues =
+        z->eigenvalues(asked != nullptr && *asked <= data.rank ? data.rank : std::nullopt);
+    const Index count = asked != nullptr ? *asked : count_for(eigenvalues, std::get<Variance>(options.keep).share);
 
-Workload by_solver(Inputs& inputs, PcaSolver solver) {
-    const Index count = image_components(inputs);
-    return on_images(inputs, PcaReference(inputs.images()), count, fit_with({.keep = count, .solver = solver}));
+    const auto error_of = [=](const Device&, const Pca& model) {
+        std::vector<double> variances;
+        for (const double value : model.singular_values())
+            variances.push_back(value * value / static_cast<double>(model.rows()));
+        return model.n_components() == count ? subspace_error(*z, eigenvalues, count, model.components(), variances)
+                                             : HUGE_VAL;
+    };
+    return {promised_tolerance(data),
+            checked_run([=](const Device& device, const AnyView& x) { return fit(device, x, options); }, error_of)};
 }
 
-}  // namespace
-
-Workload pca_for_variance(Inputs& inputs) {
-    constexpr double kShare = 0.95;
-    const Matrix<float>& x = inputs.images();
-    const PcaReference reference(x);
-    Workload workload = on_images(inputs, reference, reference.count_for(kShare), fit_with({.keep = Variance{kShare}}));
-    workload.bare = [&x, r = share(correlation(x))] {
-        bare::syrk(x);
-        bare::syevd(*r);
+Workload beside_bare_calls(const Data& data, const PcaOptions& options) {
+    Workload workload = pca(data, options);
+    if (data.columns() > data.rows()) return workload;
+    workload.bare = [&data, r = share(Centred(data.view(), options.standardize).second_moments())] {
+        bare::cross_products(data.view());
+        bare::syevd(*r, true);
     };
     return workload;
 }
 
-Workload pca_by_svd(Inputs& inputs) { return by_solver(inputs, PcaSolver::svd); }
-Workload pca_randomized(Inputs& inputs) { return by_solver(inputs, PcaSolver::randomized); }
+}  // namespace
 
-Workload pca_incremental(Inputs& inputs) {
-    constexpr Index kBatches = 100;
-    const Index count = image_components(inputs);
-    return on_images(inputs, PcaReference(inputs.images()), count,
-                     [=](const Device& device, MatrixView<const float> x) {
-                         IncrementalPca accumulator(device, {.keep = count});
-                         const Index length = x.rows / kBatches;
-                         for (Index batch = 0; batch < kBatches; ++batch)
-                             accumulator.partial_fit(x.slice_rows(batch * length, length));
-                         return accumulator.fit();
-                     });
+Workload scaled_pca(const Data& data, Index count) {
+    return beside_bare_calls(data, {.keep = count, .standardize = true});
 }
+Workload pca_for_variance(const Data& data, Index /*count*/) {
+    return beside_bare_calls(data, {.keep = Variance{0.95}});
+}
+Workload pca_for_count(const Data& data, Index count) { return pca(data, {.keep = count}); }
+Workload pca_by_covariance(const Data& data, Index count) {
+    return pca(data, {.keep = count, .solver = PcaSolver::covariance});
+}
+Workload pca_by_svd(const Data& data, Index count) { return pca(data, {.keep = count, .solver = PcaSolver::svd}); }
+Workload pca_incremental(const Data& data, Index count) { return pca(data, {.keep = count}, fit_in_batches); }
 
-Workload pca_wide(Inputs& inputs) {
-    const Index count = inputs.wide_rank() / 2;
-    return checked(inputs.wide(), PcaReference(inputs.wide(), inputs.wide_rank()), count, fit_with({.keep = count}));
+Workload pca_randomized(const Data& data, Index count) {
+    Workload workload = pca(data, {.keep = count, .solver = PcaSolver::randomized});
+    workload.tolerance = 1e-4;  // the square of the residual at which it may settle
+    return workload;
 }
 
 }  // namespace bench

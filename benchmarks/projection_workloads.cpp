@@ -1,62 +1,78 @@
-#include "projection_workloads.hpp"
-
 #include <cmath>
+#include <map>
 
-#include "bare.hpp"
-#include "reference.hpp"
-#include "runs.hpp"
+#include "checks/bare.hpp"
+#include "checks/reference.hpp"
+#include "workload.hpp"
 
 namespace bench {
 namespace {
 
-/// The error's norm as a share of the right scores', on a sample of the rows. Those are products in float64 with the
-/// matrix that the CPU reads out.
-double score_error(const Matrix<float>& x, const RandomProjection& model, const Matrix<float>& scores) {
+/// The error's norm as a share of the right scores', on 20 of the rows. Those are products in float64 with the matrix
+/// that the CPU reads out.
+auto score_check(const Data& data, const RandomProjection& model) {
     constexpr Index kRows = 20;
-    const Matrix<double> matrix = model.components(Device::cpu());
-    double errors = 0;
-    double squares = 0;
-    for (Index sample = 0; sample < kRows; ++sample) {
-        const Index row = sample * (x.rows() - 1) / (kRows - 1);
-        const std::vector<double> wide_row(x.row(row).begin(), x.row(row).end());
-        for (Index k = 0; k < matrix.rows(); ++k) {
-            const double expected = dot(wide_row, matrix.row(k));
-            errors += std::pow(scores(row, k) - expected, 2);
-            squares += expected * expected;
+    const auto sample_of = [rows = data.rows()](const Device& device, const AnyView& x) {
+        Matrix<double> sample(kRows, samples_of(x).columns());
+        for (Index i = 0; i < kRows; ++i) {
+            const AnyMatrix row = download(device, slice_rows(x, i * (rows - 1) / (kRows - 1), 1));
+            std::ranges::copy(converted<double>(view_of(row)).row(0), &sample(i, 0));
         }
-    }
-    return worse(0, std::sqrt(errors / squares));
+        return sample;
+    };
+    Matrix<double> right(kRows, model.n_components());
+    bare::multiply<double>(sample_of(Device::cpu(), data.view()), false, model.components(Device::cpu()), true, right);
+
+    return [=, expected = share(std::move(right))](const Device& device, const AnyMatrix& scores) {
+        const Matrix<double> result = sample_of(device, view_of(scores));
+        double errors = 0;
+        double squares = 0;
+        for (Index k = 0; k < kRows * expected->columns(); ++k) {
+            errors += std::pow(result.data()[k] - expected->data()[k], 2);
+            squares += std::pow(expected->data()[k], 2);
+        }
+        return worse(0, std::sqrt(errors / squares));
+    };
 }
 
-ProjectionOptions options_for(const Inputs& inputs) { return {.eps = inputs.small() ? 0.9 : 0.1}; }
+Workload projection(const Data& data, Index count, decltype(fit_sparse)* fit) {
+    const auto compute = [=](const Device& device, const AnyView& x) {
+        return transform(fit(device, samples_of(x), {.keep = count}), device, x);
+    };
+    return {promised_tolerance(data),
+            checked_run(compute, score_check(data, fit(Device::cpu(), data.values, {.keep = count})))};
+}
 
-Workload projection(Inputs& inputs, decltype(fit_sparse)* fit) {
-    const Matrix<float>& x = inputs.wide();
-    const ProjectionOptions options = options_for(inputs);
-    return {fmt::format("{}, to {}", describe(x), johnson_lindenstrauss_min_dim(x.rows(), options.eps)),
-            kFloat32Tolerance,
-            resident(
-                x, [=](const Device& device, auto data) { return fit(device, data, options).transform(device, data); },
-                [=, &x](const Device& device, const Matrix<float>& scores) {
-                    return score_error(x, fit(Device::cpu(), x, options), device.download(scores));
-                })};
+template <Real T>
+std::function<void()> bare_product(MatrixView<const T> x, Index count) {
+    Matrix<T> stored(count, x.columns);
+    std::fill_n(stored.data(), count * x.columns, T{0.1F});
+    return [x, right = share(std::move(stored))] {
+        Matrix<T> out(x.rows, right->rows());
+        bare::multiply<T>(x, false, *right, true, out);
+    };
 }
 
 }  // namespace
 
-Workload gaussian_projection(Inputs& inputs) {
-    const Matrix<float>& x = inputs.wide();
-    Workload workload = projection(inputs, fit_gaussian);
-    Matrix<float> stored(x.columns(), johnson_lindenstrauss_min_dim(x.rows(), options_for(inputs).eps));
-    for (Index i = 0; i < stored.rows(); ++i) std::ranges::fill(stored.row(i), 1.0F);
-    workload.bare = [&x, right = share(std::move(stored))] {
-        Matrix<float> out(x.rows(), right->columns());
-        std::fill_n(out.data(), out.rows() * out.columns(), 0.0F);
-        bare::add_product(x, *right, out);
-    };
+Workload sparse(const Data& data, Index count) { return projection(data, count, fit_sparse); }
+
+Workload gaussian(const Data& data, Index count) {
+    Workload workload = projection(data, count, fit_gaussian);
+    workload.bare = std::visit([&](const auto& x) { return bare_product(x, count); }, data.view());
     return workload;
 }
 
-Workload sparse_projection(Inputs& inputs) { return projection(inputs, fit_sparse); }
+/// Each device stores the matrix in its first call.
+Workload gaussian_stored(const Data& data, Index count) {
+    const RandomProjection model = fit_gaussian(Device::cpu(), data.values, {.keep = count});
+    const auto compute = [model, stored = std::make_shared<std::map<std::string, RandomProjection>>()](
+                             const Device& device, const AnyView& x) {
+        const std::string& id = device.info().id;
+        if (!stored->contains(id)) stored->emplace(id, model.materialized(device, samples_of(x).dtype()));
+        return transform(stored->at(id), device, x);
+    };
+    return {promised_tolerance(data), checked_run(compute, score_check(data, model))};
+}
 
 }  // namespace bench

@@ -60,6 +60,14 @@ void sliced_cross_products(Context& context, MatrixView<const T> x, bool of_rows
     const Index size = of_rows ? x.rows : x.columns;
     const Index length = (of_rows ? x.columns : x.rows) / slices;
     const Index slice_step = length * (of_rows ? 1 : x.stride);
+    if (!context.strategies().batched_products) {
+        const auto syrk = std::get<std::same_as<T, double>>(std::pair(&cublasSsyrk_v2_64, &cublasDsyrk_v2_64));
+        for (Index slice = 0; slice < slices; ++slice) {
+            LOWDIM_CHECKED(syrk, context.cublas(), CUBLAS_FILL_MODE_UPPER, operation(of_rows), size, length, &one,
+                           x.data + slice * slice_step, x.stride, &zero, out + slice * size * size, size);
+        }
+        return;
+    }
     const Index panel = backend::round_up(backend::divide_up(size, 8), 128);
     for (Index first = 0; first < size; first += panel) {
         const Index width = std::min(panel, size - first);

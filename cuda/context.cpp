@@ -38,6 +38,7 @@ cudaMemPool_t create_pool(int index) {
 
 Context::Context(int index, const CudaOptions& options)
     : index_(index),
+      strategies_(options.alternative),
       multiprocessors_(attribute(cudaDevAttrMultiProcessorCount)),
       // A blocking stream, so that data made on the default stream is ready when it is read.
       own_stream_(options.stream ? nullptr : create_stream(cudaStreamDefault)),
@@ -101,7 +102,7 @@ std::shared_ptr<void> Context::allocate(std::size_t bytes) {
                                       in_units(bytes), in_units(free_bytes()), index_));
     }
     check(status, "cudaMallocFromPoolAsync");
-    held_ += bytes;
+    peak_ = std::max<std::size_t>(peak_, held_ += bytes);
     return {memory, [context = shared_from_this(), bytes](void* allocation) {
                 const DeviceScope scope(context->index_);
                 cudaFreeAsync(allocation, context->stream_);
@@ -122,6 +123,12 @@ std::byte* Context::pinned(std::size_t bytes) {
 }
 
 bool Context::has_room_for(std::size_t bytes) const { return bytes + kBlocksPerSweep * block_bytes_ <= free_bytes(); }
+
+std::size_t Context::take_peak() {
+    const std::size_t rise = peak_ - peak_base_;
+    peak_ = peak_base_ = held_;
+    return rise;
+}
 
 std::size_t Context::free_bytes() const {
     std::size_t free = 0;

@@ -7,6 +7,7 @@
 
 #include "backend/backend.hpp"
 #include "cuda/errors.hpp"
+#include "cuda/strategies.hpp"
 
 namespace lowdim::cuda {
 
@@ -44,6 +45,8 @@ public:
     int attribute(cudaDeviceAttr which) const;
     int multiprocessors() const { return multiprocessors_; }
 
+    const Strategies& strategies() const { return strategies_; }
+
     /// All work runs on `stream`, but for streamed uploads.
     cudaStream_t stream() const { return stream_; }
     cudaStream_t upload_stream() const { return upload_stream_.get(); }
@@ -79,6 +82,9 @@ public:
     /// Whether this much can be held, and a sweep still run.
     bool has_room_for(std::size_t bytes) const;
 
+    /// As `take_peak_memory`.
+    std::size_t take_peak();
+
     /// Queues a copy between any two kinds of memory. Extents and strides are in bytes.
     static void copy(MatrixView<const std::byte> from, MatrixView<std::byte> to, cudaStream_t stream);
 
@@ -93,6 +99,7 @@ private:
     std::size_t free_bytes() const;
 
     int index_;
+    Strategies strategies_;
     int multiprocessors_;
     Owned<cudaStream_t, cudaStreamDestroy> own_stream_;
     Owned<cudaStream_t, cudaStreamDestroy> upload_stream_;
@@ -104,6 +111,8 @@ private:
     std::size_t pinned_bytes_ = 0;
     std::size_t limit_;
     std::atomic<std::size_t> held_ = 0;
+    std::size_t peak_ = 0;
+    std::size_t peak_base_ = 0;
     Index block_bytes_ = 0;
 };
 

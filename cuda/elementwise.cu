@@ -1,16 +1,23 @@
 #include "cuda/elementwise.hpp"
 #include "cuda/launch.cuh"
+#include "cuda/select.hpp"
+#include "cuda/tiling.cuh"
 
 namespace lowdim::cuda {
 namespace {
 
-/// A thread owns an element.
+/// Tiled as in tiling.cuh.
 template <Real From, Real To>
-__global__ void __launch_bounds__(kItemThreads)
-    convert_elements(MatrixView<const From> from, MatrixView<To> to, bool add) {
-    const Index row = thread_index() / to.columns;
-    const Index column = thread_index() % to.columns;
-    if (row < to.rows) to(row, column) = static_cast<To>(from(row, column)) + (add ? to(row, column) : 0);
+__global__ void __launch_bounds__(kTileThreads)
+    convert_elements(PickedRows<From> from, MatrixView<To> to, bool add, bool aligned) {
+    constexpr int kSize = kPackSize<float>;
+    const OwnColumns<kSize> columns(to.columns, aligned);
+    for_each_own_row(from, columns, [&](Index row, const Pack<From, kSize>& in) {
+        Pack<To, kSize> result = add ? columns.load(&to(row, 0)) : Pack<To, kSize>{};
+#pragma unroll
+        for (int k = 0; k < kSize; ++k) result.values[k] += static_cast<To>(in.values[k]);
+        columns.store(&to(row, 0), result);
+    });
 }
 
 /// A thread owns an element.
@@ -20,11 +27,15 @@ __global__ void __launch_bounds__(kItemThreads) clear_elements_above(MatrixView<
     if (column > row) square(row, column) = 0;
 }
 
-/// A thread owns an element.
+/// Tiled as in tiling.cuh.
 template <Real T>
-__global__ void __launch_bounds__(kItemThreads) flag_elements(MatrixView<const T> values, int* flag) {
-    const Index row = thread_index() / values.columns;
-    if (row < values.rows && !isfinite(values(row, thread_index() % values.columns))) *flag = 1;
+__global__ void __launch_bounds__(kTileThreads) flag_elements(PickedRows<T> rows, bool aligned, int* flag) {
+    bool finite = true;
+    for_each_own_row(rows, OwnColumns<kPackSize<T>>(rows.block.columns, aligned), [&](Index, const auto& pack) {
+#pragma unroll
+        for (const T value : pack.values) finite &= isfinite(value);
+    });
+    if (!finite) *flag = 1;
 }
 
 /// A warp owns a row.
@@ -43,12 +54,17 @@ __global__ void __launch_bounds__(kItemThreads) sum_row_squares(MatrixView<const
 
 template <Real From, Real To>
 void convert(Context& context, MatrixView<const From> from, MatrixView<To> to, bool add) {
-    launch(context, "convert_elements", convert_elements<From, To>, to.rows * to.columns, from, to, add);
+    const auto [grid, block] = tile<float>(context, to.rows, to.columns);
+    convert_elements<From, To>
+        <<<grid, block, 0, context.stream()>>>({from}, to, add, allows_wide_access(from) && allows_wide_access(to));
+    check_launch("convert_elements");
 }
 
 template <Real T>
 void flag_non_finite(Context& context, MatrixView<const T> values, int* flag) {
-    launch(context, "flag_elements", flag_elements<T>, values.rows * values.columns, values, flag);
+    const auto [grid, block] = tile<T>(context, values.rows, values.columns);
+    flag_elements<T><<<grid, block, 0, context.stream()>>>({values}, allows_wide_access(values), flag);
+    check_launch("flag_elements");
 }
 
 void clear_upper(Context& context, MatrixView<double> square) {

@@ -18,6 +18,7 @@ std::unique_ptr<backend::Maps> make_maps(const SharedContext& context);
 std::unique_ptr<backend::GaussianProjections> make_gaussian(const SharedContext& context);
 std::unique_ptr<backend::SparseProjections> make_sparse(const SharedContext& context);
 std::unique_ptr<backend::Neighborhoods> make_neighborhoods(const SharedContext& context);
+std::unique_ptr<backend::Meters> make_meters(const SharedContext& context);
 
 std::unique_ptr<backend::ConjugateTrainer> make_conjugate(const SharedContext& context,
                                                           MatrixView<const double> second_moments);

@@ -64,6 +64,7 @@ std::shared_ptr<backend::Backend> open(int index, const CudaOptions& options) {
         .gaussian = make_gaussian(context),
         .sparse = make_sparse(context),
         .neighborhoods = make_neighborhoods(context),
+        .meters = make_meters(context),
         .trainers = {std::bind_front(make_conjugate, context), std::bind_front(make_sgd, context)},
     });
 }

@@ -55,7 +55,9 @@ private:
 class ProductChoice {
 public:
     ProductChoice(const Context& context, Index columns)
-        : columns_(columns), tf32_(columns >= 64 && context.attribute(cudaDevAttrComputeCapabilityMajor) >= 8) {}
+        : columns_(columns),
+          tf32_(context.strategies().tf32_candidates && columns >= 64 &&
+                context.attribute(cudaDevAttrComputeCapabilityMajor) >= 8) {}
 
     bool tf32() const { return tf32_; }
     backend::SketchBound bound() const { return backend::SketchBound(columns_, tf32_ ? blas::kTf32Error : 0); }

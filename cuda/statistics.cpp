@@ -1,4 +1,5 @@
 #include "cuda/blas.hpp"
+#include "cuda/elementwise.hpp"
 #include "cuda/groups.hpp"
 #include "cuda/moments_kernels.hpp"
 #include "cuda/scale_rows.hpp"
@@ -106,10 +107,18 @@ std::vector<PartMoments> sweep_moments(Context& context, const backend::Rows<T>&
     return result;
 }
 
+/// One sweep with one wait shows that there is none. Only if there is does a second look for it.
 template <Real T>
 std::optional<backend::Cell> search_non_finite(Context& context, const backend::Rows<T>& rows) {
+    const Index length = long_block_rows(context, rows.view);
+    Buffer<int> any(context, 1);
+    any.clear();
+    for_each_block(context, rows, length,
+                   [&](MatrixView<const T> block, Index) { flag_non_finite(context, block, any.data()); });
+    if (any.front() == 0) return std::nullopt;
+
     std::optional<backend::Cell> found;
-    for_each_block(context, rows, long_block_rows(context, rows.view), [&](MatrixView<const T> block, Index first) {
+    for_each_block(context, rows, length, [&](MatrixView<const T> block, Index first) {
         if (found) return;
         found = first_non_finite(context, block);
         if (found) found->row += first;

@@ -14,6 +14,7 @@
 #include "backend/column_moments.hpp"
 #include "backend/column_scale.hpp"
 #include "backend/conjugate.hpp"
+#include "backend/meters.hpp"
 #include "backend/neighborhoods.hpp"
 #include "backend/partition.hpp"
 #include "backend/projections.hpp"
@@ -284,6 +285,7 @@ struct Backend {
     std::unique_ptr<GaussianProjections> gaussian;
     std::unique_ptr<SparseProjections> sparse;
     std::unique_ptr<Neighborhoods> neighborhoods;
+    std::unique_ptr<Meters> meters;
     Trainers trainers;
 
     std::unique_ptr<SparseAlgebra> sparse_algebra{};  ///< set in `on_host()` alone

@@ -19,7 +19,8 @@ struct SparseSquare {
 
 struct FactorCost {
     double entries = 0;
-    double bytes = 0;  ///< that `factor` will take
+    double bytes = 0;       ///< that `factor` will take
+    double operations = 0;  ///< 0 if they are not known
 };
 
 /// The Cholesky factor of AᵀA + shift · I. It is made with its order of elimination chosen, and nothing computed yet.

@@ -16,6 +16,7 @@ std::unique_ptr<backend::Maps> make_maps(int threads);
 std::unique_ptr<backend::GaussianProjections> make_gaussian(int threads);
 std::unique_ptr<backend::SparseProjections> make_sparse(int threads);
 std::unique_ptr<backend::Neighborhoods> make_neighborhoods(int threads);
+std::unique_ptr<backend::Meters> make_meters(int threads);
 std::unique_ptr<backend::SparseAlgebra> make_sparse_algebra(int threads);
 
 std::unique_ptr<backend::ConjugateTrainer> make_conjugate(int threads, MatrixView<const double> second_moments);

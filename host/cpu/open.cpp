@@ -45,6 +45,7 @@ std::shared_ptr<Backend> open_cpu(const CpuOptions& options) {
         .gaussian = cpu::make_gaussian(threads),
         .sparse = cpu::make_sparse(threads),
         .neighborhoods = cpu::make_neighborhoods(threads),
+        .meters = cpu::make_meters(threads),
         .trainers = {std::bind_front(cpu::make_conjugate, threads), std::bind_front(cpu::make_sgd, threads)},
         .sparse_algebra = cpu::make_sparse_algebra(threads),
     });

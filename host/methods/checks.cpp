@@ -1,6 +1,7 @@
 #include "methods/checks.hpp"
 
 #include "backend/host_matrix.hpp"
+#include "methods/stage.hpp"
 
 namespace lowdim::methods {
 
@@ -27,6 +28,7 @@ void check_columns(Index columns, Index expected) {
 }
 
 void check_finite(backend::Backend& backend, const Samples& samples) {
+    const Stage stage(backend, "finite check", sweep_of(backend, samples));
     if (const auto cell = backend.statistics->find_non_finite(samples)) {
         throw DataError(
             fmt::format("row {}, column {} (counting from 1) is NaN or infinite", cell->row + 1, cell->column + 1));

@@ -1,5 +1,6 @@
 #include "methods/directions.hpp"
 #include "methods/nodes.hpp"
+#include "methods/stage.hpp"
 #include "methods/streams.hpp"
 
 namespace lowdim::methods {
@@ -18,11 +19,13 @@ public:
 
     Node train(const backend::FrozenNodes& frozen, double /*train_mse*/) override {
         const SecondMoments& moments = data_.training();
-        Matrix<double> weights = data_.backend.random->normals(
+        Stage stage(data_.backend, "nodes");
+        Matrix<double> weights = data_.backend.on_host().random->normals(
             seed_, stream(Purpose::start_weights, 2 * frozen.encoder.rows), 1, moments.core().rows);
         if (!moments.is_wide()) data_.mask(weights.row(0));
         orthonormalize(weights.row(0), trained_.view());
         const backend::ConjugateResult result = trainer_->train(weights.row(0), rule_);
+        stage.work.operations = 2 * static_cast<double>(result.steps * weights.columns() * weights.columns());
         trained_.push(weights.row(0));
 
         Matrix<double> lifted = moments.lift(weights);

@@ -7,6 +7,7 @@
 #include "backend/host_matrix.hpp"
 #include "methods/checks.hpp"
 #include "methods/projection/projection.hpp"
+#include "methods/stage.hpp"
 
 namespace lowdim {
 
@@ -82,6 +83,13 @@ void apply(const Device& device, const LinearMap& map, Direction direction, Matr
     if (out.rows == 0 || out.columns == 0) return;
     if (overlap<T>(in, out)) throw InvalidArgument("the output overlaps the input, which is never written to");
 
+    // A weight costs a product and a sum, and a sparse one a sum where it is not 0.
+    const double per_weight =
+        map.projection && direction == Direction::forward ? map.projection->recipe().density.value_or(2) : 2;
+    const double per_value = map.encoder || map.projection ? per_weight * static_cast<double>(out.columns) : 0;
+    methods::Stage stage(backend, "scores", methods::sweep_of(backend, in, per_value));
+    stage.work.bytes += methods::sweep_of(backend, out).bytes;
+    stage.work.transferred += methods::sweep_of(backend, out).transferred;
     const bool finite = map.projection && direction == Direction::forward
                             ? project(backend, map, in, out, progress)
                             : multiply(backend, map, direction, in, out, progress);

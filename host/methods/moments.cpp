@@ -6,6 +6,7 @@
 
 #include "lowdim/moments.hpp"
 #include "methods/checks.hpp"
+#include "methods/stage.hpp"
 
 namespace lowdim::methods {
 namespace {
@@ -60,6 +61,8 @@ std::vector<PartMoments> measure(backend::Backend& backend, const Samples& sampl
                 report(progress, {"moments", rows_done, partition.rows()});
             },
     };
+    const double products_per_value = order == backend::Order::pairs ? static_cast<double>(samples.columns()) : 0;
+    const Stage stage(backend, "moments", sweep_of(backend, samples, products_per_value, precision));
     std::vector<PartMoments> parts = backend.statistics->moments(samples, request);
     if (!all_finite(parts)) check_finite(backend, samples);
 

@@ -4,6 +4,7 @@
 #include "methods/checks.hpp"
 #include "methods/directions.hpp"
 #include "methods/nodes.hpp"
+#include "methods/stage.hpp"
 #include "methods/streams.hpp"
 
 namespace lowdim {
@@ -34,9 +35,10 @@ public:
               {data.held.samples, data.partition, backend::Partition::kTraining, data.scaling}, batch_size_)) {}
 
     Node train(const backend::FrozenNodes& frozen, double train_mse) override {
+        Stage stage(data_.backend, "nodes", {.precision = data_.held.samples.dtype()});
         const Index index = frozen.encoder.rows;
-        Matrix<double> weights =
-            data_.backend.random->normals(options_.seed, stream(Purpose::start_weights, 2 * index), 2, columns_);
+        Matrix<double> weights = data_.backend.on_host().random->normals(
+            options_.seed, stream(Purpose::start_weights, 2 * index), 2, columns_);
         const std::span u = weights.row(0);
         const std::span v = weights.row(1);
         for (const std::span vector : {u, v}) {
@@ -56,6 +58,9 @@ public:
             trainer_->train(u, v, frozen, rule, status.epochs + epochs, status);
             report(options_.progress, {"network", index, options_.max_nodes.value_or(0)});
         }
+        const auto values = static_cast<double>(status.epochs * rows_ * columns_);
+        stage.work.operations = 8 * values;
+        stage.work.bytes = values * (stage.work.precision == Dtype::f32 ? 4 : 8);
         if (status.phase == backend::SgdPhase::diverged ||
             (status.phase == backend::SgdPhase::running && overshoots(v))) {
             throw NumericalError(fmt::format(

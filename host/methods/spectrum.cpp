@@ -6,6 +6,7 @@
 
 #include "methods/checks.hpp"
 #include "methods/directions.hpp"
+#include "methods/stage.hpp"
 
 namespace lowdim {
 namespace {
@@ -51,6 +52,7 @@ bool could_be_chance(double ratio, Index k, Index rows, Index columns) {
 }  // namespace
 
 Spectrum methods::sorted_spectrum(backend::Backend& backend, MatrixView<const double> symmetric, Index vectors) {
+    const Stage stage(backend, "eigensolver", eigenproblem_of(symmetric.rows));
     auto [values, vectors_of] =
         backend.algebra->decompose(symmetric, vectors > 0 ? backend::Wanted::vectors : backend::Wanted::values);
     Spectrum spectrum{std::move(values), vectors_of(vectors)};

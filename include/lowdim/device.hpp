@@ -24,6 +24,9 @@ struct CudaOptions {
     std::optional<CUstream_st*> stream{};       ///< the caller's stream, which must outlive the device and its matrices
     std::optional<std::size_t> memory_limit{};  ///< the most bytes of device memory to hold; larger data is streamed
     CpuOptions host{};                          ///< for what stays on the CPU, such as LLE's sparse factorisation
+
+    /// For benchmarks: a strategy to take in place of the usual one. docs/performance.md has this release's names.
+    std::string alternative{};
 };
 
 struct DeviceInfo {

@@ -15,6 +15,7 @@
 #include "lowdim/neighbors.hpp"
 #include "lowdim/network.hpp"
 #include "lowdim/pca.hpp"
+#include "lowdim/profile.hpp"
 #include "lowdim/progress.hpp"
 #include "lowdim/projection.hpp"
 #include "lowdim/samples.hpp"

@@ -96,14 +96,14 @@ public:
         order_by_best_of(1);
 
         // METIS takes about as long as 1e5 operations for each entry of A, and saves up to three quarters of them.
-        if (common_->fl > 2e5 * static_cast<double>(matrix_.nzmax)) {
+        if (operations_ > 2e5 * static_cast<double>(matrix_.nzmax)) {
             const PrivateRand lent;
             order_by_best_of(2);
         }
 
         // CHOLMOD's own loops ask for four threads. Where BLAS has more, OpenMP ends and starts threads at every turn
         // between the two, which only large supernodes repay.
-        if (common_->fl < 2e7 * static_cast<double>(factor_->nsuper)) threads_ = std::min(threads_, 4);
+        if (operations_ < 2e7 * static_cast<double>(factor_->nsuper)) threads_ = std::min(threads_, 4);
     }
     ~Cholmod() override { cholmod_l_free_factor(&factor_, common_.get()); }
     Cholmod(const Cholmod&) = delete;
@@ -112,7 +112,7 @@ public:
     /// Beside the factor, it holds the largest update to a supernode and two permuted copies of A.
     backend::FactorCost cost() const override {
         const std::size_t words = factor_->xsize + factor_->maxcsize + 4 * matrix_.nzmax;
-        return {static_cast<double>(factor_->xsize), 8 * static_cast<double>(words)};
+        return {static_cast<double>(factor_->xsize), 8 * static_cast<double>(words), operations_};
     }
 
     bool factor(double shift) override {
@@ -140,11 +140,13 @@ private:
         common_->nmethods = methods;
         factor_ = cholmod_l_analyze(&matrix_, common_.get());
         if (factor_ == nullptr) common_.check("ordering");
+        operations_ = common_->fl;
     }
 
     Common common_;
     cholmod_sparse matrix_;
     cholmod_factor* factor_ = nullptr;
+    double operations_ = 0;
     int threads_;
 };
 

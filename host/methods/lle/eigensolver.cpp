@@ -10,6 +10,7 @@
 #include "methods/checks.hpp"
 #include "methods/directions.hpp"
 #include "methods/lle/shifted_factor.hpp"
+#include "methods/stage.hpp"
 #include "methods/streams.hpp"
 #include "methods/subspace.hpp"
 
@@ -124,6 +125,7 @@ std::optional<BottomEigenpairs> iterate(backend::Backend& cpu, const backend::Sp
         cpu.random->normals(options.seed, stream(Purpose::embedding_start, 0), sizes.block, a.size());
     const auto find_steps = [&] {
         space.remove_known(steps);
+        const Stage stage(cpu, "solves", {.bytes = 2 * sizeof(double) * k.factor->cost().entries});
         k.factor->solve(steps);
         space.remove_known(steps);
     };
@@ -157,6 +159,7 @@ std::optional<BottomEigenpairs> iterate(backend::Backend& cpu, const backend::Sp
 
 BottomEigenpairs bottom_eigenpairs(backend::Backend& cpu, const backend::SparseSquare& a, const LleOptions& options) {
     constexpr Index kWideBlock = 256;
+    const Stage stage(cpu, "embedding");
     Sizes sizes(options.n_components + 2, a.size());
     const ShiftedFactor k = factor_shifted(cpu, a, sizes.bytes(a.size()), options.progress);
     while (true) {

@@ -4,6 +4,7 @@
 
 #include "backend/host_matrix.hpp"
 #include "methods/checks.hpp"
+#include "methods/stage.hpp"
 
 namespace lowdim::methods {
 namespace {
@@ -37,6 +38,7 @@ ShiftedFactor factor_shifted(backend::Backend& cpu, const backend::SparseSquare&
             "fit on fewer rows and transform the rest, or lower `n_neighbors`");
     };
     report(progress, {"ordering", 0, 0});
+    const Stage ordering(cpu, "ordering");
     const double entries = normal_entries(a);
     check_room(2 * sizeof(Index) * entries, "matrix", entries);
     std::unique_ptr<backend::NormalFactor> factor = cpu.sparse_algebra->analyze(a);
@@ -45,6 +47,7 @@ ShiftedFactor factor_shifted(backend::Backend& cpu, const backend::SparseSquare&
     const double mean_diagonal = backend::dot(a.values, a.values) / static_cast<double>(a.size());
     for (const double share : {1e-14, 1e-12, 1e-10, 1e-8}) {
         report(progress, {"factor", 0, 0});
+        const Stage stage(cpu, "factor", {factor->cost().operations});
         if (factor->factor(share * mean_diagonal)) return {std::move(factor), share * mean_diagonal};
     }
     throw NumericalError("the weights are too uneven for the embedding's matrix to be factored: raise `reg`");

@@ -9,6 +9,7 @@
 #include "methods/moments.hpp"
 #include "methods/neighbors/distinct.hpp"
 #include "methods/neighbors/point_set.hpp"
+#include "methods/stage.hpp"
 
 namespace lowdim::methods {
 namespace {
@@ -87,6 +88,7 @@ ManifoldDimension undefined(Index rows, std::string_view why) {
 
 ManifoldDimension manifold_dimension(backend::Backend& backend, const Samples& samples, const backend::Scaling& scaling,
                                      const ManifoldOptions& options) {
+    const Stage stage(backend, "manifold");
     Matrix<double> points = draw_distinct(backend, samples, scaling, options);
     if (points.rows() < 3)
         return undefined(points.rows(), fmt::format("it needs 3 distinct rows, and found {}", points.rows()));

@@ -4,6 +4,7 @@
 
 #include "methods/checks.hpp"
 #include "methods/moments.hpp"
+#include "methods/stage.hpp"
 
 namespace lowdim::methods {
 namespace {
@@ -60,12 +61,19 @@ std::vector<Neighbor> PointSet::nearest(Index count, const std::optional<Samples
     const double bytes = static_cast<double>(search.query_rows()) * static_cast<double>(count) * sizeof(Neighbor);
     check_host_memory(bytes, fmt::format("{} neighbours for each of {} rows", count, search.query_rows()),
                       "lower `n_neighbors`");
+    // Every pair once, in float32. A tree can do with less.
+    const double pairs =
+        static_cast<double>(search.query_rows()) * static_cast<double>(held_.samples.rows()) / (queries ? 1 : 2);
+    const Stage stage(backend_, "neighbors", {2 * pairs * static_cast<double>(held_.samples.columns()), Dtype::f32});
     return backend_.neighborhoods->find(search);
 }
 
 Matrix<double> PointSet::weights(std::span<const Neighbor> neighbors, double reg,
                                  const std::optional<Samples>& queries) const {
     const Index count = std::ssize(neighbors) / queries.value_or(held_.samples).rows();
+    Stage stage(backend_, "weights",
+                sweep_of(backend_, queries.value_or(held_.samples), static_cast<double>(count * count), Dtype::f64));
+    stage.work.bytes *= static_cast<double>(count);
     return backend_.neighborhoods->weigh(task("weights", count, queries), neighbors, reg);
 }
 

@@ -4,6 +4,7 @@
 
 #include "methods/pca/count.hpp"
 #include "methods/pca/solvers.hpp"
+#include "methods/stage.hpp"
 
 namespace lowdim::methods::pca {
 namespace {
@@ -11,6 +12,8 @@ namespace {
 Axes axes_of(Problem& problem, const backend::Scaling& scaling, PcaSolver solver) {
     backend::Backend& backend = problem.backend();
     const Index most = problem.columns().most_axes;
+    const Columns& columns = problem.columns();
+    const Stage stage(backend, "eigensolver", eigenproblem_of(std::min(columns.rows, columns.size())));
     return problem.lifted(
         solver == PcaSolver::svd
             ? truncated(singular_axes(backend, problem.root(scaling), kSvdFloor), most, kSvdFloor)

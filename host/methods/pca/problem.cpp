@@ -6,6 +6,7 @@
 #include "methods/directions.hpp"
 #include "methods/moments.hpp"
 #include "methods/pca/count.hpp"
+#include "methods/stage.hpp"
 #include "methods/subspace.hpp"
 
 namespace lowdim::methods::pca {
@@ -59,6 +60,7 @@ Matrix<double> Problem::core(const backend::Scaling& scaling) {
         return second_moments(*moments_, scaling);
     }
     held_ = by_columns(held_.value());
+    const Stage stage(backend_, "Gram matrix", product_work(columns_.rows));
     Matrix<double> gram = backend_.products->gram(scaled(scaling));
     for (Index i = 0; i < gram.rows(); ++i) {
         for (Index j = 0; j <= i; ++j) gram(j, i) = gram(i, j) /= static_cast<double>(columns_.rows);
@@ -68,6 +70,8 @@ Matrix<double> Problem::core(const backend::Scaling& scaling) {
 
 Matrix<double> Problem::root(const backend::Scaling& scaling) {
     if (is_wide()) held_ = by_columns(held_.value());
+    const bool sweeps = is_wide() || standard_triangle_.rows() == 0;
+    const Stage stage(backend_, "QR", sweeps ? product_work(2 * std::min(columns_.rows, columns_.size())) : Work());
     // Scaling the columns of tall data scales those of its triangle, so one sweep serves every scaling.
     if (!is_wide() && standard_triangle_.rows() == 0)
         standard_triangle_ = backend_.products->triangle(scaled(columns_.standard));
@@ -84,6 +88,7 @@ Axes Problem::lifted(Axes axes, const backend::Scaling& scaling) const {
     if (!is_wide()) return axes;
     return {axes.values, [this, &scaling, of_core = axes.vectors](Index count) {
                 if (count == 0) return Matrix<double>(0, columns_.size());
+                const Stage stage(backend_, "products", product_work(2 * count));
                 Matrix<double> directions = backend_.products->combine(scaled(scaling), of_core(count));
                 straighten(backend_, directions);
                 return directions;
@@ -91,6 +96,7 @@ Axes Problem::lifted(Axes axes, const backend::Scaling& scaling) const {
 }
 
 void Problem::times_scatter(MatrixView<const double> vectors, MatrixView<double> out) const {
+    const Stage stage(backend_, "products", product_work(4 * vectors.rows));
     backend_.products->times_scatter(scaled(columns_.working), vectors, out);
 }
 
@@ -98,6 +104,10 @@ std::shared_ptr<const backend::PartMoments> Problem::sweep(Order order) const {
     const Samples& samples = held_.value().samples;
     auto parts = measure(backend_, samples, backend::Partition(samples.rows()), order, progress_, precision_);
     return std::make_shared<const backend::PartMoments>(std::move(parts.front()));
+}
+
+Work Problem::product_work(Index operations_per_value) const {
+    return sweep_of(backend_, held_.value().samples, static_cast<double>(operations_per_value), precision_);
 }
 
 backend::ScaledRows Problem::scaled(const backend::Scaling& scaling) const {

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "lowdim/pca.hpp"
+#include "lowdim/profile.hpp"
 #include "methods/pca/columns.hpp"
 
 namespace lowdim::methods::pca {
@@ -43,6 +44,7 @@ public:
 
 private:
     std::shared_ptr<const backend::PartMoments> sweep(backend::Order order) const;
+    Work product_work(Index operations_per_value) const;
     backend::ScaledRows scaled(const backend::Scaling& scaling) const;
 
     backend::Backend& backend_;

@@ -2,6 +2,7 @@
 #include "methods/pca/count.hpp"
 #include "methods/pca/krylov.hpp"
 #include "methods/pca/solvers.hpp"
+#include "methods/stage.hpp"
 
 namespace lowdim::methods::pca {
 namespace {
@@ -26,6 +27,7 @@ Solution iterate(Problem& problem, const PcaOptions& options, bool through_core)
     };
     const Index count = std::get<Index>(options.keep);
     const Index size = through_core ? core.rows() : columns.size();
+    const Stage stage(backend, "Lanczos");
     auto [axes, convergence] = leading_eigenpairs(
         backend,
         {.size = size,
@@ -36,6 +38,7 @@ Solution iterate(Problem& problem, const PcaOptions& options, bool through_core)
          .multiply =
              [&](MatrixView<const double> vectors, MatrixView<double> out) {
                  if (!through_core) return problem.times_scatter(vectors, out);
+                 const Stage product(backend, "products", {2 * static_cast<double>(vectors.rows * size * size)});
                  backend.algebra->multiply_into({vectors}, {core}, out, 1, 0);
              },
          .should_stop = [&](const Convergence& now) { return converged(now) || now.sweeps >= options.max_sweeps; }});

@@ -3,19 +3,17 @@
 
 #include <vector>
 
-#include "inputs.hpp"
+#include "view.hpp"
 
 namespace bench {
 
 /// Among 50 rows, by brute force.
-template <Real T>
-double share_of_wrong_lists(MatrixView<const T> x, const Neighbors& found);
+double share_of_wrong_lists(const AnyView& x, const Neighbors& found);
 
 /// A = I − W, for the default options and distinct rows. The neighbours are the CPU's, after a check of a sample.
 class LleReference {
 public:
-    template <Real T>
-    explicit LleReference(MatrixView<const T> x);
+    explicit LleReference(const AnyView& x);
 
     /// The worst relative error of an eigenvalue, against ‖Ay‖² for its component y. It is infinite unless y is an
     /// eigenvector of AᵀA, with a mean of 0.

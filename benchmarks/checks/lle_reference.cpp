@@ -1,20 +1,22 @@
-#include "lle_reference.hpp"
+#include "checks/lle_reference.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <stdexcept>
 
-#include "reference.hpp"
+#include "checks/reference.hpp"
 
 namespace bench {
 namespace {
 
-template <Real T>
-std::vector<double> step(MatrixView<const T> x, Index from, Index to) {
-    std::vector<double> difference(x.columns);
-    for (Index j = 0; j < x.columns; ++j) difference[j] = static_cast<double>(x(to, j)) - x(from, j);
-    return difference;
+std::vector<double> step(const AnyView& view, Index from, Index to) {
+    const auto subtract = [&](const auto& x) {
+        std::vector<double> difference(x.columns);
+        for (Index j = 0; j < x.columns; ++j) difference[j] = static_cast<double>(x(to, j)) - x(from, j);
+        return difference;
+    };
+    return std::visit(subtract, view);
 }
 
 /// By Gauss–Jordan elimination on (G + reg · trace(G) · I) w = 1.
@@ -43,32 +45,35 @@ std::vector<double> barycenter(const std::vector<std::vector<double>>& steps) {
 
 }  // namespace
 
-template <Real T>
-double share_of_wrong_lists(MatrixView<const T> x, const Neighbors& found) {
+double share_of_wrong_lists(const AnyView& x, const Neighbors& found) {
     constexpr Index kRows = 50;
+    const Index rows = samples_of(x).rows();
     const Index count = found.n_neighbors;
     double wrong = 0;
+#pragma omp parallel for reduction(+ : wrong)
     for (Index sample = 0; sample < kRows; ++sample) {
-        const Index row = sample * (x.rows - 1) / (kRows - 1);
-        std::vector<std::pair<double, Index>> others;
-        for (Index other = 0; other < x.rows; ++other) {
+        const Index row = sample * (rows - 1) / (kRows - 1);
+        std::vector<double> squares(rows, HUGE_VAL);
+        for (Index other = 0; other < rows; ++other) {
             const std::vector<double> difference = step(x, row, other);
-            if (other != row) others.emplace_back(dot(difference, difference), other);
+            if (other != row) squares[other] = dot(difference, difference);
         }
-        std::ranges::partial_sort(others, others.begin() + count);
-        const auto is_row = [](Index ours, const auto& other) { return ours == other.second; };
-        if (!std::ranges::equal(std::span(found.rows).subspan(row * count, count), std::span(others).first(count),
-                                is_row))
-            ++wrong;
+        std::vector<double> least(count);
+        std::ranges::partial_sort_copy(squares, least);
+
+        // Rows that tie to rounding may come in either order, but none may come twice.
+        const auto is_at = [&](Index neighbor, double square) {
+            return std::abs(std::exchange(squares[neighbor], HUGE_VAL) - square) <= 1e-13 * square;
+        };
+        if (!std::ranges::equal(std::span(found.rows).subspan(row * count, count), least, is_at)) ++wrong;
     }
     return wrong / kRows;
 }
 
-template <Real T>
-LleReference::LleReference(MatrixView<const T> x) : neighbors_(find_neighbors(Device::cpu(), x)) {
+LleReference::LleReference(const AnyView& x) : neighbors_(find_neighbors(Device::cpu(), samples_of(x))) {
     if (share_of_wrong_lists(x, neighbors_) > 0) throw std::runtime_error("the CPU's neighbours are wrong");
     const Index count = neighbors_.n_neighbors;
-    for (Index row = 0; row < x.rows; ++row) {
+    for (Index row = 0; row < samples_of(x).rows(); ++row) {
         std::vector<std::vector<double>> steps;
         for (Index k = 0; k < count; ++k) steps.push_back(step(x, row, neighbors_.rows[row * count + k]));
         std::ranges::copy(barycenter(steps), std::back_inserter(weights_));
@@ -95,13 +100,9 @@ double LleReference::error(const Lle& model) const {
             sum += y(row, k);
         }
         if (!(std::sqrt(dot(residual, residual)) < 1e-9 && std::abs(sum) < 1e-9)) return INFINITY;
-        error = worse(error, eigenvalue / squares - 1);
+        error = worse(error, (eigenvalue - squares) / std::max(squares, 1e-16));
     }
     return error;
 }
-
-template double share_of_wrong_lists(MatrixView<const float>, const Neighbors&);
-template LleReference::LleReference(MatrixView<const float>);
-template LleReference::LleReference(MatrixView<const double>);
 
 }  // namespace bench

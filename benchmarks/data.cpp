@@ -1,0 +1,101 @@
+#include "data.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <cstdlib>
+#include <random>
+
+#include "checks/bare.hpp"
+
+namespace bench {
+namespace {
+
+Matrix<float> normals(Index rows, Index columns, float deviation, unsigned seed) {
+    constexpr Index kPiece = 1 << 16;
+    Matrix<float> matrix(rows, columns);
+#pragma omp parallel for
+    for (Index first = 0; first < rows * columns; first += kPiece) {
+        std::mt19937_64 engine(first + seed);
+        std::normal_distribution<float> normal(0, deviation);
+        std::generate_n(matrix.data() + first, std::min(kPiece, rows * columns - first),
+                        [&] { return normal(engine); });
+    }
+    return matrix;
+}
+
+/// Factor k has a variance of k to the power of −`decay`.
+Matrix<float> factor_product(const DataSpec& spec, Index rank, float decay) {
+    Matrix<float> loadings = normals(rank, spec.columns, 1, 1);
+    for (Index k = 0; k < rank; ++k) {
+        for (float& value : loadings.row(k)) value *= std::pow(static_cast<float>(k + 1), -decay / 2);
+    }
+    Matrix<float> data = normals(spec.rows, spec.columns, 0.1F, 2);
+    bare::multiply<float>(normals(spec.rows, rank, 1, 3), false, loadings, false, data, 1);
+    return data;
+}
+
+struct RealSet {
+    const char* name;
+    std::filesystem::path file;
+    Index rows;
+    Index columns;
+    ReadOptions options;
+    float decay;  ///< of its stand-in
+};
+
+Data real_or_similar(const DataSpec& spec, const RealSet& set) {
+    if (spec.rows > set.rows || spec.columns != set.columns || !std::filesystem::exists(set.file)) {
+        return {factor_product(spec, std::min(spec.rows, spec.columns), set.decay), "generated"};
+    }
+    const Table table = read_table({set.file}, set.options);
+    const auto first_rows = [&](const auto& all) -> AnyMatrix {
+        return Device::cpu().download(all.view().slice_rows(0, spec.rows));
+    };
+    return {std::visit(first_rows, table.values), set.name};
+}
+
+Data in_own_precision(const DataSpec& spec) {
+    switch (spec.source) {
+        case Source::factors: {
+            const Index rank =
+                std::clamp<Index>(std::min(spec.rows, spec.columns) / 4, 1, spec.rows < spec.columns ? 100 : 140);
+            return {factor_product(spec, rank, 0), fmt::format("rank {}", rank), rank};
+        }
+        case Source::example: {
+            const LowRankOptions options{spec.rows, spec.columns, std::min(LowRankOptions().rank, spec.columns)};
+            return {generate_low_rank<float>(Device::cpu(), options), fmt::format("rank {}", options.rank)};
+        }
+        case Source::isolet: {
+            const char* folder = std::getenv("LOWDIM_DATA_DIR");
+            const auto file =
+                folder != nullptr ? std::filesystem::path(folder) / "isolet.data.gz" : std::filesystem::path();
+            return real_or_similar(spec, {"ISOLET", file, 7797, 617, {.label = "last"}, 1.2F});
+        }
+        case Source::images:
+            return real_or_similar(spec, {"Fashion-MNIST",
+                                          "/usr/share/datasets/fashion-mnist/train-images-idx3-ubyte.gz",
+                                          60'000,
+                                          784,
+                                          {},
+                                          1.3F});
+        default: return {generate_swiss_roll<double>(Device::cpu(), {spec.rows, 0.05}).points, "swiss roll"};
+    }
+}
+
+}  // namespace
+
+Data make_data(const DataSpec& spec) {
+    Data data = in_own_precision(spec);
+    if (data.dtype() == spec.dtype) return data;
+    data.values = spec.dtype == Dtype::f32 ? AnyMatrix(converted<float>(data.view())) : converted<double>(data.view());
+    return data;
+}
+
+Data read_data(const std::vector<std::filesystem::path>& files, const ReadOptions& options) {
+    Table table = read_table(files, options);
+    for (const std::string& warning : table.warnings) fmt::print(stderr, "warning: {}\n", warning);
+    return {std::move(table.values), files.front().filename().string(), std::nullopt, true};
+}
+
+}  // namespace bench

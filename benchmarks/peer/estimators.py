@@ -1,0 +1,153 @@
+"""scikit-learn on the CPU and cuML on the GPU, which share an interface.
+
+The first peer of each workload has the library's defaults, but for what the workload itself names. Those after it have
+the best settings that we know.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from peer import checks
+from peer.job import Job, Peer, installed
+
+DEFAULTS = "defaults"
+
+
+@dataclass
+class Library:
+    name: str
+    package: str
+    upload: Callable[[Any], Any]
+    wait: Callable[[], None]
+
+    @property
+    def on_cpu(self) -> bool:
+        return self.package == "sklearn"
+
+    def find(self, module: str, name: str) -> Any:
+        return getattr(installed(f"{self.package}.{module}"), name, None)
+
+    def peer(
+        self, work: Callable[..., Any], error_of: Callable[[Any], float], tuned: dict[str, Any] | None = None
+    ) -> Peer:
+        """`work` takes the tuned settings. With any, even none, scikit-learn also skips its checks of the input."""
+        unchecked = tuned is not None and self.on_cpu
+
+        def run() -> Any:
+            with installed("sklearn").config_context(assume_finite=True) if unchecked else nullcontext():
+                result = work(**(tuned or {}))
+            self.wait()
+            return result
+
+        words = [f"{key}={value}" for key, value in (tuned or {}).items()] + ["assume_finite"] * unchecked
+        return Peer(self.name, ", ".join(words) or DEFAULTS, run, error_of)
+
+
+def libraries(on_gpu: bool) -> Iterator[Library]:
+    if not on_gpu and installed("sklearn"):
+        yield Library("scikit-learn", "sklearn", lambda x: x, lambda: None)
+    if on_gpu and installed("cuml"):
+        cupy = installed("cupy")
+        yield Library("cuML", "cuml", cupy.asarray, cupy.cuda.Device().synchronize)
+
+
+def zscale(library: Library, job: Job) -> Iterator[Peer]:
+    x = library.upload(job.x)
+    scaler = library.find("preprocessing", "StandardScaler")
+    error_of = checks.Centred(job.x, standardize=True).score_error
+    yield library.peer(lambda: scaler().fit_transform(x), error_of)
+    if library.on_cpu:
+        yield library.peer(lambda: scaler().fit_transform(x), error_of, {})
+
+
+def pca(library: Library, job: Job) -> Iterator[Peer]:
+    kind = job.workload.removeprefix("pca-")
+    if not library.on_cpu and kind in ("variance", "svd", "randomized"):
+        return  # cuML has no such option
+    x = library.upload(job.x)
+    z = checks.Centred(job.x, standardize=kind == "scaled")
+    estimator = library.find("decomposition", "IncrementalPCA" if kind == "incremental" else "PCA")
+    named: dict[str, Any] = {"n_components": 0.95 if kind == "variance" else job.k}
+    if kind == "incremental":
+        named["batch_size"] = max(len(x) // 100, job.k)
+    elif library.on_cpu:
+        solver = {"covariance": "covariance_eigh", "svd": "full", "randomized": "randomized"}.get(kind, "auto")
+        named |= {"svd_solver": solver, "random_state": 0}
+
+    def fit(**tuned: Any) -> Any:
+        rows = library.find("preprocessing", "StandardScaler")().fit_transform(x) if kind == "scaled" else x
+        return estimator(**named | tuned).fit(rows)
+
+    def error_of(model: Any) -> float:
+        return z.pca_error(model.components_, model.explained_variance_)
+
+    yield library.peer(fit, error_of)
+    best: dict[str, dict[str, Any]] = {
+        "scaled": {"copy": False},
+        "randomized": {"iterated_power": 2, "n_oversamples": job.k // 2},
+        "incremental": {"batch_size": 10 * x.shape[1]},
+        "wide": {"iterated_power": 1, "n_oversamples": job.k + 10},
+    }
+    if library.on_cpu or kind in ("scaled", "incremental"):
+        yield library.peer(fit, error_of, best.get(kind, {}))
+
+
+def projection(library: Library, job: Job) -> Iterator[Peer]:
+    x = library.upload(job.x)
+    estimator = library.find("random_projection", f"{job.workload.title()}RandomProjection")
+
+    def project() -> tuple[Any, Any]:
+        model = estimator(n_components=job.k, random_state=0)
+        return model.fit_transform(x), model.components_
+
+    yield library.peer(project, lambda result: checks.projection_error(job.x, *result))
+    if library.on_cpu:
+        yield library.peer(project, lambda result: checks.projection_error(job.x, *result), {})
+
+
+def neighbors(library: Library, job: Job) -> Iterator[Peer]:
+    """scikit-learn's default is its best too: a threaded brute-force search."""
+    x = library.upload(job.x)
+    estimator = library.find("neighbors", "NearestNeighbors")
+    yield library.peer(
+        lambda: estimator(n_neighbors=job.k + 1).fit(x).kneighbors(x, return_distance=False),
+        lambda lists: checks.neighbor_error(job.x, lists),
+    )
+
+
+def lle(library: Library, job: Job) -> Iterator[Peer]:
+    estimator = library.find("manifold", "LocallyLinearEmbedding")
+    if estimator is None:
+        return
+
+    @cache
+    def exact_lists() -> Any:
+        search = library.find("neighbors", "NearestNeighbors")(n_neighbors=10)
+        return search.fit(job.x.astype(float)).kneighbors(return_distance=False)
+
+    def fit(**tuned: Any) -> Any:
+        return estimator(n_neighbors=10, n_components=job.k, random_state=0, **tuned).fit(job.x)
+
+    def error_of(model: Any) -> float:
+        return checks.embedding_error(job.x, exact_lists(), model.embedding_, model.reconstruction_error_)
+
+    yield library.peer(fit, error_of)
+    yield library.peer(fit, error_of, {"n_jobs": job.threads})
+
+
+def peers(job: Job, on_gpu: bool) -> Iterator[Peer]:
+    makers = {
+        "zscale": zscale,
+        "pca": pca,
+        "gaussian": projection,
+        "sparse": projection,
+        "neighbors": neighbors,
+        "lle": lle,
+    }
+    make = makers.get(job.workload.split("-")[0])
+    if make and job.workload != "gaussian-stored":
+        for library in libraries(on_gpu):
+            yield from make(library, job)

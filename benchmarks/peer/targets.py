@@ -1,0 +1,114 @@
+"""The speed targets. The CPU's hold at the sizes of the full suite, and the GPU's, for one H100, at the large one's."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from peer.job import Record
+
+# It gives a figure from one of lowdim-bench's results, with its peers, and the GPU's ceilings.
+Figure = Callable[[Record, Record], float | None]
+
+
+@dataclass
+class Target:
+    workload: str
+    what: str
+    figure: Figure
+    least: float | None = None
+    most: float | None = None
+
+
+def faster_than(side: str, libraries: tuple[str, ...], settings: str = "") -> Figure:
+    """Than the fastest such peer. It is 0 if lowdim is less accurate than that one."""
+
+    def figure(result: Record, _: Record) -> float | None:
+        peers = [
+            peer
+            for peer in result["peers"]
+            if peer["side"] == side and peer["library"] in libraries and peer["settings"].startswith(settings)
+            if not peer["failure"]
+        ]
+        if not peers:
+            return None
+        best = min(peers, key=lambda peer: peer["seconds"])
+        accurate = best["error"] is None or result[side]["error"] <= best["error"]
+        return float(best["seconds"] / result[side]["seconds"]) if accurate else 0
+
+    return figure
+
+
+def ratio(above: str, below: str) -> Figure:
+    return lambda result, _: result[above]["seconds"] / result[below]["seconds"] if above in result else None
+
+
+def input_bytes(result: Record) -> float:
+    return float(result["rows"] * result["columns"] * (4 if result["dtype"] == "f32" else 8))
+
+
+def gpu_milliseconds(result: Record, _: Record) -> float:
+    return float(1000 * result["gpu"]["seconds"])
+
+
+def share_of_copy(result: Record, ceilings: Record) -> float:
+    """The fit reads the data, and the transform reads and writes it."""
+    return float(3 * input_bytes(result) / result["gpu"]["seconds"] / ceilings["copy_bytes"])
+
+
+def share_of_gemm(result: Record, ceilings: Record) -> float:
+    operations = 2 * result["rows"] * result["columns"] * result["count"]
+    return float(operations / result["gpu"]["seconds"] / ceilings["f32_operations"])
+
+
+def over_upload(result: Record, ceilings: Record) -> float:
+    run = result["gpu_from_host"]
+    eigensolver = sum(stage["seconds"] for stage in run["stages"] if stage["name"] == "eigensolver")
+    return float((run["seconds"] - eigensolver) / (input_bytes(result) / ceilings["upload_bytes"]))
+
+
+OVER_SCIKIT_LEARN = {
+    "zscale": 4,
+    "pca-scaled": 2.5,
+    "pca-variance": 1,
+    "pca-randomized": 2,
+    "pca-wide": 2,
+    "pca-incremental": 40,
+    "gaussian": 1.25,
+    "sparse": 10,
+    "lle-roll": 10,
+    "lle-images": 3,
+}
+
+CPU = [
+    *(
+        Target(workload, "speed over scikit-learn's", faster_than("cpu", ("scikit-learn",), "defaults"), least)
+        for workload, least in OVER_SCIKIT_LEARN.items()
+    ),
+    Target("pca-scaled", "time over bare SYRK and dsyevd", ratio("cpu", "bare"), most=1.25),
+    Target("conjugate", "time over bare dsyevd", ratio("cpu", "bare"), most=5),
+    Target("sgd", "speed over the same loop in NumPy", faster_than("cpu", ("NumPy",), "the same"), 10),
+]
+
+GPU = [
+    Target("zscale", "share of the copy bandwidth", share_of_copy, 0.8),
+    Target("pca-scaled", "ms", gpu_milliseconds, most=60),
+    Target("pca-scaled", "speed over PyTorch's or CuPy's", faster_than("gpu", ("PyTorch", "CuPy"), "eigh"), 1.5),
+    Target("pca-scaled", "time from the host, less the eigensolver, over one upload", over_upload, most=1.2),
+    Target("conjugate", "ms", gpu_milliseconds, most=50),
+    Target("sgd", "speed over the CPU's", ratio("cpu", "gpu"), 2),
+    Target("sgd-617", "speed over the CPU's", ratio("cpu", "gpu"), 20),
+    Target("gaussian", "share of cuBLAS's rate", share_of_gemm, 0.9),
+    Target("sparse", "speed over torch.sparse.mm", faster_than("gpu", ("PyTorch",)), 3),
+    Target("neighbors", "speed over torch.cdist and topk", faster_than("gpu", ("PyTorch",), "cdist"), 2),
+]
+
+
+def verdicts(suite: str, result: Record, machine: Record) -> Iterator[Record]:
+    """A figure is None where a peer that it needs is missing."""
+    side, targets = {"full": ("cpu", CPU), "large": ("gpu", GPU)}.get(suite, ("", []))
+    for target in targets:
+        if target.workload != result["workload"] or side not in result:
+            continue
+        figure = target.figure(result, machine[side]["ceilings"])
+        reached = None if figure is None else (target.least or 0) <= figure <= (target.most or figure)
+        bound = f"at least {target.least}" if target.least else f"at most {target.most}"
+        yield {"what": target.what, "bound": bound, "figure": figure, "reached": reached}
