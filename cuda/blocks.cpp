@@ -2,27 +2,10 @@
 
 #include <array>
 
+#include "cuda/staging.hpp"
+
 namespace lowdim::cuda {
 namespace {
-
-Owned<cudaEvent_t, cudaEventDestroy> create_event() {
-    cudaEvent_t event = nullptr;
-    LOWDIM_CHECKED(cudaEventCreateWithFlags, &event, cudaEventDisableTiming);
-    return Owned<cudaEvent_t, cudaEventDestroy>(event);
-}
-
-bool is_pinned(const void* data) {
-    cudaPointerAttributes attributes{};
-    LOWDIM_CHECKED(cudaPointerGetAttributes, &attributes, data);
-    return attributes.type == cudaMemoryTypeHost;
-}
-
-/// One thread cannot copy as fast as the bus.
-template <Real T>
-void copy_on_host(MatrixView<const T> from, MatrixView<T> to) {
-#pragma omp parallel for schedule(static) if (from.rows * from.columns > 1 << 18)
-    for (Index row = 0; row < from.rows; ++row) std::ranges::copy(from.row(row), to.row(row).begin());
-}
 
 /// Two slots on the device, which blocks from the host take in turn.
 template <Real T>
@@ -35,7 +18,7 @@ public:
           stride_(device_stride<T>(rows.view.columns)),
           slots_(context, (length < rows.view.rows ? 2 : 1) * length * stride_) {
         if (rows.source != nullptr || !is_pinned(rows.view.data)) {
-            staging_ = reinterpret_cast<T*>(context.pinned(slots_.size() * sizeof(T)));
+            staging_ = reinterpret_cast<T*>(context.pinned(Context::kUploads, slots_.size() * sizeof(T)));
         }
         if (rows.source != nullptr && staging_ == nullptr) {
             unpinned_ = Matrix<T>(1, slots_.size());
@@ -89,8 +72,8 @@ private:
     Buffer<T> slots_;
     Matrix<T> unpinned_;
     T* staging_ = nullptr;  ///< laid out as the slots are; null where rows go straight from the caller's memory
-    std::array<Owned<cudaEvent_t, cudaEventDestroy>, 2> uploaded_{create_event(), create_event()};
-    std::array<Owned<cudaEvent_t, cudaEventDestroy>, 2> released_{create_event(), create_event()};
+    std::array<Event, 2> uploaded_{create_event(), create_event()};
+    std::array<Event, 2> released_{create_event(), create_event()};
 };
 
 }  // namespace

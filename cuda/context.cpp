@@ -110,16 +110,18 @@ std::shared_ptr<void> Context::allocate(std::size_t bytes) {
             }};
 }
 
-std::byte* Context::pinned(std::size_t bytes) {
-    if (bytes > pinned_bytes_) {
-        pinned_.reset();
+std::byte* Context::pinned(Traffic traffic, std::size_t bytes) {
+    Pinned& kept = pinned_[traffic];
+    if (bytes > kept.bytes) {
+        kept = {};
         void* memory = nullptr;
-        const bool locked = cudaMallocHost(&memory, bytes) == cudaSuccess;
-        if (!locked) cudaGetLastError();
-        pinned_.reset(locked ? memory : nullptr);
-        pinned_bytes_ = locked ? bytes : 0;
+        if (cudaMallocHost(&memory, bytes) == cudaSuccess) {
+            kept = {Owned<void*, cudaFreeHost>(memory), bytes};
+        } else {
+            cudaGetLastError();
+        }
     }
-    return static_cast<std::byte*>(pinned_.get());
+    return static_cast<std::byte*>(kept.memory.get());
 }
 
 bool Context::has_room_for(std::size_t bytes) const { return bytes + kBlocksPerSweep * block_bytes_ <= free_bytes(); }

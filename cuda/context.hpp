@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <memory>
 #include <span>
@@ -73,7 +74,8 @@ public:
     }
 
     /// Page-locked host memory, kept from call to call. Null if the system will not lock that much.
-    std::byte* pinned(std::size_t bytes);
+    enum Traffic { kUploads, kDownloads };
+    std::byte* pinned(Traffic traffic, std::size_t bytes);
 
     /// The size of a block of rows. A sweep's scratch is a few of these. It does not follow the memory that is free at
     /// the moment, because rounding follows it.
@@ -96,6 +98,11 @@ public:
     }
 
 private:
+    struct Pinned {
+        Owned<void*, cudaFreeHost> memory;
+        std::size_t bytes = 0;
+    };
+
     std::size_t free_bytes() const;
 
     int index_;
@@ -107,8 +114,7 @@ private:
     Owned<cudaMemPool_t, cudaMemPoolDestroy> pool_;
     Owned<cublasHandle_t, cublasDestroy> cublas_;
     Owned<cusolverDnHandle_t, cusolverDnDestroy> cusolver_;
-    Owned<void*, cudaFreeHost> pinned_;
-    std::size_t pinned_bytes_ = 0;
+    std::array<Pinned, 2> pinned_{};  ///< by `Traffic`
     std::size_t limit_;
     std::atomic<std::size_t> held_ = 0;
     std::size_t peak_ = 0;

@@ -1,6 +1,7 @@
 #include "cuda/blas.hpp"
 #include "cuda/elementwise.hpp"
 #include "cuda/groups.hpp"
+#include "cuda/map_blocks.hpp"
 #include "cuda/scale_rows.hpp"
 
 namespace lowdim::cuda {
@@ -17,30 +18,24 @@ bool apply_map(Context& context, const backend::RowMap& map, MatrixView<const T>
     const Buffer<backend::ColumnScale> scaling(context, map.scaling);
     const Matrix<T> weights = map.weights ? context.clone<T>(map.weights->as<T>()) : Matrix<T>();
     const Buffer<T> scaled(context, map.weights ? length * device_stride<T>(columns) : 0);
-    const Buffer<T> results(context, to_host ? length * out.columns : 0);
-    Buffer<int> not_finite(context, 1);
-    not_finite.clear();
-
-    const auto scale = [&](MatrixView<const T> from, MatrixView<T> to) {
-        scale_rows<T>(context, scaling.data(), map.direction, {from}, to, not_finite.data());
-    };
-    for_each_block<T>(context, {in}, length, [&](MatrixView<const T> from, Index first) {
-        const MatrixView<T> destination = out.slice_rows(first, from.rows);
-        const MatrixView<T> to = to_host ? results.view(from.rows, out.columns, out.columns) : destination;
-        const MatrixView<T> between = scaled.view(from.rows, columns, device_stride<T>(columns));
-        if (!map.weights) {
-            scale(from, to);
-        } else if (map.direction == Direction::forward) {
-            scale(from, between);
-            blas::multiply<T>(context, between, false, weights, true, to);
-            flag_non_finite<T>(context, to, not_finite.data());
-        } else {
-            blas::multiply<T>(context, from, false, weights, false, between);
-            scale(between, to);
-        }
-        if (to_host) context.copy(to, destination);
-    });
-    return not_finite.front() == 0;
+    return map_blocks<T>(context, in, out, length,
+                         [&](MatrixView<const T> from, Index first, MatrixView<T> to, int* not_finite) {
+                             map.report(first);
+                             const auto scale = [&](MatrixView<const T> unscaled, MatrixView<T> result) {
+                                 scale_rows<T>(context, scaling.data(), map.direction, {unscaled}, result, not_finite);
+                             };
+                             const MatrixView<T> between = scaled.view(from.rows, columns, device_stride<T>(columns));
+                             if (!map.weights) {
+                                 scale(from, to);
+                             } else if (map.direction == Direction::forward) {
+                                 scale(from, between);
+                                 blas::multiply<T>(context, between, false, weights, true, to);
+                                 flag_non_finite<T>(context, to, not_finite);
+                             } else {
+                                 blas::multiply<T>(context, from, false, weights, false, between);
+                                 scale(between, to);
+                             }
+                         });
 }
 
 template <Real T>

@@ -1,7 +1,7 @@
 // What both kinds of random projection do around their products.
 #pragma once
 
-#include "cuda/blocks.hpp"
+#include "cuda/map_blocks.hpp"
 #include "cuda/scale_rows.hpp"
 
 namespace lowdim::cuda {
@@ -18,20 +18,14 @@ bool project_blocks(Context& context, const backend::ProjectionTask<T>& task, co
     const Index stride = device_stride<T>(task.in.columns);
     const Buffer<backend::ColumnScale> scaling(context, task.scaling);
     const Buffer<T> scaled(context, scales ? length * stride : 0);
-    const Buffer<T> results(context, to_host ? length * task.out.columns : 0);
-    Buffer<int> not_finite(context, 1);
-    not_finite.clear();
-
-    for_each_block<T>(context, {task.in}, length, [&](MatrixView<const T> block, Index first) {
-        task.report(static_cast<double>(first) / static_cast<double>(task.in.rows));
-        const MatrixView<T> destination = task.out.slice_rows(first, block.rows);
-        const MatrixView<T> to = to_host ? results.view(block.rows, task.out.columns, task.out.columns) : destination;
-        const MatrixView<T> z = scaled.view(block.rows, block.columns, stride);
-        if (scales) scale_rows<T>(context, scaling.data(), backend::Direction::forward, {block}, z);
-        product(scales ? z : block, to, not_finite.data());
-        if (to_host) context.copy(to, destination);
-    });
-    return not_finite.front() == 0;
+    return map_blocks<T>(context, task.in, task.out, length,
+                         [&](MatrixView<const T> block, Index first, MatrixView<T> to, int* not_finite) {
+                             task.report(static_cast<double>(first) / static_cast<double>(task.in.rows));
+                             const MatrixView<T> z = scaled.view(block.rows, block.columns, stride);
+                             if (scales)
+                                 scale_rows<T>(context, scaling.data(), backend::Direction::forward, {block}, z);
+                             product(scales ? z : block, to, not_finite);
+                         });
 }
 
 }  // namespace lowdim::cuda

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "cuda/launch.cuh"
 #include "cuda/select.hpp"
 #include "lowdim/error.hpp"
 
@@ -37,12 +38,14 @@ auto with_thrust(Context& context, const Algorithm& algorithm) {
     }
 }
 
-struct InPart {
-    backend::Partition partition;
-    Index first_row;
-    int part;
+/// A thread owns a row. Thrust's selection would spill registers if it ran the permutation itself.
+__global__ void __launch_bounds__(kItemThreads)
+    mark_rows(backend::Partition partition, Index first_row, Index rows, int part, bool* marks) {
+    if (thread_index() < rows) marks[thread_index()] = partition.part_of(first_row + thread_index()) == part;
+}
 
-    __device__ bool operator()(int row) const { return partition.part_of(first_row + row) == part; }
+struct Marked {
+    __device__ bool operator()(bool mark) const { return mark; }
 };
 
 template <Real T>
@@ -57,10 +60,10 @@ struct NotFinite {
 }  // namespace
 
 Index RowPicker::select(Index first_row, Index rows, int part) {
+    launch(context_, "mark_rows", mark_rows, rows, partition_, first_row, rows, part, marks_.data());
     const thrust::counting_iterator<int> row(0);
     return with_thrust(context_, [&](const auto& policy) {
-        return thrust::copy_if(policy, row, row + rows, indices_.data(), InPart{partition_, first_row, part}) -
-               indices_.data();
+        return thrust::copy_if(policy, row, row + rows, marks_.data(), indices_.data(), Marked()) - indices_.data();
     });
 }
 

@@ -21,7 +21,10 @@ struct PickedRows {
 class RowPicker {
 public:
     RowPicker(Context& context, const backend::Partition& partition, Index most_rows)
-        : context_(context), partition_(partition), indices_(context, partition.parts() > 1 ? most_rows : 0) {}
+        : context_(context),
+          partition_(partition),
+          indices_(context, partition.parts() > 1 ? most_rows : 0),
+          marks_(context, indices_.size()) {}
 
     /// The result serves work that is queued before the next call. The host waits for the count.
     template <Real T>
@@ -36,6 +39,7 @@ private:
     Context& context_;
     backend::Partition partition_;
     Buffer<int> indices_;
+    Buffer<bool> marks_;
 };
 
 /// Calls `visit(picked, done)` on each block's rows that are in the part, with the number of those before them.

@@ -66,13 +66,15 @@ __global__ void __launch_bounds__(kWarp* kMostWarps) add_signed_columns(const Ar
     Index next = watches ? a.starts[watched] : 0;
     auto left = static_cast<unsigned>(watches ? a.starts[watched + 1] - next : 0);
     T sums[kOwn] = {};
+    bool finite = true;
 
     for (Index begin = 0; begin < a.in.columns; begin += a.panel_columns) {
         const auto columns = static_cast<int>(std::min<Index>(a.panel_columns, a.in.columns - begin));
         for (int i = warp; i < kWarp; i += warps) {
+#pragma unroll 4
             for (int j = lane; j < columns; j += kWarp) {
                 const T value = i < rows ? a.in(first_row + i, begin + j) : 0;
-                if (!isfinite(value)) *a.not_finite = 1;  // a column may reach no output
+                finite &= isfinite(value);  // a column may reach no output
                 panel[i * stride + j] = value;
             }
         }
@@ -102,10 +104,11 @@ __global__ void __launch_bounds__(kWarp* kMostWarps) add_signed_columns(const Ar
     for (int i = warp; i < rows; i += warps) {
         for (int j = lane; j < outputs; j += kWarp) {
             const auto result = static_cast<T>(a.factor * panel[i * stride + j]);
-            if (!isfinite(result)) *a.not_finite = 1;
+            finite &= isfinite(result);
             a.out(first_row + i, first_output + j) = result;
         }
     }
+    if (!finite) *a.not_finite = 1;
 }
 
 }  // namespace

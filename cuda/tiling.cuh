@@ -38,7 +38,7 @@ struct Tiling {
 template <Real T>
 Tiling tile(const Context& context, Index rows, Index columns) {
     constexpr Index kBlocksPerMultiprocessor = 4;
-    constexpr Index kFewestRowsPerThread = 4 * kRowsInFlight;
+    constexpr Index kFewestRowsPerThread = 2 * kRowsInFlight;
     const Index packs = backend::divide_up(columns, kPackSize<T>);
     const Index tiles = backend::divide_up(packs, kTileThreads);
     const Index width = backend::divide_up(packs, tiles);

@@ -21,6 +21,8 @@ bundle=$stage/lowdim-bundle
 install -D -t "$bundle/bin" "$root"/build/bin/lowdim{,-bench,-tests}
 install -D -t "$bundle/lib" "$root/build/lib/liblowdim-cuda.so"
 install -D -t "$bundle/scripts" "$root/scripts/gpu-check.sh"
+install -D -m 644 -t "$bundle/benchmarks" "$root"/benchmarks/*.py
+install -D -m 644 -t "$bundle/benchmarks/peer" "$root"/benchmarks/peer/*.py
 [[ -z ${LOWDIM_DATA_DIR:-} ]] || install -D -m 644 -t "$bundle/data" "$LOWDIM_DATA_DIR/isolet.data.gz"
 
 ldd "$root"/build/bin/lowdim{,-bench,-tests} | sed -n 's/.* => \(.*\) (0x.*/\1/p' | sort -u |

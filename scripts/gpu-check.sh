@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# On a machine with a GPU: runs the CUDA tests, compute-sanitizer and the benchmark driver, and writes all that they
-# print to one file. The steps' time limits add up to under 8 minutes.
+# On a machine with a GPU: runs the CUDA tests, compute-sanitizer, the benchmark driver and the GPU's targets beside
+# the peers, and writes all that they print to one file, with JSON beside it. PYTHON names the peers' interpreter.
+# The steps' time limits add up to under 8 minutes.
 #
 # usage: scripts/gpu-check.sh [RESULTS]    by default gpu-check.txt
 set -uo pipefail
@@ -38,17 +39,29 @@ sanitize() {
         summary+=("compute-sanitizer: skipped, since it is not installed")
         return
     fi
-    local small=("$bin/lowdim-bench" --small --device cuda --repeats 1)
+    local small=("$bin/lowdim-bench" --suite small --device cuda --repeats 1)
     if [[ $(timeout 15 compute-sanitizer "${small[@]}" zscale 2>&1) == *"not supported"* ]]; then
         summary+=("compute-sanitizer: skipped, since it does not support this device")
         return
     fi
     for tool in memcheck racecheck synccheck; do
-        step "compute-sanitizer $tool" 35 compute-sanitizer --tool "$tool" --error-exitcode 1 \
-            --kernel-name kns=lowdim "${small[@]}"
+        step "compute-sanitizer $tool" 25 compute-sanitizer --tool "$tool" --error-exitcode 1 \
+            --kernel-name kns=lowdim "${small[@]}" zscale pca conjugate sgd projection lle
     done
-    step "compute-sanitizer memcheck, streamed" 40 compute-sanitizer --error-exitcode 1 --report-api-errors no \
+    step "compute-sanitizer memcheck, streamed" 25 compute-sanitizer --error-exitcode 1 --report-api-errors no \
         --kernel-name kns=lowdim "$bin/lowdim-tests" '[streamed]'
+}
+
+measure_targets() {
+    local python=${PYTHON:-python3}
+    local large=(zscale pca-scaled conjugate sgd sgd-617 gaussian sparse neighbors --suite large --repeats 3
+        -o "${results%.*}-large.json")
+    if "$python" -c 'import numpy' 2>/dev/null; then
+        step "targets, beside the peers" 190 "$python" "$root/benchmarks/peers.py" "${large[@]}" --gpu-only --bin "$bin"
+    else
+        summary+=("peers: skipped, since $python has no NumPy")
+        step "the targets' workloads" 190 "$bin/lowdim-bench" "${large[@]}"
+    fi
 }
 
 check() {
@@ -60,14 +73,15 @@ check() {
         return 1
     fi
 
-    step "tests" 140 "$bin/lowdim-tests" '~[isolet]~[mnist]~[fashion]~[datasets]~[kept]~[.]'
+    step "tests" 110 "$bin/lowdim-tests" '~[isolet]~[mnist]~[fashion]~[datasets]~[kept]~[bench]~[.]'
     if [[ -n ${LOWDIM_DATA_DIR:-} ]]; then
-        step "ISOLET" 20 "$bin/lowdim-tests" '[isolet]'
+        step "ISOLET" 15 "$bin/lowdim-tests" '[isolet]'
     else
         summary+=("ISOLET: skipped, since LOWDIM_DATA_DIR is unset")
     fi
     sanitize
-    step "benchmarks" 140 "$bin/lowdim-bench" --repeats 3
+    step "benchmarks" 40 "$bin/lowdim-bench" --repeats 3 --stages -o "${results%.*}-quick.json"
+    measure_targets
 
     printf '\n==== summary\n'
     printf '%s\n' "${summary[@]}"

@@ -220,6 +220,7 @@ struct RowMap {
     Direction direction = Direction::forward;
     Scaling scaling;  ///< already inverted for `backward`
     std::optional<Weights> weights;
+    std::function<void(Index rows_done)> report;
 };
 
 /// The rows of one part, scaled.
@@ -293,6 +294,11 @@ struct Backend {
 
     /// For work that stays on the CPU whatever the device.
     Backend& on_host() { return host ? *host : *this; }
+
+    /// For picking a few rows, which is not worth sending them all to a GPU.
+    Backend& nearest_to(const Samples& samples) {
+        return samples.visit([](const auto& rows) { return rows.view.memory; }) == Memory::host ? on_host() : *this;
+    }
 };
 
 std::shared_ptr<Backend> open_cpu(const CpuOptions& options);

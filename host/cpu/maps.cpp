@@ -30,8 +30,11 @@ bool apply_map(const backend::RowMap& map, MatrixView<const T> in, MatrixView<T>
     };
 
     std::atomic<bool> finite = true;
-    tiles.share(in.rows, tiles.kRows, [&](int worker, Index first, Index count) {
-        if (!map_rows(worker, in.slice_rows(first, count), out.slice_rows(first, count))) finite = false;
+    for_each_block<T>({in}, [&](MatrixView<const T> block, Index done) {
+        map.report(done);
+        tiles.share(block.rows, tiles.kRows, [&](int worker, Index first, Index count) {
+            if (!map_rows(worker, block.slice_rows(first, count), out.slice_rows(done + first, count))) finite = false;
+        });
     });
     return finite;
 }

@@ -1,6 +1,7 @@
 #include "lowdim/device.hpp"
 
 #include "backend/cuda_module.hpp"
+#include "backend/shared_algebra.hpp"
 #include "lowdim/version.hpp"
 #include "methods/checks.hpp"
 
@@ -42,6 +43,7 @@ Device Device::cuda(int index, const CudaOptions& options) {
     const Device host = cpu(options.host);
     Device gpu(backend::load_cuda_module().open(index, options));
     gpu.backend_->host = host.backend_;
+    gpu.backend_->algebra = std::make_unique<backend::SharedAlgebra>(std::move(gpu.backend_->algebra), host.backend_);
     return gpu;
 }
 

@@ -52,7 +52,9 @@ bool project(backend::Backend& backend, const LinearMap& map, MatrixView<const T
 template <Real T>
 bool multiply(backend::Backend& backend, const LinearMap& map, Direction direction, MatrixView<const T> in,
               MatrixView<T> out, const ProgressCallback& progress) {
-    backend::RowMap row_map{direction, {}, {}};
+    backend::RowMap row_map{direction, {}, {}, [&](Index done) {
+                                methods::report(progress, {"scores", done, out.rows});
+                            }};
     Matrix<T> origin;
     if (in.columns == 0) {  // a network with no nodes decodes every row to z = 0
         origin = backend::zeros<T>(out.rows, out.columns);
@@ -61,13 +63,7 @@ bool multiply(backend::Backend& backend, const LinearMap& map, Direction directi
         row_map.weights = map.weights(backend, direction);
     }
     row_map.scaling = map.scaling(direction);  // after the weights, which say so if the model is too large
-    const Index length = progress ? std::max<Index>((1 << 26) / in.columns, 4096) : in.rows;
-    for (Index first = 0; first < in.rows; first += length) {
-        methods::report(progress, {"scores", first, in.rows});
-        const Index count = std::min(length, in.rows - first);
-        if (!backend.maps->apply(row_map, in.slice_rows(first, count), out.slice_rows(first, count))) return false;
-    }
-    return true;
+    return backend.maps->apply(row_map, in, out);
 }
 
 template <Real T>

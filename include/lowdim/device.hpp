@@ -25,7 +25,7 @@ struct CudaOptions {
     std::optional<std::size_t> memory_limit{};  ///< the most bytes of device memory to hold; larger data is streamed
     CpuOptions host{};                          ///< for what stays on the CPU, such as LLE's sparse factorisation
 
-    /// For benchmarks: a strategy to take in place of the usual one. docs/performance.md has this release's names.
+    /// For benchmarks: a strategy to take in place of the usual one. docs/benchmarks.md has this release's names.
     std::string alternative{};
 };
 

@@ -16,8 +16,12 @@ struct Outcome {
     nlohmann::json json() const;
 };
 
-/// Runs the `lowdim` beside this program, in `folder`. The shell splits the arguments.
-Outcome run_lowdim(const Scratch& folder, const std::string& arguments);
+/// Runs a program that lies beside this one, in `folder`. The shell splits the arguments.
+Outcome run_program(std::string_view name, const Scratch& folder, const std::string& arguments);
+
+inline Outcome run_lowdim(const Scratch& folder, const std::string& arguments) {
+    return run_program("lowdim", folder, arguments);
+}
 
 bool contains(std::string_view text, std::string_view phrase);
 

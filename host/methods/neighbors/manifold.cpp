@@ -23,8 +23,9 @@ Matrix<double> draw_distinct(backend::Backend& backend, const Samples& samples, 
     Matrix<double> points;
     for (Index count = wanted;; count = std::min(8 * count, most)) {
         const backend::Partition draw({count, samples.rows() - count, 0}, options.seed);
-        points = std::get<Matrix<double>>(
-            distinct_rows(backend.maps->gather({samples, draw, backend::Partition::kTraining, scaling})).points);
+        points = std::get<Matrix<double>>(distinct_rows(backend.nearest_to(samples).maps->gather(
+                                                            {samples, draw, backend::Partition::kTraining, scaling}))
+                                              .points);
         if (2 * points.rows() >= wanted || count == most) break;
     }
     if (points.rows() <= wanted) return points;

@@ -73,11 +73,11 @@ Matrix<double> scores_of(const Device& device, const RandomProjection& model, co
 /// The sampled rows stand in a ring, and each is paired with the next, then with the next but one, and so on.
 std::vector<double> distortions(const Device& device, const RandomProjection& model, const Samples& samples,
                                 const DistortionOptions& options) {
-    backend::Backend& backend = device.backend();
+    backend::Backend& backend = device.backend().on_host();
     const Index count = rows_for(options.pairs, samples);
     const backend::Partition partition({count, samples.rows() - count, 0}, options.seed);
-    Matrix<double> rows =
-        backend.maps->gather({samples, partition, backend::Partition::kTraining, backend::Scaling(samples.columns())});
+    Matrix<double> rows = device.backend().nearest_to(samples).maps->gather(
+        {samples, partition, backend::Partition::kTraining, backend::Scaling(samples.columns())});
     const Distances after(backend, scores_of(device, model, rows, samples.dtype()), {});
     const Distances before(backend, std::move(rows), model.scale());
 
@@ -101,7 +101,7 @@ Distortion RandomProjection::distortion(const Device& device, const Samples& sam
     methods::check_reachable(device.backend(), samples);
     methods::check_columns(samples.columns(), columns());
     if (samples.rows() < 2) return {};
-    methods::check_finite(device.backend(), samples);
+    methods::check_finite(device.backend().nearest_to(samples), samples);
 
     std::vector<double> found = distortions(device, *this, samples, options);
     if (found.empty()) return {};

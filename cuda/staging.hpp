@@ -1,0 +1,31 @@
+// What transfers through pinned memory need, in either direction.
+#pragma once
+
+#include <algorithm>
+
+#include "cuda/context.hpp"
+
+namespace lowdim::cuda {
+
+using Event = Owned<cudaEvent_t, cudaEventDestroy>;
+
+inline Event create_event() {
+    cudaEvent_t event = nullptr;
+    LOWDIM_CHECKED(cudaEventCreateWithFlags, &event, cudaEventDisableTiming);
+    return Event(event);
+}
+
+inline bool is_pinned(const void* data) {
+    cudaPointerAttributes attributes{};
+    LOWDIM_CHECKED(cudaPointerGetAttributes, &attributes, data);
+    return attributes.type == cudaMemoryTypeHost;
+}
+
+/// One thread cannot copy as fast as the bus.
+template <Real T>
+void copy_on_host(MatrixView<const T> from, MatrixView<T> to) {
+#pragma omp parallel for schedule(static) if (from.rows * from.columns > 1 << 18)
+    for (Index row = 0; row < from.rows; ++row) std::ranges::copy(from.row(row), to.row(row).begin());
+}
+
+}  // namespace lowdim::cuda

@@ -1,0 +1,35 @@
+"""Holds the targets and the crossover to figures that are worked out by hand, since no GPU is here to give any."""
+
+import math
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "benchmarks"))
+from peer.targets import verdicts
+from plot import crossover
+
+MACHINE = {"gpu": {"ceilings": {"copy_bytes": 3e12, "f32_operations": 5e13, "upload_bytes": 5e10}}}
+
+
+def outcomes(workload, **fields):
+    result = {"workload": workload, "rows": 1_000_000, "columns": 1000, "dtype": "f32", "peers": []} | fields
+    return [(None if v["figure"] is None else round(v["figure"], 6), v["reached"]) for v in verdicts("large", result, MACHINE)]
+
+
+def torch(seconds, error):
+    return {"side": "gpu", "library": "PyTorch", "settings": "eigh", "failure": None, "seconds": seconds, "error": error}
+
+
+assert outcomes("zscale", gpu={"seconds": 0.008}) == [(0.5, False)]
+assert outcomes("gaussian", gpu={"seconds": 0.042}, count=1000) == [(0.952381, True)]
+assert outcomes("sgd", gpu={"seconds": 1}) == [(None, None)]
+
+ours = {"gpu": {"seconds": 0.05, "error": 1e-8}}
+ours["gpu_from_host"] = {"seconds": 0.12, "stages": [{"name": "eigensolver", "seconds": 0.02}]}
+assert outcomes("pca-scaled", peers=[torch(0.2, 1e-7), torch(0.1, 1e-7)], **ours) == [(50, True), (2, True), (1.25, False)]
+assert outcomes("pca-scaled", peers=[torch(0.1, 1e-9)], **ours)[1] == (0, False)
+
+assert math.isclose(crossover([10, 1000, 100_000], [2, 0.5, 2]), 10_000)
+assert crossover([10, 100], [2, 3]) == 10
+assert crossover([10, 100], [2, 0.9]) is None
+print("The targets and the crossover are as worked out.")
