@@ -64,7 +64,8 @@ Data in_own_precision(const DataSpec& spec) {
         }
         case Source::example: {
             const LowRankOptions options{spec.rows, spec.columns, std::min(LowRankOptions().rank, spec.columns)};
-            return {generate_low_rank<float>(Device::cpu(), options), fmt::format("rank {}", options.rank)};
+            return {generate_low_rank<float>(Device::cpu(), options), fmt::format("rank {}", options.rank),
+                    options.rank};
         }
         case Source::isolet: {
             const char* folder = std::getenv("LOWDIM_DATA_DIR");
@@ -95,6 +96,14 @@ Data make_data(const DataSpec& spec) {
 Data read_data(const std::vector<std::filesystem::path>& files, const ReadOptions& options) {
     Table table = read_table(files, options);
     for (const std::string& warning : table.warnings) fmt::print(stderr, "warning: {}\n", warning);
+    const auto varies = [](const auto& x) {
+        for (Index i = 1; i < x.rows(); ++i) {
+            if (!std::ranges::equal(x.row(i), x.row(0))) return true;
+        }
+        return false;
+    };
+    if (!std::visit(varies, table.values))
+        throw DataError("the data has no two different rows, so there is nothing to reduce");
     return {std::move(table.values), files.front().filename().string(), std::nullopt, true};
 }
 

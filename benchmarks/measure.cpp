@@ -16,9 +16,18 @@ struct Contender {
     Side side;
     Device device;
     std::function<Check()> run;
+    Measurement measurement{};
     std::vector<Timing> timings{};
 };
 
+void warm_up(Contender& contender) {
+    const PeakMemory peak(contender.device);
+    Check result;
+    contender.measurement.first_seconds = seconds_of([&] { result = contender.run(); });
+    if (contender.side != Side::bare) contender.measurement.peak_bytes = peak.bytes();
+}
+
+/// Each is warmed up.
 std::vector<Contender> contenders_for(const Entry& entry, const Workload& workload, const AnyView& input,
                                       const Machine& machine) {
     std::vector<Contender> contenders;
@@ -33,27 +42,30 @@ std::vector<Contender> contenders_for(const Entry& entry, const Workload& worklo
                                   return Check();
                               }});
     }
+    for (Contender& contender : contenders) warm_up(contender);
     if (!machine.gpu) return contenders;
 
     const Device& gpu = machine.gpu->device;
-    if (!workload.only_from_host) {
-        const auto resident = share(std::visit([&](const auto& x) -> AnyMatrix { return gpu.upload(x); }, input));
-        enter(Side::gpu, gpu, resident);
-        CudaOptions options = machine.gpu_options;
-        options.alternative = entry.alternative;
-        if (!entry.alternative.empty())
-            enter(Side::gpu_alternative, Device::cuda(machine.gpu_index, options), resident);
+    const std::size_t on_cpu = contenders.size();
+    const auto enter_gpu = [&](Side side, const Device& device, const std::shared_ptr<const AnyMatrix>& resident) {
+        enter(side, device, resident);
+        warm_up(contenders.back());
+    };
+    try {
+        if (!workload.only_from_host) {
+            const auto resident = share(std::visit([&](const auto& x) -> AnyMatrix { return gpu.upload(x); }, input));
+            enter_gpu(Side::gpu, gpu, resident);
+            CudaOptions options = machine.gpu_options;
+            options.alternative = entry.alternative;
+            if (!entry.alternative.empty())
+                enter_gpu(Side::gpu_alternative, Device::cuda(machine.gpu_index, options), resident);
+        }
+        enter_gpu(Side::gpu_from_host, gpu, {});
+    } catch (const OutOfMemory&) {  // there is no room for resident data, but it can still stream
+        contenders.erase(contenders.begin() + static_cast<Index>(on_cpu), contenders.end());
+        enter_gpu(Side::gpu_from_host, gpu, {});
     }
-    enter(Side::gpu_from_host, gpu);
     return contenders;
-}
-
-Measurement warm_up(const Contender& contender) {
-    const PeakMemory peak(contender.device);
-    Check result;
-    Measurement measurement{seconds_of([&] { result = contender.run(); })};
-    if (contender.side != Side::bare) measurement.peak_bytes = peak.bytes();
-    return measurement;
 }
 
 /// The result is freed after the clock has stopped.
@@ -65,14 +77,16 @@ Check time_once(Contender& contender) {
     return result;
 }
 
-void sum_up(Contender& contender, Measurement& measurement) {
+Measurement sum_up(Contender& contender) {
+    Measurement measurement = contender.measurement;
     std::ranges::sort(contender.timings, {}, &Timing::seconds);
     for (const Timing& timing : contender.timings) measurement.seconds.push_back(timing.seconds);
-    if (contender.side == Side::bare) return;
+    if (contender.side == Side::bare) return measurement;
     auto [other, stages] = contender.timings[contender.timings.size() / 2];
     for (const StageTime& stage : stages) other -= stage.seconds;
     stages.push_back({"other", "cpu", 1, other});
     measurement.stages = std::move(stages);
+    return measurement;
 }
 
 }  // namespace
@@ -92,21 +106,20 @@ Result measure(const Entry& entry, const Data& data, Index count, const Machine&
     try {
         const Workload workload = entry.make(data, count);
         const AnyView input = workload.input ? view_of(*workload.input) : data.view();
-        result.shape.rows = samples_of(input).rows();
-        result.dtype = samples_of(input).dtype();
         result.tolerance = workload.tolerance;
 
         std::vector<Contender> contenders = contenders_for(entry, workload, input, machine);
-        for (const Contender& contender : contenders) result.sides[contender.side] = warm_up(contender);
         for (int round = 1; round <= repeats; ++round) {
+            bool gpu_idle = machine.times_cpu;
             for (Contender& contender : contenders) {
+                // A GPU lowers its clocks while the CPU has its turn.
+                if (contender.device.info().id != "cpu" && std::exchange(gpu_idle, false)) contender.run();
                 const Check check = time_once(contender);
-                if (round == repeats && check) result.sides[contender.side].error = worse(0, check());
+                if (round == repeats && check) contender.measurement.error = worse(0, check());
             }
         }
-        for (Contender& contender : contenders) sum_up(contender, result.sides[contender.side]);
+        for (Contender& contender : contenders) result.sides[contender.side] = sum_up(contender);
     } catch (const std::exception& error) {
-        result.sides.clear();
         result.failure = error.what();
     }
     return result;

@@ -17,6 +17,11 @@ public:
 
     const Centred& z() const { return z_; }
 
+    Index count_above(double share) const {
+        const double least = share * std::reduce(eigenvalues_.begin(), eigenvalues_.end());
+        return std::ranges::count_if(eigenvalues_, [&](double value) { return value > least; });
+    }
+
     /// As `subspace_error`, or that of the training MSE as a share of the whole variance.
     double error_of(const Network& network, Index nodes, std::span<const double> eigenvalues = {}) const {
         nodes = std::min(nodes, std::ssize(eigenvalues_));
@@ -75,10 +80,14 @@ Workload sgd(const Data& data, Index count) {
 }
 
 Workload pipeline(const Data& data, Index /*count*/) {
-    const auto error_of = [training = std::make_shared<const Training>(data), rank = data.rank](
-                              const Device&, const Analysis& analysis) {
+    const auto training = std::make_shared<const Training>(data);
+    // Data that is large enough to show its rank must be found to have it. A node that holds 0.3% is sure to be kept.
+    const bool shows_rank = data.rank && data.columns() >= 20 && data.rows() >= 10 * data.columns();
+    const auto error_of = [=, rank = data.rank](const Device&, const Analysis& analysis) {
         const Dimension& found = analysis.dimension;
-        if (rank && found.clear && found.spectrum != rank) return HUGE_VAL;
+        if (shows_rank &&
+            (found.spectrum != rank || found.network > rank || found.network < training->count_above(0.003)))
+            return HUGE_VAL;
         return training->error_of(analysis.network, found.network, analysis.spectrum.eigenvalues);
     };
     return {

@@ -106,7 +106,8 @@ void add_output(CLI::App& app, Options& options) {
         ->check(unless(has_format, "must end in .json or .csv"))
         ->check(unless(has_folder, "is in no existing folder"));
     app.add_option("--save-input", options.save_input, "Write the last workload's data as .npy, for the peers")
-        ->type_name("FILE");
+        ->type_name("FILE")
+        ->check(unless(has_folder, "is in no existing folder"));
     app.parse_complete_callback([&options] {
         std::vector written = options.outputs;
         if (options.save_input) written.push_back(*options.save_input);

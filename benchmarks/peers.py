@@ -6,6 +6,7 @@ It exits with 1 if a result of lowdim's is wrong, or a target is missed.
 
 import argparse
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -16,7 +17,8 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from peer import arrays, estimators, loops, targets
-from peer.job import Job, Peer, Record, installed
+from peer.common import Record, installed, release_gpu_memory
+from peer.job import Job, Peer
 
 WORKLOADS = [
     *["zscale", "pca-scaled", "pca-variance", "pca-covariance", "pca-svd", "pca-randomized", "pca-incremental"],
@@ -39,26 +41,35 @@ def measure(peer: Peer, repeats: int) -> Record:
         seconds.append(time.perf_counter() - start)
     runs = seconds[1:]
     median = statistics.median(runs)
-    error = peer.error_of(result) if peer.error_of else None
+    error = peer.error_of(result)
     return {"seconds": median, "spread": (max(runs) - min(runs)) / 2 / median, "runs": runs, "error": error}
 
 
 def measure_peers(job: Job, side: str, repeats: int) -> Iterator[Record]:
-    """One peer that fails, for lack of memory perhaps, does not end the run."""
+    """A peer that fails, for lack of memory perhaps, does not end the run, whether it is running or being set up."""
+
+    def failed(library: str, settings: str, error: Exception) -> Record:
+        return {"side": side, "library": library, "settings": settings, "failure": f"{type(error).__name__}: {error}"}
+
     for family in (estimators, arrays, loops):
-        for peer in family.peers(job, side == "gpu"):
-            record = {"side": side, "library": peer.library, "settings": peer.settings, "failure": None}
-            try:
-                yield record | measure(peer, repeats)
-            except Exception as error:
-                yield record | {"failure": f"{type(error).__name__}: {error}"}
+        try:
+            for peer in family.peers(job, side == "gpu"):
+                try:
+                    names = {"side": side, "library": peer.library, "settings": peer.settings, "failure": None}
+                    yield names | measure(peer, repeats)
+                except Exception as error:
+                    yield failed(peer.library, peer.settings, error)
+        except Exception as error:
+            yield failed("the next peer", "setting up", error)
+    if side == "gpu":
+        release_gpu_memory()
 
 
 def print_line(workload: str, side: str, library: str, settings: str, run: Record, ours: Record) -> None:
     if run.get("failure"):
         print(f"{workload:<16}{side:<5}{library:<14}{settings}: FAILED: {run['failure'][:200]}", flush=True)
         return
-    error = "-" if run["error"] is None else f"{run['error']:.1e}"
+    error = f"{run['error']:.1e}"
     spread = f"±{100 * run['spread']:.0f}%" if len(run["runs"]) > 1 else ""
     figures = f"{1000 * run['seconds']:.1f}", spread, error, f"{run['seconds'] / ours['seconds']:.2f}"
     print(LINE.format(workload, side, library, settings, *figures), flush=True)
@@ -115,6 +126,12 @@ def parse_options() -> tuple[argparse.Namespace, list[str]]:
         parser.error(f"{unknown.pop()} is not one of the workloads: {', '.join(WORKLOADS)}")
     if options.output and not options.output.parent.is_dir():
         parser.error(f"{options.output} is in no existing folder")
+    if (options.device or "").startswith("cuda:"):  # so that the peers take that card too
+        index = options.device.removeprefix("cuda:")
+        visible = os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",")
+        renumbered = dict(zip(map(str, range(len(visible))), visible, strict=True))
+        os.environ["CUDA_VISIBLE_DEVICES"] = renumbered.get(index, "") if visible != [""] else index
+        options.device = "cuda"
     return options, [
         f"--{name}={value}"
         for name in ["suite", "repeats", *passed_on]

@@ -57,7 +57,13 @@ def draw_speedup(report: Record) -> Figure:
     for result, ratios in rows:
         for place, (name, ratio) in enumerate(ratios.items(), top):
             legend[name] = axes.barh(place, ratio - 1, left=1, height=0.9, color=f"C{names.index(name)}")
-            axes.text(1.03 * max(ratio, 1), place, f"{ratio:.{1 if ratio < 10 else 0}f}×", va="center", fontsize=7)
+            axes.text(
+                1.03 * max(ratio, 1),
+                place,
+                f"{ratio:.{2 if ratio < 1 else 1 if ratio < 10 else 0}f}×",
+                va="center",
+                fontsize=7,
+            )
         ticks[top + (len(ratios) - 1) / 2] = f"{result['workload']}, {result['rows']:,} × {result['columns']:,}"
         top += len(ratios) + 1
     axes.set_yticks(list(ticks), list(ticks.values()), fontsize=9)

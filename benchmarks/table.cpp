@@ -14,6 +14,7 @@ std::string milliseconds(double seconds) {
 
 std::string with_spread(const Measurement* measurement) {
     if (measurement == nullptr) return "-";
+    if (measurement->seconds.size() == 1) return milliseconds(measurement->median());
     return fmt::format("{} {:>4}", milliseconds(measurement->median()),
                        fmt::format("±{:.0f}%", 100 * measurement->spread()));
 }

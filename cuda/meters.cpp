@@ -24,7 +24,7 @@ public:
         both.clear();
         return waited([=](Context& context) {
             const MatrixView<std::byte> rows = both.view(2, bytes, bytes);
-            context.copy(rows.slice_rows(0, 1), rows.slice_rows(1, 1));
+            for (int i = 0; i < kCopies; ++i) context.copy(rows.slice_rows(0, 1), rows.slice_rows(1, 1));
         });
     }
 

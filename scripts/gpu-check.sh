@@ -73,14 +73,14 @@ check() {
         return 1
     fi
 
-    step "tests" 110 "$bin/lowdim-tests" '~[isolet]~[mnist]~[fashion]~[datasets]~[kept]~[bench]~[.]'
+    step "tests" 95 "$bin/lowdim-tests" '~[isolet]~[mnist]~[fashion]~[datasets]~[kept]~[bench]~[.]'
     if [[ -n ${LOWDIM_DATA_DIR:-} ]]; then
         step "ISOLET" 15 "$bin/lowdim-tests" '[isolet]'
     else
         summary+=("ISOLET: skipped, since LOWDIM_DATA_DIR is unset")
     fi
     sanitize
-    step "benchmarks" 40 "$bin/lowdim-bench" --repeats 3 --stages -o "${results%.*}-quick.json"
+    step "benchmarks" 55 "$bin/lowdim-bench" --repeats 3 --stages -o "${results%.*}-quick.json"
     measure_targets
 
     printf '\n==== summary\n'

@@ -64,6 +64,7 @@ TEST_CASE("the driver takes a user's file, and fails for a workload that cannot 
     CHECK(contains(failed.out, "FAILED"));
     CHECK(contains(failed.err, "error: pca-svd"));
     CHECK(run_bench(folder, "--data x.csv -o x.csv").status == 2);
+    CHECK(run_bench(folder, "lle-roll --rows 12,20 --repeats 1").status == 0);
     CHECK(run_bench(folder, "tsne").status == 2);
 }
 

@@ -13,11 +13,21 @@ MACHINE = {"gpu": {"ceilings": {"copy_bytes": 3e12, "f32_operations": 5e13, "upl
 
 def outcomes(workload, **fields):
     result = {"workload": workload, "rows": 1_000_000, "columns": 1000, "dtype": "f32", "peers": []} | fields
-    return [(None if v["figure"] is None else round(v["figure"], 6), v["reached"]) for v in verdicts("large", result, MACHINE)]
+    return [
+        (None if v["figure"] is None else round(v["figure"], 6), v["reached"])
+        for v in verdicts("large", result, MACHINE)
+    ]
 
 
 def torch(seconds, error):
-    return {"side": "gpu", "library": "PyTorch", "settings": "eigh", "failure": None, "seconds": seconds, "error": error}
+    return {
+        "side": "gpu",
+        "library": "PyTorch",
+        "settings": "eigh",
+        "failure": None,
+        "seconds": seconds,
+        "error": error,
+    }
 
 
 assert outcomes("zscale", gpu={"seconds": 0.008}) == [(0.5, False)]
@@ -26,8 +36,13 @@ assert outcomes("sgd", gpu={"seconds": 1}) == [(None, None)]
 
 ours = {"gpu": {"seconds": 0.05, "error": 1e-8}}
 ours["gpu_from_host"] = {"seconds": 0.12, "stages": [{"name": "eigensolver", "seconds": 0.02}]}
-assert outcomes("pca-scaled", peers=[torch(0.2, 1e-7), torch(0.1, 1e-7)], **ours) == [(50, True), (2, True), (1.25, False)]
-assert outcomes("pca-scaled", peers=[torch(0.1, 1e-9)], **ours)[1] == (0, False)
+assert outcomes("pca-scaled", peers=[torch(0.2, 1e-7), torch(0.1, 1e-7)], **ours) == [
+    (50, True),
+    (2, True),
+    (1.25, False),
+]
+assert outcomes("pca-scaled", peers=[torch(0.1, 1e-9)], **ours)[1] == (2, False)
+assert outcomes("sparse", peers=[torch(0.2, 1e-9)], **ours) == [(4, True)]
 
 assert math.isclose(crossover([10, 1000, 100_000], [2, 0.5, 2]), 10_000)
 assert crossover([10, 100], [2, 3]) == 10

@@ -78,31 +78,50 @@ LleReference::LleReference(const AnyView& x) : neighbors_(find_neighbors(Device:
         for (Index k = 0; k < count; ++k) steps.push_back(step(x, row, neighbors_.rows[row * count + k]));
         std::ranges::copy(barycenter(steps), std::back_inserter(weights_));
     }
+
+    const Index rows = samples_of(x).rows();
+    for (Index j = 0; j < std::min<Index>(samples_of(x).columns(), 16); ++j) {
+        std::vector<double> column(rows);
+        for (Index row = 0; row < rows; ++row) {
+            column[row] =
+                std::visit([&](const auto& typed) { return static_cast<double>(typed(row, j)) - typed(0, j); }, x);
+        }
+        const double mean = std::reduce(column.begin(), column.end()) / static_cast<double>(rows);
+        for (double& value : column) value -= mean;
+        const std::vector<double> image = times(column, false);
+        most_first_eigenvalue_ = std::fmin(most_first_eigenvalue_, dot(image, image) / dot(column, column));
+    }
+}
+
+std::vector<double> LleReference::times(const std::vector<double>& y, bool transposed) const {
+    std::vector<double> image = y;
+    for (Index at = 0; at < std::ssize(weights_); ++at) {
+        const Index row = at / neighbors_.n_neighbors;
+        const Index column = neighbors_.rows[at];
+        image[transposed ? column : row] -= weights_[at] * y[transposed ? row : column];
+    }
+    return image;
 }
 
 double LleReference::error(const Lle& model) const {
-    const MatrixView<const double> y = model.embedding();
-    const Index count = neighbors_.n_neighbors;
+    constexpr double kSlack = 1e-6;
+    const Index rows = model.rows();
+    std::vector<std::vector<double>> basis{std::vector(rows, 1 / std::sqrt(rows))};
     double error = 0;
-    for (Index k = 0; k < y.columns; ++k) {
-        const double eigenvalue = model.eigenvalues()[k];
-        std::vector<double> residual(y.rows);
-        double sum = 0;
-        double squares = 0;
-        for (Index row = 0; row < y.rows; ++row) {
-            double image = y(row, k);
-            for (Index at = row * count; at < (row + 1) * count; ++at)
-                image -= weights_[at] * y(neighbors_.rows[at], k);
-            for (Index at = row * count; at < (row + 1) * count; ++at)
-                residual[neighbors_.rows[at]] -= weights_[at] * image;
-            residual[row] += image - eigenvalue * y(row, k);
-            squares += image * image;
-            sum += y(row, k);
-        }
-        if (!(std::sqrt(dot(residual, residual)) < 1e-9 && std::abs(sum) < 1e-9)) return INFINITY;
-        error = worse(error, (eigenvalue - squares) / std::max(squares, 1e-16));
+    for (const double eigenvalue : model.eigenvalues()) {
+        const Index k = std::ssize(basis) - 1;
+        std::vector<double>& y = basis.emplace_back();
+        for (Index row = 0; row < rows; ++row) y.push_back(model.embedding()(row, k));
+        const std::vector<double> image = times(y, false);
+        std::vector<double> residual = times(image, true);
+        for (Index row = 0; row < rows; ++row) residual[row] -= eigenvalue * y[row];
+
+        double flaw = worse(0, std::sqrt(dot(residual, residual)));
+        for (const std::vector<double>& other : basis) flaw = worse(flaw, dot(y, other) - (&other == &y ? 1 : 0));
+        if (flaw > kSlack) return INFINITY;
+        error = worse(error, (eigenvalue - dot(image, image)) / std::max(dot(image, image), 1e-16));
     }
-    return error;
+    return model.eigenvalues().front() <= most_first_eigenvalue_ * (1 + kSlack) + 1e-16 ? error : INFINITY;
 }
 
 }  // namespace bench

@@ -31,8 +31,9 @@ double dot(std::span<const double> x, std::span<const double> y) {
     return std::inner_product(x.begin(), x.end(), y.begin(), 0.0);
 }
 
-// The first row is the first guess at the mean, so a constant column comes out as exactly 0.
-Centred::Centred(const AnyView& x, bool standardize) : x_(x), mean_(samples_of(x).columns()), gain_(mean_.size(), 1) {
+// The mean is the first row plus a remainder, so no offset costs digits and a constant column comes out as exactly 0.
+Centred::Centred(const AnyView& x, bool standardize)
+    : x_(x), origin_(samples_of(x).columns()), mean_(origin_.size()), gain_(mean_.size(), 1) {
     const auto column_means = [&](auto of) {
         std::vector<double> means(columns());
         for_each_block([&](const Matrix<double>& z, Index) {
@@ -44,8 +45,8 @@ Centred::Centred(const AnyView& x, bool standardize) : x_(x), mean_(samples_of(x
         });
         return means;
     };
-    std::ranges::copy(block(0, 1).row(0), mean_.begin());
-    std::ranges::transform(mean_, column_means(std::identity()), mean_.begin(), std::plus());
+    std::ranges::copy(block(0, 1).row(0), origin_.begin());
+    mean_ = column_means(std::identity());
     if (!standardize) return;
     std::ranges::transform(column_means([](double z) { return z * z; }), gain_.begin(),
                            [](double variance) { return variance > 0 ? 1 / std::sqrt(variance) : 0; });
@@ -112,7 +113,7 @@ double Centred::error_of(const AnyView& z) const {
 Matrix<double> Centred::block(Index first, Index count) const {
     Matrix<double> z = converted<double>(slice_rows(x_, first, count));
     for (Index i = 0; i < count; ++i) {
-        for (Index j = 0; j < columns(); ++j) z(i, j) = (z(i, j) - mean_[j]) * gain_[j];
+        for (Index j = 0; j < columns(); ++j) z(i, j) = (z(i, j) - origin_[j] - mean_[j]) * gain_[j];
     }
     return z;
 }

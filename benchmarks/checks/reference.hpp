@@ -41,7 +41,8 @@ private:
     Matrix<double> times_second_moments(MatrixView<const double> vectors) const;
 
     AnyView x_;
-    std::vector<double> mean_;
+    std::vector<double> origin_;
+    std::vector<double> mean_;  ///< less the origin
     std::vector<double> gain_;
 };
 

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from peer import checks
-from peer.job import Job, Peer, installed
+from peer.common import installed
+from peer.job import Job, Peer
 
 
 @dataclass
@@ -47,7 +48,7 @@ def libraries(on_gpu: bool, threads: int) -> Iterator[Library]:
 
 
 def zscale(library: Library, job: Job) -> Iterator[Peer]:
-    error_of = checks.Centred(job.x, standardize=True).score_error
+    error_of = job.truth.score_error
     yield library.peer("mean and std", partial(library.z_scores, library.upload(job.x)), error_of)
 
 
@@ -55,7 +56,6 @@ def pca(library: Library, job: Job) -> Iterator[Peer]:
     x = library.upload(job.x)
     xp = library.xp
     scales = job.workload == "pca-scaled"
-    truth = checks.Centred(job.x, standardize=scales)
 
     def centred() -> Any:
         return library.z_scores(x) if scales else x - x.mean(0)
@@ -78,7 +78,7 @@ def pca(library: Library, job: Job) -> Iterator[Peer]:
         return vectors.T[: job.k], singular[: job.k] ** 2 / (len(x) - 1)
 
     def peer(settings: str, work: Callable[[], tuple[Any, Any]]) -> Peer:
-        return library.peer(settings, work, lambda result: truth.pca_error(*result))
+        return library.peer(settings, work, lambda result: job.truth.pca_error(*result))
 
     if job.workload in ("pca-scaled", "pca-covariance"):
         yield peer("eigh of the covariance", by_covariance)

@@ -1,12 +1,13 @@
 """The errors of results against float64, by the same measures as in benchmarks/checks."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from peer.job import Array, to_numpy
+from peer.common import Array, to_numpy
 
 BLOCK_ROWS = 4096
 
@@ -16,39 +17,52 @@ def spread_rows(x: Array, count: int) -> Array:
 
 
 class Centred:
-    """Z: the rows of x, centred and perhaps z-scaled, a block at a time."""
+    """Z: the rows of x, centred and perhaps z-scaled. Tall data is never held whole in float64."""
 
     def __init__(self, x: Array, standardize: bool) -> None:
         self.x = x
-        self.mean = x.mean(axis=0, dtype=np.float64)
+        self.mean = self.over_blocks(lambda block: block.sum(axis=0, dtype=np.float64)) / len(x)
         self.scale = np.ones(x.shape[1])
         if standardize:
-            deviations = np.sqrt(sum(np.square(z).sum(axis=0) for _, z in self.blocks()) / len(x))
+            deviations = np.sqrt(self.over_blocks(lambda block: np.square(block - self.mean).sum(axis=0)) / len(x))
             self.scale = np.where(deviations > 0, deviations, 1)
 
-    def blocks(self) -> Iterator[tuple[slice, Array]]:
-        for first in range(0, len(self.x), BLOCK_ROWS):
-            rows = slice(first, first + BLOCK_ROWS)
-            yield rows, (self.x[rows] - self.mean) / self.scale
+    def blocks(self) -> list[Array]:
+        return np.split(self.x, range(BLOCK_ROWS, len(self.x), BLOCK_ROWS))
+
+    def over_blocks(self, term: Callable[[Array], Array]) -> Array:
+        with ThreadPoolExecutor(8) as pool:
+            return sum(pool.map(term, self.blocks()), np.zeros(()))
+
+    def z(self, rows: Array) -> Array:
+        return np.asarray((rows - self.mean) / self.scale)
+
+    @cached_property
+    def core(self) -> Array:
+        """The covariance matrix, or the Gram matrix of wide data, with the divisor N - 1."""
+        if self.x.shape[1] > len(self.x):
+            z = self.z(self.x)
+            return np.asarray(z @ z.T / (len(z) - 1))
+        return np.asarray(sum(z.T @ z for z in map(self.z, self.blocks())) / (len(self.x) - 1))
 
     @cached_property
     def variances(self) -> Array:
-        """Along the principal axes, largest first, with the divisor N - 1."""
-        if self.x.shape[1] > len(self.x):
-            z = (self.x - self.mean) / self.scale
-            core = z @ z.T
-        else:
-            core = sum((z.T @ z for _, z in self.blocks()), np.zeros(()))
-        return np.asarray(np.linalg.eigvalsh(core)[::-1] / (len(self.x) - 1))
+        return np.asarray(np.linalg.eigvalsh(self.core)[::-1])
 
     def score_error(self, scores: Any) -> float:
-        return max(float((abs(to_numpy(scores[rows]) - z) / np.maximum(1, abs(z))).max()) for rows, z in self.blocks())
+        """On up to 20,000 evenly spaced rows."""
+        rows = slice(None, None, -(-len(self.x) // 20_000))
+        z = self.z(self.x[rows])
+        return float((abs(to_numpy(scores[rows]) - z) / np.maximum(1, abs(z))).max())
 
     def pca_error(self, components: Any, variances: Any) -> float:
         """The worst variance's error, or the share of the variance that is missed."""
         basis = np.linalg.qr(to_numpy(components).T.astype(np.float64))[0]
         best = self.variances[: basis.shape[1]]
-        held = sum(np.square(z @ basis).sum() for _, z in self.blocks()) / (len(self.x) - 1)
+        if self.x.shape[1] > len(self.x):
+            held = np.square(self.z(self.x) @ basis).sum() / (len(self.x) - 1)
+        else:
+            held = np.trace(basis.T @ self.core @ basis)
         return float(max(abs(to_numpy(variances) - best).max() / best[0], 1 - held / best.sum()))
 
 
@@ -62,11 +76,12 @@ def projection_error(x: Array, scores: Any, matrix: Any) -> float:
 def neighbor_error(x: Array, lists: Any) -> float:
     """The share of 50 rows whose lists are wrong. Each list starts with its own row."""
     sample = spread_rows(x, 50)
-    wrong = 0
-    for row, found in zip(sample, to_numpy(lists)[sample], strict=True):
-        squares = np.square(x - x[row].astype(np.float64)).sum(axis=1)
-        wrong += not np.allclose(squares[found], np.sort(squares)[: len(found)], rtol=1e-13, atol=0)
-    return wrong / len(sample)
+    z = x - x.mean(axis=0, dtype=np.float64)
+    norms = np.einsum("ij,ij->i", z, z)
+    squares = norms - 2 * z[sample] @ z.T
+    found = np.take_along_axis(squares, to_numpy(lists)[sample], axis=1)
+    wrong = abs(found - np.sort(squares)[:, : found.shape[1]]) > 1e-12 * norms.mean()
+    return float(wrong.any(axis=1).mean())
 
 
 def embedding_error(x: Array, neighbors: Array, embedding: Array, reported: float) -> float:

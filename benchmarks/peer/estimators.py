@@ -11,7 +11,8 @@ from functools import cache
 from typing import Any
 
 from peer import checks
-from peer.job import Job, Peer, installed
+from peer.common import installed
+from peer.job import Job, Peer
 
 DEFAULTS = "defaults"
 
@@ -57,7 +58,7 @@ def libraries(on_gpu: bool) -> Iterator[Library]:
 def zscale(library: Library, job: Job) -> Iterator[Peer]:
     x = library.upload(job.x)
     scaler = library.find("preprocessing", "StandardScaler")
-    error_of = checks.Centred(job.x, standardize=True).score_error
+    error_of = job.truth.score_error
     yield library.peer(lambda: scaler().fit_transform(x), error_of)
     if library.on_cpu:
         yield library.peer(lambda: scaler().fit_transform(x), error_of, {})
@@ -68,7 +69,6 @@ def pca(library: Library, job: Job) -> Iterator[Peer]:
     if not library.on_cpu and kind in ("variance", "svd", "randomized"):
         return  # cuML has no such option
     x = library.upload(job.x)
-    z = checks.Centred(job.x, standardize=kind == "scaled")
     estimator = library.find("decomposition", "IncrementalPCA" if kind == "incremental" else "PCA")
     named: dict[str, Any] = {"n_components": 0.95 if kind == "variance" else job.k}
     if kind == "incremental":
@@ -82,7 +82,7 @@ def pca(library: Library, job: Job) -> Iterator[Peer]:
         return estimator(**named | tuned).fit(rows)
 
     def error_of(model: Any) -> float:
-        return z.pca_error(model.components_, model.explained_variance_)
+        return job.truth.pca_error(model.components_, model.explained_variance_)
 
     yield library.peer(fit, error_of)
     best: dict[str, dict[str, Any]] = {

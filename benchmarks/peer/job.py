@@ -1,17 +1,15 @@
 """What the peers are given, and what they give back."""
 
-import importlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
-Record = dict[str, Any]
+from peer.checks import Centred
+from peer.common import Array, Record
 
 
 @dataclass
@@ -35,6 +33,10 @@ class Job:
     def x(self) -> Array:
         return np.asarray(np.load(self.input_file))
 
+    @cached_property
+    def truth(self) -> Centred:
+        return Centred(self.x, standardize=self.workload in ("zscale", "pca-scaled"))
+
 
 @dataclass
 class Peer:
@@ -43,22 +45,4 @@ class Peer:
     library: str
     settings: str
     run: Callable[[], Any]
-    error_of: Callable[[Any], float] | None = None
-
-
-@cache
-def installed(name: str) -> Any:
-    """The module, or None."""
-    try:
-        return importlib.import_module(name)
-    except ImportError:
-        return None
-
-
-def to_numpy(array: Any) -> Array:
-    """From any of the peers' arrays, on either device."""
-    if hasattr(array, "toarray"):
-        array = array.toarray()
-    if hasattr(array, "cpu"):
-        return np.asarray(array.cpu().to_dense().numpy())
-    return np.asarray(array.get() if hasattr(array, "get") else array)
+    error_of: Callable[[Any], float]

@@ -7,7 +7,9 @@ from functools import partial
 
 import numpy as np
 
-from peer.job import Array, Job, Peer
+from peer.checks import Centred
+from peer.common import Array
+from peer.job import Job, Peer
 
 LEARNING_RATE = 1e-6
 BATCH_SIZE = 4096
@@ -28,17 +30,20 @@ def rearranged_step(x: Array, left: Array, u: Array, v: Array) -> None:
     v += LEARNING_RATE * (h @ left - (h @ h) * v)
 
 
-def train(x: Array, epochs: list[int], step: Callable[[Array, Array, Array, Array], None]) -> None:
-    """Grows a network for as many epochs as lowdim took, so no time goes to a stop rule."""
+def train(x: Array, epochs: list[int], step: Callable[[Array, Array, Array, Array], None]) -> Array:
+    """Grows a network for as many epochs as lowdim took, so no time goes to a stop rule. Gives each v."""
     random = np.random.default_rng(0)
     z = (x - x.mean(axis=0)) / x.std(axis=0)
     left = z.copy()
+    decoder = []
     for node_epochs in epochs:
         u, v = random.normal(0, 0.01, (2, z.shape[1])).astype(z.dtype)
         for _ in range(node_epochs):
             for first in range(0, len(z), BATCH_SIZE):
                 step(z[first : first + BATCH_SIZE], left[first : first + BATCH_SIZE], u, v)
         left -= np.outer(z @ u, v)
+        decoder.append(v)
+    return np.array(decoder)
 
 
 def peers(job: Job, on_gpu: bool) -> Iterator[Peer]:
@@ -47,5 +52,7 @@ def peers(job: Job, on_gpu: bool) -> Iterator[Peer]:
     command = [str(job.programs / "lowdim"), "fit", "network", str(job.input_file), f"-k{job.k}", "--optimizer=sgd"]
     fitted = json.loads(subprocess.run([*command, "--device=cpu", "--json"], capture_output=True, check=True).stdout)
     training = job.x[: fitted["split"]["training"]]
+    truth = Centred(training, standardize=True)
+    error_of = partial(truth.pca_error, variances=truth.variances[: job.k])
     for settings, step in [("the same loop", literal_step), ("rearranged", rearranged_step)]:
-        yield Peer("NumPy", settings, partial(train, training, fitted["epochs"], step))
+        yield Peer("NumPy", settings, partial(train, training, fitted["epochs"], step), error_of)

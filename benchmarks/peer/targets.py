@@ -3,10 +3,18 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from peer.job import Record
+from peer.common import Record
 
 # It gives a figure from one of lowdim-bench's results, with its peers, and the GPU's ceilings.
 Figure = Callable[[Record, Record], float | None]
+
+
+# Each side of a projection has its own matrix, so under this it is chance which error is the smaller.
+ROUNDING = {"gaussian": 5e-7, "sparse": 5e-7}
+
+
+class LessAccurateError(Exception):
+    """Its argument is the figure that would have counted."""
 
 
 @dataclass
@@ -19,20 +27,18 @@ class Target:
 
 
 def faster_than(side: str, libraries: tuple[str, ...], settings: str = "") -> Figure:
-    """Than the fastest such peer. It is 0 if lowdim is less accurate than that one."""
+    """Than the fastest such peer, of which lowdim may not be less accurate."""
 
     def figure(result: Record, _: Record) -> float | None:
-        peers = [
-            peer
-            for peer in result["peers"]
-            if peer["side"] == side and peer["library"] in libraries and peer["settings"].startswith(settings)
-            if not peer["failure"]
-        ]
-        if not peers:
+        rivals = [peer for peer in result["peers"] if peer["side"] == side and peer["library"] in libraries]
+        rivals = [peer for peer in rivals if peer["settings"].startswith(settings) and not peer["failure"]]
+        if not rivals:
             return None
-        best = min(peers, key=lambda peer: peer["seconds"])
-        accurate = best["error"] is None or result[side]["error"] <= best["error"]
-        return float(best["seconds"] / result[side]["seconds"]) if accurate else 0
+        best = min(rivals, key=lambda peer: peer["seconds"])
+        speed = float(best["seconds"] / result[side]["seconds"])
+        if result[side]["error"] > max(best["error"], ROUNDING.get(result["workload"], 0)):
+            raise LessAccurateError(speed)
+        return speed
 
     return figure
 
@@ -108,7 +114,10 @@ def verdicts(suite: str, result: Record, machine: Record) -> Iterator[Record]:
     for target in targets:
         if target.workload != result["workload"] or side not in result:
             continue
-        figure = target.figure(result, machine[side]["ceilings"])
-        reached = None if figure is None else (target.least or 0) <= figure <= (target.most or figure)
         bound = f"at least {target.least}" if target.least else f"at most {target.most}"
+        try:
+            figure = target.figure(result, machine[side]["ceilings"])
+            reached = None if figure is None else (target.least or 0) <= figure <= (target.most or figure)
+        except LessAccurateError as error:
+            figure, reached, bound = error.args[0], False, f"{bound} at no larger an error"
         yield {"what": target.what, "bound": bound, "figure": figure, "reached": reached}

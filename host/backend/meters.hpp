@@ -18,6 +18,8 @@ public:
     /// Of square matrices that are large enough for the device to reach its rates.
     virtual Index ample_side() const = 0;
 
+    /// It copies `kCopies` times, so that starting and waiting count for little.
+    static constexpr int kCopies = 4;
     virtual Exercise copy(Index bytes) = 0;
     virtual Exercise multiply(Index side, Dtype dtype) = 0;
 

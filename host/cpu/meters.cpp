@@ -19,7 +19,7 @@ public:
         share_out(bytes, threads_, [&](int, Index begin, Index end) { std::memset(from + begin, 1, end - begin); });
         return [=, owner = memory, threads = threads_] {
             share_out(bytes, threads, [&](int, Index begin, Index end) {
-                std::memcpy(from + bytes + begin, from + begin, end - begin);
+                for (int i = 0; i < kCopies; ++i) std::memcpy(from + bytes + begin, from + begin, end - begin);
             });
         };
     }

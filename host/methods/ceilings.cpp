@@ -31,7 +31,7 @@ Ceilings measure_ceilings(const Device& device, std::optional<Index> side) {
     const Index bytes = 16 * n * n;
 
     Ceilings ceilings;
-    ceilings.copy_bytes = best_rate(2 * static_cast<double>(bytes), meters.copy(bytes));
+    ceilings.copy_bytes = best_rate(2 * backend::Meters::kCopies * static_cast<double>(bytes), meters.copy(bytes));
     ceilings.f32_operations = best_rate(2 * std::pow(n, 3), meters.multiply(n, Dtype::f32));
     ceilings.f64_operations = best_rate(2 * std::pow(n, 3), meters.multiply(n, Dtype::f64));
     if (const auto upload = meters.upload(bytes)) ceilings.upload_bytes = best_rate(static_cast<double>(bytes), upload);
