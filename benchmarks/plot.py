@@ -56,7 +56,7 @@ def draw_speedup(report: Record) -> Figure:
     ticks = {}
     for result, ratios in rows:
         for place, (name, ratio) in enumerate(ratios.items(), top):
-            legend[name] = axes.barh(place, ratio - 1, left=1, height=0.9, color=f"C{names.index(name)}")
+            legend[name] = axes.barh(place, ratio - 1, left=1, height=0.9, color=f"C{names.index(name)}")[0]
             axes.text(
                 1.03 * max(ratio, 1),
                 place,
