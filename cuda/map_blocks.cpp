@@ -8,7 +8,7 @@ namespace lowdim::cuda {
 
 /// Brings blocks of results to the host.
 template <Real T>
-class Downloader {
+class Downloader {  // NOLINT(misc-use-internal-linkage): in a unity build, GCC then warns of the lambda below
 public:
     Downloader(Context& context, MatrixView<T> out, Index length)
         : context_(context), out_(out), length_(length), results_(context, length * out.columns) {

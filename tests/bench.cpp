@@ -18,7 +18,7 @@ TEST_CASE("every workload is right, and its record is whole", "[bench]") {
     const std::string chosen =
         simulated() ? "zscale covariance eigensolver pca conjugate pipeline-20 projection neighbors lle" : "";
     const nlohmann::json report = run_bench(folder, chosen + " --json --repeats " + (simulated() ? "1" : "3")).json();
-    CHECK(report["build"]["flags"] != "");
+    CHECK(contains(report["build"]["flags"].get<std::string>(), "-ffp-contract"));
     CHECK(report[on_gpu() ? "gpu" : "cpu"]["ceilings"]["f32_operations"] > 0);
     CHECK(report["results"].size() == (simulated() ? 18 : 22));
     for (const nlohmann::json& result : report["results"]) {

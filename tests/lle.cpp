@@ -105,9 +105,9 @@ TEST_CASE("copies get their row's result, and change no other", "[lle]") {
     x[7][0] = 0;
     const LleOptions options{.standardize = GENERATE(false, true)};
     Grid expected = to_grid(lle_of(x, options).embedding());
-    for (int copy = 0; copy < 60; ++copy) {
-        x.push_back(Vector(x[7 * (copy % 3)]));
-        expected.push_back(Vector(expected[7 * (copy % 3)]));
+    for (Index copy = 0; copy < 60; ++copy) {
+        x.push_back(x[7 * (copy % 3)]);
+        expected.push_back(expected[7 * (copy % 3)]);
     }
     x[81][0] = -0.0;
     const Lle model = lle_of(x, options);

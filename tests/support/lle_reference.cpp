@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace test {
 namespace {
@@ -45,7 +46,7 @@ Vector solve(const Grid& factor, Vector x) {
 std::vector<Index> order_of(const Vector& values) {
     std::vector<Index> order(values.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](Index i) { return values[i]; });
+    std::ranges::sort(order, {}, [&](Index i) { return std::pair(values[i], i); });
     return order;
 }
 
@@ -105,8 +106,8 @@ Grid bottom_span(Grid matrix, Index count) {
         Grid next{unit(Vector(matrix.size(), 1))};
         for (const Vector& vector : span) next.push_back(unit(without(without(solve(matrix, vector), next), next)));
         next.erase(next.begin());
-        change = outside_span(span, next);
-        span = next;
+        const Grid before = std::exchange(span, next);
+        change = outside_span(before, span);
     }
     return span;
 }

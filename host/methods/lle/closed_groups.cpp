@@ -96,7 +96,8 @@ std::string list_of(std::span<const ClosedGroup> groups, Index ClosedGroup::*siz
 
 std::vector<ClosedGroup> closed_groups(std::span<const backend::Neighbor> neighbors, Index count) {
     std::vector<ClosedGroup> groups = Search(neighbors, count).run();
-    std::ranges::stable_sort(groups, std::greater(), &ClosedGroup::size);
+    std::ranges::sort(groups, std::greater(),
+                      [](const ClosedGroup& group) { return std::pair(group.size, group.basin); });
     return groups;
 }
 
