@@ -1,4 +1,4 @@
-# With CMAKE_UNITY_BUILD, compiles each folder's .cpp files as one, which takes a third of the time: they share most of
+# With CMAKE_UNITY_BUILD, compiles each folder's .cpp files as one, which is faster since they share most of
 # their templates. So a name that is local to a file must still be the only one in its folder.
 function(lowdim_unite_folders target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)

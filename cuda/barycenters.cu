@@ -46,7 +46,7 @@ Matrix<double> barycenters(Context& context, const backend::NeighborTask& task, 
 
     Matrix<double> weights(queries.rows, count);
     for_each_block<T>(context, {queries}, batch, [&](MatrixView<const T> block, Index first) {
-        if (task.report) task.report(static_cast<double>(first) / static_cast<double>(queries.rows));
+        task.report(static_cast<double>(first) / static_cast<double>(queries.rows));
         const MatrixView<double> stacked = steps.view(block.rows * count, columns, columns);
         const MatrixView<double> results = solved.view(block.rows, count, count);
         lists.upload(neighbors.subspan(first * count, stacked.rows));

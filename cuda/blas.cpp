@@ -14,25 +14,26 @@ constexpr cublasComputeType_t kCompute = std::same_as<T, float> ? CUBLAS_COMPUTE
 
 cublasOperation_t operation(bool transposed) { return transposed ? CUBLAS_OP_T : CUBLAS_OP_N; }
 
+template <Real T>
+void gemm(Context& context, MatrixView<const T> left, bool transpose_left, MatrixView<const T> right,
+          bool transpose_right, MatrixView<T> out, T factor, T keep, cublasComputeType_t compute) {
+    LOWDIM_CHECKED(cublasGemmEx_64, context.cublas(), operation(transpose_right), operation(transpose_left),
+                   out.columns, out.rows, transpose_left ? left.rows : left.columns, &factor, right.data, kType<T>,
+                   right.stride, left.data, kType<T>, left.stride, &keep, out.data, kType<T>, out.stride, compute,
+                   CUBLAS_GEMM_DEFAULT);
+}
+
 }  // namespace
 
 template <Real T>
 void multiply(Context& context, MatrixView<const T> left, bool transpose_left, MatrixView<const T> right,
               bool transpose_right, MatrixView<T> out, T factor, T keep) {
-    LOWDIM_CHECKED(cublasGemmEx_64, context.cublas(), operation(transpose_right), operation(transpose_left),
-                   out.columns, out.rows, transpose_left ? left.rows : left.columns, &factor, right.data, kType<T>,
-                   right.stride, left.data, kType<T>, left.stride, &keep, out.data, kType<T>, out.stride, kCompute<T>,
-                   CUBLAS_GEMM_DEFAULT);
+    gemm(context, left, transpose_left, right, transpose_right, out, factor, keep, kCompute<T>);
 }
 
 void row_products(Context& context, MatrixView<const float> left, MatrixView<const float> right, MatrixView<float> out,
                   bool tf32) {
-    const float one = 1;
-    const float zero = 0;
-    LOWDIM_CHECKED(cublasGemmEx_64, context.cublas(), CUBLAS_OP_T, CUBLAS_OP_N, out.columns, out.rows, left.columns,
-                   &one, right.data, CUDA_R_32F, right.stride, left.data, CUDA_R_32F, left.stride, &zero, out.data,
-                   CUDA_R_32F, out.stride, tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F,
-                   CUBLAS_GEMM_DEFAULT);
+    gemm<float>(context, left, false, right, true, out, 1, 0, tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : kCompute<float>);
 }
 
 void stacked_row_products(Context& context, MatrixView<const double> x, Index height, double* out) {

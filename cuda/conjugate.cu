@@ -45,8 +45,7 @@ __global__ void __launch_bounds__(kTeamThreads) train_conjugate(Arguments argume
     const backend::ConjugateResult result = backend::descend(team, vectors, arguments.rule);
     __syncthreads();
     Team::share_among_warps(size, [&](Index i) {
-        for (Index j = threadIdx.x % kWarpSize; j < size; j += kWarpSize)
-            arguments.residual(i, j) -= u[i] * y[j] + y[i] * u[j];
+        for (Index j = threadIdx.x % kWarp; j < size; j += kWarp) arguments.residual(i, j) -= u[i] * y[j] + y[i] * u[j];
     });
     if (blockIdx.x > 0) return;
     team.for_each([&](Index i) { arguments.weights[i] = u[i]; });

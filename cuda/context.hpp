@@ -73,8 +73,9 @@ public:
         return to;
     }
 
-    /// Page-locked host memory, kept from call to call. Null if the system will not lock that much.
     enum Traffic { kUploads, kDownloads };
+
+    /// Page-locked host memory, kept from call to call. Null if the system will not lock that much.
     std::byte* pinned(Traffic traffic, std::size_t bytes);
 
     /// The size of a block of rows. A sweep's scratch is a few of these. It does not follow the memory that is free at

@@ -46,7 +46,7 @@ __global__ void __launch_bounds__(kItemThreads) sum_row_squares(MatrixView<const
     if (row >= rows.rows) return;
     double sum = 0;
     for (Index j = lane; j < rows.columns; j += kWarp) sum += static_cast<double>(rows(row, j)) * rows(row, j);
-    sum = sum_over_warp(sum);
+    sum = sum_over_lanes(sum);
     if (lane == 0) sums[row] = sum;
 }
 

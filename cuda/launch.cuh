@@ -12,9 +12,11 @@ inline constexpr unsigned kAllLanes = ~0U;
 inline __device__ Index thread_index() { return Index{blockIdx.x} * kItemThreads + threadIdx.x; }
 inline __device__ int lane_index() { return threadIdx.x % kWarp; }
 
-/// Every lane gets the total. The upper half of the lanes is added to the lower until one is left.
-inline __device__ double sum_over_warp(double value) {
-    for (int apart = kWarp / 2; apart > 0; apart /= 2) value += __shfl_xor_sync(kAllLanes, value, apart);
+/// Adds up over each group of `lanes` neighbours, and gives all of them the total. The upper half of a group is added
+/// to the lower until one is left. The whole warp calls it.
+template <Real T>
+__device__ T sum_over_lanes(T value, int lanes = kWarp) {
+    for (int apart = lanes / 2; apart > 0; apart /= 2) value += __shfl_xor_sync(kAllLanes, value, apart);
     return value;
 }
 

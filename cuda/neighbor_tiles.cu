@@ -22,7 +22,7 @@ __global__ void __launch_bounds__(kItemThreads)
         const float value = sketches(i, j) = backend::sketched(row[j], centre[j], gain);
         squares += static_cast<double>(value) * value;
     }
-    squares = sum_over_warp(squares);
+    squares = sum_over_lanes(squares);
     if (lane_index() == 0) norms[i] = backend::sketch_norm(squares);
 }
 
@@ -97,7 +97,7 @@ std::vector<Neighbor> search_tiles(Context& context, const backend::NeighborTask
     ProductChoice choice(context, points.columns);
     std::vector<Neighbor> found(queries.rows * task.count);
     for_each_block<T>(context, {queries}, height, [&](MatrixView<const T> slab, Index first_query) {
-        if (task.report) task.report(static_cast<double>(first_query) / static_cast<double>(queries.rows));
+        task.report(static_cast<double>(first_query) / static_cast<double>(queries.rows));
         const MatrixView<const float> left = of_queries.fill(slab, {}, centre.data(), task.frame.gain);
         measured.clear();
         for (Index first = 0; first < points.rows; first += width) {

@@ -45,7 +45,7 @@ struct SgdTeam : Team {
         sync_grid();
         share_among_warps(2 * size, [&](Index entry) {
             double sum = 0;
-            for (Index block = threadIdx.x % kWarpSize; block < gridDim.x; block += kWarpSize) {
+            for (Index block = threadIdx.x % kWarp; block < gridDim.x; block += kWarp) {
                 sum += arguments.partials[entry * gridDim.x + block];
             }
             sum = sum_over_lanes(sum);

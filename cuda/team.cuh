@@ -10,25 +10,17 @@
 #include <algorithm>
 #include <array>
 
-#include "cuda/context.hpp"
+#include "cuda/launch.cuh"
 
 namespace lowdim::cuda {
 
 inline constexpr int kTeamThreads = 256;
-inline constexpr int kWarpSize = 32;
-inline constexpr int kTeamWarps = kTeamThreads / kWarpSize;
-
-/// Adds up over each group of `lanes` neighbours, and gives all of them the total. The whole warp calls it.
-template <Real T>
-__device__ T sum_over_lanes(T value, int lanes = kWarpSize) {
-    for (int distance = lanes / 2; distance > 0; distance /= 2) value += __shfl_xor_sync(~0U, value, distance);
-    return value;
-}
+inline constexpr int kTeamWarps = kTeamThreads / kWarp;
 
 /// By a whole warp.
 __device__ inline double warp_dot(const double* x, const double* y, Index size) {
     double sum = 0;
-    for (Index i = threadIdx.x % kWarpSize; i < size; i += kWarpSize) sum += x[i] * y[i];
+    for (Index i = threadIdx.x % kWarp; i < size; i += kWarp) sum += x[i] * y[i];
     return sum_over_lanes(sum);
 }
 
@@ -36,8 +28,8 @@ __device__ inline double warp_dot(const double* x, const double* y, Index size) 
 struct Team {
     Index size;
 
-    __device__ static int warp() { return threadIdx.x / kWarpSize; }
-    __device__ static bool leads_warp() { return threadIdx.x % kWarpSize == 0; }
+    __device__ static int warp() { return threadIdx.x / kWarp; }
+    __device__ static bool leads_warp() { return threadIdx.x % kWarp == 0; }
 
     __device__ static void sync_grid() {
         if (gridDim.x == 1) return __syncthreads();

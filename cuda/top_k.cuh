@@ -31,7 +31,7 @@ template <Real T>
 __device__ double squared_distance(const T* a, const T* b, Index columns, double gain) {
     static_assert(backend::kDistanceLanes == kWarp);
     if (columns <= backend::kMostColumnsInOrder) return backend::sum_squared_differences(a, b, columns, gain);
-    return sum_over_warp(backend::sum_squared_differences(a, b, columns, gain, lane_index(), kWarp));
+    return sum_over_lanes(backend::sum_squared_differences(a, b, columns, gain, lane_index(), kWarp));
 }
 
 /// The warp puts the candidate in its place in a sorted list, if it has one. Each lane moves one entry up.

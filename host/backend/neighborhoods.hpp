@@ -23,7 +23,7 @@ struct NeighborTask {
     std::optional<Samples> queries;  ///< without them, each point looks for the others
     const Frame& frame;
     Index count = 0;  ///< of neighbours
-    std::function<void(double share_done)> report{};
+    std::function<void(double share_done)> report;
 
     Index query_rows() const { return queries.value_or(points).rows(); }
 

@@ -32,7 +32,7 @@ template <class Work>
 void deal_out(Index count, int workers, Index per_round, const std::function<void(double share_done)>& report,
               const Work& work) {
     for (Index first = 0; first < count; first += per_round * workers) {
-        if (report) report(static_cast<double>(first) / static_cast<double>(count));
+        report(static_cast<double>(first) / static_cast<double>(count));
         const Index end = std::min(first + per_round * workers, count);
 #pragma omp parallel for num_threads(workers) schedule(dynamic) if (end - first > 1)
         for (Index task = first; task < end; ++task) work(omp_get_thread_num(), task);

@@ -37,7 +37,7 @@ inline void offer(std::span<Neighbor> list, const Neighbor& candidate) {
     list[place] = candidate;
 }
 
-/// By products of tiles. Its time follows from the shapes alone.
+/// By products of tiles.
 std::vector<Neighbor> search_tiles(const backend::NeighborTask& task, int threads);
 
 /// By a k-d tree, unless a trial shows that it would measure over `most_visits` points for each query.

@@ -7,6 +7,7 @@
 #include "methods/lle/state.hpp"
 #include "methods/neighbors/distinct.hpp"
 #include "methods/neighbors/point_set.hpp"
+#include "methods/rows.hpp"
 
 namespace lowdim {
 namespace {

@@ -1,5 +1,4 @@
-// Where points are locally uniform in d dimensions, ln(r₂/r₁) of their two nearest distances is exponential with rate
-// d.
+// On points that are locally uniform in d dimensions, ln(r₂/r₁) of the two nearest distances is exponential at rate d.
 #include "methods/neighbors/manifold.hpp"
 
 #include <cmath>
@@ -9,6 +8,7 @@
 #include "methods/moments.hpp"
 #include "methods/neighbors/distinct.hpp"
 #include "methods/neighbors/point_set.hpp"
+#include "methods/rows.hpp"
 #include "methods/stage.hpp"
 
 namespace lowdim::methods {
@@ -22,17 +22,12 @@ Matrix<double> draw_distinct(backend::Backend& backend, const Samples& samples, 
     const Index most = std::clamp(kMostValues / samples.columns(), wanted, samples.rows());
     Matrix<double> points;
     for (Index count = wanted;; count = std::min(8 * count, most)) {
-        const backend::Partition draw({count, samples.rows() - count, 0}, options.seed);
-        points = std::get<Matrix<double>>(distinct_rows(backend.nearest_to(samples).maps->gather(
-                                                            {samples, draw, backend::Partition::kTraining, scaling}))
-                                              .points);
+        points =
+            std::get<Matrix<double>>(distinct_rows(draw_rows(backend, samples, count, options.seed, scaling)).points);
         if (2 * points.rows() >= wanted || count == most) break;
     }
     if (points.rows() <= wanted) return points;
-
-    const backend::Partition thinned({wanted, points.rows() - wanted, 0}, options.seed);
-    return backend.on_host().maps->gather(
-        {points, thinned, backend::Partition::kTraining, backend::Scaling(points.columns())});
+    return draw_rows(backend, points, wanted, options.seed, backend::Scaling(points.columns()));
 }
 
 std::vector<Neighbor> two_nearest(backend::Backend& backend, const Samples& points) {

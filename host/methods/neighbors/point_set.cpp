@@ -4,14 +4,11 @@
 
 #include "methods/checks.hpp"
 #include "methods/moments.hpp"
+#include "methods/rows.hpp"
 #include "methods/stage.hpp"
 
 namespace lowdim::methods {
 namespace {
-
-bool is_source(const Samples& samples) {
-    return samples.visit([](const auto& rows) { return rows.source != nullptr; });
-}
 
 backend::Frame frame_of(backend::Backend& backend, const Samples& points) {
     const backend::PartMoments moments =
@@ -32,18 +29,6 @@ backend::Frame frame_of(backend::Backend& backend, const Samples& points) {
 
 }  // namespace
 
-AnyMatrix copy_to_host(backend::Backend& backend, const Samples& samples) {
-    return samples.visit([&]<Real T>(const backend::Rows<T>& rows) -> AnyMatrix {
-        Matrix<T> copy(rows.view.rows, rows.view.columns);
-        if (rows.source != nullptr) {
-            rows.source->read(0, copy);
-        } else {
-            backend.storage->copy(backend::as_bytes(rows.view), backend::as_bytes(copy.view()));
-        }
-        return copy;
-    });
-}
-
 void check_neighbor_count(Index n_neighbors, Index rows, std::string_view described) {
     if (n_neighbors < rows) return;
     throw DataError(fmt::format("`n_neighbors` is {}, but must be less than the data's {}", n_neighbors, described));
@@ -52,8 +37,7 @@ void check_neighbor_count(Index n_neighbors, Index rows, std::string_view descri
 PointSet::PointSet(backend::Backend& backend, const Samples& points, ProgressCallback progress)
     : backend_(backend),
       progress_(std::move(progress)),
-      read_(is_source(points) ? copy_to_host(backend, points) : AnyMatrix()),
-      held_(backend.storage->hold(is_source(points) ? Samples(read_) : points)),
+      held_(as_view(backend, backend.storage->hold(points))),
       frame_(frame_of(backend, held_.samples)) {}
 
 std::vector<Neighbor> PointSet::nearest(Index count, const std::optional<Samples>& queries) const {

@@ -7,9 +7,6 @@ namespace lowdim::methods {
 
 using backend::Neighbor;
 
-/// The samples in host memory, in their own precision.
-AnyMatrix copy_to_host(backend::Backend& backend, const Samples& samples);
-
 /// Each of `rows` can have this many others as its neighbours. `described` is "5 rows", or the like.
 void check_neighbor_count(Index n_neighbors, Index rows, std::string_view described);
 
@@ -36,7 +33,6 @@ private:
 
     backend::Backend& backend_;
     ProgressCallback progress_;
-    AnyMatrix read_;  ///< a source's rows
     backend::HeldSamples held_;
     backend::Frame frame_;
 };

@@ -11,8 +11,8 @@ namespace {
 
 Axes axes_of(Problem& problem, const backend::Scaling& scaling, PcaSolver solver) {
     backend::Backend& backend = problem.backend();
-    const Index most = problem.columns().most_axes;
     const Columns& columns = problem.columns();
+    const Index most = columns.most_axes;
     const Stage stage(backend, "eigensolver", eigenproblem_of(std::min(columns.rows, columns.size())));
     return problem.lifted(
         solver == PcaSolver::svd

@@ -6,6 +6,7 @@
 #include "methods/directions.hpp"
 #include "methods/moments.hpp"
 #include "methods/pca/count.hpp"
+#include "methods/rows.hpp"
 #include "methods/stage.hpp"
 #include "methods/subspace.hpp"
 
@@ -14,21 +15,12 @@ namespace {
 
 using backend::Order;
 
-/// The core of wide samples is made from panels of columns, so a source of them is read into memory first.
-backend::HeldSamples by_columns(const backend::HeldSamples& held) {
-    return held.samples.visit([&]<Real T>(const backend::Rows<T>& rows) -> backend::HeldSamples {
-        if (rows.source == nullptr) return held;
-        const auto all = std::make_shared<Matrix<T>>(rows.view.rows, rows.view.columns);
-        rows.source->read(0, *all);
-        return {*all, all};
-    });
-}
-
 backend::HeldSamples hold(backend::Backend& backend, const Samples& samples, bool from_core) {
     // A single sweep is better off streamed: each block is uploaded while the one before it is multiplied.
     if (from_core && samples.columns() <= samples.rows()) return {samples};
     const backend::HeldSamples held = backend.storage->hold(samples);
-    return from_core ? by_columns(held) : held;
+    // The core of wide samples is made from panels of columns, which a source cannot give.
+    return from_core ? as_view(backend, held) : held;
 }
 
 }  // namespace
@@ -59,7 +51,7 @@ Matrix<double> Problem::core(const backend::Scaling& scaling) {
         if (!std::exchange(has_products_, true)) moments_ = sweep(Order::pairs);
         return second_moments(*moments_, scaling);
     }
-    held_ = by_columns(held_.value());
+    held_ = as_view(backend_, held_.value());
     const Stage stage(backend_, "Gram matrix", product_work(columns_.rows));
     Matrix<double> gram = backend_.products->gram(scaled(scaling));
     for (Index i = 0; i < gram.rows(); ++i) {
@@ -69,7 +61,7 @@ Matrix<double> Problem::core(const backend::Scaling& scaling) {
 }
 
 Matrix<double> Problem::root(const backend::Scaling& scaling) {
-    if (is_wide()) held_ = by_columns(held_.value());
+    if (is_wide()) held_ = as_view(backend_, held_.value());
     const bool sweeps = is_wide() || standard_triangle_.rows() == 0;
     const Stage stage(backend_, "QR", sweeps ? product_work(2 * std::min(columns_.rows, columns_.size())) : Work());
     // Scaling the columns of tall data scales those of its triangle, so one sweep serves every scaling.

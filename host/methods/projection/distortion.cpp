@@ -6,6 +6,7 @@
 #include "methods/checks.hpp"
 #include "methods/directions.hpp"
 #include "methods/moments.hpp"
+#include "methods/rows.hpp"
 #include "methods/streams.hpp"
 
 namespace lowdim {
@@ -75,9 +76,8 @@ std::vector<double> distortions(const Device& device, const RandomProjection& mo
                                 const DistortionOptions& options) {
     backend::Backend& backend = device.backend().on_host();
     const Index count = rows_for(options.pairs, samples);
-    const backend::Partition partition({count, samples.rows() - count, 0}, options.seed);
-    Matrix<double> rows = device.backend().nearest_to(samples).maps->gather(
-        {samples, partition, backend::Partition::kTraining, backend::Scaling(samples.columns())});
+    Matrix<double> rows =
+        methods::draw_rows(device.backend(), samples, count, options.seed, backend::Scaling(samples.columns()));
     const Distances after(backend, scores_of(device, model, rows, samples.dtype()), {});
     const Distances before(backend, std::move(rows), model.scale());
 
