@@ -77,7 +77,7 @@ Workload pca_incremental(const Data& data, Index count) { return pca(data, {.kee
 
 Workload pca_randomized(const Data& data, Index count) {
     Workload workload = pca(data, {.keep = count, .solver = PcaSolver::randomized});
-    workload.tolerance = 1e-4;  // the square of the residual at which it may settle
+    if (data.from_user) workload.tolerance = 1e-4;  // the square of the residual at which it may settle
     return workload;
 }
 

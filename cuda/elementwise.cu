@@ -40,12 +40,17 @@ __global__ void __launch_bounds__(kTileThreads) flag_elements(PickedRows<T> rows
 
 /// A warp owns a row.
 template <Real T>
-__global__ void __launch_bounds__(kItemThreads) sum_row_squares(MatrixView<const T> rows, double* sums) {
+__global__ void __launch_bounds__(kItemThreads) sum_row_squares(MatrixView<const T> rows, bool aligned, double* sums) {
+    constexpr int kSize = kPackSize<T>;
     const Index row = thread_index() / kWarp;
     const int lane = lane_index();
     if (row >= rows.rows) return;
     double sum = 0;
-    for (Index j = lane; j < rows.columns; j += kWarp) sum += static_cast<double>(rows(row, j)) * rows(row, j);
+    for (Index j = lane * kSize; j < rows.columns; j += kWarp * kSize) {
+        const auto pack = load_pack(&rows(row, j), rows.columns - j, aligned);
+#pragma unroll
+        for (const double value : pack.values) sum += value * value;
+    }
     sum = sum_over_lanes(sum);
     if (lane == 0) sums[row] = sum;
 }
@@ -73,7 +78,7 @@ void clear_upper(Context& context, MatrixView<double> square) {
 
 template <Real T>
 void row_squares(Context& context, MatrixView<const T> rows, double* sums) {
-    launch(context, "sum_row_squares", sum_row_squares<T>, rows.rows * kWarp, rows, sums);
+    launch(context, "sum_row_squares", sum_row_squares<T>, rows.rows * kWarp, rows, allows_wide_access(rows), sums);
 }
 
 template void convert(Context&, MatrixView<const float>, MatrixView<double>, bool);

@@ -88,25 +88,41 @@ public:
     bool project(const backend::ProjectionTask<T>& task) const {
         Context& context = *context_;
         const Call call(context);
+        const Matrix<T>* stored = std::get_if<Matrix<T>>(&stored_);
+        Matrix<T> for_this_call;
         return project_blocks(context, task, [&](MatrixView<const T> z, MatrixView<T> out, int* not_finite) {
+            if (stored == nullptr && repays_storing<T>(z.rows, task.in.rows)) stored = &(for_this_call = draw_all<T>());
             const auto add_tile = [&](MatrixView<const T> tile, Index row, Index column) {
                 blas::multiply<T>(context, z.slice_columns(column, tile.columns), false, tile, true,
                                   out.slice_columns(row, tile.rows), static_cast<T>(matrix_.factor),
                                   column > 0 ? 1 : 0);
             };
-            for_each_tile(context, matrix_, std::get_if<Matrix<T>>(&stored_), add_tile);
+            for_each_tile(context, matrix_, stored, add_tile);
             flag_non_finite<T>(context, out, not_finite);  // every input reaches every result of its row
         });
     }
 
 private:
+    /// Very wide rows come in blocks so short that drawing the matrix for each would take longer than their products.
+    template <Real T>
+    bool repays_storing(Index block_rows, Index all_rows) const {
+        constexpr Index kShortBlock = 256;
+        return block_rows < std::min(kShortBlock, all_rows / 2) &&
+               context_->has_room_for(matrix_.rows * backend::round_up(matrix_.columns, 4) * sizeof(T));
+    }
+
+    template <Real T>
+    Matrix<T> draw_all() const {
+        Matrix<T> all = context_->matrix<T>(matrix_.rows, backend::round_up(matrix_.columns, 4));
+        draw(*context_, matrix_, 0, matrix_.columns, all.data());
+        return all;
+    }
+
     template <Real T>
     void store() {
         const Call call(*context_);
-        Matrix<T> all = context_->matrix<T>(matrix_.rows, backend::round_up(matrix_.columns, 4));
-        draw(*context_, matrix_, 0, matrix_.columns, all.data());
+        stored_ = draw_all<T>();
         context_->wait();
-        stored_ = std::move(all);
     }
 
     SharedContext context_;

@@ -1,5 +1,6 @@
 #include "cuda/launch.cuh"
 #include "cuda/sparse_product.hpp"
+#include "cuda/tiling.cuh"
 
 namespace lowdim::cuda {
 namespace {
@@ -21,8 +22,32 @@ struct Arguments {
     double factor;
     MatrixView<T> out;
     int* not_finite;
-    int panel_columns;  ///< even, and no fewer than a block's outputs
+    int panel_columns;  ///< a multiple of 32, and no fewer than a block's outputs
+    bool aligned;       ///< whether `in` allows 16-byte loads
 };
+
+/// Copies a block's rows into its panel, with zeros for those that it lacks, and returns whether this thread saw only
+/// finite values: a column may reach no output. A warp takes 32 columns of a few rows at a time, with 16 bytes in each
+/// lane, and neighbouring lanes take different rows so that their stores fall in different banks.
+template <Real T>
+__device__ __forceinline__ bool load_panel(MatrixView<const T> in, bool aligned, T* panel, int stride) {
+    constexpr int kSize = kPackSize<T>;
+    constexpr int kBands = kWarp / kSize;
+    const auto columns = static_cast<int>(in.columns);
+    bool finite = true;
+#pragma unroll 2
+    for (int piece = threadIdx.y; piece / kBands * kWarp < columns; piece += blockDim.y) {
+        const int i = piece % kBands * kSize + threadIdx.x % kSize;
+        const int j = piece / kBands * kWarp + threadIdx.x / kSize * kSize;
+        const Pack<T, kSize> pack = i < in.rows ? load_pack(&in(i, j), columns - j, aligned) : Pack<T, kSize>{};
+#pragma unroll
+        for (int k = 0; k < kSize; ++k) {
+            finite &= isfinite(pack.values[k]);
+            panel[i * stride + j + k] = pack.values[k];
+        }
+    }
+    return finite;
+}
 
 /// The sum of one output's terms in the panel, for each lane's own row of it. The warp loads up to 32 entries at once,
 /// and passes them round. `taken` counts them.
@@ -70,14 +95,7 @@ __global__ void __launch_bounds__(kWarp* kMostWarps) add_signed_columns(const Ar
 
     for (Index begin = 0; begin < a.in.columns; begin += a.panel_columns) {
         const auto columns = static_cast<int>(std::min<Index>(a.panel_columns, a.in.columns - begin));
-        for (int i = warp; i < kWarp; i += warps) {
-#pragma unroll 4
-            for (int j = lane; j < columns; j += kWarp) {
-                const T value = i < rows ? a.in(first_row + i, begin + j) : 0;
-                finite &= isfinite(value);  // a column may reach no output
-                panel[i * stride + j] = value;
-            }
-        }
+        finite &= load_panel(a.in.slice_rows(first_row, rows).slice_columns(begin, columns), a.aligned, panel, stride);
         __syncthreads();
 
         const auto end = static_cast<SparseEntry>(2 * (begin + columns));
@@ -127,13 +145,14 @@ void multiply_by_signs(Context& context, MatrixView<const T> in, const SparseRow
     const Index runs = std::max(backend::divide_up(all_warps, std::min<Index>(kMostWarps, most_columns / kOwn)),
                                 std::min(context.multiprocessors() / tiles, all_warps / 8));
     const Index warps = std::max<Index>(backend::divide_up(all_warps, runs), 8);
-    const Index panel_columns = std::max(std::min(backend::round_up(in.columns, kWarp), most_columns), warps * kOwn);
+    const Index panel_columns = backend::round_up(std::max(std::min(in.columns, most_columns), warps * kOwn), kWarp);
 
     LOWDIM_CHECKED(cudaFuncSetAttribute, add_signed_columns<T>, cudaFuncAttributeMaxDynamicSharedMemorySize,
                    most_bytes);
     const dim3 grid(tiles, backend::divide_up(all_warps, warps));
     add_signed_columns<T><<<grid, dim3(kWarp, warps), (panel_columns + 1) * kColumnBytes, context.stream()>>>(
-        {in, signs.starts.data(), signs.entries.data(), factor, out, not_finite, static_cast<int>(panel_columns)});
+        {in, signs.starts.data(), signs.entries.data(), factor, out, not_finite, static_cast<int>(panel_columns),
+         allows_wide_access(in)});
     check_launch("add_signed_columns");
 }
 

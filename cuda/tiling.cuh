@@ -30,6 +30,17 @@ bool allows_wide_access(MatrixView<T> view) {
     return reinterpret_cast<std::uintptr_t>(view.data) % 16 == 0 && view.stride * sizeof(T) % 16 == 0;
 }
 
+/// Up to `count` neighbouring values, and then zeros.
+template <Real T>
+__device__ Pack<T, kPackSize<T>> load_pack(const T* values, Index count, bool aligned) {
+    using Values = Pack<T, kPackSize<T>>;
+    if (aligned && count >= kPackSize<T>) return *reinterpret_cast<const Values*>(values);
+    Values pack;
+#pragma unroll
+    for (int k = 0; k < kPackSize<T>; ++k) pack.values[k] = k < count ? values[k] : 0;
+    return pack;
+}
+
 struct Tiling {
     dim3 grid;
     dim3 block;
@@ -75,7 +86,13 @@ public:
     template <Real T>
     __device__ void store(T* row, const Pack<T, Size>& pack) const {
         if (wide_) {
-            *reinterpret_cast<Pack<T, Size>*>(row + first_) = pack;
+            // Given a plain assignment, nvcc merges this branch with the other, and stores one value at a time.
+#pragma unroll
+            for (int k = 0; k < Size; k += kPackSize<T>) {
+                uint4 bytes;
+                memcpy(&bytes, pack.values + k, sizeof(bytes));
+                __stwb(reinterpret_cast<uint4*>(row + first_ + k), bytes);
+            }
             return;
         }
 #pragma unroll

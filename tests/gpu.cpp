@@ -61,6 +61,13 @@ TEMPLATE_TEST_CASE("every PCA solver streams data larger than the device", "[gpu
                           data.stored(), 3);
 }
 
+TEST_CASE("a Gaussian matrix that is drawn once for many short blocks gives the same scores", "[gpu][streamed]") {
+    Data<float> data(low_rank(60, 501, 2, 1), Place::host, 1);
+    const Device small = with_memory(400'000);
+    const RandomProjection model = fit_gaussian(small, data.samples(), {.keep = 19});
+    check_scores<float>(to_grid(model.transform(small, data.view())), model, data.stored());
+}
+
 TEMPLATE_TEST_CASE("a projection streams rows and a matrix that are larger than the device", "[gpu][streamed]", float,
                    double) {
     Data<TestType> data(low_rank(60, 501, 2, 1), Place::host, 1);

@@ -15,7 +15,8 @@ void dormtr_(const char*, const char*, const char*, const int*, const int*, cons
              double*, const int*, double*, const int*, int*, std::size_t, std::size_t, std::size_t);
 void dpotrf_(const char*, const int*, double*, const int*, int*, std::size_t);
 void dpotri_(const char*, const int*, double*, const int*, int*, std::size_t);
-void dgeqrt_(const int*, const int*, const int*, double*, const int*, double*, const int*, double*, int*);
+void dtpqrt_(const int*, const int*, const int*, const int*, double*, const int*, double*, const int*, double*,
+             const int*, double*, int*);
 }
 // NOLINTEND(readability-identifier-naming)
 
@@ -69,15 +70,15 @@ std::optional<Matrix<double>> invert(MatrixView<const double> symmetric) {
     return a;
 }
 
-// `dgeqrt` factors its panels recursively, where `dgeqrf` goes a column at a time.
-void reduce_to_lower(MatrixView<double> a) {
-    const Index panel = std::min<Index>(a.rows, 64);
-    Matrix<double> block_factors(a.rows, panel);
-    Matrix<double> work(a.rows, panel);
+Triangle::Triangle(Index side)
+    : lower_(backend::zeros<double>(side, side)), panels_(2 * side, std::min(side, Index{32})) {}
+
+void Triangle::absorb(MatrixView<double> columns) {
+    const Extent side(lower_.rows());
+    const Extent panel(panels_.columns());
     int info = 0;
-    dgeqrt_(Extent(a.columns), Extent(a.rows), Extent(panel), a.data, Extent(a.stride), block_factors.data(),
-            Extent(panel), work.data(), &info);
-    for (Index i = 0; i < a.rows; ++i) std::fill_n(&a(i, i) + 1, a.rows - 1 - i, 0.0);
+    dtpqrt_(Extent(columns.columns), side, Extent(0), panel, lower_.data(), side, columns.data, Extent(columns.stride),
+            panels_.data(), panel, &panels_(lower_.rows(), 0), &info);
 }
 
 }  // namespace lowdim::cpu::lapack

@@ -29,8 +29,20 @@ private:
 /// The inverse, if the matrix is positive definite.
 std::optional<Matrix<double>> invert(MatrixView<const double> symmetric);
 
-/// Replaces the first `a.rows` columns of `a` by L, where a = LQ, with zeros above the diagonal. It overwrites the
-/// rest.
-void reduce_to_lower(MatrixView<double> a);
+/// L, where A = LQ, for a matrix A that arrives a few columns at a time.
+class Triangle {
+public:
+    explicit Triangle(Index side);
+
+    /// Overwrites `columns`.
+    void absorb(MatrixView<double> columns);
+
+    /// With zeros above the diagonal.
+    Matrix<double>& lower() { return lower_; }
+
+private:
+    Matrix<double> lower_;
+    Matrix<double> panels_;  ///< LAPACK's block reflectors, and its scratch
+};
 
 }  // namespace lowdim::cpu::lapack

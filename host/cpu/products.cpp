@@ -70,13 +70,13 @@ Matrix<double> gram_of(MatrixView<const T> rows, const ScaledRows& z, int thread
     return gram;
 }
 
-/// Scales the block into the columns of `out`.
+/// Scales the rows into the columns of `out`.
 template <Real T>
-void scale_transposed(ScaledTiles<double>& tiles, MatrixView<const T> block, MatrixView<double> out) {
+void scale_transposed(ScaledTiles<double>& tiles, int worker, MatrixView<const T> rows, MatrixView<double> out) {
     constexpr Index kRows = 32;
-    tiles.share(block.rows, kRows, [&](int worker, Index first_row, Index length) {
+    for_each_piece(0, rows.rows, kRows, [&](Index first_row, Index length) {
         tiles.for_each_panel([&](Index first, Index count) {
-            const MatrixView<double> tile = tiles.tile(worker, block.slice_rows(first_row, length), first, count);
+            const MatrixView<double> tile = tiles.tile(worker, rows.slice_rows(first_row, length), first, count);
             for (Index j = 0; j < count; ++j) {
                 for (Index i = 0; i < length; ++i) out(first + j, first_row + i) = tile(i, j);
             }
@@ -84,35 +84,52 @@ void scale_transposed(ScaledTiles<double>& tiles, MatrixView<const T> block, Mat
     });
 }
 
-/// The triangle so far and the next stretch of the long side lie side by side, and are reduced to the next triangle.
+/// Each worker reduces its share of the long side to a triangle of its own, a stretch at a time, with serial LAPACK.
+/// The first then absorbs the others.
 template <Real T>
 Matrix<double> triangle_of(const Rows<T>& rows, const ScaledRows& z, int threads) {
+    constexpr Index kStretch = 1024;
     const Index side = std::min(rows.view.rows, rows.view.columns);
     const Index length = std::max(rows.view.rows, rows.view.columns);
-    const Index stretch = std::min(length, std::max(3 * side, kLongestSum));
-    ScaledTiles<double> tiles(z.scaling, rows.view.rows, threads);
-    Matrix<double> work = backend::zeros<double>(side, side + stretch);
-    const auto incoming = [&](Index count) { return work.view().slice_columns(side, count); };
-    const auto reduce = [&](Index done, Index count) {
-        z.report(done, length);
+    // A triangle more repays its memory and its merging only if it stands for several times its side.
+    ScaledTiles<double> tiles(z.scaling, rows.view.rows,
+                              static_cast<int>(std::clamp<Index>(length / side / 4, 1, threads)));
+    std::vector<lapack::Triangle> triangles;
+    for (int worker = 0; worker < tiles.workers(); ++worker) triangles.emplace_back(side);
+    // Padded, so that its rows lie in different cache sets.
+    Matrix<double> stretches(tiles.workers() * side, std::min(kStretch, length) + 8);
+
+    const auto absorb_with_all_threads = [&](MatrixView<double> columns) {
         const blas::Threads scope(workers_for(side * side, threads));
-        lapack::reduce_to_lower(work.view().slice_columns(0, side + count));
+        triangles.front().absorb(columns);
     };
 
+    // `fill(worker, first, stretch)` gives the part of the long side that starts at `first`.
+    const auto reduce = [&](Index done, Index count, const auto& fill) {
+        for_each_piece(0, count, 8 * kStretch * tiles.workers(), [&](Index begin, Index round) {
+            z.report(done + begin, length);
+            tiles.share(round, kStretch, [&](int worker, Index first, Index size) {
+                const MatrixView<double> stretch =
+                    stretches.view().slice_rows(worker * side, side).slice_columns(0, size);
+                fill(worker, begin + first, stretch);
+                if (tiles.workers() > 1) return triangles[worker].absorb(stretch);
+                absorb_with_all_threads(stretch);
+            });
+        });
+    };
     if (z.is_wide()) {
-        for_each_piece(0, length, stretch, [&](Index first, Index count) {
-            scale_panel(tiles.scaling(), rows.view, first, incoming(count), threads);
-            reduce(first, count);
+        reduce(0, length, [&](int, Index first, MatrixView<double> stretch) {
+            scale_panel(tiles.scaling(), rows.view, first, stretch, 1);
         });
     } else {
         for_each_block(rows, [&](MatrixView<const T> block, Index done) {
-            for_each_piece(0, block.rows, stretch, [&](Index first, Index count) {
-                scale_transposed(tiles, block.slice_rows(first, count), incoming(count));
-                reduce(done + first, count);
+            reduce(done, block.rows, [&](int worker, Index first, MatrixView<double> stretch) {
+                scale_transposed(tiles, worker, block.slice_rows(first, stretch.columns), stretch);
             });
         });
     }
-    return backend::copy_as<double>(work.view().slice_columns(0, side));
+    for (int worker = 1; worker < tiles.workers(); ++worker) absorb_with_all_threads(triangles[worker].lower());
+    return std::move(triangles.front().lower());
 }
 
 class Products final : public backend::Products {

@@ -17,6 +17,13 @@ LOWDIM_PORTABLE int not_finite(T value) {
     return static_cast<int>(!(std::abs(value) <= std::numeric_limits<T>::max()));
 }
 
+/// The processor finds a long row's pattern by itself, but a short piece of one is over before it has.
+template <Real T>
+LOWDIM_PORTABLE void prefetch(const T* row, Index columns) {
+    constexpr Index kLine = 64 / sizeof(T);
+    for (Index j = 0; j < std::min(columns, 64 * kLine); j += kLine) __builtin_prefetch(row + j);
+}
+
 /// `source(i)` points to what goes into row i of `out`.
 template <Direction Way, Real Out, class Source>
 LOWDIM_VECTORIZED bool scale_loop(const ScalingArrays& scaling, Index first_column, Index rows, const Source& source,
@@ -29,6 +36,7 @@ LOWDIM_VECTORIZED bool scale_loop(const ScalingArrays& scaling, Index first_colu
     for (Index i = 0; i < rows; ++i) {
         const auto* from = source(i);
         Out* to = &out(i, 0);
+        if (i + 2 < rows) prefetch(source(i + 2), out.columns);
 #pragma omp simd reduction(| : found)
         for (Index j = 0; j < out.columns; ++j) {
             const auto value =
