@@ -95,6 +95,7 @@ Data make_data(const DataSpec& spec) {
 
 Data read_data(const std::vector<std::filesystem::path>& files, const ReadOptions& options) {
     Table table = read_table(files, options);
+    for (const std::string& note : table.notes) fmt::print(stderr, "{}\n", note);
     for (const std::string& warning : table.warnings) fmt::print(stderr, "warning: {}\n", warning);
     const auto varies = [](const auto& x) {
         for (Index i = 1; i < x.rows(); ++i) {

@@ -89,19 +89,7 @@ Measurement sum_up(Contender& contender) {
     return measurement;
 }
 
-}  // namespace
-
-std::string_view name_of(Side side) {
-    return std::array{"cpu", "gpu", "gpu_from_host", "gpu_alternative", "bare"}[static_cast<int>(side)];
-}
-
-double Result::error() const {
-    double largest = 0;
-    for (const auto& [side, measurement] : sides) largest = std::max(largest, measurement.error.value_or(0));
-    return largest;
-}
-
-Result measure(const Entry& entry, const Data& data, Index count, const Machine& machine, int repeats) {
+Result measure_all(const Entry& entry, const Data& data, Index count, const Machine& machine, int repeats) {
     Result result{&entry, data.name, {data.rows(), data.columns(), count}, data.dtype()};
     try {
         const Workload workload = entry.make(data, count);
@@ -123,6 +111,28 @@ Result measure(const Entry& entry, const Data& data, Index count, const Machine&
         result.failure = error.what();
     }
     return result;
+}
+
+}  // namespace
+
+std::string_view name_of(Side side) {
+    return std::array{"cpu", "gpu", "gpu_from_host", "gpu_alternative", "bare"}[static_cast<int>(side)];
+}
+
+double Result::error() const {
+    double largest = 0;
+    for (const auto& [side, measurement] : sides) largest = std::max(largest, measurement.error.value_or(0));
+    return largest;
+}
+
+Result measure(const Entry& entry, const Data& data, Index count, const Machine& machine, int repeats) {
+    Result result = measure_all(entry, data, count, machine, repeats);
+    if (result.failure.empty() || !machine.gpu || !machine.times_cpu) return result;
+    Machine without_gpu = machine;
+    without_gpu.gpu.reset();
+    Result on_cpu = measure_all(entry, data, count, without_gpu, repeats);
+    if (on_cpu.failure.empty()) on_cpu.failure = "on the GPU: " + result.failure;
+    return on_cpu;
 }
 
 }  // namespace bench

@@ -39,7 +39,7 @@ struct Result {
     Dtype dtype = Dtype::f32;
     double tolerance = 0;
     std::map<Side, Measurement> sides{};
-    std::string failure{};  ///< what was thrown, if it could not be run
+    std::string failure{};  ///< what was thrown; if by the GPU alone, the CPU still has its sides
 
     const Measurement* find(Side side) const { return sides.contains(side) ? &sides.at(side) : nullptr; }
     double error() const;

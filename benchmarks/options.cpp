@@ -71,6 +71,8 @@ void add_data(CLI::App& app, Options& options) {
         ->delimiter(',')
         ->allow_extra_args(false)
         ->needs(files);
+    add_choice<Missing>(app, "--missing", options.read.missing, "For its empty and NA cells [error]",
+                        {{"error", Missing::error}, {"drop", Missing::drop}, {"mean", Missing::mean}});
 }
 
 void add_running(CLI::App& app, Options& options) {

@@ -80,6 +80,10 @@ def compare(job: Job, repeats: int, gpu_only: bool) -> None:
     result = job.result
     data = f"{result['rows']} × {result['columns']} {result['dtype']}, {result['data']}"
     result["peers"] = []
+    if result["failure"]:
+        print_line(job.workload, "", "lowdim", data, result, result)
+    if "gpu" not in result and (streamed := result.get("gpu_from_host")):  # the peers need resident data
+        print_line(job.workload, "gpu", "lowdim", f"{data}, from the host", streamed, streamed)
     for side in (side for side in ("cpu", "gpu") if side in result):
         print_line(job.workload, side, "lowdim", data, result[side], result[side])
         for peer in [] if gpu_only and side == "cpu" else measure_peers(job, side, repeats):
@@ -116,7 +120,8 @@ def parse_options() -> tuple[argparse.Namespace, list[str]]:
     parser.add_argument("--gpu-only", action="store_true", help="leave out the CPU's peers")
     parser.add_argument("--bin", type=Path, default=Path(__file__).parents[1] / "build/bin", help="lowdim's programs")
     parser.add_argument("-o", "--output", type=Path, help="write all the results as JSON, for plot.py")
-    passed_on = ["device", "threads", "dtype", "data", "label", "drop"]
+    parser.add_argument("-k", help="as for lowdim-bench")
+    passed_on = ["device", "threads", "dtype", "data", "label", "drop", "missing"]
     for name in passed_on:
         parser.add_argument(f"--{name}", help="as for lowdim-bench")
     options = parser.parse_args()
@@ -128,15 +133,14 @@ def parse_options() -> tuple[argparse.Namespace, list[str]]:
         parser.error(f"{options.output} is in no existing folder")
     if (options.device or "").startswith("cuda:"):  # so that the peers take that card too
         index = options.device.removeprefix("cuda:")
+        if not index.isdecimal():
+            parser.error(f"--device is '{options.device}', but must be all, cpu, cuda or cuda:N")
         visible = os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",")
         renumbered = dict(zip(map(str, range(len(visible))), visible, strict=True))
         os.environ["CUDA_VISIBLE_DEVICES"] = renumbered.get(index, "") if visible != [""] else index
         options.device = "cuda"
-    return options, [
-        f"--{name}={value}"
-        for name in ["suite", "repeats", *passed_on]
-        if (value := getattr(options, name)) is not None
-    ]
+    flags = {name: f"--{name}=" for name in ["suite", "repeats", *passed_on]} | {"k": "-k"}
+    return options, [f"{flag}{value}" for name, flag in flags.items() if (value := getattr(options, name)) is not None]
 
 
 def main() -> int:
@@ -160,7 +164,7 @@ def main() -> int:
             with limiter.threadpool_limits(job.threads) if limiter else nullcontext():
                 compare(job, options.repeats, options.gpu_only)
 
-        usual_data = not (options.data or options.dtype)
+        usual_data = not (options.data or options.dtype or options.k)
         result["targets"] = list(targets.verdicts(options.suite, result, machine)) if usual_data else []
         for verdict in result["targets"]:
             print_verdict(verdict)

@@ -91,7 +91,7 @@ def sweeps(report: Record) -> dict[tuple[str, str], list[Record]]:
     for varied, fixed in (("rows", "columns"), ("columns", "rows")):
         groups = defaultdict(list)
         for result in sorted(report["results"], key=lambda result: result[varied]):
-            if not result["failure"]:
+            if any(side in result for side in SIDES):
                 groups[f"{result['workload']}, {result[fixed]:,} {fixed}", varied].append(result)
         if found := {key: results for key, results in groups.items() if len(results) > 1}:
             return found
@@ -106,13 +106,14 @@ def draw_scaling(report: Record) -> Figure:
     figure.suptitle(hardware(report), fontsize=10)
     for place, ((title, varied), results) in enumerate(found.items(), 1):
         axes = figure.add_subplot(down, across, place, title=title, xlabel=varied, ylabel="ms")
-        sizes = [result[varied] for result in results]
-        times = {side: [1000 * result[side]["seconds"] for result in results] for side in SIDES if side in results[0]}
-        for side, milliseconds in times.items():
+        for side in SIDES:
+            if not (runs := [result for result in results if side in result]):  # a sweep may outgrow the GPU
+                continue
+            sizes = [run[varied] for run in runs]
             label = SIDES[side]
             color = f"C{list(SIDES).index(side)}"
-            if side != "cpu" and "cpu" in times:
-                size = crossover(sizes, [cpu / gpu for cpu, gpu in zip(times["cpu"], milliseconds, strict=True)])
+            if side != "cpu" and "cpu" in runs[0]:
+                size = crossover(sizes, [run["cpu"]["seconds"] / run[side]["seconds"] for run in runs])
                 label += (
                     ": does not win"
                     if size is None
@@ -123,7 +124,7 @@ def draw_scaling(report: Record) -> Figure:
                 print(f"{title}: {label}")
                 if size is not None and size > sizes[0]:
                     axes.axvline(size, color=color, linestyle=":")
-            axes.loglog(sizes, milliseconds, "o-", color=color, label=label)
+            axes.loglog(sizes, [1000 * run[side]["seconds"] for run in runs], "o-", color=color, label=label)
         axes.xaxis.set_minor_formatter(NullFormatter())
         axes.legend(fontsize=8)
     return figure

@@ -38,6 +38,7 @@ std::string share_of_ceiling(const StageTime& stage, const Machine& machine) {
 }
 
 std::string verdict(const Result& result, const Measurement& main, const Machine& machine) {
+    if (!result.failure.empty()) return "FAILED " + result.failure;
     if (!result.right()) return fmt::format("WRONG: the error is over {:.0e}", result.tolerance);
     const StageTime longest = std::ranges::max(main.stages, {}, &StageTime::seconds);
     return longest.name + share_of_ceiling(longest, machine);
@@ -57,7 +58,7 @@ struct Line {
         fmt::print("{:<16}{:<38}", workload, data);
         if (machine.times_cpu) fmt::print("{:>12}{:>7}{:>6}{:>7}", cpu[0], cpu[1], cpu[2], cpu[3]);
         if (machine.gpu) fmt::print("{:>12}{:>12}{:>7}{:>6}", gpu[0], gpu[1], gpu[2], gpu[3]);
-        if (machine.times_cpu && machine.gpu) fmt::print("{:>9}", speed_up);
+        if (machine.times_cpu && machine.gpu) fmt::print("{:>11}", speed_up);
         fmt::print("{:>7}  {}\n", error, remark);
     }
 };
@@ -106,7 +107,7 @@ void print_row(const Result& result, const Machine& machine, bool with_stages) {
     const std::string name(result.entry->name);
     const std::string data = fmt::format("{} × {} {}{} {:.13}", shape.rows, shape.columns, name_of(result.dtype),
                                          shape.count > 0 ? fmt::format(" k={}", shape.count) : "", result.data);
-    if (!result.failure.empty()) return fmt::print("{:<16}{:<38}  FAILED: {}\n", name, data, result.failure);
+    if (result.sides.empty()) return fmt::print("{:<16}{:<38}  FAILED: {}\n", name, data, result.failure);
 
     const Measurement* cpu = result.find(Side::cpu);
     const Measurement* resident = result.find(Side::gpu);
@@ -116,7 +117,7 @@ void print_row(const Result& result, const Machine& machine, bool with_stages) {
          data,
          {with_spread(cpu), first_call(cpu), megabytes(cpu), ratio(cpu, result.find(Side::bare))},
          {with_spread(resident), with_spread(from_host), first_call(gpu), megabytes(gpu)},
-         ratio(cpu, gpu),
+         ratio(cpu, gpu) + (resident == nullptr && from_host != nullptr ? " host" : ""),
          fmt::format("{:.0e}", result.error()),
          verdict(result, gpu != nullptr ? *gpu : result.sides.at(Side::cpu), machine)}
         .print(machine);

@@ -32,6 +32,7 @@ def torch(seconds, error):
 
 assert outcomes("zscale", gpu={"seconds": 0.008}) == [(0.5, False)]
 assert outcomes("gaussian", gpu={"seconds": 0.042}, count=1000) == [(0.952381, True)]
+assert outcomes("zscale", gpu_from_host={"seconds": 1}) == [(None, None)]
 assert outcomes("sgd", gpu={"seconds": 1}) == [(None, None)]
 
 ours = {"gpu": {"seconds": 0.05, "error": 1e-8}}

@@ -109,14 +109,14 @@ GPU = [
 
 
 def verdicts(suite: str, result: Record, machine: Record) -> Iterator[Record]:
-    """A figure is None where a peer that it needs is missing."""
+    """A figure is None where a peer or a run that it needs is missing, as when the GPU cannot hold the data."""
     side, targets = {"full": ("cpu", CPU), "large": ("gpu", GPU)}.get(suite, ("", []))
     for target in targets:
-        if target.workload != result["workload"] or side not in result:
+        if target.workload != result["workload"] or not machine.get(side):
             continue
         bound = f"at least {target.least}" if target.least else f"at most {target.most}"
         try:
-            figure = target.figure(result, machine[side]["ceilings"])
+            figure = target.figure(result, machine[side]["ceilings"]) if side in result else None
             reached = None if figure is None else (target.least or 0) <= figure <= (target.most or figure)
         except LessAccurateError as error:
             figure, reached, bound = error.args[0], False, f"{bound} at no larger an error"
