@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp ../report/*.cpp)
 add_executable(lowdim_cli ${sources})
 set_target_properties(lowdim_cli PROPERTIES OUTPUT_NAME lowdim)
 target_include_directories(lowdim_cli PRIVATE ..)

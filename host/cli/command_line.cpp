@@ -7,22 +7,26 @@ CLI::App* add_analyze(CLI::App& parent, AnalyzeCommand& command, Settings& setti
     CLI::App& app = *parent.add_subcommand(
         "analyze",
         "Find a data set's intrinsic dimension, from its spectrum, by growing a network, and from its neighbours");
-    app.add_option("DATA", command.files,
-                   "CSV, .npy or IDX files, gzipped or not, to be stacked [a generated example of rank 5]")
+    app.add_option(
+           "DATA", command.input.files,
+           "CSV, .npy or IDX files, gzipped or not, to be stacked; - is standard input [a generated example of rank 5]")
         ->type_name("");
     add_network(app, command.network);
-    add_reading(app, command.read);
+    add_report(app, command.report);
+    add_reading(app, command.input);
     add_settings(app, settings);
     app.footer(
         "Examples:\n"
         "  lowdim analyze\n"
-        "  lowdim analyze isolet.data.gz --label last --max-nodes 64\n"
+        "  lowdim analyze isolet.data.gz --label last --max-nodes 64 --report isolet.html\n"
         "  lowdim analyze data.npy --split 70/15/15 --device cuda --json");
     return &app;
 }
 
 void add_data(CLI::App& app, std::vector<std::filesystem::path>& files) {
-    app.add_option("DATA", files, "CSV, .npy or IDX files, gzipped or not, to be stacked")->type_name("")->required();
+    app.add_option("DATA", files, "CSV, .npy or IDX files, gzipped or not, to be stacked; - is standard input")
+        ->type_name("")
+        ->required();
 }
 
 void add_model(CLI::App& app, std::filesystem::path& model) {
@@ -47,11 +51,12 @@ CLI::App* add_fit(CLI::App& parent, FitCommand& command, Settings& settings) {
         CLI::App& app = *methods.add_subcommand(name, help)->preparse_callback([&command, method](std::size_t) {
             command.method = method;
         });
-        add_data(app, command.files);
+        add_data(app, command.input.files);
         app.add_option("-m,--model", command.model, "Save the model, in the safetensors format")->type_name("FILE");
         app.add_option("-o,--output", command.scores, "Write the data's scores, as .npy or .csv")->type_name("FILE");
         add_own(app);
-        add_reading(app, command.read);
+        add_report(app, command.report);
+        add_reading(app, command.input);
         add_settings(app, settings);
     };
     const auto accept_scale = [](CLI::App& app) {
@@ -85,11 +90,11 @@ CLI::App* add_fit(CLI::App& parent, FitCommand& command, Settings& settings) {
 CLI::App* add_transform(CLI::App& parent, MapCommand& command, Settings& settings) {
     CLI::App& app = *parent.add_subcommand("transform", "Turn data into a saved model's scores");
     add_model(app, command.model);
-    add_data(app, command.files);
+    add_data(app, command.input.files);
     app.add_option("-o,--output", command.output, "Write the scores, as .npy or .csv")->type_name("FILE");
     app.add_option("--errors", command.errors, "Write each row's squared reconstruction error, likewise")
         ->type_name("FILE");
-    add_reading(app, command.read);
+    add_reading(app, command.input);
     add_settings(app, settings);
     app.footer("Example:\n  lowdim transform pca.safetensors new.csv -o scores.csv");
     return &app;
@@ -99,9 +104,9 @@ CLI::App* add_inverse(CLI::App& parent, MapCommand& command, Settings& settings)
     CLI::App& app = *parent.add_subcommand("inverse", "Turn a saved model's scores back into data");
     app.preparse_callback([&command](std::size_t) { command.inverse = true; });
     add_model(app, command.model);
-    app.add_option("SCORES", command.files, "Files of scores, to be stacked")->type_name("")->required();
+    app.add_option("SCORES", command.input.files, "Files of scores, to be stacked")->type_name("")->required();
     app.add_option("-o,--output", command.output, "Write the data, as .npy or .csv")->type_name("FILE")->required();
-    add_reading(app, command.read);
+    add_reading(app, command.input);
     add_settings(app, settings);
     app.footer("Example:\n  lowdim inverse pca.safetensors scores.csv -o restored.csv");
     return &app;
@@ -177,6 +182,7 @@ std::variant<Invocation, int> parse_command_line(int count, const char* const* a
     app.failure_message(describe_failure);
 
     Settings settings;
+    settings.command_line = fmt::format("lowdim {}", fmt::join(arguments + std::min(count, 1), arguments + count, " "));
     AnalyzeCommand analyze;
     FitCommand fit;
     MapCommand map;

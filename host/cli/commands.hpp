@@ -17,12 +17,24 @@ struct Settings {
     int threads = 0;
     bool json = false;
     bool quiet = false;
+    std::string command_line;  ///< as it was typed
+};
+
+struct Input {
+    std::vector<std::filesystem::path> files;
+    ReadOptions read;
+    std::optional<std::size_t> memory;  ///< the budget, of which the table gets a share
+};
+
+struct ReportOptions {
+    std::optional<std::filesystem::path> path;
+    std::vector<Index> image;
 };
 
 struct AnalyzeCommand {
-    std::vector<std::filesystem::path> files;
-    ReadOptions read;
+    Input input;
     NetworkOptions network;
+    ReportOptions report;
 };
 
 struct PcaFit {
@@ -38,18 +50,17 @@ struct FitCommand {
     NetworkOptions network;
     ProjectionOptions projection;
     LleOptions lle;
-    std::vector<std::filesystem::path> files;
-    ReadOptions read;
+    Input input;
     std::optional<std::filesystem::path> model;
     std::optional<std::filesystem::path> scores;
+    ReportOptions report;
 };
 
 /// `transform` or `inverse`.
 struct MapCommand {
     bool inverse = false;
     std::filesystem::path model;
-    std::vector<std::filesystem::path> files;
-    ReadOptions read;
+    Input input;
     std::optional<std::filesystem::path> output;
     std::optional<std::filesystem::path> errors;
 };

@@ -4,6 +4,8 @@
 #include "cli/job.hpp"
 #include "cli/model_output.hpp"
 #include "cli/outputs.hpp"
+#include "cli/report_output.hpp"
+#include "cli/row_output.hpp"
 
 namespace lowdim::cli {
 namespace {
@@ -21,9 +23,13 @@ void check_options(const FitCommand& command) {
     check(command.projection);
     check(command.lle);
 
-    Outputs outputs(command.files);
+    if (command.method == Method::lle && command.input.memory)
+        throw InvalidArgument("LLE needs all the rows at once, so it takes no `memory`");
+
+    Outputs outputs(command.input.files);
     outputs.add(command.model);
-    outputs.add_matrix(command.scores);
+    outputs.add(command.report.path);
+    outputs.add_rows(command.scores, command.input.read.missing);
 }
 
 double projection_operations(const FitCommand& command, const Samples& samples) {
@@ -58,14 +64,10 @@ double operations(const FitCommand& command, const Samples& samples) {
 Pca fit_in_batches(const Job& job, PcaOptions options, Index batch_size) {
     const ProgressCallback progress = std::exchange(options.progress, {});
     IncrementalPca accumulator(job.device, options);
-    const auto feed = [&](const auto& values) {
-        while (accumulator.rows() < values.rows()) {
-            progress({"moments", accumulator.rows(), values.rows()});
-            accumulator.partial_fit(
-                values.view().slice_rows(accumulator.rows(), std::min(batch_size, values.rows() - accumulator.rows())));
-        }
-    };
-    std::visit(feed, job.table.values);
+    for_each_block(job.samples(), batch_size, [&](const auto& batch, Index first) {
+        progress({"moments", first, job.samples().rows()});
+        accumulator.partial_fit(batch);
+    });
     return accumulator.fit();
 }
 
@@ -87,15 +89,16 @@ AnyModel fit(const FitCommand& command, const Job& job, const Settings& settings
 }
 
 /// An embedding holds what a transform of its training rows would give, which saves the search.
-void write_training_scores(const AnyModel& model, Job& job, const std::filesystem::path& path,
-                           const Settings& settings) {
+void write_training_scores(const AnyModel& model, const Job& job, const std::filesystem::path& path,
+                           RowOutputs& outputs) {
     const auto* lle = std::get_if<Lle>(&model);
-    if (lle == nullptr) return job.write_scores(model, path, settings);
-    job.write_mapped(path, settings, [&]<Real T>(const Matrix<T>&, const ProgressCallback&) {
-        Matrix<T> scores(lle->rows(), lle->n_components());
-        std::copy_n(lle->embedding().data, scores.rows() * scores.columns(), scores.data());
-        return scores;
-    });
+    if (lle == nullptr) return outputs.write_scores(model, job.table.column_names, path);
+    outputs.write(path, lle->n_components(), job.samples().dtype(), score_names(model, {}),
+                  [&]<Real T>(MatrixView<const T> block, Index first, const ProgressCallback&) {
+                      Matrix<T> scores(block.rows, lle->n_components());
+                      std::copy_n(&lle->embedding()(first, 0), scores.rows() * scores.columns(), scores.data());
+                      return scores;
+                  });
 }
 
 /// The model is sound even if this fails.
@@ -110,28 +113,34 @@ Distortion measure(const RandomProjection& projection, Job& job) try {
 
 void run(const FitCommand& command, const Settings& settings) {
     check_options(command);
-    Job job = Job::start(
-        settings, [&] { return read_with_progress(command.files, command.read, settings); },
-        [&](const Samples& samples) { return operations(command, samples); });
+    Input input = command.input;
+    if (command.method == Method::lle) input.read.memory = SIZE_MAX;
+    Job job = Job::start(settings, input, [&](const Samples& samples) { return operations(command, samples); });
+    ReportOutput report(command.report, input, job, settings);
     const AnyModel model = timed(job.seconds.fit, [&] { return fit(command, job, settings); });
     job.warn(warnings_of(model));
+    const auto* pca = std::get_if<Pca>(&model);
+    if (command.method == Method::network || (pca != nullptr && pca->solver() != PcaSolver::randomized))
+        job.check_matrices_fit();
     double measuring = 0;
     const auto* projection = std::get_if<RandomProjection>(&model);
     const Distortion distortion =
         projection != nullptr ? timed(measuring, [&] { return measure(*projection, job); }) : Distortion();
 
+    // The model comes last, since it alone appears at once: a failure before then replaces no older file.
+    RowOutputs scores(job, settings);
+    if (command.scores) write_training_scores(model, job, *command.scores, scores);
+    report.write(model, distortion);
     if (command.model) {
-        timed(job.seconds.write, [&] {
-            std::visit([&](const auto& typed) { save(typed, *command.model, {job.table.column_names}); }, model);
-        });
+        const SaveOptions columns{job.table.column_names, job.table.fill_values};
+        timed(job.seconds.write,
+              [&] { std::visit([&](const auto& typed) { save(typed, *command.model, columns); }, model); });
         print_note(settings, "saved the model to " + command.model->string());
     }
-    if (command.scores) {
-        write_training_scores(model, job, *command.scores, settings);
-        print_note(settings, "wrote the scores to " + command.scores->string());
-    }
-    if (!command.model && !command.scores)
-        print_note(settings, "nothing is written: -m saves the model, and -o the scores");
+    scores.commit();
+    report.commit();
+    if (!command.model && !command.scores && !command.report.path)
+        print_note(settings, "nothing is written: -m saves the model, -o the scores, and --report a page");
 
     if (settings.json) {
         Json result = job.to_json();

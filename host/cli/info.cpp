@@ -33,6 +33,7 @@ void run(const InfoCommand& command, const Settings& settings) {
         Json result{{"format_version", saved.format_version()}, {"warnings", warnings}};
         result.update(to_json(model));
         if (!saved.column_names().empty()) result["column_names"] = saved.column_names();
+        if (!saved.fill_values().empty()) result["fill_values"] = saved.fill_values();
         print_json(result);
         return;
     }

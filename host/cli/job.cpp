@@ -6,15 +6,24 @@
 
 namespace lowdim::cli {
 
-Job Job::start(const Settings& settings, const std::function<Table()>& load,
-               const std::function<double(const Samples&)>& operations) {
+Job Job::start(const Settings& settings, const Input& input, const std::function<double(const Samples&)>& operations,
+               const std::function<Table()>& load) {
     std::optional<Device> device;
     if (settings.device != "auto") device = open_device(settings, 0);
+    const std::size_t memory = input.memory.value_or(free_host_memory());
     Seconds seconds;
-    Table table = timed(seconds.read, load);
-    if (!device) device = open_device(settings, operations(table.values));
+    Table table = timed(seconds.read, [&] {
+        if (load) return load();
+        ProgressBar bar(settings);
+        ReadOptions options = input.read;
+        options.memory = options.memory.value_or(memory / 2);  // results take a quarter, and scratch the rest
+        options.progress = bar.callback();
+        return read_table(input.files, options);
+    });
+    for (const std::string& note : table.notes) print_note(settings, with_flags(note));
+    if (!device) device = open_device(settings, operations(table.samples()));
 
-    Job job{std::move(table), *device, seconds};
+    Job job{std::move(table), *device, seconds, memory};
     job.warn(job.device.info().warnings);
     job.warn(job.table.warnings);
     return job;
@@ -24,10 +33,13 @@ void Job::warn(const std::vector<std::string>& messages) {
     for (const std::string& message : messages) warnings.push_back(with_flags(message));
 }
 
-void Job::write_scores(const AnyModel& model, const std::filesystem::path& path, const Settings& settings) {
-    write_mapped(path, settings, [&](const auto& values, const ProgressCallback& progress) {
-        return std::visit([&](const auto& typed) { return typed.transform(device, values, progress); }, model);
-    });
+void Job::check_matrices_fit() {
+    constexpr double kMatrices = 8;
+    const Index side = std::min(samples().rows(), samples().columns());
+    const double bytes = kMatrices * sizeof(double) * static_cast<double>(side * side);
+    if (bytes <= static_cast<double>(memory)) return;
+    warn({fmt::format("an exact fit holds matrices of {0} × {0}, which take about {1:.0f} MB and so exceed `memory`",
+                      side, bytes / 1e6)});
 }
 
 Json Job::to_json() const {
@@ -36,6 +48,9 @@ Json Job::to_json() const {
         {"columns", samples().columns()},
         {"dtype", samples().dtype() == Dtype::f32 ? "f32" : "f64"},
         {"device", device.info().id},
+        {"streamed", table.streamed()},
+        {"carried", table.tags.names},
+        {"missing", {{"cells", table.missing_cells}, {"rows", table.incomplete_rows}}},
         {"warnings", warnings},
         {"seconds",
          {{"read", seconds.read}, {"fit", seconds.fit}, {"transform", seconds.transform}, {"write", seconds.write}}}};
@@ -49,13 +64,6 @@ std::string Job::describe_data() const {
 void Job::print_warnings() const {
     std::fflush(stdout);
     for (const std::string& warning : warnings) print_warning(warning);
-}
-
-Table read_with_progress(const std::vector<std::filesystem::path>& files, ReadOptions options,
-                         const Settings& settings) {
-    ProgressBar bar(settings);
-    options.progress = bar.callback();
-    return read_table(files, options);
 }
 
 }  // namespace lowdim::cli

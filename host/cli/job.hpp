@@ -29,27 +29,16 @@ auto timed(double& seconds, const Work& work) {
 /// What every command that reads data has: the table, the device, its times and its warnings.
 struct Job {
     /// What is wrong with the device is said before a long file is read. `operations` is the work's size, for `auto`.
-    static Job start(const Settings& settings, const std::function<Table()>& load,
-                     const std::function<double(const Samples&)>& operations);
+    /// `load` makes the table, and by default reads the input.
+    static Job start(const Settings& settings, const Input& input,
+                     const std::function<double(const Samples&)>& operations, const std::function<Table()>& load = {});
 
-    Samples samples() const { return table.values; }
+    Samples samples() const { return table.samples(); }
 
     void warn(const std::vector<std::string>& messages);
 
-    /// Writes what `map(values, progress)` makes of the table's values.
-    template <class Map>
-    void write_mapped(const std::filesystem::path& path, const Settings& settings, const Map& map) {
-        const auto map_and_write = [&](const auto& values) {
-            const auto result = timed(seconds.transform, [&] {
-                ProgressBar bar(settings);
-                return map(values, bar.callback());
-            });
-            timed(seconds.write, [&] { write_matrix(path, result); });
-        };
-        std::visit(map_and_write, table.values);
-    }
-
-    void write_scores(const AnyModel& model, const std::filesystem::path& path, const Settings& settings);
+    /// Warns if the matrices of an exact fit, which no streaming makes smaller, exceed the budget.
+    void check_matrices_fit();
 
     /// The keys that all such commands print.
     Json to_json() const;
@@ -63,6 +52,7 @@ struct Job {
     Table table;
     Device device;
     Seconds seconds;
+    std::size_t memory;  ///< the budget
     std::vector<std::string> warnings{};
 };
 
@@ -72,8 +62,5 @@ Options with_settings(Options options, const Settings& settings, ProgressBar& ba
     options.progress = bar.callback();
     return options;
 }
-
-Table read_with_progress(const std::vector<std::filesystem::path>& files, ReadOptions options,
-                         const Settings& settings);
 
 }  // namespace lowdim::cli

@@ -1,4 +1,5 @@
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstring>
 
@@ -7,6 +8,7 @@
 
 int main(int count, char** arguments) {
     using namespace lowdim::cli;
+    std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file sizes is an error like a full disk
     try {
         const auto parsed = parse_command_line(count, arguments);
         if (const int* status = std::get_if<int>(&parsed)) return *status;

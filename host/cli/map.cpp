@@ -1,28 +1,37 @@
 #include "cli/any_model.hpp"
-#include "cli/column_names.hpp"
 #include "cli/device_choice.hpp"
-#include "cli/job.hpp"
 #include "cli/outputs.hpp"
+#include "cli/row_output.hpp"
 
 namespace lowdim::cli {
 namespace {
 
 void check_outputs(const MapCommand& command) {
     if (!command.output && !command.errors) throw InvalidArgument("there is nothing to write: give -o, or --errors");
-    std::vector inputs = command.files;
+    std::vector inputs = command.input.files;
     inputs.push_back(command.model);
     Outputs outputs(inputs);
-    outputs.add_matrix(command.output);
-    outputs.add_matrix(command.errors);
+    outputs.add_rows(command.output, command.input.read.missing);
+    outputs.add_rows(command.errors, command.input.read.missing);
 }
 
-void check_columns(const MapCommand& command, const AnyModel& model, Index columns) {
-    const Index expected = command.inverse ? components_of(model) : columns_of(model);
-    if (columns == expected) return;
-    const bool may_be_label = !command.inverse && columns > expected;
-    throw DataError(fmt::format("the {} {} column{}, but {} takes {}{}", command.inverse ? "scores have" : "data has",
-                                columns, columns == 1 ? "" : "s", command.model.string(), expected,
-                                may_be_label ? "; repeat any `label` and `drop` that the fit was given" : ""));
+/// The means of new rows would make a row's scores depend on its batch, so missing values take those of the fit.
+std::vector<double> fill_values(const MapCommand& command, const SavedModel& saved) {
+    if (!saved.fill_values().empty() || command.input.read.missing != Missing::mean) return saved.fill_values();
+    if (!std::holds_alternative<Lle>(saved.model())) {
+        const auto model = saved.as<LinearModel>();
+        if (!model.mean().empty()) return {model.mean().begin(), model.mean().end()};
+    }
+    throw InvalidArgument(
+        fmt::format("{} holds no means to fill with; give `missing` mean to its fit", command.model.string()));
+}
+
+ExpectedColumns expected_columns(const MapCommand& command, const SavedModel& saved) {
+    const AnyModel& model = saved.model();
+    if (!command.inverse) return {columns_of(model), saved.column_names(), fill_values(command, saved)};
+    if (command.input.read.missing == Missing::mean)
+        throw InvalidArgument("a missing score cannot be filled; `missing` drop leaves its row out");
+    return {.count = components_of(model), .names = score_names(model, saved.column_names()), .names_required = false};
 }
 
 double operations(const MapCommand& command, const AnyModel& model, const Samples& samples) {
@@ -44,34 +53,29 @@ void run(const MapCommand& command, const Settings& settings) {
             fmt::format("{} is a locally linear embedding, which has no way back from scores to data{}",
                         command.model.string(), command.inverse ? "" : ", and so no `errors`"));
     }
-    const Index written_columns = command.inverse ? columns_of(model) : components_of(model);
-    Job job = Job::start(
-        settings, [&] { return read_with_progress(command.files, command.read, settings); },
-        [&](const Samples& samples) { return operations(command, model, samples); });
+    Input input = command.input;
+    input.read.expected = expected_columns(command, saved);
+    Job job = Job::start(settings, input, [&](const Samples& samples) { return operations(command, model, samples); });
     job.seconds.read += loading;
-    const Index rows = job.samples().rows();
-    check_columns(command, model, job.samples().columns());
-    if (!command.inverse) match_columns(saved.column_names(), job);
 
-    if (command.output) {
-        if (command.inverse) {
-            job.write_mapped(*command.output, settings, [&](const auto& scores, const ProgressCallback&) {
-                return saved.as<LinearModel>().inverse_transform(job.device, scores);
-            });
-        } else {
-            job.write_scores(model, *command.output, settings);
-        }
-        print_note(settings, fmt::format("wrote {} × {} to {}", rows, written_columns, command.output->string()));
+    RowOutputs outputs(job, settings);
+    if (command.output && command.inverse) {
+        outputs.write(*command.output, columns_of(model), job.samples().dtype(), saved.column_names(),
+                      [&](const auto& scores, Index, const ProgressCallback&) {
+                          return saved.as<LinearModel>().inverse_transform(job.device, scores);
+                      });
+    } else if (command.output) {
+        outputs.write_scores(model, saved.column_names(), *command.output);
     }
     if (command.errors) {
-        const std::vector errors = timed(job.seconds.transform, [&] {
-            return saved.as<LinearModel>().reconstruction_error(job.device, job.samples());
-        });
-        timed(job.seconds.write, [&] {
-            write_matrix(*command.errors, MatrixView<const double>{errors.data(), rows, 1});
-        });
-        print_note(settings, fmt::format("wrote {} errors to {}", rows, command.errors->string()));
+        outputs.write(
+            *command.errors, 1, Dtype::f64, {"error"}, [&](const auto& block, Index, const ProgressCallback&) {
+                Matrix<double> errors(block.rows, 1);
+                std::ranges::copy(saved.as<LinearModel>().reconstruction_error(job.device, block), errors.data());
+                return errors;
+            });
     }
+    outputs.commit();
     if (settings.json) {
         Json result = job.to_json();
         result["n_components"] = components_of(model);

@@ -1,5 +1,7 @@
 #include "cli/option_groups.hpp"
 
+#include <cmath>
+
 namespace lowdim::cli {
 namespace {
 
@@ -23,6 +25,26 @@ std::optional<char> to_delimiter(const std::string& text) {
     if (text == "tab" || text == "\\t") return '\t';
     if (text == "space") return ' ';
     return text.size() == 1 ? std::optional(text.front()) : std::nullopt;
+}
+
+/// K, M, G and T are powers of 1,024, with or without B or iB.
+std::optional<std::size_t> to_bytes(const std::string& text) {
+    const std::string lower = CLI::detail::to_lower(text);
+    const std::size_t unit = lower.find_first_of("kmgt");
+    if (unit == std::string::npos) return std::nullopt;
+    const std::string rest = lower.substr(unit + 1);
+    const double bytes = to_number<double>(lower.substr(0, unit)).value_or(0) *
+                         std::pow(1024, 1 + std::string_view("kmgt").find(lower[unit]));
+    const bool valid = (rest.empty() || rest == "b" || rest == "ib") && bytes >= 1 && bytes < 1e18;
+    return valid ? std::optional(static_cast<std::size_t>(bytes)) : std::nullopt;
+}
+
+std::optional<std::vector<Index>> to_image_shape(const std::string& text) {
+    std::vector<Index> shape;
+    for (const std::string& piece : CLI::detail::split(text, 'x'))
+        shape.push_back(to_number<std::uint16_t>(piece).value_or(0));
+    const bool valid = (shape.size() == 2 || (shape.size() == 3 && shape[2] == 3)) && std::ranges::min(shape) > 0;
+    return valid ? std::optional(shape) : std::nullopt;
 }
 
 std::optional<Keep> to_keep(const std::string& text) {
@@ -53,20 +75,38 @@ void add_settings(CLI::App& app, Settings& settings) {
     app.add_flag("-q,--quiet", settings.quiet, "Show no progress and no notes; warnings still show");
 }
 
-void add_reading(CLI::App& app, ReadOptions& read) {
+void add_reading(CLI::App& app, Input& input) {
+    ReadOptions& read = input.read;
     app.option_defaults()->group("Reading data (a COLUMN is a name, a number from 1, or 'last')");
-    app.add_option("--label", read.label, "The column that classifies the rows, and is no feature")
+    app.add_option("--label", read.label, "The column that classifies the rows: it is carried, and colours plots")
         ->type_name("COLUMN");
-    app.add_option("--drop", read.drop, "Columns to leave out")
-        ->type_name("COLUMN,")
-        ->delimiter(',')
-        ->allow_extra_args(false);
+    const auto add_columns = [&](const char* name, std::vector<std::string>& columns, const char* help) {
+        app.add_option(name, columns, help)->type_name("COLUMN,")->delimiter(',')->allow_extra_args(false);
+    };
+    add_columns("--drop", read.drop, "Columns to leave out");
+    add_columns("--carry", read.carry, "Columns that are no features, to copy to CSV output as text columns are");
+    add_choice<Missing>(app, "--missing", read.missing,
+                        "For empty and NA cells [error, or mean if the model's fit filled them]",
+                        {{"error", Missing::error}, {"drop", Missing::drop}, {"mean", Missing::mean}});
+    add_parsed(app, "--memory", "SIZE", input.memory,
+               "The budget for rows and results; larger data is streamed [what is free]", to_bytes,
+               "a size with a unit, such as 500M or 2G");
     add_dtype(app, read.dtype, "Precision [f64 for text and float64 files, else f32]");
     add_parsed(app, "--delimiter", "CHAR|tab|space", read.delimiter, "Between cells [worked out]", to_delimiter,
                "one character, 'tab' or 'space'");
     add_choice<char>(app, "--decimal", read.decimal, "The decimal mark [worked out]", {{".", '.'}, {",", ','}});
     add_choice<bool>(app, "--header", read.header, "Whether a line names the columns [worked out]",
                      {{"yes", true}, {"no", false}});
+    app.add_option("--encoding", read.encoding, "Of text, such as utf-16 or windows-1252 [utf-8]")->type_name("NAME");
+}
+
+void add_report(CLI::App& app, ReportOptions& report) {
+    app.option_defaults()->group("Report");
+    CLI::Option* page =
+        app.add_option("--report", report.path, "Write one self-contained page with plots")->type_name("FILE.html");
+    add_parsed(app, "--image", "HxW[x3]", report.image, "Show each row as a picture of this shape [an array's own]",
+               to_image_shape, "a height and a width, such as 28x28 or 32x32x3")
+        ->needs(page);
 }
 
 void add_network(CLI::App& app, NetworkOptions& network) {

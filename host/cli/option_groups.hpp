@@ -12,7 +12,8 @@ void add_dtype(CLI::App& app, Target& dtype, const std::string& help) {
 }
 
 void add_settings(CLI::App& app, Settings& settings);
-void add_reading(CLI::App& app, ReadOptions& read);
+void add_reading(CLI::App& app, Input& input);
+void add_report(CLI::App& app, ReportOptions& report);
 void add_network(CLI::App& app, NetworkOptions& network);
 void add_pca(CLI::App& app, PcaFit& pca);
 void add_projection(CLI::App& app, ProjectionOptions& options, ProjectionKind kind);

@@ -7,7 +7,6 @@
 #include <cstring>
 
 #include "lowdim/error.hpp"
-#include "lowdim/io.hpp"
 
 namespace lowdim::cli {
 namespace {
@@ -28,8 +27,9 @@ void Outputs::add(const std::optional<fs::path>& path) {
     };
     if (access((path->parent_path() / ".").c_str(), W_OK) != 0) throw cannot_write(errno);
     if (fs::is_directory(*path)) throw cannot_write(EISDIR);
+    if (fs::is_other(*path)) throw IoError(fmt::format("cannot write {}: it is not a regular file", path->string()));
     for (const fs::path& other : taken_) {
-        if (resolved(other) != resolved(*path)) continue;
+        if (resolved(other == "-" ? "/dev/stdin" : other) != resolved(*path)) continue;
         throw InvalidArgument(
             fmt::format("the output {} is also an input or another output, and would replace it", path->string()));
     }
@@ -39,6 +39,16 @@ void Outputs::add(const std::optional<fs::path>& path) {
 void Outputs::add_matrix(const std::optional<fs::path>& path) {
     if (path) check_matrix_path(*path);
     add(path);
+}
+
+void Outputs::add_rows(const std::optional<fs::path>& path, std::optional<Missing> missing) {
+    add_matrix(path);
+    if (path && missing == Missing::drop) add(row_numbers_beside(*path));
+}
+
+std::optional<fs::path> row_numbers_beside(fs::path output) {
+    if (output.extension() != ".npy") return std::nullopt;
+    return output.replace_extension(".rows.csv");
 }
 
 }  // namespace lowdim::cli

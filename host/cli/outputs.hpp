@@ -4,6 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "lowdim/output.hpp"
+
 namespace lowdim::cli {
 
 /// Checks a command's outputs before its work starts, so that none is lost to a mistyped path.
@@ -17,8 +19,14 @@ public:
     /// And its extension names a format.
     void add_matrix(const std::optional<std::filesystem::path>& path);
 
+    /// And so can the list of kept rows that it may need.
+    void add_rows(const std::optional<std::filesystem::path>& path, std::optional<Missing> missing);
+
 private:
     std::vector<std::filesystem::path> taken_;
 };
+
+/// Where the numbers of the kept rows go, for a format that has no room for them.
+std::optional<std::filesystem::path> row_numbers_beside(std::filesystem::path output);
 
 }  // namespace lowdim::cli

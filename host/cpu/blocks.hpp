@@ -12,15 +12,9 @@ namespace lowdim::cpu {
 template <Real T, class Visit>
 void for_each_block(const backend::Rows<T>& rows, const Visit& visit) {
     constexpr Index kViewElements = Index{1} << 26;
-    constexpr Index kSourceElements = Index{1} << 22;
-    const MatrixView<const T> all = rows.view;
-    const Index length = std::clamp<Index>((rows.source ? kSourceElements : kViewElements) / all.columns, 1, all.rows);
-    Matrix<T> buffer(rows.source ? length : 0, all.columns);
-    for (Index first = 0; first < all.rows; first += length) {
-        const Index count = std::min(length, all.rows - first);
-        if (rows.source) rows.source->read(first, buffer.view().slice_rows(0, count));
-        visit(rows.source ? std::as_const(buffer).view().slice_rows(0, count) : all.slice_rows(first, count), first);
-    }
+    const Index columns = rows.view.columns;
+    const Index source_elements = std::clamp(2048 * columns, Index{1} << 19, Index{1} << 22);
+    rows.for_each_block(std::max<Index>((rows.source ? source_elements : kViewElements) / columns, 1), visit);
 }
 
 /// Calls `visit(rows)` with the addresses of each block's rows that are in `part`.

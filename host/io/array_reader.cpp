@@ -1,149 +1,173 @@
 #include "io/array_reader.hpp"
 
 #include <algorithm>
-#include <array>
-#include <bit>
-#include <cstring>
+#include <cmath>
+#include <limits>
+
+#include "io/limits.hpp"
 
 namespace lowdim::io {
 namespace {
 
-/// Calls `function` with a value of the type of this name, and returns false for any other.
-template <class Function>
-bool with_stored_type(std::string_view type, const Function& function) {
-    const auto is = [&]<class Stored>(std::string_view name, Stored value) {
-        if (type == name) function(value);
-        return type == name;
-    };
-    return is("f4", float{}) || is("f8", double{}) || is("i1", std::int8_t{}) || is("i2", std::int16_t{}) ||
-           is("i4", std::int32_t{}) || is("i8", std::int64_t{}) || is("u1", std::uint8_t{}) ||
-           is("u2", std::uint16_t{}) || is("u4", std::uint32_t{}) || is("u8", std::uint64_t{}) ||
-           is("b1", std::uint8_t{});
-}
-
-void check_shape(const InputFile& file, const std::vector<Index>& shape) {
+/// The first axis counts the rows. Any others are flattened into the columns, the last running fastest.
+Index count_columns(const InputFile& file, const std::vector<Index>& shape) {
     if (shape.empty()) throw file.error("the array is a single number, and has no rows");
-    Index room = std::numeric_limits<Index>::max() / 8;
+    Index room = std::numeric_limits<Index>::max() / 32;
+    Index values = 1;
     for (const Index extent : shape) {
         if (extent < 0 || extent > room) throw file.error("the header has an impossible shape");
         if (extent == 0) throw file.error("the data is empty: the array has an axis of length 0");
         room /= extent;
+        values *= extent;
     }
+    const Index columns = values / shape.front();
+    if (columns > kMostArrayColumns)
+        throw file.error("{} columns are over the limit of {}", columns, kMostArrayColumns);
+    return columns;
 }
 
-template <class Stored>
-Stored load(const char* bytes, bool swapped) {
-    std::array<char, sizeof(Stored)> raw{};
-    std::memcpy(raw.data(), bytes, raw.size());
-    if (swapped) std::ranges::reverse(raw);
-    return std::bit_cast<Stored>(raw);
-}
-
-/// The first axis counts the rows. Any others are flattened into the columns, the last running fastest.
 class ArrayReader final : public Reader {
 public:
-    ArrayReader(InputFile& file, ArrayHeader header)
-        : file_(file), header_(std::move(header)), rows_(header_.shape.front()) {
-        constexpr Index kMostColumns = Index{1} << 28;
-        for (std::size_t axis = 1; axis < header_.shape.size(); ++axis) columns_ *= header_.shape[axis];
-        if (columns_ > kMostColumns) throw file.error("{} columns are over the limit of {}", columns_, kMostColumns);
+    ArrayReader(InputFile& file, ArrayHeader header, std::size_t memory)
+        : file_(file),
+          header_(std::move(header)),
+          type_(*header_.type),
+          columns_(count_columns(file, header_.shape)),
+          rows_(header_.shape.front()),
+          start_(file.offset()),
+          memory_(memory) {
+        if (start_ + bytes_of(rows_) > file.most_bytes()) throw truncated();
     }
 
     Schema schema() const override {
-        return {.columns = columns_, .dtype = header_.type == "f8" ? Dtype::f64 : Dtype::f32};
+        return {.columns = columns_,
+                .dtype = type_.name.starts_with('f') && type_.size >= 8 ? Dtype::f64 : Dtype::f32,
+                .row_shape = {header_.shape.size() > 2 ? header_.shape.begin() + 1 : header_.shape.end(),
+                              header_.shape.end()},
+                .rows_in_place = file_.seekable() ? std::optional(rows_) : std::nullopt};
     }
 
     void read(const ReadRequest& request) override {
-        with_stored_type(header_.type, [&]<class Stored>(Stored) {
-            if (request.rows.dtype() == Dtype::f32) return read_as<Stored, float>(request);
-            read_as<Stored, double>(request);
-        });
-        if (!file_.peek(1).empty())
-            request.warnings.push_back(file_.name() + ": what follows the first array is ignored");
-    }
-
-private:
-    static constexpr Index kChunkBytes = 1 << 18;
-
-    /// Where a column's values start, in elements.
-    Index offset_of(Index column) const {
-        if (!header_.fortran_order) return column;
-        Index offset = 0;
-        for (std::size_t axis = header_.shape.size() - 1; axis >= 1; --axis) {
-            offset = offset * header_.shape[axis] + column % header_.shape[axis];
-            column /= header_.shape[axis];
-        }
-        return offset * rows_;
-    }
-
-    /// Grows `bytes` only as data arrives.
-    void fill(std::vector<char>& bytes, Index size, const ReadRequest& request) {
-        for (Index done = 0; done < size; done += kChunkBytes) {
-            const Index count = std::min(kChunkBytes, size - done);
-            bytes.resize(std::max(std::ssize(bytes), done + count));
-            if (file_.read(std::span(bytes).subspan(done, count)) < static_cast<std::size_t>(count)) {
-                throw file_.error("the file is truncated: it ends before the {} × {} values that its header promises",
-                                  rows_, columns_);
-            }
-            request.report();
-        }
-    }
-
-    DataError bad_value(double value, Index row, Index column) const {
-        return file_.error("row {}, column {}: {} is {}", row + 1, column + 1,
-                           std::isnan(value) ? "NaN" : fmt::to_string(value),
-                           std::isfinite(value) ? "too large for float32" : "not a finite number");
-    }
-
-    template <class Stored, Real T>
-    void read_as(const ReadRequest& request) {
-        constexpr Index kSize = sizeof(Stored);
-        std::vector<Index> offsets;
-        for (const Index column : request.keep) offsets.push_back(offset_of(column) * kSize);
-        const Index row_step = (header_.fortran_order ? 1 : columns_) * kSize;
-        const Index block_rows = header_.fortran_order ? rows_ : 1 + kChunkBytes / row_step;
-
-        std::vector<char> bytes;
+        features_ = request.selection.features;
+        if (header_.fortran_order && !file_.seekable()) copy_values(request);
+        const bool may_round = !type_.name.starts_with('f') && type_.size >= 4 && request.rows.dtype() == Dtype::f32;
         bool rounded = false;
-        bool underflowed = false;
-        for (Index first = 0; first < rows_; first += block_rows) {
-            const Index count = std::min(block_rows, rows_ - first);
-            fill(bytes, count * columns_ * kSize, request);
-            const MatrixView<T> block = request.rows.extend<T>(count);
-            for (Index i = 0; i < count; ++i) {
-                for (Index j = 0; j < block.columns; ++j) {
-                    const auto value = load<Stored>(bytes.data() + i * row_step + offsets[j], header_.swapped);
-                    block(i, j) = static_cast<T>(value);
-                    if constexpr (std::same_as<Stored, double>) underflowed |= underflows<T>(value);
-                    if constexpr (std::is_integral_v<Stored>) {
-                        rounded |= static_cast<double>(value) != block(i, j);
-                    } else if (!std::isfinite(block(i, j))) {
-                        throw bad_value(value, first + i, request.keep[j]);
-                    }
-                }
+        std::vector<std::string> carried(request.selection.carried.size());
+        Index row = 0;
+        const auto add = [&](std::span<const double> features, std::span<const double> all) {
+            ++row;
+            for (std::size_t k = 0; k < carried.size(); ++k)
+                carried[k] = fmt::to_string(all[request.selection.carried[k]]);
+            if (may_round)
+                rounded |=
+                    std::ranges::any_of(features, [](double value) { return static_cast<float>(value) != value; });
+            if (const auto place = request.rows.add(features, carried)) {
+                throw file_.error("row {}, column {}: {}", row, features_[*place] + 1,
+                                  RowStore::why_refused(features[*place]));
             }
-        }
-        if (underflowed) request.warnings.push_back(file_.name() + std::string(kUnderflowWarning));
+        };
+        for_each_row(0, rows_, add, [&] { request.report(file_.seekable() ? bytes_of(row) : file_.position()); });
+        copy_.reset();
+
+        if (file_.seekable() ? start_ + bytes_of(rows_) < file_.size() : !file_.peek(1).empty())
+            request.warnings.push_back(file_.name() + ": what follows the first array is ignored");
         if (rounded) {
             request.warnings.push_back(file_.name() + ": some integers lose digits in float32; `dtype` f64 keeps them");
         }
     }
 
+    void read_again(Index first, Index count, const RowVisitor& visit) override {
+        for_each_row(
+            first, count, [&](std::span<const double> features, auto /*all*/) { visit(features); }, [] {});
+    }
+
+private:
+    static constexpr Index kChunkBytes = 1 << 18;
+
+    Index bytes_of(Index rows) const { return rows * columns_ * type_.size; }
+
+    DataError truncated() const {
+        return file_.error("the file is truncated: it ends before the {} × {} values that its header promises", rows_,
+                           columns_);
+    }
+
+    /// No row of Fortran order is whole before the file's end, so a stream must be copied first.
+    void copy_values(const ReadRequest& request) {
+        copy_ = std::make_unique<Spool>(memory_);
+        for (Index left = bytes_of(rows_); left > 0; left -= kChunkBytes) {
+            const auto size = static_cast<std::size_t>(std::min(left, kChunkBytes));
+            if (file_.read({copy_->extend(size), size}) < size) throw truncated();
+            request.report(file_.position());
+        }
+    }
+
+    /// A stream is asked for its bytes in their order.
+    void fetch(Index offset, std::span<char> bytes) {
+        if (copy_) return copy_->read(offset, bytes);
+        if (file_.seekable() ? !file_.read_at(start_ + offset, bytes) : file_.read(bytes) < bytes.size())
+            throw truncated();
+    }
+
+    /// Where Fortran order stores a column, among the others.
+    Index stored_place(Index column) const {
+        Index place = 0;
+        for (std::size_t axis = header_.shape.size() - 1; axis >= 1; --axis) {
+            place = place * header_.shape[axis] + column % header_.shape[axis];
+            column /= header_.shape[axis];
+        }
+        return place;
+    }
+
+    /// Fills `bytes` with these rows, in C order.
+    void fetch_rows(Index first, Index count, std::vector<char>& bytes) {
+        bytes.resize(bytes_of(count));
+        if (!header_.fortran_order) return fetch(bytes_of(first), bytes);
+        const Index size = type_.size;
+        std::vector<char> column(count * size);
+        for (Index j = 0; j < columns_; ++j) {
+            fetch((stored_place(j) * rows_ + first) * size, column);
+            for (Index i = 0; i < count; ++i) std::copy_n(&column[i * size], size, &bytes[(i * columns_ + j) * size]);
+        }
+    }
+
+    /// Calls `visit(features, all_columns)` on each row, and `between()` after each block of them.
+    void for_each_row(Index first, Index count, const auto& visit, const auto& between) {
+        // Fortran order costs a read for each column of a block, so those should be long enough to repay it.
+        constexpr Index kFortranRows = 1024;
+        const Index block_rows = std::max<Index>(
+            1 + kChunkBytes / bytes_of(1),
+            header_.fortran_order ? static_cast<Index>(std::min<std::size_t>(kFortranRows, memory_ / bytes_of(1))) : 0);
+        const bool takes_all = std::ssize(features_) == columns_ && std::ranges::is_sorted(features_);
+        std::vector<char> bytes;
+        std::vector<double> all(columns_);
+        std::vector<double> features(takes_all ? 0 : features_.size());
+        for (Index done = 0; done < count; done += block_rows) {
+            const Index length = std::min(block_rows, count - done);
+            fetch_rows(first + done, length, bytes);
+            for (Index i = 0; i < length; ++i) {
+                type_.load(&bytes[bytes_of(i)], header_.swapped, all);
+                for (std::size_t j = 0; j < features.size(); ++j) features[j] = all[features_[j]];
+                visit(std::span<const double>(takes_all ? all : features), std::span<const double>(all));
+            }
+            between();
+        }
+    }
+
     InputFile& file_;
     ArrayHeader header_;
+    const StoredType& type_;
+    Index columns_;
     Index rows_;
-    Index columns_ = 1;
+    Index start_;  ///< of the values in the file
+    std::size_t memory_;
+    std::vector<Index> features_;
+    std::unique_ptr<Spool> copy_;
 };
 
 }  // namespace
 
-bool is_readable_type(std::string_view type) {
-    return with_stored_type(type, [](auto) {});
-}
-
-std::unique_ptr<Reader> open_array(InputFile& file, ArrayHeader header) {
-    check_shape(file, header.shape);
-    return std::make_unique<ArrayReader>(file, std::move(header));
+std::unique_ptr<Reader> open_array(InputFile& file, ArrayHeader header, std::size_t memory) {
+    return std::make_unique<ArrayReader>(file, std::move(header), memory);
 }
 
 }  // namespace lowdim::io

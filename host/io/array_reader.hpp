@@ -2,19 +2,18 @@
 #pragma once
 
 #include "io/reader.hpp"
+#include "io/stored_types.hpp"
 
 namespace lowdim::io {
 
 struct ArrayHeader {
-    std::string type;  ///< the kind and size as NumPy spells them, such as "f4"
+    const StoredType* type = nullptr;
     bool swapped = false;
     bool fortran_order = false;
     std::vector<Index> shape{};
 };
 
-bool is_readable_type(std::string_view type);
-
-/// The file stands at the first value.
-std::unique_ptr<Reader> open_array(InputFile& file, ArrayHeader header);
+/// The file stands at the first value. Only Fortran order needs `memory`.
+std::unique_ptr<Reader> open_array(InputFile& file, ArrayHeader header, std::size_t memory = 0);
 
 }  // namespace lowdim::io

@@ -13,37 +13,39 @@ struct Sample {
     bool whole_file;
 };
 
-void refuse_other_formats(InputFile& file) {
-    constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kSignatures{{
-        {"\xFF\xFE", "UTF-16 text; save it as UTF-8"},
-        {"\xFE\xFF", "UTF-16 text; save it as UTF-8"},
-        {"PK\x03\x04", "a zip archive, as .xlsx and .npz files are; save the table as CSV or .npy"},
-        {"PAR1", "Parquet; save the table as CSV or .npy"},
-        {"\x1F\x9D", "compressed as .Z; uncompress it"},
-        {"\xFD"
-         "7zXZ",
-         "compressed as .xz; uncompress it"},
-        {"BZh91AY", "compressed as .bz2; uncompress it"},
-    }};
+/// Leaves the file at the start of its text, in UTF-8.
+void start_text(InputFile& file, const ReadOptions& options) {
+    if (options.encoding) file.decode_from(*options.encoding);
     const std::string_view start = file.peek(4096);
-    for (const auto& [signature, what] : kSignatures) {
-        if (start.starts_with(signature)) throw file.error("the file is {}", what);
+    if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF"))
+        throw file.error("the file is UTF-16 text; set `encoding` to utf-16");
+    if (start.find('\0') != std::string_view::npos) {
+        throw file.error(
+            "the file is not .npy, IDX or UTF-8 text; if it is other text, such as utf-16le, set `encoding`");
     }
-    if (start.find('\0') != std::string_view::npos) throw file.error("the file is not .npy, IDX or UTF-8 text");
+    constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+    if (start.starts_with(kByteOrderMark)) file.skip_peeked(kByteOrderMark.size());
 }
 
-/// Enough lines to judge by, however long they are.
+Index count_breaks(std::string_view text) {
+    return std::max(std::ranges::count(text, '\n'), std::ranges::count(text, '\r'));
+}
+
+/// Enough lines to judge by: a few will do if they are long.
 Sample take_sample(InputFile& file) {
-    constexpr Index kLineBreaks = 24;
-    constexpr std::size_t kLongestSample = std::size_t{1} << 26;
-    for (std::size_t size = 1 << 16;; size *= 4) {
+    constexpr std::size_t kLong = 1 << 20;
+    for (std::size_t size = 1 << 16;; size *= 2) {
         const std::string_view text = file.peek(size);
-        const Index breaks = std::max(std::ranges::count(text, '\n'), std::ranges::count(text, '\r'));
-        if (text.size() < size || breaks >= kLineBreaks || size == kLongestSample) return {text, text.size() < size};
+        const Index breaks = count_breaks(text);
+        if (text.size() < size || breaks >= 24 || (size >= kLong && count_breaks(text.substr(size / 4)) >= 2) ||
+            size > kLongestLine)
+            return {text, text.size() < size};
+        if (size == kLongestLine && breaks == 0)
+            throw file.error("line 1 is over the limit of {} MB", kLongestLine >> 20);
     }
 }
 
-std::vector<Record> split_records(const Sample& sample, char delimiter) {
+std::vector<Record> split_records(const InputFile& file, const Sample& sample, char delimiter) {
     struct Collector {
         std::vector<Record> records{};
         Record current{};
@@ -58,7 +60,7 @@ std::vector<Record> split_records(const Sample& sample, char delimiter) {
             current = {};
         }
     } collector;
-    Tokenizer tokenizer(delimiter, collector);
+    Tokenizer tokenizer(file, delimiter, collector);
     tokenizer.feed(sample.text);
     if (sample.whole_file) tokenizer.finish();
     return std::move(collector.records);
@@ -93,20 +95,23 @@ std::pair<Index, Index> merit(const Excerpt& excerpt) {
     return {digits, -changes};
 }
 
-Excerpt best_reading(const Sample& sample, const ReadOptions& options) {
-    std::vector<Excerpt> readings;
-    std::vector<std::pair<Index, Index>> merits;
+Excerpt best_reading(const InputFile& file, const Sample& sample, const ReadOptions& options) {
+    Excerpt best;
+    std::optional<std::pair<Index, Index>> best_merit;
     for (const char delimiter : delimiters_to_try(sample.text, options)) {
-        Excerpt& reading =
-            readings.emplace_back(Excerpt{delimiter, options.decimal.value_or('.'), split_records(sample, delimiter)});
+        Excerpt reading{delimiter, options.decimal.value_or('.'), split_records(file, sample, delimiter),
+                        sample.whole_file};
         if (!options.decimal) {
             const auto with_points = merit(reading);
             reading.decimal = ',';
             if (merit(reading) <= with_points) reading.decimal = '.';
         }
-        merits.push_back(merit(reading));
+        if (const auto own = merit(reading); !best_merit || own > *best_merit) {
+            best_merit = own;
+            best = std::move(reading);
+        }
     }
-    return std::move(readings[std::ranges::max_element(merits) - merits.begin()]);
+    return best;
 }
 
 /// 1,234 is a decimal in Germany and a thousand in England. One comma that cannot group digits settles it.
@@ -132,14 +137,11 @@ void refuse_ambiguous_commas(const InputFile& file, const Excerpt& excerpt) {
 }  // namespace
 
 Excerpt read_excerpt(InputFile& file, const ReadOptions& options) {
-    refuse_other_formats(file);
-    constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-    if (file.peek(kByteOrderMark.size()) == kByteOrderMark) file.skip_peeked(kByteOrderMark.size());
-
+    start_text(file, options);
     const Sample sample = take_sample(file);
-    Excerpt excerpt = best_reading(sample, options);
+    Excerpt excerpt = best_reading(file, sample, options);
     if (excerpt.records.empty())
-        throw file.error("{}", sample.whole_file ? "the data is empty" : "a line is over 64 MB long");
+        throw file.error("the data is empty{}", sample.whole_file ? "" : ": its first 64 KB hold no whole row");
     if (excerpt.decimal == ',' && !options.decimal) refuse_ambiguous_commas(file, excerpt);
     return excerpt;
 }

@@ -20,6 +20,7 @@ struct Excerpt {
     char delimiter = ',';
     char decimal = '.';
     std::vector<Record> records{};
+    bool whole_file = false;
 
     bool is_number(const std::string& cell) const { return parse_number(cell, decimal).has_value(); }
     Index numbers_in(const Record& record) const {

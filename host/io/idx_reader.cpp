@@ -27,7 +27,8 @@ std::unique_ptr<Reader> open_idx(InputFile& file) {
         return bytes;
     };
     const std::string preamble = take(kPreambleBytes);
-    ArrayHeader header{.type = kTypes.at(preamble[2]), .swapped = std::endian::native == std::endian::little};
+    ArrayHeader header{.type = find_stored_type(kTypes.at(preamble[2])),
+                       .swapped = std::endian::native == std::endian::little};
     header.shape.resize(static_cast<unsigned char>(preamble[3]));
     for (Index& extent : header.shape) {
         for (const char byte : take(4)) extent = extent << 8 | static_cast<unsigned char>(byte);

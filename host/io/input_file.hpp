@@ -5,16 +5,19 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "io/decoder.hpp"
+#include "io/descriptor.hpp"
 #include "lowdim/error.hpp"
 #include "lowdim/matrix.hpp"
 
 namespace lowdim::io {
 
-/// The bytes of a file, gunzipped if need be, from first to last. It never seeks, so a pipe will do.
+/// The bytes of a file, gunzipped if need be, from first to last. A pipe will do, and "-" is standard input.
 class InputFile {
 public:
     explicit InputFile(const std::filesystem::path& path);
@@ -28,6 +31,17 @@ public:
     /// Returns how much of `buffer` it filled: all of it, unless the file ends.
     std::size_t read(std::span<char> buffer);
 
+    /// From here on, the bytes are turned from this encoding into UTF-8.
+    void decode_from(const std::string& encoding);
+
+    /// How many bytes were read, and how many the file could hold in all. Neither counts for decoded text.
+    Index offset() const { return gztell(file_.get()) - std::ssize(peeked_); }
+    Index most_bytes() const;
+
+    /// Whether `read_at` serves, which returns false if the file ends early.
+    bool seekable() const { return size_ > 0 && gzdirect(file_.get()) == 1; }
+    bool read_at(Index offset, std::span<char> buffer) const { return descriptor_.read_at(offset, buffer); }
+
     /// As stored, for progress. A pipe's are 0.
     Index size() const { return size_; }
     Index position() const;
@@ -39,10 +53,14 @@ public:
     }
 
 private:
-    std::size_t read_unpeeked(std::span<char> buffer);
+    std::size_t read_stored(std::span<char> buffer);
+    void decode(std::string_view bytes, bool last);
 
     std::string name_;
+    Descriptor descriptor_;
     std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
+    std::optional<Decoder> decoder_;
+    std::string encoding_;
     Index size_ = 0;
     std::string peeked_;
 };

@@ -155,10 +155,9 @@ AnyModel read_model(ModelReader& reader) {
     throw reader.file().error("the model's kind, '{:.80}', is unknown; a newer lowdim may have written it", kind);
 }
 
-std::vector<std::string> read_names(const ModelReader& reader, const AnyModel& model) {
+std::vector<std::string> read_names(const ModelReader& reader, Index columns) {
     if (!reader.has("column_names")) return {};
     auto names = reader.note<std::vector<std::string>>("column_names");
-    const Index columns = std::visit([](const auto& typed) { return typed.columns(); }, model);
     if (std::ssize(names) != columns) throw reader.bad_value("column_names");
     return names;
 }
@@ -171,19 +170,23 @@ struct SavedModel::Contents {
     int format_version;
     AnyModel model;
     std::vector<std::string> column_names;
+    std::vector<double> fill_values;
 };
 
 SavedModel::SavedModel(const std::filesystem::path& path) {
     ModelReader reader(path);
     const AnyModel model = read_model(reader);
+    const Index columns = std::visit([](const auto& typed) { return typed.columns(); }, model);
     contents_ = std::make_shared<const Contents>(
-        Contents{path.string(), reader.word("kind"), reader.format_version(), model, read_names(reader, model)});
+        Contents{path.string(), reader.word("kind"), reader.format_version(), model, read_names(reader, columns),
+                 reader.has("fill_values") ? reader.vector("fill_values", columns) : std::vector<double>()});
 }
 
 std::string_view SavedModel::kind() const { return contents_->kind; }
 int SavedModel::format_version() const { return contents_->format_version; }
 const AnyModel& SavedModel::model() const { return contents_->model; }
 const std::vector<std::string>& SavedModel::column_names() const { return contents_->column_names; }
+const std::vector<double>& SavedModel::fill_values() const { return contents_->fill_values; }
 
 template <class Model>
 Model SavedModel::as() const {

@@ -5,12 +5,12 @@
 #include <charconv>
 
 #include "io/array_reader.hpp"
+#include "io/limits.hpp"
 
 namespace lowdim::io {
 namespace {
 
 std::string read_dictionary(InputFile& file) {
-    constexpr std::size_t kLongestHeader = 1 << 20;
     const auto take = [&](std::size_t size) {
         std::string bytes(size, '\0');
         if (file.read(bytes) < size) throw file.error("the file is truncated: it ends inside its .npy header");
@@ -23,7 +23,8 @@ std::string read_dictionary(InputFile& file) {
     for (const char byte : take(version == 1 ? 2 : 4)) {
         length |= std::size_t{static_cast<unsigned char>(byte)} << std::exchange(shift, shift + 8);
     }
-    if (length > kLongestHeader) throw file.error("the .npy header claims to be {} bytes long", length);
+    if (length > kLongestNpyHeader)
+        throw file.error("the .npy header claims to be {} bytes long, and the limit is {}", length, kLongestNpyHeader);
     return take(length);
 }
 
@@ -43,19 +44,24 @@ ArrayHeader read_header(InputFile& file) {
         throw file.error("the array has named fields; save a plain array of numbers");
     }
     const std::string_view descr = value_after("'descr':'", "'");
-    ArrayHeader header{.type = std::string(descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0)),
+    ArrayHeader header{.type = find_stored_type(descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0)),
                        .swapped = descr.starts_with(std::endian::native == std::endian::little ? '>' : '<'),
                        .fortran_order = value_after("'fortran_order':", ",}") == "True",
                        .shape = {}};
-    if (!is_readable_type(header.type)) {
-        throw file.error("the array's type is '{}'; save it as float32, float64 or an integer type", descr);
+    if (!header.fortran_order && value_after("'fortran_order':", ",}") != "False") {
+        throw file.error("the .npy header is malformed: its 'fortran_order' is neither True nor False");
+    }
+    if (header.type == nullptr) {
+        throw file.error("the array's type is {}; save it as a real or integer type", in_quotes(descr));
     }
 
+    constexpr std::size_t kMostAxes = 64;  // as in NumPy
     std::string_view shape = value_after("'shape':(", ")");
     while (!shape.empty()) {
         Index extent = -1;
         const char* end = std::from_chars(shape.begin(), shape.end(), extent).ptr;
         header.shape.push_back(extent);
+        if (header.shape.size() > kMostAxes) throw file.error("the array has over {} axes", kMostAxes);
         if (extent < 0) break;
         shape.remove_prefix(
             std::min(shape.find_first_not_of("L,", end - shape.begin()), shape.size()));  // Python 2's L
@@ -66,6 +72,8 @@ ArrayHeader read_header(InputFile& file) {
 
 }  // namespace
 
-std::unique_ptr<Reader> open_npy(InputFile& file) { return open_array(file, read_header(file)); }
+std::unique_ptr<Reader> open_npy(InputFile& file, std::size_t memory) {
+    return open_array(file, read_header(file), memory);
+}
 
 }  // namespace lowdim::io

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -30,12 +31,14 @@ inline std::optional<double> parse_number(std::string_view text, char decimal) {
 
 inline bool is_out_of_range(std::string_view text) {
     double value = 0;
-    return std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc::result_out_of_range;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    return error == std::errc::result_out_of_range && end == text.data() + text.size();
 }
 
 /// Whether this is how programs write a value that is missing.
 inline bool is_missing(std::string_view text) {
-    constexpr std::array<std::string_view, 7> kMarks{"NA", "N/A", "#N/A", "n/a", "?", "null", "NULL"};
+    constexpr std::array<std::string_view, 16> kMarks{"",    "NA",  "N/A", "#N/A", "na",   "n/a",  "<NA>", "NaN",
+                                                      "nan", "NAN", "?",   ".",    "null", "NULL", "None", "\\N"};
     return std::ranges::find(kMarks, text) != kMarks.end();
 }
 
@@ -48,6 +51,19 @@ inline bool has_grouped_digits(std::string_view text) {
     const std::size_t group = text.find_first_not_of(kSeparators, separator);
     return group > separator && group < text.size() &&
            std::min(text.find_first_not_of(kDigits, group), text.size()) == group + 3;
+}
+
+/// Whether this is a number, or one in a dress that lowdim does not read: $5, 12%, (3), 1,234.5 or the other decimal
+/// mark. A column of these is an error to be mended, where one of words or dates is only left out.
+inline bool looks_numeric(std::string_view text) {
+    constexpr std::string_view kDress = " '()+-%$€£¥\u00A0\u202F\u2212";
+    text.remove_prefix(std::min(text.find_first_not_of(kDress), text.size()));
+    text = text.substr(0, text.find_last_not_of(kDress) + 1);
+    if (text.find_first_of(kDigits) > 1) return text == "inf" || text == "Inf";
+    return parse_number(text, '.') || parse_number(text, ',') || is_out_of_range(text) ||
+           (has_grouped_digits(text) &&
+            text.find_first_not_of("0123456789.,' \u00A0\u202F") == std::string_view::npos &&
+            std::ranges::count(text, '.') < 3);
 }
 
 }  // namespace lowdim::io

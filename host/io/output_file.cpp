@@ -1,6 +1,6 @@
-#include "io/output_file.hpp"
-
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -8,32 +8,49 @@
 #include <random>
 
 #include "lowdim/error.hpp"
+#include "lowdim/output.hpp"
 
-namespace lowdim::io {
+namespace lowdim {
 
 OutputFile::OutputFile(std::filesystem::path path)
-    : path_(std::move(path)),
-      draft_(path_.parent_path() / fmt::format(".lowdim-{:08x}.part", std::random_device()())),
-      file_(std::fopen(draft_.c_str(), "wbxe")) {
+    : path_(std::move(path)), draft_(path_.parent_path() / fmt::format(".lowdim-{:08x}.part", std::random_device()())) {
+    struct stat older {};
+    const bool replaces = stat(path_.c_str(), &older) == 0;
+    if (replaces && !S_ISREG(older.st_mode))
+        throw IoError(fmt::format("cannot write {}: it is not a regular file", path_.string()));
+
+    // Some file systems, NFS among them, have no files without names.
+    const int nameless = open((path_.parent_path() / ".").c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    has_draft_ = nameless < 0;
+    file_ = has_draft_ ? std::fopen(draft_.c_str(), "wbxe") : fdopen(nameless, "wb");
     if (file_ == nullptr) fail();
+    if (replaces) fchmod(fileno(file_), older.st_mode & ACCESSPERMS);
 }
 
 OutputFile::~OutputFile() {
     std::fclose(file_);
-    if (!draft_.empty()) std::remove(draft_.c_str());
+    if (has_draft_) std::remove(draft_.c_str());
 }
 
 void OutputFile::write(std::string_view bytes) {
     if (std::fwrite(bytes.data(), 1, bytes.size(), file_) < bytes.size()) fail();
 }
 
+void OutputFile::flush() {
+    if (std::fflush(file_) != 0 || fsync(fileno(file_)) != 0) fail();
+}
+
+// A link cannot replace a file, so it makes a draft that a rename then moves.
 void OutputFile::commit() {
-    if (std::fflush(file_) != 0 || fsync(fileno(file_)) != 0 || std::rename(draft_.c_str(), path_.c_str()) != 0) fail();
-    draft_.clear();
+    flush();
+    const std::string own = fmt::format("/proc/self/fd/{}", fileno(file_));
+    if (!has_draft_ && linkat(AT_FDCWD, own.c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW) != 0) fail();
+    has_draft_ = std::rename(draft_.c_str(), path_.c_str()) != 0;
+    if (has_draft_) fail();
 }
 
 void OutputFile::fail() const {
     throw IoError(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno)));
 }
 
-}  // namespace lowdim::io
+}  // namespace lowdim

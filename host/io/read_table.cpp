@@ -1,29 +1,12 @@
-#include <fmt/ranges.h>
-#include <strings.h>
-
 #include <algorithm>
-#include <charconv>
-#include <deque>
+#include <cmath>
 #include <numeric>
 
-#include "io/reader.hpp"
+#include "io/stack.hpp"
+#include "io/tag_store.hpp"
 
 namespace lowdim {
 namespace {
-
-std::unique_ptr<io::Reader> open_reader(io::InputFile& file, const ReadOptions& options) {
-    if (file.peek(io::kNpyMagic.size()) == io::kNpyMagic) return io::open_npy(file);
-    return io::is_idx(file) ? io::open_idx(file) : io::open_text(file, options);
-}
-
-struct OpenFile {
-    io::InputFile file;
-    std::unique_ptr<io::Reader> reader;
-    io::Schema schema;
-
-    OpenFile(const std::filesystem::path& path, const ReadOptions& options)
-        : file(path), reader(open_reader(file, options)), schema(reader->schema()) {}
-};
 
 void check_options(const ReadOptions& options) {
     if (const char decimal = options.decimal.value_or('.'); decimal != '.' && decimal != ',') {
@@ -34,88 +17,157 @@ void check_options(const ReadOptions& options) {
         throw InvalidArgument(
             fmt::format("`delimiter` is '{}', but must be no quote, line break or part of a number", delimiter));
     }
-}
-
-/// What the files have in common. They must agree on their columns.
-io::Schema common_schema(const std::deque<OpenFile>& files) {
-    io::Schema common = files.front().schema;
-    for (const auto& [file, reader, schema] : files) {
-        if (schema.columns != common.columns) {
-            throw file.error("it has {} columns, but {} has {}", schema.columns, files.front().file.name(),
-                             common.columns);
+    if (const auto& expected = options.expected) {
+        for (const Index size : {std::ssize(expected->names), std::ssize(expected->fill_values)}) {
+            if (size > 0 && size != expected->count)
+                throw InvalidArgument(
+                    fmt::format("`expected` has a count of {}, but a list of {}", expected->count, size));
         }
-        if (common.names.empty()) common.names = schema.names;
-        if (const auto [own, other] = std::ranges::mismatch(schema.names, common.names); own != schema.names.end()) {
-            throw file.error("column {} is '{}', but in an earlier file it is '{}'", own - schema.names.begin() + 1,
-                             *own, *other);
+    }
+}
+
+template <Real T>
+void fill_missing(MatrixView<T> block, const std::vector<double>& fill_values) {
+    for (Index i = 0; i < block.rows && !fill_values.empty(); ++i) {
+        for (Index j = 0; j < block.columns; ++j) {
+            if (std::isnan(block(i, j))) block(i, j) = static_cast<T>(fill_values[j]);
         }
-        if (schema.dtype == Dtype::f64) common.dtype = Dtype::f64;
     }
-    return common;
 }
 
-Index find_column(const io::Schema& schema, std::string_view option, const std::string& column) {
-    // Case matters only where it tells two columns apart.
-    const bool exact = std::ranges::count(schema.names, column) > 0;
-    const auto matches = [&](const std::string& name) {
-        return exact ? name == column : strcasecmp(name.c_str(), column.c_str()) == 0;
-    };
-    const Index named = std::ranges::count_if(schema.names, matches);
-    if (named == 1) return std::ranges::find_if(schema.names, matches) - schema.names.begin();
-    if (named > 1) {
-        throw InvalidArgument(
-            fmt::format("`{}` is '{}', but {} columns have that name; give a number", option, column, named));
+/// Rows that stay on disk: in their own files if there is no spool.
+template <Real T>
+class DiskRows final : public RowSource<T> {
+public:
+    DiskRows(const io::RowStore& store, std::shared_ptr<io::Stack> files, std::vector<double> fill_values)
+        : rows_(store.rows()),
+          columns_(std::ssize(store.missing_cells())),
+          spool_(store.values()),
+          files_(spool_ ? nullptr : std::move(files)),
+          fill_values_(std::move(fill_values)) {}
+
+    Index rows() const override { return rows_; }
+    Index columns() const override { return columns_; }
+    bool may_be_held() const override { return false; }
+
+    void read(Index first, MatrixView<T> block) override {
+        if (spool_) {
+            const std::size_t row_bytes = columns_ * sizeof(T);
+            const Index run = block.stride == columns_ ? block.rows : 1;
+            for (Index i = 0; i < block.rows; i += run)
+                spool_->read((first + i) * row_bytes, {reinterpret_cast<char*>(&block(i, 0)), run * row_bytes});
+        } else {
+            Index i = 0;
+            files_->read_again(first, block.rows,
+                               [&](std::span<const double> row) { std::ranges::copy(row, &block(i++, 0)); });
+        }
+        fill_missing(block, fill_values_);
     }
-    if (column == "last") return schema.columns - 1;
 
-    Index number = 0;
-    const char* end = column.data() + column.size();
-    if (std::from_chars(column.data(), end, number).ptr == end && number >= 1 && number <= schema.columns)
-        return number - 1;
+private:
+    Index rows_;
+    Index columns_;
+    std::shared_ptr<const io::Spool> spool_;
+    std::shared_ptr<io::Stack> files_;
+    std::vector<double> fill_values_;
+};
 
-    constexpr std::size_t kNamesShown = 12;
-    const auto shown = std::span(schema.names).first(std::min(kNamesShown, schema.names.size()));
-    const std::string names = shown.empty() ? " (the data has no header)"
-                                            : fmt::format(", or a column's name: {}{}", fmt::join(shown, ", "),
-                                                          shown.size() < schema.names.size() ? ", ..." : "");
-    throw InvalidArgument(fmt::format("`{}` is '{}', but must be a number from 1 to {} or 'last'{}", option, column,
-                                      schema.columns, names));
+template <Real T>
+void hand_over_values(const io::RowStore& store, const std::shared_ptr<io::Stack>& files, Table& table) {
+    const std::vector<double> fill_values = table.missing_cells > 0 ? table.fill_values : std::vector<double>();
+    if (store.values() && !store.values()->on_disk()) {
+        fill_missing(table.values
+                         .emplace<Matrix<T>>(store.values()->release(), store.rows(), std::ssize(store.missing_cells()),
+                                             Memory::host)
+                         .view(),
+                     fill_values);
+    } else {
+        table.source = std::shared_ptr<RowSource<T>>(std::make_shared<DiskRows<T>>(store, files, fill_values));
+        table.notes.emplace_back("the rows exceed their share of `memory`, so they are streamed from disk");
+    }
 }
 
-std::vector<Index> columns_to_keep(const io::Schema& schema, const ReadOptions& options) {
-    std::vector<Index> keep(schema.columns);
-    std::iota(keep.begin(), keep.end(), 0);
-    if (options.label) std::erase(keep, find_column(schema, "label", *options.label));
-    for (const std::string& column : options.drop) std::erase(keep, find_column(schema, "drop", column));
-    if (keep.empty()) throw InvalidArgument("`label` and `drop` leave no column");
-    return keep;
+std::string count_of(Index count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+/// Sets the counts and the fill values, and says what was done. `describe(j)` names a feature.
+void account_for_missing(const io::RowStore& store, Missing missing, const auto& describe, Table& table) {
+    const std::vector<Index>& cells = store.missing_cells();
+    table.missing_cells = std::reduce(cells.begin(), cells.end());
+    table.incomplete_rows = store.incomplete_rows();
+    const auto worst = std::ranges::max_element(cells);
+    const std::string worst_name = describe(worst - cells.begin());
+    const bool own_means = missing == Missing::mean && table.fill_values.empty();
+    if (store.rows() == 0 || (own_means && *worst == store.rows())) {
+        throw DataError(fmt::format("every row has a missing value, and column {} has {}; leave it out with `drop`",
+                                    worst_name, *worst));
+    }
+    if (own_means) table.fill_values = store.means();
+    if (table.missing_cells == 0) return;
+    const std::string found =
+        fmt::format("{} (most in column {})", count_of(table.missing_cells, "missing cell"), worst_name);
+    const std::string rows = count_of(table.incomplete_rows, "row");
+    table.warnings.push_back(
+        missing == Missing::drop
+            ? fmt::format("dropped {} of {}, with {}", rows, store.rows() + table.incomplete_rows, found)
+            : fmt::format("filled {} in {} with {}", found, rows,
+                          own_means ? "the columns' means" : "the means of the fit"));
+}
+
+RowTags tags_of(const io::RowStore& store, const io::Schema& schema, const io::Selection& selection, Missing missing) {
+    RowTags tags{.label = selection.label, .rows_dropped = missing == Missing::drop && store.incomplete_rows() > 0};
+    for (const Index column : selection.carried)
+        tags.names.push_back(schema.names.empty() ? fmt::format("column{}", column + 1) : schema.names[column]);
+    if (tags.rows_dropped || !tags.names.empty()) {
+        tags.open = [spool = store.tags(), cells = tags.names.size()] { return io::read_tags(spool, cells); };
+    }
+    return tags;
 }
 
 }  // namespace
 
-Table read_table(const std::vector<std::filesystem::path>& paths, const ReadOptions& options) {
-    if (paths.empty()) throw InvalidArgument("there is no file to read");
-    check_options(options);
-    std::deque<OpenFile> files;
-    Progress progress{"reading"};
-    for (const auto& path : paths) progress.total += files.emplace_back(path, options).file.size();
-    const io::Schema schema = common_schema(files);
-    const std::vector<Index> keep = columns_to_keep(schema, options);
+Samples Table::samples() const {
+    if (const auto* rows = std::get_if<1>(&source)) return **rows;
+    if (const auto* rows = std::get_if<2>(&source)) return **rows;
+    return values;
+}
 
+Table read_table(const std::vector<std::filesystem::path>& paths, const ReadOptions& options) {
+    check_options(options);
+    const auto files = std::make_shared<io::Stack>(paths, options);
+    const io::Schema& schema = files->schema();
     Table table;
-    io::RowBuffer rows(options.dtype.value_or(schema.dtype), std::ssize(keep));
-    for (OpenFile& open : files) {
-        const auto report = [&, before = progress.done] {
-            progress.done = before + open.file.position();
-            if (options.progress && !options.progress(progress))
-                throw Cancelled("cancelled while reading " + open.file.name());
-        };
-        open.reader->read({keep, rows, table.warnings, report});
-    }
-    table.values = rows.release();
+    const io::Selection selection = io::select_columns(schema, options, table.notes);
+    const Index columns = std::ssize(selection.features);
+    if (columns == schema.columns) table.row_shape = schema.row_shape;
     if (!schema.names.empty()) {
-        for (const Index column : keep) table.column_names.push_back(schema.names[column]);
+        for (const Index column : selection.features) table.column_names.push_back(schema.names[column]);
     }
+
+    const bool can_fill = options.expected && !options.expected->fill_values.empty();
+    const Missing missing = options.missing.value_or(can_fill ? Missing::mean : Missing::error);
+    if (can_fill && missing == Missing::mean) table.fill_values = options.expected->fill_values;
+    const Dtype dtype = options.dtype.value_or(schema.dtype);
+    const std::size_t memory = options.memory.value_or(SIZE_MAX);
+    const std::size_t rows_held = io::RowStore::bytes_for_values(memory) / columns / (dtype == Dtype::f32 ? 4 : 8);
+    const bool in_place = std::cmp_greater(schema.rows_in_place.value_or(0), rows_held) && missing != Missing::drop;
+    io::RowStore store({columns, table.column_names, dtype, missing, memory, !in_place});
+    files->read(selection, store, table.warnings, options.progress);
+
+    const auto describe = [&](Index j) { return io::describe_column(schema.names, selection.features[j]); };
+    account_for_missing(store, missing, describe, table);
+    if (store.underflowed())
+        table.warnings.emplace_back("some values are too small for float32; `dtype` f64 keeps them");
+    if (const std::vector ids = store.id_columns(); !options.expected) {
+        for (const Index j : std::span(ids).first(std::min<std::size_t>(ids.size(), 3))) {
+            table.warnings.push_back(fmt::format(
+                "column {} looks like a row number or an id; if it is one, leave it out with `carry` or `drop`",
+                describe(j)));
+        }
+    }
+    table.tags = tags_of(store, schema, selection, missing);
+    (dtype == Dtype::f32 ? hand_over_values<float> : hand_over_values<double>)(store, files, table);
     return table;
 }
 

@@ -1,31 +1,24 @@
 #pragma once
 
-#include <cmath>
 #include <functional>
-#include <limits>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "io/columns.hpp"
 #include "io/input_file.hpp"
-#include "io/row_buffer.hpp"
-#include "lowdim/io.hpp"
+#include "io/row_store.hpp"
 
 namespace lowdim::io {
 
-/// What the start of a file says of it.
-struct Schema {
-    Index columns = 0;
-    std::vector<std::string> names{};  ///< empty with no header
-    Dtype dtype = Dtype::f64;          ///< what its values are computed in by default
+struct ReadRequest {
+    const Selection& selection;
+    RowStore& rows;
+    std::vector<std::string>& warnings;
+    std::function<void(Index bytes_done)> report;  ///< to call now and then
 };
 
-struct ReadRequest {
-    std::vector<Index> keep;  ///< the columns to read, in order
-    RowBuffer& rows;
-    std::vector<std::string>& warnings;
-    std::function<void()> report;  ///< to call now and then, while no other thread uses the file
-};
+using RowVisitor = std::function<void(std::span<const double> features)>;
 
 /// One format's reader. Making it reads the schema, and `read` reads the rest.
 class Reader {
@@ -34,23 +27,20 @@ public:
 
     virtual Schema schema() const = 0;
 
-    /// Appends every row. A kept value that is not finite is a `DataError` that names its place in the file.
+    /// Adds every row. A cell that cannot be used is a `DataError` that names its place in the file.
     virtual void read(const ReadRequest& request) = 0;
+
+    /// Visits some rows again, after `read`. Only a schema with `rows_in_place` allows it.
+    virtual void read_again(Index /*first*/, Index /*count*/, const RowVisitor& /*visit*/) {}
 };
-
-/// Whether a float64 value is too small to keep its digits in `T`.
-template <Real T>
-bool underflows(double value) {
-    return std::same_as<T, float> && value != 0 && std::abs(value) < std::numeric_limits<float>::min();
-}
-
-inline constexpr std::string_view kUnderflowWarning = ": some values are too small for float32; `dtype` f64 keeps them";
 
 inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 
-std::unique_ptr<Reader> open_npy(InputFile& file);
+/// `memory` is what a reader may take for its own buffers, beyond a megabyte or two.
+std::unique_ptr<Reader> open_npy(InputFile& file, std::size_t memory);
 bool is_idx(InputFile& file);
 std::unique_ptr<Reader> open_idx(InputFile& file);
+void refuse_other_formats(InputFile& file);
 std::unique_ptr<Reader> open_text(InputFile& file, const ReadOptions& options);
 
 }  // namespace lowdim::io

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "io/output_file.hpp"
+#include "lowdim/output.hpp"
 
 namespace lowdim::io {
 namespace {

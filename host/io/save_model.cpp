@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "io/model_format.hpp"
@@ -17,6 +19,13 @@ public:
         : metadata_{{"format", io::kFormatName}, {"kind", kind}, {"written_by", fmt::format("lowdim {}", version())}} {
         note("format_version", io::kFormatVersion);
         name_columns(options.column_names, columns);
+        if (options.fill_values.empty()) return;
+        const auto is_finite = [](double value) { return std::isfinite(value); };
+        methods::require(
+            std::ssize(options.fill_values) == columns && std::ranges::all_of(options.fill_values, is_finite),
+            "fill_values", fmt::format("a list of {}", options.fill_values.size()),
+            fmt::format("empty or of {} finite values", columns));
+        add("fill_values", options.fill_values);
     }
 
     ModelWriter(const char* kind, const LinearModel& model, const SaveOptions& options)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "io/decoder.hpp"
 #include "io/excerpt.hpp"
 
 namespace lowdim::io {
@@ -18,7 +19,8 @@ bool is_comment(const Excerpt& excerpt, const Record& record) {
 }
 
 bool is_data(const Excerpt& excerpt, const Record& record) {
-    return 2 * std::ranges::count_if(record.cells, is_missing) >= record.width ||
+    const auto is_mark = [](const std::string& cell) { return !cell.empty() && is_missing(cell); };
+    return 2 * std::ranges::count_if(record.cells, is_mark) >= record.width ||
            (excerpt.numbers_in(record) > 0 && !is_comment(excerpt, record));
 }
 
@@ -54,7 +56,34 @@ const Record* header_among(const InputFile& file, const Excerpt& excerpt, Record
     return nullptr;
 }
 
-std::vector<std::string> names_in(const Record& header) {
+/// The numbers of a record, if they rise by even steps, as years or wavelengths do. Else none.
+std::vector<double> even_series(const Excerpt& excerpt, const Record& record) {
+    std::vector<double> series;
+    for (const std::string& cell : record.cells) {
+        if (const auto value = parse_number(cell, excerpt.decimal)) series.push_back(*value);
+    }
+    for (std::size_t j = 1; j < series.size(); ++j) {
+        const double step = series[1] - series[0];
+        if (!(step > 0 && std::abs(series[j] - series[j - 1] - step) <= 0.01 * step)) return {};
+    }
+    return series;
+}
+
+/// Columns may be named by numbers, and then nothing but their pattern tells the header from a row.
+void refuse_doubtful_first_row(const InputFile& file, const Excerpt& excerpt, Records data) {
+    const std::vector<double> series = even_series(excerpt, data.front());
+    const bool years = series.size() >= 2 && std::ranges::all_of(series, [](double year) {
+                           return year >= 1800 && year <= 2200 && year == std::floor(year);
+                       });
+    if (data.size() < 2 || !(years || series.size() >= 6)) return;
+    const std::vector<double> next = even_series(excerpt, data[1]);
+    if (next.size() == series.size() && (!years || next.front() >= 1800)) return;
+    throw file.error("line {} counts {}, {} and so on, so it could be a header or a row; set `header` to yes or no",
+                     data.front().line, series[0], series[1]);
+}
+
+std::vector<std::string> names_in(const InputFile& file, const Record& header) {
+    if (!std::ranges::all_of(header.cells, is_utf8)) throw file.error("line {}: {}", header.line, kNotUtf8);
     std::vector<std::string> names(header.cells.begin(), header.cells.begin() + header.width);
     if (names.front().starts_with("# ")) names.front().erase(0, 2);  // as numpy.savetxt writes it
     for (std::string& name : names) {
@@ -73,13 +102,27 @@ Index columns_without_header(Records data) {
     return columns;
 }
 
-std::vector<bool> columns_with_numbers(const Excerpt& excerpt, Records data, Index columns) {
-    std::vector<bool> holds(columns);
-    for (const Record& record : data) {
-        for (Index j = 0; j < std::min(columns, record.width); ++j)
-            holds[j] = holds[j] || excerpt.is_number(record.cells[j]);
+/// A column is text if words outnumber its numbers, or if the whole file leaves it blank.
+std::vector<bool> text_columns(const Excerpt& excerpt, Records data, Index columns) {
+    std::vector<bool> is_text(columns);
+    for (Index j = 0; j < columns; ++j) {
+        Index numbers = 0;
+        Index words = 0;
+        for (const Record& record : data) {
+            if (j < record.width && !is_missing(record.cells[j])) ++(looks_numeric(record.cells[j]) ? numbers : words);
+        }
+        is_text[j] = words > numbers || (numbers == 0 && excerpt.whole_file);
     }
-    return holds;
+    return is_text;
+}
+
+/// Whether this is a row that lacks all its numbers. A line of units has words in their places.
+bool is_row_without_numbers(const Record& record, const std::vector<bool>& is_text) {
+    if (record.cells.size() < is_text.size()) return false;
+    for (std::size_t j = 0; j < is_text.size(); ++j) {
+        if (!is_text[j] && !is_missing(record.cells[j])) return false;
+    }
+    return true;
 }
 
 }  // namespace
@@ -107,11 +150,16 @@ TextLayout find_layout(InputFile& file, const ReadOptions& options) {
         }
     }
 
-    layout.first_line = data.front().line;
     layout.may_start_with_header = header == nullptr && !options.header;
-    if (header != nullptr) layout.names = names_in(*header);
+    if (layout.may_start_with_header) refuse_doubtful_first_row(file, excerpt, data);
+    if (header != nullptr) layout.names = names_in(file, *header);
     layout.columns = header != nullptr ? header->width : columns_without_header(data);
-    layout.holds_numbers = columns_with_numbers(excerpt, data, layout.columns);
+    layout.is_text = text_columns(excerpt, data, layout.columns);
+    while (header != nullptr && data.data() - 1 > header &&
+           is_row_without_numbers(*(data.data() - 1), layout.is_text)) {
+        data = {data.data() - 1, data.size() + 1};
+    }
+    layout.first_line = data.front().line;
     if (const Index skipped = std::ssize(excerpt.records) - std::ssize(data) - (header != nullptr ? 1 : 0);
         skipped > 0) {
         layout.warnings.push_back(fmt::format("{}: skipped {} line{} of text above the data, which starts on line {}",

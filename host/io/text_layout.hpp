@@ -8,6 +8,8 @@
 
 namespace lowdim::io {
 
+inline constexpr std::string_view kNotUtf8 = "the text is not UTF-8; set `encoding`, for example to windows-1252";
+
 /// How a text table is laid out.
 struct TextLayout {
     char delimiter = ',';
@@ -16,7 +18,7 @@ struct TextLayout {
     Index columns = 0;
     bool may_start_with_header = false;  ///< none was found, and the options did not say that there is none
     std::vector<std::string> names{};
-    std::vector<bool> holds_numbers{};  ///< per column, whether any of the first rows has a number in it
+    std::vector<bool> is_text{};  ///< per column, by its first cells
     std::vector<std::string> warnings{};
 };
 

@@ -1,6 +1,7 @@
 #include "lowdim/device.hpp"
 
 #include "backend/cuda_module.hpp"
+#include "backend/host_matrix.hpp"
 #include "backend/shared_algebra.hpp"
 #include "lowdim/version.hpp"
 #include "methods/checks.hpp"
@@ -84,5 +85,7 @@ DeviceList list_devices(const CpuOptions& options) {
     }
     return list;
 }
+
+std::size_t free_host_memory() { return static_cast<std::size_t>(backend::free_host_bytes()); }
 
 }  // namespace lowdim

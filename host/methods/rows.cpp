@@ -1,8 +1,27 @@
 #include "methods/rows.hpp"
 
+#include <fmt/format.h>
+
+#include "lowdim/error.hpp"
+
 namespace lowdim::methods {
 
+bool may_be_held(const Samples& samples) {
+    return samples.visit([](const auto& rows) { return rows.source == nullptr || rows.source->may_be_held(); });
+}
+
+void check_may_be_held(const Samples& samples) {
+    if (may_be_held(samples)) return;
+    throw OutOfMemory(
+        fmt::format("this fit needs all {} × {} values at once, but they exceed their share of `memory`; raise that{}",
+                    samples.rows(), samples.columns(),
+                    samples.columns() > samples.rows() ? ". With more columns than rows, only z-scaling, projections "
+                                                         "and randomized PCA with a count to `keep` can stream"
+                                                       : ""));
+}
+
 AnyMatrix copy_to_host(backend::Backend& backend, const Samples& samples) {
+    check_may_be_held(samples);
     return samples.visit([&]<Real T>(const backend::Rows<T>& rows) -> AnyMatrix {
         Matrix<T> copy(rows.view.rows, rows.view.columns);
         if (rows.source != nullptr) {

@@ -5,6 +5,12 @@
 
 namespace lowdim::methods {
 
+/// Whether the samples are in memory, or may be loaded there.
+bool may_be_held(const Samples& samples);
+
+/// Throws `OutOfMemory` unless they are.
+void check_may_be_held(const Samples& samples);
+
 /// The samples in host memory, in their own precision.
 AnyMatrix copy_to_host(backend::Backend& backend, const Samples& samples);
 

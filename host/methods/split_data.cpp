@@ -5,6 +5,7 @@
 
 #include "methods/checks.hpp"
 #include "methods/moments.hpp"
+#include "methods/rows.hpp"
 
 namespace lowdim::methods {
 namespace {
@@ -35,6 +36,7 @@ SplitData::SplitData(backend::Backend& device, const Samples& samples, const Net
     : backend(device), partition(checked_partition(device, samples, options)), held{samples} {
     // A single sweep is better off streamed: each block is uploaded once, while the one before it is multiplied.
     const bool wide = samples.columns() > samples.rows();
+    if (wide) check_may_be_held(samples);
     if (wide || options.optimizer == Optimizer::sgd) held = backend.storage->hold(samples);
 
     std::vector<backend::PartMoments> moments = measure(

@@ -84,4 +84,7 @@ struct DeviceList {
 
 LOWDIM_API DeviceList list_devices(const CpuOptions& options = {});
 
+/// The bytes of host memory that this process can still take, under its own limits and its container's.
+LOWDIM_API std::size_t free_host_memory();
+
 }  // namespace lowdim

@@ -1,40 +1,88 @@
+// Reading data files. docs/files.md has the rules.
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
-#include "lowdim/matrix.hpp"
 #include "lowdim/progress.hpp"
+#include "lowdim/samples.hpp"
 
 namespace lowdim {
 
+/// What becomes of a cell that is empty, NaN, NA or the like.
+enum class Missing {
+    error,
+    drop,  ///< its row is left out
+    mean,  ///< it takes the mean of its column
+};
+
+/// The columns that a model takes.
+struct ExpectedColumns {
+    Index count = 0;
+    std::vector<std::string> names{};   ///< if the file has names too, these are picked, and its others carried
+    std::vector<double> fill_values{};  ///< for `Missing::mean`, in place of the file's own means
+    bool names_required = true;         ///< if not, a file that lacks one of the names is taken by position
+};
+
 /// A column is given by its name, its number from 1, or "last". What is left unset is worked out from the file.
 struct ReadOptions {
-    std::optional<std::string> label{};  ///< a column that names or classifies the rows, and is no feature
+    std::optional<std::string> label{};  ///< a column that classifies the rows: it is carried, and is no feature
     std::vector<std::string> drop{};     ///< columns to leave out
-    std::optional<Dtype> dtype{};        ///< by default f64 if any file is text or float64, else f32
-    std::optional<char> delimiter{};     ///< text: between cells; ' ' stands for any run of blanks
-    std::optional<char> decimal{};       ///< text: '.' or ','
-    std::optional<bool> header{};        ///< text: whether a line of column names comes first
+    std::vector<std::string> carry{};    ///< more columns to carry, as those of text always are
+    std::optional<Missing> missing{};    ///< by default `mean` if there are expected fill values, and else `error`
+    std::optional<ExpectedColumns> expected{};
+    std::optional<Dtype> dtype{};           ///< by default f64 if any file is text or float64, else f32
+    std::optional<char> delimiter{};        ///< text: between cells; ' ' stands for any run of blanks
+    std::optional<char> decimal{};          ///< text: '.' or ','
+    std::optional<bool> header{};           ///< text: whether a line of column names comes first
+    std::optional<std::string> encoding{};  ///< text: a name that iconv knows; by default UTF-8
+    std::optional<std::size_t> memory{};    ///< the most bytes to hold; a larger table is streamed from disk
     ProgressCallback progress{};
 };
 
-struct Table {
-    AnyMatrix values;                       ///< all finite
-    std::vector<std::string> column_names;  ///< empty if no file has a header
-    std::vector<std::string> warnings;
+/// What identifies a row of a table.
+struct RowTag {
+    Index input_row = 0;  ///< from 1, through all the files, with dropped rows counted
+    std::vector<std::string> cells{};
 };
 
-/// Reads `.npy`, IDX and numeric text files, gzipped or not, and stacks their rows. Formats are told by content.
+/// The carried columns of a table, which stay text.
+struct RowTags {
+    std::vector<std::string> names{};
+    std::optional<std::size_t> label{};  ///< its place among them
+    bool rows_dropped = false;
+
+    /// Each call gives the next row's tag, which lasts until the call after.
+    using Reader = std::function<const RowTag&()>;
+    std::function<Reader()> open{};  ///< starts at the first row; unset if there are no names and no dropped rows
+};
+
+/// All its values are finite.
+struct LOWDIM_API Table {
+    AnyMatrix values;                         ///< empty if they are streamed
+    std::vector<std::string> column_names{};  ///< empty if no file has a header
+    std::vector<std::string> warnings{};
+    std::vector<std::string> notes{};
+    RowTags tags{};
+    std::vector<Index> row_shape{};     ///< of an array with more than two axes, such as {28, 28}
+    std::vector<double> fill_values{};  ///< with `Missing::mean`, one for each column
+    Index missing_cells = 0;
+    Index incomplete_rows = 0;
+    std::variant<std::monostate, std::shared_ptr<RowSource<float>>, std::shared_ptr<RowSource<double>>> source{};
+
+    bool streamed() const { return source.index() > 0; }
+
+    /// The values or their source. It lasts as long as the table.
+    Samples samples() const;
+};
+
+/// Reads `.npy`, IDX and text files, gzipped or not, and stacks their rows. Formats are told by content, and the path
+/// "-" is standard input.
 LOWDIM_API Table read_table(const std::vector<std::filesystem::path>& paths, const ReadOptions& options = {});
-
-/// Throws `InvalidArgument` unless the path ends in `.npy` or `.csv`, so that a caller can know before the work.
-LOWDIM_API void check_matrix_path(const std::filesystem::path& path);
-
-/// Writes a host matrix as `.npy` or `.csv`, by the path's extension. The file appears whole or not at all.
-LOWDIM_API void write_matrix(const std::filesystem::path& path, MatrixView<const float> matrix);
-LOWDIM_API void write_matrix(const std::filesystem::path& path, MatrixView<const double> matrix);
 
 }  // namespace lowdim

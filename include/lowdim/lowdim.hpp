@@ -14,6 +14,7 @@
 #include "lowdim/moments.hpp"
 #include "lowdim/neighbors.hpp"
 #include "lowdim/network.hpp"
+#include "lowdim/output.hpp"
 #include "lowdim/pca.hpp"
 #include "lowdim/profile.hpp"
 #include "lowdim/progress.hpp"

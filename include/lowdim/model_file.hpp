@@ -20,6 +20,7 @@ using AnyModel = std::variant<ZScale, Pca, Network, RandomProjection, Lle>;
 
 struct SaveOptions {
     std::vector<std::string> column_names{};  ///< none, or one for each column; over 32 MB of them are left out
+    std::vector<double> fill_values{};        ///< none, or for each column what stood in for its missing values
 };
 
 /// Writes a model in the safetensors format, to exactly this path. The file appears whole or not at all.
@@ -38,6 +39,7 @@ public:
     std::string_view kind() const;  ///< "zscale", "pca", "network", "gaussian", "sparse" or "lle"
     int format_version() const;
     const std::vector<std::string>& column_names() const;  ///< empty if none were saved
+    const std::vector<double>& fill_values() const;        ///< likewise
 
     const AnyModel& model() const;
 

@@ -52,7 +52,8 @@ struct Distortion {
     Index pairs = 0;  ///< that were measured: equal rows do not count
     double median = 0;
     double worst = 0;
-    double within_eps = 1;  ///< the share of the pairs
+    double within_eps = 1;          ///< the share of the pairs
+    std::vector<double> changes{};  ///< of each pair: its distortion, with a sign
 };
 
 /// scores = z · Rᵀ, for a random k × columns matrix R that is the same on every device. The model holds only its seed

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <type_traits>
 #include <variant>
 
@@ -19,6 +20,9 @@ public:
     /// Fills `block`, in host memory, with the rows from `first` on. A sweep asks for consecutive blocks, from row 0
     /// and on the caller's thread. A fit may sweep several times, and must be given the same rows each time.
     virtual void read(Index first, MatrixView<T> block) = 0;
+
+    /// Whether a fit that needs all the rows at once may load them into host memory. If not, it throws `OutOfMemory`.
+    virtual bool may_be_held() const { return true; }
 };
 
 namespace detail {
@@ -28,6 +32,16 @@ template <Real T>
 struct Rows {
     MatrixView<const T> view;
     RowSource<T>* source = nullptr;
+
+    template <class Visit>
+    void for_each_block(Index length, const Visit& visit) const {
+        Matrix<T> buffer(source ? std::min(length, view.rows) : 0, view.columns);
+        for (Index first = 0; first < view.rows; first += length) {
+            const Index count = std::min(length, view.rows - first);
+            if (source) source->read(first, buffer.view().slice_rows(0, count));
+            visit(source ? std::as_const(buffer).view().slice_rows(0, count) : view.slice_rows(first, count), first);
+        }
+    }
 };
 
 }  // namespace detail
@@ -63,5 +77,11 @@ public:
 private:
     std::variant<detail::Rows<float>, detail::Rows<double>> rows_;
 };
+
+/// Calls `visit(block, first_row)` with a view of each `length` rows, in order. Those of a source are in host memory.
+template <class Visit>
+void for_each_block(const Samples& samples, Index length, const Visit& visit) {
+    samples.visit([&](const auto& rows) { rows.for_each_block(length, visit); });
+}
 
 }  // namespace lowdim

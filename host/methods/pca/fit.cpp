@@ -6,11 +6,18 @@
 #include "methods/pca/cost.hpp"
 #include "methods/pca/count.hpp"
 #include "methods/pca/solvers.hpp"
+#include "methods/rows.hpp"
 
 namespace lowdim {
 namespace {
 
 using namespace methods::pca;
+
+/// The core of wide samples is made from panels of columns, so those must all be in memory.
+bool can_form_core(const backend::Backend& backend, const Samples& samples) {
+    return core_fits(backend, std::min(samples.rows(), samples.columns())) &&
+           (samples.columns() <= samples.rows() || methods::may_be_held(samples));
+}
 
 Pca fit_exactly(backend::Backend& backend, const Samples& samples, const PcaOptions& options) {
     const Index side = std::min(samples.rows(), samples.columns());
@@ -22,7 +29,7 @@ Pca fit_exactly(backend::Backend& backend, const Samples& samples, const PcaOpti
 Pca fit_randomized(backend::Backend& backend, const Samples& samples, const PcaOptions& options) {
     // The core then costs no more than four sweeps, and makes every sweep after it nearly free.
     const Index side = std::min(samples.rows(), samples.columns());
-    const bool through_core = side <= 16 * block_size(std::get<Index>(options.keep)) && core_fits(backend, side);
+    const bool through_core = side <= 16 * block_size(std::get<Index>(options.keep)) && can_form_core(backend, samples);
     Problem problem(backend, samples, options, through_core);
     return assemble(problem, solve_randomized(problem, options, through_core), options);
 }
@@ -43,7 +50,7 @@ Pca fit_automatically(backend::Backend& backend, const Samples& samples, const P
     constexpr double kUsualSweeps = 10;
     const auto* count = std::get_if<Index>(&options.keep);
     if (count == nullptr) return fit_exactly(backend, samples, options);
-    if (!core_fits(backend, std::min(samples.rows(), samples.columns()))) {
+    if (!can_form_core(backend, samples)) {
         return fit_randomized_or_exactly(backend, samples, options, std::nullopt);
     }
     const double exact = exact_cost(samples.rows(), samples.columns());

@@ -72,8 +72,8 @@ Matrix<double> scores_of(const Device& device, const RandomProjection& model, co
 }
 
 /// The sampled rows stand in a ring, and each is paired with the next, then with the next but one, and so on.
-std::vector<double> distortions(const Device& device, const RandomProjection& model, const Samples& samples,
-                                const DistortionOptions& options) {
+std::vector<double> changes_of(const Device& device, const RandomProjection& model, const Samples& samples,
+                               const DistortionOptions& options) {
     backend::Backend& backend = device.backend().on_host();
     const Index count = rows_for(options.pairs, samples);
     Matrix<double> rows =
@@ -87,7 +87,7 @@ std::vector<double> distortions(const Device& device, const RandomProjection& mo
         const Index a = ring[pair % count];
         const Index b = ring[(pair + 1 + pair / count) % count];
         if (const double distance = before.between(a, b); distance > 0 && std::isfinite(distance)) {
-            found.push_back(std::abs(std::pow(after.between(a, b) / distance, 2) - 1));
+            found.push_back(std::pow(after.between(a, b) / distance, 2) - 1);
         }
     }
     return found;
@@ -103,14 +103,17 @@ Distortion RandomProjection::distortion(const Device& device, const Samples& sam
     if (samples.rows() < 2) return {};
     methods::check_finite(device.backend().nearest_to(samples), samples);
 
-    std::vector<double> found = distortions(device, *this, samples, options);
-    if (found.empty()) return {};
+    const std::vector<double> changes = changes_of(device, *this, samples, options);
+    if (changes.empty()) return {};
+    std::vector<double> found = changes;
+    for (double& change : found) change = std::abs(change);
     std::ranges::sort(found);
     const auto within = std::ranges::upper_bound(found, eps()) - found.begin();
     return {.pairs = std::ssize(found),
             .median = std::midpoint(found[(found.size() - 1) / 2], found[found.size() / 2]),
             .worst = found.back(),
-            .within_eps = static_cast<double>(within) / static_cast<double>(found.size())};
+            .within_eps = static_cast<double>(within) / static_cast<double>(found.size()),
+            .changes = changes};
 }
 
 }  // namespace lowdim

@@ -1,0 +1,62 @@
+#include "cli/row_output.hpp"
+
+#include "cli/any_model.hpp"
+#include "cli/outputs.hpp"
+
+namespace lowdim::cli {
+
+std::vector<std::string> score_names(const AnyModel& model, const std::vector<std::string>& column_names) {
+    const bool scales = std::holds_alternative<ZScale>(model);
+    if (scales && !column_names.empty()) return column_names;
+    const char* prefix = scales                                   ? "x"
+                         : std::holds_alternative<Pca>(model)     ? "PC"
+                         : std::holds_alternative<Network>(model) ? "node"
+                         : std::holds_alternative<Lle>(model)     ? "LLE"
+                                                                  : "RP";
+    std::vector<std::string> names;
+    for (Index k = 1; k <= components_of(model); ++k) names.push_back(fmt::format("{}{}", prefix, k));
+    return names;
+}
+
+void RowOutputs::write_scores(const AnyModel& model, const std::vector<std::string>& column_names,
+                              const std::filesystem::path& path) {
+    write(path, components_of(model), job_.samples().dtype(), score_names(model, column_names),
+          [&](const auto& block, Index, const ProgressCallback& progress) {
+              return std::visit([&](const auto& typed) { return typed.transform(job_.device, block, progress); },
+                                model);
+          });
+}
+
+MatrixWriter& RowOutputs::open(const std::filesystem::path& path, Index columns, Dtype dtype,
+                               std::vector<std::string> names) {
+    const Table& table = job_.table;
+    const Index rows = job_.samples().rows();
+    if (table.column_names.empty() && !table.tags.open) names.clear();
+    notes_.push_back(fmt::format("wrote {} × {} to {}", rows, columns, path.string()));
+    if (const auto beside = row_numbers_beside(path); beside && table.tags.rows_dropped) write_row_numbers(*beside);
+    return writers_.emplace_back(path, rows, columns, dtype, WriteOptions{std::move(names), table.tags});
+}
+
+void RowOutputs::write_row_numbers(const std::filesystem::path& path) {
+    const Index rows = job_.samples().rows();
+    MatrixWriter& writer = writers_.emplace_back(path, rows, 0, Dtype::f64, WriteOptions{.tags = job_.table.tags});
+    writer.append(MatrixView<const double>{nullptr, rows, 0});
+    writer.finish().flush();
+    job_.warn({fmt::format("a .npy file cannot say which rows were kept, so {} does", path.string())});
+}
+
+// A projection draws its matrix again for each block, so blocks are as long as the memory allows.
+Index RowOutputs::block_rows(Index output_columns) const {
+    constexpr std::size_t kMostBytes = std::size_t{512} << 20;
+    const Samples samples = job_.samples();
+    const Index row_bytes =
+        (output_columns + (job_.table.streamed() ? samples.columns() : 0)) * (samples.dtype() == Dtype::f32 ? 4 : 8);
+    return 1 + static_cast<Index>(std::min(job_.memory / 4, kMostBytes)) / std::max<Index>(row_bytes, 8);
+}
+
+void RowOutputs::commit() {
+    for (MatrixWriter& writer : writers_) timed(job_.seconds.write, [&] { writer.finish().commit(); });
+    for (const std::string& note : notes_) print_note(settings_, note);
+}
+
+}  // namespace lowdim::cli

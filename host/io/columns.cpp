@@ -1,0 +1,167 @@
+#include "io/columns.hpp"
+
+#include <fmt/ranges.h>
+#include <strings.h>
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <span>
+
+#include "lowdim/error.hpp"
+
+namespace lowdim::io {
+namespace {
+
+enum class Role : char { feature, carried, text, unwanted, dropped };
+
+std::vector<Index> columns_in(const std::vector<Role>& roles, std::initializer_list<Role> any_of) {
+    std::vector<Index> columns;
+    for (Index j = 0; j < std::ssize(roles); ++j) {
+        if (std::ranges::count(any_of, roles[j]) > 0) columns.push_back(j);
+    }
+    return columns;
+}
+
+/// "column 'a'", or "columns 'a', 'b' and 7 more".
+std::string list_columns(const std::vector<std::string>& names, std::span<const Index> columns) {
+    constexpr std::size_t kShown = 12;
+    std::vector<std::string> shown;
+    for (const Index column : columns.first(std::min(kShown, columns.size())))
+        shown.push_back(describe_column(names, column));
+    return fmt::format("column{} {}{}", columns.size() > 1 ? "s" : "", fmt::join(shown, ", "),
+                       columns.size() > kShown ? fmt::format(" and {} more", columns.size() - kShown) : "");
+}
+
+Index find_column(const Schema& schema, std::string_view option, const std::string& column) {
+    // Case matters only where it tells two columns apart.
+    const bool exact = std::ranges::count(schema.names, column) > 0;
+    const auto matches = [&](const std::string& name) {
+        return exact ? name == column : strcasecmp(name.c_str(), column.c_str()) == 0;
+    };
+    const Index named = std::ranges::count_if(schema.names, matches);
+    if (named == 1) return std::ranges::find_if(schema.names, matches) - schema.names.begin();
+    if (named > 1) {
+        throw InvalidArgument(
+            fmt::format("`{}` is '{}', but {} columns have that name; give a number", option, column, named));
+    }
+    if (column == "last") return schema.columns - 1;
+
+    Index number = 0;
+    const char* end = column.data() + column.size();
+    if (std::from_chars(column.data(), end, number).ptr == end && number >= 1 && number <= schema.columns)
+        return number - 1;
+
+    constexpr std::size_t kNamesShown = 12;
+    const auto shown = std::span(schema.names).first(std::min(kNamesShown, schema.names.size()));
+    const std::string names = shown.empty() ? " (the data has no header)"
+                                            : fmt::format(", or a column's name: {}{}", fmt::join(shown, ", "),
+                                                          shown.size() < schema.names.size() ? ", ..." : "");
+    throw InvalidArgument(fmt::format("`{}` is '{}', but must be a number from 1 to {} or 'last'{}", option, column,
+                                      schema.columns, names));
+}
+
+/// The expected columns by their names, if the file can be taken so. Its other features become unwanted.
+std::optional<std::vector<Index>> pick_by_name(const Schema& schema, const ExpectedColumns& expected,
+                                               std::vector<Role>& roles) {
+    if (schema.names.empty() || expected.names.empty()) return std::nullopt;
+    const std::vector<Index> open = columns_in(roles, {Role::feature});
+    std::vector<std::string> open_names;
+    for (const Index column : open) open_names.push_back(schema.names[column]);
+
+    std::vector<Index> picked = find_names(expected.names, open_names);
+    std::vector<Index> lacking;
+    for (Index j = 0; j < expected.count; ++j) {
+        if (picked[j] == kAbsent) lacking.push_back(j);
+    }
+    if (!lacking.empty()) {
+        if (!expected.names_required) return std::nullopt;
+        const bool left_out = std::ranges::count(schema.names, expected.names[lacking.front()]) > 0;
+        throw DataError(fmt::format("the model needs the {}, which {}", list_columns(expected.names, lacking),
+                                    left_out ? "`label`, `drop` or `carry` leaves out" : "the data does not have"));
+    }
+    for (const Index column : open) roles[column] = Role::unwanted;
+    for (Index& column : picked) roles[column = open[column]] = Role::feature;
+    return picked;
+}
+
+/// The columns of numbers, in their order. The others become text, unless the expected count needs them all.
+std::vector<Index> pick_by_content(const Schema& schema, const std::optional<ExpectedColumns>& expected,
+                                   std::vector<Role>& roles) {
+    const std::vector<Index> open = columns_in(roles, {Role::feature});
+    if (open.empty()) throw InvalidArgument("`label`, `drop` and `carry` leave no column");
+    if (expected && std::ssize(open) == expected->count) return open;
+    for (const Index column : open) {
+        if (!schema.is_text.empty() && schema.is_text[column]) roles[column] = Role::text;
+    }
+    std::vector<Index> features = columns_in(roles, {Role::feature});
+    if (features.empty()) {
+        throw DataError(
+            "no column of numbers is left, since the others hold text; if they are numbers, set `delimiter` or "
+            "`decimal`");
+    }
+    if (const Index count = std::ssize(features); expected && count != expected->count) {
+        throw DataError(fmt::format(
+            "the data has {} column{}, but the model takes {}{}", count, count == 1 ? "" : "s", expected->count,
+            count > expected->count ? "; repeat any `label` and `drop` that the fit was given" : ""));
+    }
+    return features;
+}
+
+}  // namespace
+
+Selection select_columns(const Schema& schema, const ReadOptions& options, std::vector<std::string>& notes) {
+    std::vector<Role> roles(schema.columns, Role::feature);
+    for (const std::string& column : options.drop) roles[find_column(schema, "drop", column)] = Role::dropped;
+    for (const std::string& column : options.carry) roles[find_column(schema, "carry", column)] = Role::carried;
+    const Index label = options.label ? find_column(schema, "label", *options.label) : kAbsent;
+    if (label != kAbsent) roles[label] = Role::carried;
+
+    const auto named = options.expected ? pick_by_name(schema, *options.expected, roles) : std::nullopt;
+    Selection selection{named ? *named : pick_by_content(schema, options.expected, roles)};
+    selection.carried = columns_in(roles, {Role::carried, Role::text, Role::unwanted});
+    selection.taken_for_text = columns_in(roles, {Role::text});
+    if (label != kAbsent) selection.label = std::ranges::find(selection.carried, label) - selection.carried.begin();
+
+    for (const auto& [role, why] : {std::pair(Role::text, "not numeric"), {Role::unwanted, "not in the model"}}) {
+        if (const std::vector columns = columns_in(roles, {role}); !columns.empty())
+            notes.push_back(fmt::format("left out as {}: {}", why, list_columns(schema.names, columns)));
+    }
+    return selection;
+}
+
+Selection moved(Selection selection, const std::vector<Index>& places) {
+    for (std::vector<Index>* columns : {&selection.features, &selection.carried, &selection.taken_for_text}) {
+        for (Index& column : *columns) column = places[column];
+    }
+    return selection;
+}
+
+std::vector<Index> find_names(const std::vector<std::string>& wanted, const std::vector<std::string>& names) {
+    // A name that lowdim wrote may have gained an apostrophe, which keeps it from being a formula.
+    const auto bare = [](std::string_view name) { return name.substr(name.starts_with('\'') ? 1 : 0); };
+    std::multimap<std::string_view, Index> unclaimed;
+    for (Index j = 0; j < std::ssize(names); ++j) unclaimed.emplace(bare(names[j]), j);
+    std::vector<Index> places;
+    for (const std::string& name : wanted) {
+        const auto found = unclaimed.lower_bound(bare(name));
+        places.push_back(found != unclaimed.end() && found->first == bare(name) ? unclaimed.extract(found).mapped()
+                                                                                : kAbsent);
+    }
+    return places;
+}
+
+std::string describe_column(const std::vector<std::string>& names, Index column) {
+    return names.empty() || names[column].empty() ? std::to_string(column + 1) : in_quotes(names[column]);
+}
+
+std::string in_quotes(std::string_view text) {
+    std::size_t length = std::min<std::size_t>(text.size(), 40);
+    while (length > 0 && length < text.size() && (text[length] & 0xC0) == 0x80) --length;  // a whole character
+    std::string start(text.substr(0, length));
+    std::ranges::replace_if(
+        start, [](unsigned char byte) { return byte < ' '; }, ' ');
+    return fmt::format("'{}{}'", start, length < text.size() ? "..." : "");
+}
+
+}  // namespace lowdim::io

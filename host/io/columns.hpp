@@ -1,0 +1,45 @@
+// Which of a file's columns are features, which are carried as text, and which are left out.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lowdim/io.hpp"
+
+namespace lowdim::io {
+
+/// What the start of a file says of it.
+struct Schema {
+    Index columns = 0;
+    std::vector<std::string> names{};  ///< empty with no header
+    std::vector<bool> is_text{};       ///< for each column, or empty if none can be
+    Dtype dtype = Dtype::f64;          ///< what its values are computed in by default
+    std::vector<Index> row_shape{};
+    std::optional<Index> rows_in_place{};  ///< set if any row can be read again from where it lies
+};
+
+struct Selection {
+    std::vector<Index> features;
+    std::vector<Index> carried{};
+    std::vector<Index> taken_for_text{};  ///< those of the carried that nothing but their first cells put there
+    std::optional<std::size_t> label{};   ///< its place among the carried
+};
+
+Selection select_columns(const Schema& schema, const ReadOptions& options, std::vector<std::string>& notes);
+
+/// The same for a file that has the schema's column j at `places[j]`.
+Selection moved(Selection selection, const std::vector<Index>& places);
+
+inline constexpr Index kAbsent = -1;
+
+/// Where each of `wanted` is among `names`, or `kAbsent`. Names that repeat are paired in their order.
+std::vector<Index> find_names(const std::vector<std::string>& wanted, const std::vector<std::string>& names);
+
+/// "'height'", or "3" for a column with no name.
+std::string describe_column(const std::vector<std::string>& names, Index column);
+
+/// The start of a cell, in quotes, for a message.
+std::string in_quotes(std::string_view text);
+
+}  // namespace lowdim::io

@@ -1,0 +1,92 @@
+#include "io/row_store.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "cpu/vectorized.hpp"
+#include "io/tag_store.hpp"
+
+namespace lowdim::io {
+namespace {
+
+/// The magnitudes that a precision holds with all its digits.
+struct Range {
+    double least;
+    double most;
+};
+
+constexpr Range range_of(Dtype dtype) {
+    using Float = std::numeric_limits<float>;
+    return dtype == Dtype::f32 ? Range{Float::min(), Float::max()} : Range{0, std::numeric_limits<double>::max()};
+}
+
+LOWDIM_VECTORIZED bool all_within(const double* values, Index count, Range range) {
+    Index outside = 0;
+#pragma omp simd reduction(| : outside)
+    for (Index j = 0; j < count; ++j) {
+        const double size = std::abs(values[j]);
+        outside |= static_cast<Index>(!(size <= range.most)) |
+                   (static_cast<Index>(size > 0) & static_cast<Index>(size < range.least));
+    }
+    return outside == 0;
+}
+
+template <Real T>
+void store_values(Spool& spool, std::span<const double> values) {
+    std::ranges::copy(values, reinterpret_cast<T*>(spool.extend(values.size() * sizeof(T))));
+}
+
+}  // namespace
+
+RowStore::RowStore(const Setup& setup)
+    : dtype_(setup.dtype),
+      missing_(setup.missing),
+      values_(setup.keeps_values ? std::make_shared<Spool>(bytes_for_values(setup.memory)) : nullptr),
+      tags_(std::make_shared<Spool>(setup.memory - bytes_for_values(setup.memory))),
+      ids_(setup.columns, setup.names),
+      missing_cells_(setup.columns),
+      origins_(missing_ == Missing::mean ? setup.columns : 0, NAN),
+      sums_(origins_.size()) {}
+
+std::optional<Index> RowStore::add(std::span<const double> values, std::span<const std::string> carried) {
+    bool complete = true;
+    if (const Range range = range_of(dtype_); !all_within(values.data(), std::ssize(values), range)) {
+        for (Index j = 0; j < std::ssize(values); ++j) {
+            const double size = std::abs(values[j]);
+            if (size > range.most || (std::isnan(size) && missing_ == Missing::error)) return j;
+            underflowed_ |= size > 0 && size < range.least;
+            complete &= !std::isnan(size);
+            if (std::isnan(size)) ++missing_cells_[j];
+        }
+    }
+    ++input_rows_;
+    if (!complete) ++incomplete_rows_;
+    if (!complete && missing_ == Missing::drop) return std::nullopt;
+
+    ++rows_;
+    ids_.see(values);
+    for (std::size_t j = 0; j < sums_.size(); ++j) {
+        if (std::isnan(origins_[j])) origins_[j] = values[j];
+        if (!std::isnan(values[j])) sums_[j] += values[j] - origins_[j];
+    }
+    if (values_) (dtype_ == Dtype::f32 ? store_values<float> : store_values<double>)(*values_, values);
+    if (!carried.empty() || missing_ == Missing::drop) store_tag(*tags_, input_rows_, carried);
+    return std::nullopt;
+}
+
+std::string RowStore::why_refused(double value) {
+    if (std::isnan(value)) return "the value is missing (empty, NA or NaN); set `missing` to drop or mean";
+    return fmt::format("{} is {}", value, std::isfinite(value) ? "too large for float32" : "not a finite number");
+}
+
+std::vector<double> RowStore::means() const {
+    std::vector<double> means = origins_;
+    for (std::size_t j = 0; j < means.size(); ++j)
+        means[j] += sums_[j] / static_cast<double>(std::max<Index>(rows_ - missing_cells_[j], 1));
+    return means;
+}
+
+}  // namespace lowdim::io

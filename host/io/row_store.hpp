@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+
+#include "io/id_columns.hpp"
+#include "io/spool.hpp"
+#include "lowdim/io.hpp"
+
+namespace lowdim::io {
+
+/// Where every reader's rows go. It applies the rule for missing values, and keeps the features in the table's
+/// precision.
+class RowStore {
+public:
+    struct Setup {
+        Index columns;
+        const std::vector<std::string>& names;
+        Dtype dtype;
+        Missing missing;
+        std::size_t memory;
+        bool keeps_values;  ///< false if they will be read again from their files
+    };
+
+    explicit RowStore(const Setup& setup);
+
+    /// Their share of the memory. The tags have the rest.
+    static std::size_t bytes_for_values(std::size_t memory) { return memory - memory / 8; }
+
+    /// A missing value is NaN, and is kept so. Returns the place of a value that it refuses, and then adds nothing.
+    [[nodiscard]] std::optional<Index> add(std::span<const double> values, std::span<const std::string> carried);
+    static std::string why_refused(double value);
+
+    Dtype dtype() const { return dtype_; }
+    Index rows() const { return rows_; }
+    Index incomplete_rows() const { return incomplete_rows_; }
+    const std::vector<Index>& missing_cells() const { return missing_cells_; }  ///< in each column
+    bool underflowed() const { return underflowed_; }
+    std::vector<Index> id_columns() const { return ids_.found(); }
+
+    /// With `Missing::mean`. It is NaN for a column with no value.
+    std::vector<double> means() const;
+
+    std::shared_ptr<Spool> values() const { return values_; }
+    std::shared_ptr<const Spool> tags() const { return tags_; }
+
+private:
+    Dtype dtype_;
+    Missing missing_;
+    std::shared_ptr<Spool> values_;
+    std::shared_ptr<Spool> tags_;
+    IdColumns ids_;
+    Index input_rows_ = 0;
+    Index rows_ = 0;
+    Index incomplete_rows_ = 0;
+    std::vector<Index> missing_cells_;
+    std::vector<double> origins_;  ///< each column's first value, so that a constant column's mean is exact
+    std::vector<double> sums_;     ///< of the differences from that
+    bool underflowed_ = false;
+};
+
+}  // namespace lowdim::io

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <deque>
+
+#include "io/reader.hpp"
+
+namespace lowdim::io {
+
+/// Open files whose rows follow each other. They have the same columns, which their headers may give in any order.
+class Stack {
+public:
+    Stack(const std::vector<std::filesystem::path>& paths, const ReadOptions& options);
+
+    /// With the columns in the order of the first header.
+    const Schema& schema() const { return schema_; }
+
+    /// As for a `Reader`.
+    void read(const Selection& selection, RowStore& rows, std::vector<std::string>& warnings,
+              const ProgressCallback& progress);
+    void read_again(Index first, Index count, const RowVisitor& visit);
+
+private:
+    struct Member {
+        Member(const std::filesystem::path& path, const ReadOptions& options, std::size_t memory);
+
+        InputFile file;
+        std::unique_ptr<Reader> reader;
+        Schema schema;
+        std::vector<Index> places{};  ///< of the stack's columns; empty if they are its own
+    };
+
+    void merge_schema(Member& member);
+
+    std::deque<Member> members_;
+    Schema schema_;
+};
+
+}  // namespace lowdim::io

@@ -1,0 +1,60 @@
+#include "io/stored_types.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+
+namespace lowdim::io {
+namespace {
+
+/// IEEE's binary16: a sign, 5 bits of exponent and 10 of fraction.
+struct Half {
+    std::uint16_t bits;
+
+    explicit operator double() const {
+        const int exponent = bits >> 10 & 31;
+        const int fraction = bits & 1023;
+        const double size = exponent == 31  ? (fraction == 0 ? HUGE_VAL : NAN)
+                            : exponent == 0 ? fraction * 0x1p-24
+                                            : (1024 + fraction) * 0x1p-25 * (1 << exponent);
+        return bits >> 15 == 0 ? size : -size;
+    }
+};
+
+template <class Stored, bool Swapped>
+void load_in_order(const char* bytes, std::span<double> values) {
+    for (std::size_t j = 0; j < values.size(); ++j) {
+        Stored value{};
+        std::memcpy(&value, bytes + j * sizeof(Stored), sizeof(Stored));
+        if constexpr (Swapped) std::ranges::reverse(std::as_writable_bytes(std::span(&value, 1)));
+        values[j] = static_cast<double>(value);
+    }
+}
+
+template <class Stored>
+constexpr StoredType stored_as(std::string_view name) {
+    return {name, sizeof(Stored), [](const char* bytes, bool swapped, std::span<double> values) {
+                (swapped && sizeof(Stored) > 1 ? load_in_order<Stored, true> : load_in_order<Stored, false>)(bytes,
+                                                                                                             values);
+            }};
+}
+
+// A file does not say whose long double it holds, so like NumPy we take it for this machine's.
+constexpr std::array kStoredTypes{
+    stored_as<Half>("f2"),          stored_as<float>("f4"),
+    stored_as<double>("f8"),        stored_as<long double>(sizeof(long double) == 16 ? "f16" : "f12"),
+    stored_as<std::int8_t>("i1"),   stored_as<std::int16_t>("i2"),
+    stored_as<std::int32_t>("i4"),  stored_as<std::int64_t>("i8"),
+    stored_as<std::uint8_t>("u1"),  stored_as<std::uint16_t>("u2"),
+    stored_as<std::uint32_t>("u4"), stored_as<std::uint64_t>("u8"),
+    stored_as<std::uint8_t>("b1")};
+
+}  // namespace
+
+const StoredType* find_stored_type(std::string_view name) {
+    const auto* found = std::ranges::find(kStoredTypes, name, &StoredType::name);
+    return found == kStoredTypes.end() ? nullptr : found;
+}
+
+}  // namespace lowdim::io

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "lowdim/matrix.hpp"
+
+namespace lowdim::io {
+
+/// How a binary file holds a number.
+struct StoredType {
+    std::string_view name;  ///< the kind and size as NumPy spells them, such as "f4"
+    Index size;
+
+    /// Converts values that lie side by side.
+    void (*load)(const char* bytes, bool swapped, std::span<double> values);
+};
+
+/// Null for a name of anything but a real, integer or boolean type.
+const StoredType* find_stored_type(std::string_view name);
+
+}  // namespace lowdim::io

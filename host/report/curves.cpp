@@ -1,0 +1,73 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "report/chart.hpp"
+#include "report/figures.hpp"
+
+namespace lowdim::report {
+namespace {
+
+Axis count_axis(std::string title, Index first, Index last) {
+    return Axis::around(std::move(title), std::array{static_cast<double>(first), static_cast<double>(last)},
+                        Axis::Kind::whole);
+}
+
+std::string marked_curve(std::span<const double> values, Axis y, const std::vector<Mark>& marks) {
+    Chart chart(count_axis("component", 1, std::ssize(values)), std::move(y));
+    chart.curve(values, 1, kColours[0]);
+    for (const auto& [dimension, label] : marks) chart.mark(static_cast<double>(dimension), label);
+    return chart.svg();
+}
+
+std::string mse_chart(const Growth& growth) {
+    const std::array<std::pair<const char*, std::span<const double>>, 3> curves{
+        {{"training", growth.train_mse}, {"validation", growth.validation_mse}, {"test", growth.test_mse}}};
+    std::vector<double> all;
+    for (const auto& [name, values] : curves) all.insert(all.end(), values.begin(), values.end());
+    Chart chart(count_axis("hidden nodes", 0, std::ssize(growth.nodes)),
+                Axis::around("MSE", all, Axis::Kind::logarithmic));
+    std::vector<LegendEntry> entries;
+    for (const auto& [name, values] : curves) {
+        if (values.empty()) continue;
+        entries.push_back({name, std::string(kColours[entries.size()])});
+        chart.curve(values, 0, entries.back().colour);
+    }
+    return chart.svg() + legend(entries);
+}
+
+}  // namespace
+
+Section spectrum_section(std::span<const double> eigenvalues, std::span<const double> shares,
+                         const std::vector<Mark>& marks, bool complete) {
+    if (eigenvalues.empty() || eigenvalues.front() <= 0) return {};
+    std::vector<double> percent(shares.size());
+    std::partial_sum(shares.begin(), shares.end(), percent.begin());
+    for (double& value : percent) value *= 100;
+    return {"The spectrum",
+            complete ? "A steep drop parts the structure from the noise."
+                     : "The data is large, so only the kept components were computed.",
+            {{"Eigenvalues", "The variance along each component, on a log scale.",
+              marked_curve(eigenvalues, Axis::around("eigenvalue", eigenvalues, Axis::Kind::logarithmic), marks)},
+             {"Cumulative variance", "The share that the first components hold.",
+              marked_curve(percent, {"% of the variance", 0, 103}, marks)}}};
+}
+
+Section growth_section(const Growth& growth, std::span<const double> alignment) {
+    if (growth.nodes.empty()) return {};
+    Section section{"The network",
+                    "It grows one hidden node at a time, and learns to give each z-scaled row back.",
+                    {{"Error against hidden nodes", "A row's mean squared error, on a log scale.", mse_chart(growth)}}};
+    if (!alignment.empty()) {
+        Chart chart(count_axis("hidden node", 1, std::ssize(alignment)), {"|cos|", 0, 1.05});
+        chart.curve(alignment, 1, kColours[0]);
+        section.figures.push_back(
+            {"Alignment with the eigenvectors",
+             fmt::format("At 1 a node has found its eigenvector. The least is {:.4f}.", std::ranges::min(alignment)),
+             chart.svg()});
+    }
+    return section;
+}
+
+}  // namespace lowdim::report

@@ -1,0 +1,51 @@
+// The parts of a page. One that does not apply comes back empty.
+#pragma once
+
+#include "lowdim/lowdim.hpp"
+#include "report/page.hpp"
+#include "report/sample.hpp"
+
+namespace lowdim::report {
+
+// ---- curves.cpp
+
+struct Mark {
+    Index dimension;
+    std::string label;
+};
+
+/// `shares` are those of the whole variance. `complete` says whether these are all the eigenvalues.
+Section spectrum_section(std::span<const double> eigenvalues, std::span<const double> shares,
+                         const std::vector<Mark>& marks, bool complete);
+Section growth_section(const Growth& growth, std::span<const double> alignment);
+
+// ---- histograms.cpp
+
+/// With no `scaling`, only the columns as they are.
+Section columns_section(const Sample& sample, const std::vector<std::string>& names, const LinearModel* scaling);
+Section distortion_section(const Distortion& distortion, double eps);
+
+// ---- scatter.cpp
+
+/// `noun` is what one of the scores belongs to, such as "component".
+Figure scatter_figure(MatrixView<const double> scores, const Sample& sample, std::string_view noun);
+
+// ---- weights.cpp
+
+Section weights_section(MatrixView<const double> components, const std::vector<std::string>& names,
+                        std::string_view noun);
+
+// ---- images.cpp
+
+/// Whether rows of this shape are grey or RGB pictures.
+bool is_image(const std::vector<Index>& shape);
+Section images_section(const Device& device, const LinearModel& model, const Sample& sample,
+                       const std::vector<Index>& shape);
+
+/// As HTML.
+inline std::string column_name(const std::vector<std::string>& names, Index column, std::size_t most_characters = 32) {
+    return names.empty() || names[column].empty() ? "column " + std::to_string(column + 1)
+                                                  : escaped(names[column], most_characters);
+}
+
+}  // namespace lowdim::report

@@ -1,0 +1,193 @@
+// What each kind of result says, and which figures it shows.
+#include "report/report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "report/figures.hpp"
+
+namespace lowdim::report {
+namespace {
+
+std::string counted(Index count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::vector<double> shares_of(std::span<const double> eigenvalues) {
+    const double total = std::reduce(eigenvalues.begin(), eigenvalues.end());
+    std::vector<double> shares;
+    for (const double eigenvalue : eigenvalues) shares.push_back(total > 0 ? eigenvalue / total : 0);
+    return shares;
+}
+
+/// Of every component that the data has. Nothing, if that would take much longer than a fit of a few.
+std::optional<Pca> with_all_components(const Device& device, const Table& table, const Pca& pca) {
+    const Index side = std::min(pca.rows(), pca.columns());
+    if (pca.n_components() == side) return pca;
+    if (side > 1500 || (table.streamed() && pca.columns() > side) || side * pca.columns() > Index{1} << 22)
+        return std::nullopt;
+    return fit_pca(device, table.samples(), {.standardize = pca.standardized()});
+}
+
+class Writer {
+public:
+    Writer(const Device& device, const Subject& subject, Index components)
+        : device_(device),
+          subject_(subject),
+          names_(subject.table.column_names),
+          sample_(draw_sample(subject.table, components, subject.seed)),
+          data_(fmt::format("{} of {}", counted(sample_.rows.columns(), "column"), escaped(subject.name, 80))) {}
+
+    Page page(const Analysis& analysis) const {
+        const Dimension& dimension = analysis.dimension;
+        const Network& network = analysis.network;
+        const bool agree = dimension.spectrum == dimension.network;
+        Page page = start(
+            agree && dimension.clear ? fmt::format("The {} span {}.", data_, counted(dimension.spectrum, "dimension"))
+            : dimension.clear        ? fmt::format("The {} span {} by their spectrum, and {} by the network.", data_,
+                                                   counted(dimension.spectrum, "dimension"), dimension.network)
+                              : fmt::format("The {} have no clear dimension; {} hold 95% of their variance.", data_,
+                                            counted(components_for_variance(analysis.spectrum.eigenvalues, 0.95,
+                                                                            subject_.table.samples().dtype()),
+                                                    "component")));
+        page.context += " " + describe_error(network);
+        if (dimension.manifold)
+            page.context +=
+                fmt::format(" As a curved surface, seen among {} rows, the data has about {:.1f} dimensions.",
+                            dimension.manifold_rows, *dimension.manifold);
+
+        const std::span eigenvalues = std::span(analysis.spectrum.eigenvalues)
+                                          .first(std::min(network.columns(), network.growth().rows.training - 1));
+        std::vector<Mark> marks{
+            {dimension.spectrum, fmt::format("{}: {}", agree ? "dimension" : "spectrum", dimension.spectrum)}};
+        if (!agree) marks.push_back({dimension.network, fmt::format("network: {}", dimension.network)});
+        page.sections = {spectrum_section(eigenvalues, shares_of(eigenvalues), marks, true),
+                         growth_section(network.growth(), analysis.alignment)};
+        add_linear(page, network, network.decoder(), "node", true);
+        return page;
+    }
+
+    Page page(const ZScale& model) const {
+        Page page = start(fmt::format("The {} are z-scaled: each that varies has mean 0 and variance 1.", data_));
+        page.sections = {columns_section(sample_, names_, &model)};
+        return page;
+    }
+
+    Page page(const Pca& pca) const {
+        const std::span ratios = pca.explained_variance_ratio();
+        Page page = start(fmt::format(
+            "{} hold{} {:.1f}% of the variance in the {}.", counted(pca.n_components(), "principal component"),
+            pca.n_components() == 1 ? "s" : "", 100 * std::reduce(ratios.begin(), ratios.end()), data_));
+        page.context +=
+            pca.standardized() ? " The columns are z-scaled." : " The columns are centred, and keep their own units.";
+        const std::optional<Pca> whole = with_all_components(device_, subject_.table, pca);
+        const Pca& shown = whole ? *whole : pca;
+        page.sections = {spectrum_section(shown.explained_variance(), shown.explained_variance_ratio(),
+                                          {{pca.n_components(), fmt::format("kept: {}", pca.n_components())}},
+                                          whole.has_value())};
+        add_linear(page, pca, pca.components(), "component", pca.standardized());
+        return page;
+    }
+
+    Page page(const Network& network) const {
+        Page page = start(
+            fmt::format("A network reduces the {} to {}.", data_, counted(network.n_components(), "hidden node")));
+        page.context += " " + describe_error(network);
+        page.sections = {growth_section(network.growth(), {})};
+        add_linear(page, network, network.decoder(), "node", true);
+        return page;
+    }
+
+    Page page(const RandomProjection& model, const Distortion& distortion) const {
+        Page page = start(fmt::format(
+            "A {} random projection takes the {} to {}{}.",
+            model.kind() == ProjectionKind::sparse ? "sparse" : "Gaussian", data_, model.n_components(),
+            distortion.pairs == 0 ? ""
+                                  : fmt::format(", and keeps {:.1f}% of the squared distances within ±{:.3g}%",
+                                                100 * distortion.within_eps, 100 * model.eps())));
+        page.sections = {distortion_section(distortion, model.eps()),
+                         {"The rows",
+                          "No direction of a random projection matters more than another.",
+                          {scatter_figure(model.transform(device_, sample_.rows), sample_, "direction")}},
+                         columns_section(sample_, names_, model.standardized() ? &model : nullptr)};
+        return page;
+    }
+
+    Page page(const Lle& lle) const {
+        Page page = start(fmt::format("A locally linear embedding lays the {} out in {}.", data_,
+                                      counted(lle.n_components(), "dimension")));
+        page.context += fmt::format(" Each is rebuilt from {}, to a reconstruction error of {:.3g}.",
+                                    counted(lle.n_neighbors(), "neighbour"), lle.reconstruction_error());
+        Matrix<double> scores(sample_.rows.rows(), lle.n_components());
+        for (Index i = 0; i < scores.rows(); ++i)
+            std::ranges::copy(lle.embedding().row(sample_.places[i]), &scores(i, 0));
+        const std::optional<ZScale> scaling =
+            lle.standardized() ? std::optional(fit_zscale(device_, subject_.table.samples())) : std::nullopt;
+        page.sections = {{"The embedding",
+                          "Rows that are neighbours in the data stay neighbours here.",
+                          {scatter_figure(scores, sample_, "component")}},
+                         columns_section(sample_, names_, scaling ? &*scaling : nullptr)};
+        return page;
+    }
+
+private:
+    Page start(std::string answer) const {
+        constexpr std::size_t kMostRemarks = 20;
+        Page page{.title = "lowdim: " + escaped(subject_.name, 80),
+                  .answer = std::move(answer),
+                  .context = fmt::format("There are {}.", counted(subject_.table.samples().rows(), "row")),
+                  .footer = fmt::format("Made by lowdim {} with <code>{}</code>", version(),
+                                        escaped(subject_.command, 1000))};
+        const std::vector<std::string>& remarks = subject_.remarks;
+        for (const std::string& remark : std::span(remarks).first(std::min(remarks.size(), kMostRemarks)))
+            page.remarks.push_back(escaped(remark, 600));
+        if (remarks.size() > kMostRemarks)
+            page.remarks.push_back(fmt::format("and {} more", remarks.size() - kMostRemarks));
+        return page;
+    }
+
+    static std::string describe_error(const Network& network) {
+        const std::vector<double>& mse = network.growth().validation_mse;
+        if (mse.front() == 0) return "";
+        return fmt::format("With {}, the network gives back {:.1f}% of the variance in the validation rows.",
+                           counted(network.n_components(), "node"), 100 * (1 - mse.back() / mse.front()));
+    }
+
+    void add_linear(Page& page, const LinearModel& model, MatrixView<const double> components, std::string_view noun,
+                    bool scaled) const {
+        page.sections.push_back(
+            {"The rows", "", {scatter_figure(model.transform(device_, sample_.rows), sample_, noun)}});
+        page.sections.push_back(images_section(device_, model, sample_, subject_.image_shape));
+        page.sections.push_back(weights_section(components, names_, noun));
+        page.sections.push_back(columns_section(sample_, names_, scaled ? &model : nullptr));
+    }
+
+    const Device& device_;
+    const Subject& subject_;
+    const std::vector<std::string>& names_;
+    Sample sample_;
+    std::string data_;  ///< "20 columns of data.csv"
+};
+
+}  // namespace
+
+std::string page_for(const Device& device, const Subject& subject, const Analysis& analysis) {
+    return to_html(Writer(device, subject, analysis.dimension.network).page(analysis));
+}
+
+std::string page_for(const Device& device, const Subject& subject, const AnyModel& model,
+                     const Distortion& distortion) {
+    const auto describe = [&]<class Model>(const Model& typed) {
+        const Writer writer(device, subject, typed.n_components());
+        if constexpr (std::same_as<Model, RandomProjection>) {
+            return writer.page(typed, distortion);
+        } else {
+            return writer.page(typed);
+        }
+    };
+    return to_html(std::visit(describe, model));
+}
+
+}  // namespace lowdim::report

@@ -1,0 +1,25 @@
+// One self-contained HTML page about an analysis or a fit. It stays under 2 MB, since each part has a bound of its own.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lowdim/lowdim.hpp"
+
+namespace lowdim::report {
+
+/// The data, and how the result came about.
+struct Subject {
+    const Table& table;
+    std::string name;
+    std::vector<Index> image_shape;    ///< height and width, and channels if there are several; or empty
+    std::vector<std::string> remarks;  ///< warnings and notes
+    std::string command;
+    std::uint64_t seed = 0;
+};
+
+/// The device serves for what the page needs beyond the result: a sample's scores, and a PCA's whole spectrum.
+std::string page_for(const Device& device, const Subject& subject, const Analysis& analysis);
+std::string page_for(const Device& device, const Subject& subject, const AnyModel& model, const Distortion& distortion);
+
+}  // namespace lowdim::report

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "lowdim/io.hpp"
+
+namespace lowdim::report {
+
+/// The rows that a page draws.
+struct Sample {
+    std::vector<Index> places;  ///< in the table, rising
+    Matrix<double> rows;
+    std::vector<std::string> labels;  ///< empty if the table has no label
+    std::string label_name;
+};
+
+/// A row from each of up to 3,000 equal stretches of the table. Fewer are taken if they, or their scores, are wide.
+Sample draw_sample(const Table& table, Index components, std::uint64_t seed);
+
+std::vector<double> column_of(MatrixView<const double> matrix, Index column);
+
+}  // namespace lowdim::report

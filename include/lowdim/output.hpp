@@ -1,0 +1,78 @@
+// Writing files, each of which appears whole or not at all.
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <string_view>
+
+#include "lowdim/io.hpp"
+
+namespace lowdim {
+
+/// It has no name until `commit`, so whatever ends the program before that leaves nothing behind.
+class LOWDIM_API OutputFile {
+public:
+    explicit OutputFile(std::filesystem::path path);
+    ~OutputFile();
+    OutputFile(const OutputFile&) = delete;
+    OutputFile& operator=(const OutputFile&) = delete;
+
+    void write(std::string_view bytes);
+
+    /// Waits until the disk has all of it. Flush several files before committing any, and a full disk replaces none.
+    void flush();
+
+    /// Flushes it, and puts it in place of any older file.
+    void commit();
+
+private:
+    [[noreturn]] void fail() const;
+
+    std::filesystem::path path_;
+    std::filesystem::path draft_;
+    std::FILE* file_ = nullptr;
+    bool has_draft_ = false;
+};
+
+/// What CSV holds besides the values. It has a header if it has either of these. `.npy` has room for neither.
+struct WriteOptions {
+    std::vector<std::string> column_names{};  ///< none, or one for each column
+    RowTags tags{};                           ///< of the table that the rows came from
+};
+
+/// Throws `InvalidArgument` unless the path ends in `.npy` or `.csv`, so that a caller can know before the work.
+LOWDIM_API void check_matrix_path(const std::filesystem::path& path);
+
+/// Writes a matrix as `.npy` or `.csv`, by the path's extension, a block of rows at a time.
+class LOWDIM_API MatrixWriter {
+public:
+    MatrixWriter(const std::filesystem::path& path, Index rows, Index columns, Dtype dtype,
+                 const WriteOptions& options = {});
+
+    /// In host memory, and of the writer's own precision and columns.
+    void append(MatrixView<const float> block);
+    void append(MatrixView<const double> block);
+
+    /// To commit, once every row is appended.
+    OutputFile& finish();
+
+private:
+    template <Real T>
+    void append_rows(MatrixView<const T> block);
+
+    OutputFile file_;
+    bool is_csv_;
+    Index rows_left_;
+    Index columns_;
+    Dtype dtype_;
+    bool numbers_rows_;
+    RowTags::Reader next_tag_;
+};
+
+/// The same, all at once.
+LOWDIM_API void write_matrix(const std::filesystem::path& path, MatrixView<const float> matrix,
+                             const WriteOptions& options = {});
+LOWDIM_API void write_matrix(const std::filesystem::path& path, MatrixView<const double> matrix,
+                             const WriteOptions& options = {});
+
+}  // namespace lowdim
