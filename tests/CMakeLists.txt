@@ -18,10 +18,10 @@ endfunction()
 
 # One list of cases runs on every back end.
 set(groups device zscale moments spectrum network sgd analyze pca choice rank model incremental entries projection
-           neighbors lle roll placing manifold threads saving kept command isolet mnist)
-lowdim_add_tests(cpu ${groups} split files usage datasets fashion)
+           neighbors lle roll placing manifold threads saving kept command streaming report isolet mnist)
+lowdim_add_tests(cpu ${groups} split files fuzz usage datasets fashion)
 if(NOT CMAKE_CXX_FLAGS MATCHES sanitize=address)  # which keeps freed memory
-  lowdim_add_tests(cpu tall_memory wide_memory projection_memory factor_memory)
+  lowdim_add_tests(cpu tall_memory wide_memory projection_memory factor_memory capped_memory)
 endif()
 if(TARGET lowdim_cuda)
   lowdim_add_tests(cuda ${groups} gpu calls)

@@ -1,36 +1,10 @@
-#include <fmt/format.h>
-
 #include <cmath>
 
-#include "support/network_checks.hpp"
+#include "support/files.hpp"
 
 namespace test {
-namespace {
 
 using namespace std::string_literals;
-
-std::string npy(std::string_view descr, std::string_view shape, std::string_view values, bool fortran_order = false) {
-    const std::string header = fmt::format("{{'descr': '{}', 'fortran_order': {}, 'shape': ({}), }}\n", descr,
-                                           fortran_order ? "True" : "False", shape);
-    return fmt::format("\x93NUMPY{:c}{:c}{:c}{:c}{}{}", 1, 0, header.size(), 0, header, values);
-}
-
-Table read_bytes(std::string_view bytes, const ReadOptions& options = {}) {
-    const Scratch folder;
-    return read_table({folder.write("array.npy", bytes)}, options);
-}
-
-}  // namespace
-
-TEMPLATE_TEST_CASE("what is written reads back exactly", "[files]", float, double) {
-    const Scratch folder;
-    const auto path = folder.write(GENERATE("x.npy", "x.csv"), "an older file");
-    Data<TestType> data(awkward(5003, 21), Place::host, 2);
-    write_matrix(path, data.view());
-    CHECK(values_of(read_table({path}, {.dtype = kDtypeOf<TestType>})) == data.stored());
-    CHECK(Samples(read_table({path}).values).dtype() == (path.extension() == ".npy" ? kDtypeOf<TestType> : Dtype::f64));
-    CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 1);
-}
 
 TEST_CASE("IDX files are big-endian, and their images are flattened", "[files]") {
     const std::string images = "\0\0\x08\x03\0\0\0\x02\0\0\0\x01\0\0\0\x02\x01\x02\x03\xFF"s;
@@ -40,17 +14,6 @@ TEST_CASE("IDX files are big-endian, and their images are flattened", "[files]")
     check_error<DataError>([&] { read_bytes(images.substr(0, 10)); }, {"truncated", "IDX header"});
     check_error<DataError>([&] { read_bytes(images.substr(0, 19)); }, {"truncated", "2 × 2"});
     check_error<DataError>([&] { read_bytes("\0\0\x08\x03"s + std::string(12, '\xFF')); }, {"impossible shape"});
-}
-
-TEST_CASE("a write that fails leaves nothing behind", "[files]") {
-    const Scratch folder;
-    Data<float> data(Grid{{1, 2}});
-    std::filesystem::create_directory(folder.path() / "taken.npy");
-    check_error<IoError>([&] { write_matrix(folder.path() / "taken.npy", data.view()); },
-                         {"cannot write", "taken.npy"});
-    check_error<IoError>([&] { write_matrix(folder.path() / "no" / "x.npy", data.view()); }, {"cannot write"});
-    check_error<InvalidArgument>([&] { write_matrix(folder.path() / "x.xlsx", data.view()); }, {".npy or .csv"});
-    CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 1);
 }
 
 TEST_CASE(".npy arrays of any order, byte order and rank", "[files]") {
@@ -65,12 +28,27 @@ TEST_CASE(".npy arrays of any order, byte order and rank", "[files]") {
     CHECK(warns(read_bytes(npy("<i4", "1, 1", "\1\0\0\1"s)).warnings, "lose digits"));
 }
 
+TEST_CASE(".npy files of every version and real type", "[files]") {
+    const std::string first = npy("<u2", "1, 2", "\1\0\0\1"s);
+    for (const char version : {2, 3}) {  // whose header has a length of four bytes
+        CHECK(values_of(read_bytes(std::string(first).replace(6, 1, 1, version).insert(10, 2, '\0'))) ==
+              Grid{{1, 256}});
+    }
+    CHECK(values_of(read_bytes(npy("|b1", "1, 2", "\1\0"s))) == Grid{{1, 0}});
+    CHECK(values_of(read_bytes(npy(">u8", "1,", "\x80\0\0\0\0\0\0\0"s))) == Grid{{0x1p63}});
+    CHECK(values_of(read_bytes(npy(">f2", "1, 3", "\x3E\0\xFB\xFF\0\1"s))) == Grid{{1.5, -65504, 0x1p-24}});
+    const long double extended = -2.25L;
+    const std::string_view bytes(reinterpret_cast<const char*>(&extended), sizeof(extended));
+    CHECK(values_of(read_bytes(npy("<f16", "1,", bytes))) == Grid{{-2.25}});
+    CHECK(read_bytes(npy("|u1", "1, 2, 3", "abcdef")).row_shape == std::vector<Index>{2, 3});
+}
+
 TEST_CASE("a bad .npy file is refused with its cause", "[files]") {
     const auto refuses = [](const std::string& bytes, std::string_view phrase) {
-        check_error<DataError>([&] { read_bytes(bytes); }, {"array.npy", phrase});
+        check_refusal(bytes, {"data.file", phrase});
     };
     const std::string whole = npy("<f4", "2, 1", "\0\0\0\0\0\0\xC0\x7F"s);
-    refuses(whole, "row 2, column 1: NaN is not a finite number");
+    refuses(whole, "row 2, column 1: the value is missing");
     for (std::size_t size = 6; size < whole.size(); ++size) refuses(whole.substr(0, size), "truncated");
     refuses(npy("<f8", "1000000000000, 1000", "", GENERATE(false, true)), "truncated");
     refuses(npy("<f8", "99999999999, 99999999999", ""), "impossible shape");

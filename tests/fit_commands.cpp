@@ -1,5 +1,6 @@
 // fit, transform, inverse and info.
 #include "support/command.hpp"
+#include "support/files.hpp"
 #include "support/pca_checks.hpp"
 #include "support/random_reference.hpp"
 
@@ -113,10 +114,10 @@ TEST_CASE("transform holds a file to the fit's column names", "[usage]") {
     folder.write("x.csv", "a,b\n" + rows);
     REQUIRE(run_lowdim(folder, "fit pca x.csv -m model").status == 0);
     CHECK(run_lowdim(folder, "info model --json").json()["column_names"] == nlohmann::json{"a", "b"});
-    CHECK(transform("a,b\n").err.empty());
     CHECK(transform("").err.empty());
-    CHECK(contains(transform("a,c\n").err, "warning: column 2 is 'c', but in the fit it was 'b'"));
-    CHECK(contains(transform("b,c\n").err, "error: column 1 is 'b'"));
+    CHECK(transform("a,b\n").err.empty());
+    CHECK(folder.read("out.csv").starts_with("PC1,PC2\n"));
+    CHECK(contains(transform("a,c\n").err, "error: the model needs the column 'b'"));
 
     folder.write("swapped.csv", "b,a\n2,1\n6,4\n7,9\n");
     CHECK(run_lowdim(folder, "transform model swapped.csv -o swapped_scores.csv --quiet").err.empty());
@@ -138,14 +139,16 @@ TEST_CASE("a command that cannot do its work says why, and writes nothing", "[us
         {"fit pca x.csv -m out -o scores.txt", 2, ".npy or .csv"},
         {"fit pca x.csv -m out -o none/scores.csv", 1, "cannot write none/scores.csv"},
         {"fit pca x.csv -o ./x.csv", 2, "would replace it"},
+        {"fit pca x.csv --report x.csv", 2, "would replace it"},
+        {"fit lle x.csv --memory 1G", 2, "--memory"},
         {"fit network x.csv -k 2 --max-nodes 3", 2, "excludes"},
         {"fit gaussian x.csv -m out", 2, "no --eps reduces it, so choose a count with --keep"},
         {"fit gaussian x.csv -k 2 --density 0.5", 2, "--density"},
         {"fit sparse missing.csv --density 0", 2, "--density is 0"},
         {"transform model x.csv", 2, "give -o"},
-        {"transform model x.csv --drop 1 -o out.csv", 1, "has 2 columns, but model takes 3"},
+        {"transform model x.csv --drop 1 -o out.csv", 1, "has 2 columns, but the model takes 3"},
         {"transform x.csv model -o out.csv", 1, "not a model file"},
-        {"inverse model x.csv -o out.csv", 1, "have 3 columns, but model takes 2"},
+        {"inverse model x.csv -o out.csv", 1, "has 3 columns, but the model takes 2"},
         {"info missing", 1, "cannot open missing"},
     }));
     const Scratch folder;
@@ -157,7 +160,7 @@ TEST_CASE("a command that cannot do its work says why, and writes nothing", "[us
     CHECK(outcome.status == status);
     CHECK(contains(outcome.err, phrase));
     CHECK(outcome.out.empty());
-    CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 4);  // with stdout and stderr
+    CHECK(files_in(folder) == 4);  // with stdout and stderr
 }
 
 }  // namespace test

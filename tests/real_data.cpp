@@ -1,7 +1,9 @@
 // Public data sets, against answers that NumPy gave in float64.
 #include <cmath>
+#include <fstream>
 #include <numeric>
 
+#include "support/command.hpp"
 #include "support/pca_checks.hpp"
 #include "support/projection_checks.hpp"
 
@@ -107,6 +109,22 @@ TEST_CASE("the Wisconsin breast cancer table", "[datasets]") {
     const Vector eigenvalues = eigenvalues_of(table);
     CHECK(largest_difference(times({{eigenvalues[0], eigenvalues[1], eigenvalues[2]}}, 1.0 / 30),
                              {{0.442720, 0.189712, 0.093932}}) < 1e-6);
+}
+
+TEST_CASE("the penguins, as published and as a German spreadsheet saves them", "[datasets]") {
+    std::ifstream file(data_file("tables/penguins.csv"));
+    std::string text(std::istreambuf_iterator<char>(file), {});
+    if (GENERATE(false, true)) {
+        std::ranges::replace(text, ',', ';');
+        std::ranges::replace(text, '.', ',');
+        text = "Pinguine, 2007 bis 2009\n" + text;
+    }
+    const Scratch folder;
+    folder.write("penguins.csv", text);
+    const auto result =
+        run_lowdim(folder, "fit pca penguins.csv --scale -k 2 --missing drop --drop year --json").json();
+    CHECK(result["rows"] == 342);
+    CHECK(largest_difference(result["explained_variance_ratio"].get<Vector>(), {0.688439, 0.193129}) < 1e-6);
 }
 
 TEST_CASE(".npy files from other writers", "[datasets]") {

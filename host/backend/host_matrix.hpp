@@ -11,8 +11,9 @@ namespace lowdim::backend {
 
 std::size_t host_memory_bytes();
 
-/// What this process could still take, by the system's own estimate and within its limits.
-double free_host_bytes();
+/// What this process could still take, by the system's own estimate and within its limits. `untouched` bytes
+/// will be mapped but hardly used, and so count only against limits on addresses.
+double free_host_bytes(double untouched = 0);
 
 template <Real T>
 Matrix<T> zeros(Index rows, Index columns) {

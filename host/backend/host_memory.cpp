@@ -31,7 +31,7 @@ std::size_t host_memory_bytes() {
     return std::ifstream("/sys/fs/cgroup/memory.max") >> of_container ? std::min(installed, of_container) : installed;
 }
 
-double free_host_bytes() {
+double free_host_bytes(double untouched) {
     const auto left = [](auto limit, std::string_view used) {
         return static_cast<double>(limit) - bytes_in("/proc/self/status", used).value_or(0);
     };
@@ -40,8 +40,8 @@ double free_host_bytes() {
     getrlimit(RLIMIT_AS, &addresses);
     getrlimit(RLIMIT_DATA, &data);
     return std::max(0.0, std::min({bytes_in("/proc/meminfo", "MemAvailable:").value_or(HUGE_VAL),
-                                   left(host_memory_bytes(), "VmRSS:"), left(addresses.rlim_cur, "VmSize:"),
-                                   left(data.rlim_cur, "VmData:")}));
+                                   left(host_memory_bytes(), "VmRSS:"), left(addresses.rlim_cur, "VmSize:") - untouched,
+                                   left(data.rlim_cur, "VmData:") - untouched}));
 }
 
 }  // namespace lowdim::backend

@@ -1,3 +1,4 @@
+#include "backend/wording.hpp"
 #include "cli/console.hpp"
 #include "cli/json.hpp"
 
@@ -21,8 +22,8 @@ void run(const DevicesCommand& /*command*/, const Settings& settings) {
     }
 
     for (const DeviceInfo& device : list.devices) {
-        fmt::print("{:<8}{}; {} {}{}; {:.1f} GiB; {}\n", device.id, device.name, device.cores,
-                   device.id == "cpu" ? "thread" : "multiprocessor", device.cores > 1 ? "s" : "",
+        fmt::print("{:<8}{}; {}; {:.1f} GiB; {}\n", device.id, device.name,
+                   counted(device.cores, device.id == "cpu" ? "thread" : "multiprocessor"),
                    static_cast<double>(device.memory_bytes) / (1 << 30), device.libraries);
     }
     if (!list.cuda_problem.empty()) fmt::print("{:<8}not available: {}\n", "cuda", list.cuda_problem);

@@ -5,12 +5,26 @@
 #include "cli/device_choice.hpp"
 
 namespace lowdim::cli {
+namespace {
+
+/// OpenBLAS waits for ever for a buffer that it cannot map, so a limit that leaves no room is refused here.
+std::size_t memory_budget(const Settings& settings, const Input& input) {
+    const std::size_t free = free_host_memory({settings.threads});
+    if (free == 0) {
+        throw OutOfMemory(
+            "no memory is free. Under ulimit -d or -v, allow 270 MB for each thread, most of which OpenBLAS maps and "
+            "never uses: raise the limit, or lower OMP_NUM_THREADS");
+    }
+    return input.memory.value_or(free);
+}
+
+}  // namespace
 
 Job Job::start(const Settings& settings, const Input& input, const std::function<double(const Samples&)>& operations,
                const std::function<Table()>& load) {
     std::optional<Device> device;
     if (settings.device != "auto") device = open_device(settings, 0);
-    const std::size_t memory = input.memory.value_or(free_host_memory());
+    const std::size_t memory = memory_budget(settings, input);
     Seconds seconds;
     Table table = timed(seconds.read, [&] {
         if (load) return load();

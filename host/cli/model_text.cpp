@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "backend/wording.hpp"
+
 namespace lowdim::cli {
 namespace {
 
@@ -35,9 +37,10 @@ void print(const Pca& pca) {
     const std::span ratios = pca.explained_variance_ratio();
     std::vector<double> cumulative(ratios.size());
     std::partial_sum(ratios.begin(), ratios.end(), cumulative.begin());
-    fmt::print("PCA from {} {} columns to {}{} component{}, with {:.2f}% of the variance\n", pca.columns(),
-               pca.standardized() ? "z-scaled" : "centred", pca.n_components(), pca.whitened() ? " whitened" : "",
-               pca.n_components() > 1 ? "s" : "", 100 * cumulative.back());
+    fmt::print("PCA from {} to {}, with {:.2f}% of the variance\n",
+               counted(pca.columns(), pca.standardized() ? "z-scaled column" : "centred column"),
+               counted(pca.n_components(), pca.whitened() ? "whitened component" : "component"),
+               100 * cumulative.back());
     fmt::print("fitted on {} rows by the {} solver", pca.rows(), name_of(pca.solver()));
     if (const auto convergence = pca.convergence()) {
         fmt::print(", to a residual of {:.1e} in {} sweeps", convergence->residual, convergence->sweeps);
@@ -51,8 +54,8 @@ void print(const Pca& pca) {
 
 void print(const Network& network) {
     const Growth& growth = network.growth();
-    fmt::print("A network from {} z-scaled columns to {} node{}\n", network.columns(), network.n_components(),
-               network.n_components() == 1 ? "" : "s");
+    fmt::print("A network from {} to {}\n", counted(network.columns(), "z-scaled column"),
+               counted(network.n_components(), "node"));
     fmt::print("fitted on {} training and {} validation rows\n", growth.rows.training, growth.rows.validation);
     fmt::print("\n{:>9}{:>14}{:>16}{}\n", "nodes", "train MSE", "validation MSE",
                growth.test_mse.empty() ? "" : "      test MSE");
@@ -63,9 +66,9 @@ void print(const Network& network) {
 }
 
 void print(const Lle& lle) {
-    fmt::print("A locally linear embedding from {}{} columns to {}, with {} neighbour{} and a reg of {}\n",
-               lle.columns(), lle.standardized() ? " z-scaled" : "", lle.n_components(), lle.n_neighbors(),
-               lle.n_neighbors() > 1 ? "s" : "", lle.reg());
+    fmt::print("A locally linear embedding from {} to {}, with {} and a reg of {}\n",
+               counted(lle.columns(), lle.standardized() ? "z-scaled column" : "column"), lle.n_components(),
+               counted(lle.n_neighbors(), "neighbour"), lle.reg());
     fmt::print("fitted on {} rows{}, to a residual of {:.1e}\n", lle.rows(),
                lle.distinct_rows() < lle.rows() ? fmt::format(" ({} distinct)", lle.distinct_rows()) : "",
                lle.residual());
@@ -80,8 +83,7 @@ void print(const Lle& lle) {
 void print_distortion(const Distortion& distortion, double eps) {
     if (distortion.pairs == 0)
         return fmt::print("\nNo pair of different rows was measured, so the distortion is unknown.\n");
-    fmt::print("\nDistortion of squared distances, over {} pair{} of rows\n", distortion.pairs,
-               distortion.pairs > 1 ? "s" : "");
+    fmt::print("\nDistortion of squared distances, over {} of rows\n", counted(distortion.pairs, "pair"));
     fmt::print("  median {:>8.2f}%\n  worst  {:>8.2f}%\n", 100 * distortion.median, 100 * distortion.worst);
     fmt::print("  {:.2f}% of the pairs are within the --eps of {}\n", 100 * distortion.within_eps, eps);
 }

@@ -8,6 +8,7 @@
 #include <map>
 #include <span>
 
+#include "backend/wording.hpp"
 #include "lowdim/error.hpp"
 
 namespace lowdim::io {
@@ -101,9 +102,9 @@ std::vector<Index> pick_by_content(const Schema& schema, const std::optional<Exp
             "`decimal`");
     }
     if (const Index count = std::ssize(features); expected && count != expected->count) {
-        throw DataError(fmt::format(
-            "the data has {} column{}, but the model takes {}{}", count, count == 1 ? "" : "s", expected->count,
-            count > expected->count ? "; repeat any `label` and `drop` that the fit was given" : ""));
+        throw DataError(
+            fmt::format("the data has {}, but the model takes {}{}", counted(count, "column"), expected->count,
+                        count > expected->count ? "; leave the others out with `label`, `carry` or `drop`" : ""));
     }
     return features;
 }

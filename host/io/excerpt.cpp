@@ -140,7 +140,8 @@ Excerpt read_excerpt(InputFile& file, const ReadOptions& options) {
     start_text(file, options);
     const Sample sample = take_sample(file);
     Excerpt excerpt = best_reading(file, sample, options);
-    if (excerpt.records.empty())
+    excerpt.ends_in_quote = std::ranges::count(sample.text, '"') % 2 == 1;
+    if (excerpt.records.empty() && !excerpt.ends_in_quote)
         throw file.error("the data is empty{}", sample.whole_file ? "" : ": its first 64 KB hold no whole row");
     if (excerpt.decimal == ',' && !options.decimal) refuse_ambiguous_commas(file, excerpt);
     return excerpt;

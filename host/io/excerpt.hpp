@@ -21,6 +21,7 @@ struct Excerpt {
     char decimal = '.';
     std::vector<Record> records{};
     bool whole_file = false;
+    bool ends_in_quote = false;
 
     bool is_number(const std::string& cell) const { return parse_number(cell, decimal).has_value(); }
     Index numbers_in(const Record& record) const {
@@ -28,8 +29,8 @@ struct Excerpt {
     }
 };
 
-/// Works out the delimiter and the decimal mark, where `options` leaves them open. The excerpt has at least one
-/// record. Nothing but a byte-order mark is taken off the file.
+/// Works out the delimiter and the decimal mark, where `options` leaves them open. Nothing but a byte-order mark is
+/// taken off the file.
 Excerpt read_excerpt(InputFile& file, const ReadOptions& options);
 
 }  // namespace lowdim::io

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "backend/wording.hpp"
 #include "io/stack.hpp"
 #include "io/tag_store.hpp"
 
@@ -87,10 +88,6 @@ void hand_over_values(const io::RowStore& store, const std::shared_ptr<io::Stack
     }
 }
 
-std::string count_of(Index count, std::string_view noun) {
-    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 /// Sets the counts and the fill values, and says what was done. `describe(j)` names a feature.
 void account_for_missing(const io::RowStore& store, Missing missing, const auto& describe, Table& table) {
     const std::vector<Index>& cells = store.missing_cells();
@@ -106,8 +103,8 @@ void account_for_missing(const io::RowStore& store, Missing missing, const auto&
     if (own_means) table.fill_values = store.means();
     if (table.missing_cells == 0) return;
     const std::string found =
-        fmt::format("{} (most in column {})", count_of(table.missing_cells, "missing cell"), worst_name);
-    const std::string rows = count_of(table.incomplete_rows, "row");
+        fmt::format("{} (most in column {})", counted(table.missing_cells, "missing cell"), worst_name);
+    const std::string rows = counted(table.incomplete_rows, "row");
     table.warnings.push_back(
         missing == Missing::drop
             ? fmt::format("dropped {} of {}, with {}", rows, store.rows() + table.incomplete_rows, found)

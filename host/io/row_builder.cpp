@@ -1,5 +1,6 @@
 #include "io/row_builder.hpp"
 
+#include "backend/wording.hpp"
 #include "io/decoder.hpp"
 
 namespace lowdim::io {
@@ -40,8 +41,8 @@ void RowBuilder::take_row(Index line) {
     current_.number = held_.number + 1;
     current_.line = line;
     if (cells_ < layout_.columns || width_ > layout_.columns) {
-        throw file_.error("ragged rows: row {} (line {}) has {} cell{}, but the table has {} columns{}",
-                          current_.number, line, width_, width_ > 1 ? "s" : "", layout_.columns,
+        throw file_.error("ragged rows: row {} (line {}) has {}, but the table has {} columns{}", current_.number, line,
+                          counted(width_, "cell"), layout_.columns,
                           width_ < layout_.columns && at_end_ ? "; is the file truncated?" : "");
     }
     if (word_) throw error_at(current_, word_->first, diagnosis(word_->second));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "backend/wording.hpp"
 #include "io/decoder.hpp"
 #include "io/excerpt.hpp"
 
@@ -14,7 +15,7 @@ using Records = std::span<const Record>;
 /// A row whose first cell is "#1" or a spreadsheet's "#N/A" is no comment.
 bool is_comment(const Excerpt& excerpt, const Record& record) {
     const std::string& first = record.cells.front();
-    if (!first.starts_with('#')) return false;
+    if (!first.starts_with('#') || is_missing(first)) return false;
     return first == "#" || first[1] == ' ' || record.width == 1 || excerpt.numbers_in(record) < record.width - 1;
 }
 
@@ -135,7 +136,9 @@ TextLayout find_layout(InputFile& file, const ReadOptions& options) {
     const auto first =
         std::ranges::find_if(excerpt.records, [&](const Record& record) { return is_data(excerpt, record); });
     Records data(first, excerpt.records.end());
-    if (data.empty()) throw file.error("the data is empty: no line holds a number");
+    if (data.empty())
+        throw file.error("the data is empty: no line holds a number{}",
+                         excerpt.ends_in_quote ? ", or a quote is never closed" : "");
     const Record* header = header_among(file, excerpt, {excerpt.records.begin(), first}, data.front());
     if (header != nullptr && options.header == false) {
         data = {std::exchange(header, nullptr), &excerpt.records.back() + 1};
@@ -162,8 +165,8 @@ TextLayout find_layout(InputFile& file, const ReadOptions& options) {
     layout.first_line = data.front().line;
     if (const Index skipped = std::ssize(excerpt.records) - std::ssize(data) - (header != nullptr ? 1 : 0);
         skipped > 0) {
-        layout.warnings.push_back(fmt::format("{}: skipped {} line{} of text above the data, which starts on line {}",
-                                              file.name(), skipped, skipped > 1 ? "s" : "", layout.first_line));
+        layout.warnings.push_back(fmt::format("{}: skipped {} of text above the data, which starts on line {}",
+                                              file.name(), counted(skipped, "line"), layout.first_line));
     }
     return layout;
 }

@@ -86,6 +86,9 @@ DeviceList list_devices(const CpuOptions& options) {
     return list;
 }
 
-std::size_t free_host_memory() { return static_cast<std::size_t>(backend::free_host_bytes()); }
+std::size_t free_host_memory(const CpuOptions& options) {
+    constexpr double kPerThread = 136 << 20;  // OpenBLAS's buffer, and a stack
+    return static_cast<std::size_t>(backend::free_host_bytes(kPerThread * Device::cpu(options).info().cores));
+}
 
 }  // namespace lowdim

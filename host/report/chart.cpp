@@ -79,8 +79,10 @@ void Chart::curve(std::span<const double> values, Index first, std::string_view 
     const Index count = std::ssize(values);
     std::vector<Point> points;
     std::string path;
+    curve_.clear();
     for (Index i = 0; i < count; i = i + 1 == count ? count : std::min(i + 1 + i / 200, count - 1)) {
-        const Point at = place(points.emplace_back(Point{static_cast<double>(first + i), values[i]}));
+        const Point at =
+            curve_.emplace_back(place(points.emplace_back(Point{static_cast<double>(first + i), values[i]})));
         path += fmt::format("{}{:.1f} {:.1f}", i == 0 ? 'M' : 'L', at.x, at.y);
     }
     body_ +=
@@ -109,11 +111,14 @@ void Chart::bars(std::span<const double> heights, std::string_view colour) {
 void Chart::mark(double x, std::string_view label) {
     const double at = place({x, y_.high}).x;
     const bool leftward = x_.share(x) > 0.6;
+    const auto from_label = [&](Point point) { return std::abs(point.x - at - (leftward ? -40 : 40)); };
+    const bool at_top = curve_.empty() || 2 * std::ranges::min(curve_, {}, from_label).y > kTop + height_ - kBottom;
+    const int inset = 18 * marks_++;
     body_ += fmt::format(
         R"(<path stroke="#c0392b" stroke-dasharray="4 3" d="M{:.1f} {}V{}"/>)"
         R"(<text x="{:.1f}" y="{}" text-anchor="{}" fill="#c0392b" stroke="#fff" stroke-width="3" paint-order="stroke">{}</text>)",
-        at, kTop, height_ - kBottom, at + (leftward ? -6 : 6), height_ / 2 - 30 + 18 * marks_++,
-        leftward ? "end" : "start", label);
+        at, kTop, height_ - kBottom, at + (leftward ? -6 : 6),
+        at_top ? kTop + 16 + inset : height_ - kBottom - 8 - inset, leftward ? "end" : "start", label);
 }
 
 std::string Chart::svg() const {

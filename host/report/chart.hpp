@@ -47,7 +47,7 @@ public:
     /// Equal bins across the x axis.
     void bars(std::span<const double> heights, std::string_view colour);
 
-    /// A dashed upright line.
+    /// A dashed upright line. Its label goes to the top or the bottom, whichever a curve drawn before leaves freer.
     void mark(double x, std::string_view label);
 
     std::string svg() const;
@@ -59,6 +59,7 @@ private:
     Axis y_;
     int height_;
     int marks_ = 0;
+    std::vector<Point> curve_;  ///< the last one drawn, as placed
     std::string body_;
 };
 

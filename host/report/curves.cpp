@@ -46,7 +46,7 @@ Section spectrum_section(std::span<const double> eigenvalues, std::span<const do
     std::partial_sum(shares.begin(), shares.end(), percent.begin());
     for (double& value : percent) value *= 100;
     return {"The spectrum",
-            complete ? "A steep drop parts the structure from the noise."
+            complete ? "Where there is a steep drop, it parts the structure from the noise."
                      : "The data is large, so only the kept components were computed.",
             {{"Eigenvalues", "The variance along each component, on a log scale.",
               marked_curve(eigenvalues, Axis::around("eigenvalue", eigenvalues, Axis::Kind::logarithmic), marks)},

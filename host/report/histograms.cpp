@@ -38,7 +38,7 @@ Section columns_section(const Sample& sample, const std::vector<std::string>& na
     const std::vector<Index> shown = columns_to_show(sample.rows);
     Section section{
         scaling != nullptr ? "Columns before and after z-scaling" : "Columns",
-        fmt::format("{} of the {} columns, over {} rows. {}", shown.size(), sample.rows.columns(), sample.rows.rows(),
+        fmt::format("{} of the {} columns, over {}. {}", shown.size(), sample.rows.columns(), sample.description,
                     scaling != nullptr
                         ? "Z-scaling puts them all on one scale; the outer bars hold what lies beyond ±4."
                         : "They are not z-scaled, so a column counts for more the wider it spreads."),

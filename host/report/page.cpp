@@ -20,7 +20,8 @@ footer { margin-top: 2rem; font-size: .85rem }
 .figures, .pairs { display: grid; gap: 1rem 2rem; grid-template-columns: repeat(auto-fill, minmax(min(100%, 22rem), 1fr)) }
 .pairs { gap: .5rem 1rem; grid-template-columns: repeat(auto-fill, minmax(8rem, 1fr)) }
 figure { margin: 1rem 0 0; break-inside: avoid }
-figure:has(.pairs) { grid-column: 1 / -1 }
+figure:only-child { grid-column: 1 / -1; max-width: 38rem }
+figure:has(.pairs) { grid-column: 1 / -1; max-width: none }
 figcaption { font-weight: 600 }
 figcaption small { display: block; font-weight: 400 }
 svg { display: block; width: 100%; font-size: 13px; fill: #566270 }

@@ -6,14 +6,11 @@
 #include <algorithm>
 #include <numeric>
 
+#include "backend/wording.hpp"
 #include "report/figures.hpp"
 
 namespace lowdim::report {
 namespace {
-
-std::string counted(Index count, std::string_view noun) {
-    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 std::vector<double> shares_of(std::span<const double> eigenvalues) {
     const double total = std::reduce(eigenvalues.begin(), eigenvalues.end());

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <random>
 
+#include "backend/wording.hpp"
+
 namespace lowdim::report {
 
 Sample draw_sample(const Table& table, Index components, std::uint64_t seed) {
@@ -10,7 +12,11 @@ Sample draw_sample(const Table& table, Index components, std::uint64_t seed) {
     const Samples all = table.samples();
     const Index count =
         std::min(all.rows(), std::clamp<Index>(kMostValues / std::max(all.columns(), components), 8, 3000));
-    Sample sample{{}, Matrix<double>(count, all.columns()), {}, {}};
+    Sample sample{{},
+                  Matrix<double>(count, all.columns()),
+                  {},
+                  {},
+                  (count < all.rows() ? "a sample of " : "") + counted(count, "row")};
     std::mt19937_64 random(seed);
     for (Index i = 0; i < count; ++i) {
         const Index begin = i * all.rows() / count;

@@ -10,6 +10,7 @@ struct Sample {
     Matrix<double> rows;
     std::vector<std::string> labels;  ///< empty if the table has no label
     std::string label_name;
+    std::string description;  ///< "344 rows", or "a sample of 3000 rows"
 };
 
 /// A row from each of up to 3,000 equal stretches of the table. Fewer are taken if they, or their scores, are wide.

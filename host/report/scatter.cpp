@@ -101,7 +101,7 @@ Figure scatter_figure(MatrixView<const double> scores, const Sample& sample, std
             chart.dots(groups[k], colouring.entries[k].colour, scores.rows > 1000 ? 4 : 6);
     }
     return {has_two ? "The first two scores" : "The one score",
-            fmt::format("{} rows{}", scores.rows,
+            fmt::format("For {}{}", sample.description,
                         sample.labels.empty() ? ". The option --label colours them."
                                               : ", coloured by " + escaped(sample.label_name) + "."),
             chart.svg() + (sample.labels.empty() ? "" : legend(colouring.entries))};

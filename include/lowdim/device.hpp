@@ -84,7 +84,8 @@ struct DeviceList {
 
 LOWDIM_API DeviceList list_devices(const CpuOptions& options = {});
 
-/// The bytes of host memory that this process can still take, under its own limits and its container's.
-LOWDIM_API std::size_t free_host_memory();
+/// The bytes of host memory that this process can still take, under its own limits and its container's. Under a
+/// limit on addresses, what these threads will map for the BLAS is taken off.
+LOWDIM_API std::size_t free_host_memory(const CpuOptions& options = {});
 
 }  // namespace lowdim

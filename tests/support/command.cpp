@@ -13,11 +13,12 @@ nlohmann::json Outcome::json() const {
     return nlohmann::json::parse(out);
 }
 
-Outcome run_program(std::string_view name, const Scratch& folder, const std::string& arguments) {
+Outcome run_program(std::string_view name, const Scratch& folder, const std::string& arguments,
+                    std::string_view prefix) {
     device();  // skips if there is none
     const auto program = std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
-    const std::string line =
-        fmt::format("cd '{}' && '{}' >stdout 2>stderr {}", folder.path().string(), program.string(), arguments);
+    const std::string line = fmt::format("cd '{}' && {} '{}' >stdout 2>stderr {}", folder.path().string(), prefix,
+                                         program.string(), arguments);
     const int status = std::system(line.c_str());  // NOLINT(bugprone-command-processor): as a user would
     return {WEXITSTATUS(status), folder.read("stdout"), folder.read("stderr")};
 }

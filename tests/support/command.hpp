@@ -16,8 +16,9 @@ struct Outcome {
     nlohmann::json json() const;
 };
 
-/// Runs a program that lies beside this one, in `folder`. The shell splits the arguments.
-Outcome run_program(std::string_view name, const Scratch& folder, const std::string& arguments);
+/// Runs a program that lies beside this one, in `folder`. The shell splits the arguments, and reads `prefix` first.
+Outcome run_program(std::string_view name, const Scratch& folder, const std::string& arguments,
+                    std::string_view prefix = "");
 
 inline Outcome run_lowdim(const Scratch& folder, const std::string& arguments) {
     return run_program("lowdim", folder, arguments);

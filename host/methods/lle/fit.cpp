@@ -1,3 +1,4 @@
+#include "backend/wording.hpp"
 #include "lowdim/zscale.hpp"
 #include "methods/checks.hpp"
 #include "methods/directions.hpp"
@@ -17,9 +18,8 @@ using methods::Neighbor;
 using methods::require;
 
 void check_counts(const LleOptions& options, Index rows, Index distinct) {
-    const std::string described =
-        distinct == rows ? fmt::format("{} rows", rows)
-                         : fmt::format("{} distinct row{} (of {})", distinct, distinct > 1 ? "s" : "", rows);
+    const std::string described = distinct == rows ? fmt::format("{} rows", rows)
+                                                   : fmt::format("{} (of {})", counted(distinct, "distinct row"), rows);
     methods::check_neighbor_count(options.n_neighbors, distinct, described);
     if (options.n_components >= distinct) {
         throw DataError(
@@ -42,10 +42,9 @@ std::vector<std::string> check_connected(std::span<const Neighbor> neighbors, co
     const std::vector<methods::ClosedGroup> groups = methods::closed_groups(neighbors, options.n_neighbors);
     if (groups.size() == 1) return {};
     const std::string problem = fmt::format(
-        "with {} neighbour{}, the rows form {}; no such group has a neighbour outside, so the embedding's first {} "
+        "with {}, the rows form {}; no such group has a neighbour outside, so the embedding's first {} "
         "would only tell them apart: raise `n_neighbors`",
-        options.n_neighbors, options.n_neighbors > 1 ? "s" : "", describe(groups),
-        groups.size() == 2 ? "component" : "components");
+        counted(options.n_neighbors, "neighbour"), describe(groups), groups.size() == 2 ? "component" : "components");
     if (!options.allow_disconnected) throw DataError(problem + ", or go on with `allow_disconnected`");
     return {problem};
 }
@@ -92,7 +91,7 @@ Lle fit_lle(const Device& device, const Samples& samples, const LleOptions& opti
     check(options);
     methods::check_samples(backend, samples);
     require(options.n_components <= samples.columns(), "n_components", options.n_components,
-            fmt::format("at most the data's {} column{}", samples.columns(), samples.columns() > 1 ? "s" : ""));
+            "at most the data's " + counted(samples.columns(), "column"));
 
     AnyMatrix rows = methods::copy_to_host(backend, samples);
     methods::check_finite(backend.on_host(), rows);

@@ -1,0 +1,26 @@
+// Files that lowdim does not read: other formats, and those past its limits.
+#include "support/files.hpp"
+
+namespace test {
+
+using namespace std::string_literals;
+
+TEST_CASE("another format is named, with the way to convert it", "[files]") {
+    check_refusal("PK\3\4....xl/workbook.xml", {"xlsx", "save the sheet as CSV"});
+    check_refusal("PK\3\4....data.csv", {"zip archive", "unzip"});
+    check_refusal("PK\3\4....arr_0.npy", {"npz"});
+    check_refusal("PAR1\x15\4", {"Parquet", "read_parquet"});
+    check_refusal("\x1F\x9D\x90", {".Z", "gzip -d"});
+    check_refusal("\x89HDF\r\n", {"HDF5"});
+    CHECK(read_bytes("PAR1,PAR2\n1,2\n").column_names == Strings{"PAR1", "PAR2"});
+    CHECK(read_bytes("BZh,MATLAB \n1,2\n").samples().rows() == 1);
+}
+
+TEST_CASE("a file past a limit is refused", "[files]") {
+    check_refusal(npy("|u1", "1, 16777217", ""), {"limit of 16777216"});
+    check_refusal("\x93NUMPY\2\0\xFF\xFF\xFF\x7F"s, {"header", "limit"});
+    check_refusal("1,2\n" + std::string(std::size_t{1} << 21, ',') + "3\n", {"line 2", "limit of 2097152 columns"});
+    check_refusal("a,b\n1,x\n2,\"" + std::string(std::size_t{66} << 20, 'y'), {"line 3", "limit of 64 MB"});
+}
+
+}  // namespace test
