@@ -4,7 +4,8 @@ set_target_properties(lowdim PROPERTIES VERSION ${PROJECT_VERSION}
                                         SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_compile_features(lowdim INTERFACE cxx_std_20)
 target_include_directories(lowdim PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE .)
-target_include_directories(lowdim SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR} ${CSV_INCLUDE_DIR} ${NANOFLANN_INCLUDE_DIR})
+target_include_directories(lowdim SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR} ${CSV_INCLUDE_DIR} ${FAST_FLOAT_INCLUDE_DIR}
+                                                 ${NANOFLANN_INCLUDE_DIR})
 target_compile_definitions(lowdim PRIVATE LOWDIM_VERSION="${PROJECT_VERSION}")
 target_compile_options(lowdim PRIVATE -ffp-contract=fast -fno-math-errno)
 target_link_libraries(lowdim PRIVATE lowdim_lapack lowdim_cholesky OpenMP::OpenMP_CXX Threads::Threads ZLIB::ZLIB

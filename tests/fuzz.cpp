@@ -124,6 +124,33 @@ TEST_CASE("a damaged data file gives finite values, or an error", "[fuzz]") {
     });
 }
 
+// Lines that end in a bare carriage return all go through libcsv, and others mostly by the quick way.
+TEST_CASE("both ways through a table read the same", "[fuzz]") {
+    const std::string original =
+        GENERATE("k,x,y\n\"a, b\",1.5,-2\nc , NA ,3e2\n\"d\",\"4\",+5,\n", "x;y;k\n1,5;2;a\n3;4,25;b c\n",
+                 "k x y\na 1  2\n \"b c\" 3\t4 \nd 5 6\n", "1\t2\t\n\t3\ta\n4\t 5\tb\n");
+    const Scratch folder;
+    const auto outcome = [&](const std::string& text) -> std::pair<Grid, std::string> {
+        try {
+            const Table table = read_table({folder.write("x", text)}, {.missing = Missing::drop});
+            std::string tags = table.tags.open ? fmt::to_string(fmt::join(tags_of(table), "/")) : "";
+            std::ranges::replace(tags, '\r', '\n');
+            return {values_of(table), tags};
+        } catch (const DataError&) {
+            return {};
+        }
+    };
+    Mutator mutator;
+    for (Index round = from_environment("LOWDIM_FUZZ_ROUNDS", 400); round > 0; --round) {
+        std::string text = mutator.damaged(original);
+        std::ranges::replace(text, '\r', '\n');
+        CAPTURE(text);
+        const auto quick = outcome(text);
+        std::ranges::replace(text, '\n', '\r');
+        REQUIRE(outcome(text) == quick);
+    }
+}
+
 TEST_CASE("a damaged model file gives a model that can be used, or an error", "[fuzz]") {
     const std::string name = GENERATE("zscale", "pca", "network", "gaussian", "sparse", "lle", "lle-scaled");
     std::ifstream file(fmt::format("{}/{}-1.safetensors", LOWDIM_KEPT_MODELS, name), std::ios::binary);

@@ -112,6 +112,21 @@ TEST_CASE("a long gzipped table is read whole, and a cut one refused", "[files]"
         [&] { read_table({folder.path() / "x.gz"}, {.progress = [](const Progress&) { return false; }}); }, {"x.gz"});
 }
 
+TEST_CASE("a long table keeps its order on any number of threads, and its quoted line breaks", "[files]") {
+    Grid x;
+    Strings tags;
+    std::string text = "k,a,b\r\n";
+    for (int i = 0; i < 100'000; ++i) {
+        const std::string cell = i % 7 == 0 ? "x\nlike a row,1,2\ny" : "plain";
+        text += fmt::format("\"{}\",{},{}\r\n", cell, x.emplace_back(Vector{i / 7.0, -i * 1e-9})[0], -i * 1e-9);
+        tags.push_back(fmt::format("{}:{}", i + 1, cell));
+    }
+    const ReadOptions options{.threads = GENERATE(1, 3)};
+    const Table table = read_bytes(text, options);
+    CHECK((values_of(table) == x && tags_of(table) == tags));
+    check_refusal(text + "z,1,oops\r\n", {"row 100001", "line 128574"}, options);
+}
+
 TEST_CASE("files are stacked if their columns agree", "[files]") {
     const Scratch folder;
     const auto first = folder.write("first.csv", "x,y\n1,2\n");

@@ -31,6 +31,7 @@ Job Job::start(const Settings& settings, const Input& input, const std::function
         ProgressBar bar(settings);
         ReadOptions options = input.read;
         options.memory = options.memory.value_or(memory / 2);  // results take a quarter, and scratch the rest
+        options.threads = settings.threads;
         options.progress = bar.callback();
         return read_table(input.files, options);
     });

@@ -131,6 +131,15 @@ Selection select_columns(const Schema& schema, const ReadOptions& options, std::
     return selection;
 }
 
+Places::Places(const Selection& selection, Index columns)
+    : features(columns, kAbsent),
+      carried(columns, kAbsent),
+      feature_count(selection.features.size()),
+      carried_count(selection.carried.size()) {
+    for (std::size_t k = 0; k < feature_count; ++k) features[selection.features[k]] = static_cast<Index>(k);
+    for (std::size_t k = 0; k < carried_count; ++k) carried[selection.carried[k]] = static_cast<Index>(k);
+}
+
 Selection moved(Selection selection, const std::vector<Index>& places) {
     for (std::vector<Index>* columns : {&selection.features, &selection.carried, &selection.taken_for_text}) {
         for (Index& column : *columns) column = places[column];

@@ -26,6 +26,16 @@ struct Selection {
     std::optional<std::size_t> label{};   ///< its place among the carried
 };
 
+/// Where each of a file's columns goes in a row, or `kAbsent`.
+struct Places {
+    Places(const Selection& selection, Index columns);
+
+    std::vector<Index> features;
+    std::vector<Index> carried;
+    std::size_t feature_count;
+    std::size_t carried_count;
+};
+
 Selection select_columns(const Schema& schema, const ReadOptions& options, std::vector<std::string>& notes);
 
 /// The same for a file that has the schema's column j at `places[j]`.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fast_float/fast_float.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -12,20 +14,25 @@ namespace lowdim::io {
 
 inline constexpr std::string_view kDigits = "0123456789";
 
-/// The number that the whole of `text` spells, NaN and infinity included, if float64 can hold it.
+/// Reads the finite number that starts at `first`, correctly rounded. Returns its end, or null if there is none.
+inline const char* read_finite(const char* first, const char* last, char decimal, double& value) {
+    const auto [end, error] =
+        fast_float::from_chars_advanced(first, last, value, fast_float::parse_options(fast_float::general, decimal));
+    return error == std::errc() && std::isfinite(value) ? end : nullptr;
+}
+
+/// The number that the whole of `text` spells, NaN and infinity included, unless it is too large for float64.
 inline std::optional<double> parse_number(std::string_view text, char decimal) {
-    if (decimal != '.') {
-        if (text.find('.') != std::string_view::npos) return std::nullopt;
-        std::string pointed(text);
-        std::ranges::replace(pointed, decimal, '.');
-        return parse_number(pointed, '.');
-    }
     if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+    if (text.empty()) return std::nullopt;
     double value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error == std::errc() && end == text.data() + text.size()) return value;
+    const char* last = text.data() + text.size();
+    if (read_finite(text.data(), last, decimal, value) == last) return value;
+    if (const auto [end, error] = std::from_chars(text.data(), last, value);
+        error == std::errc() && end == last && !std::isfinite(value))
+        return value;
     constexpr std::string_view kMinusSign = "\u2212";
-    if (text.starts_with(kMinusSign)) return parse_number('-' + std::string(text.substr(kMinusSign.size())), '.');
+    if (text.starts_with(kMinusSign)) return parse_number('-' + std::string(text.substr(kMinusSign.size())), decimal);
     return std::nullopt;
 }
 
@@ -56,6 +63,8 @@ inline bool has_grouped_digits(std::string_view text) {
 /// Whether this is a number, or one in a dress that lowdim does not read: $5, 12%, (3), 1,234.5 or the other decimal
 /// mark. A column of these is an error to be mended, where one of words or dates is only left out.
 inline bool looks_numeric(std::string_view text) {
+    const auto is_letter = [](char c) { return (c | ' ') >= 'a' && (c | ' ') <= 'z'; };
+    if (text.size() > 1 && is_letter(text[0]) && is_letter(text[1])) return text == "inf" || text == "Inf";
     constexpr std::string_view kDress = " '()+-%$€£¥\u00A0\u202F\u2212";
     text.remove_prefix(std::min(text.find_first_not_of(kDress), text.size()));
     text = text.substr(0, text.find_last_not_of(kDress) + 1);

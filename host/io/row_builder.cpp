@@ -4,22 +4,13 @@
 #include "io/decoder.hpp"
 
 namespace lowdim::io {
-namespace {
 
-std::vector<Index> places_of(const std::vector<Index>& chosen, Index columns) {
-    std::vector<Index> places(columns, kAbsent);
-    for (Index place = 0; place < std::ssize(chosen); ++place) places[chosen[place]] = place;
-    return places;
-}
-
-}  // namespace
-
-RowBuilder::RowBuilder(const InputFile& file, const TextLayout& layout, const ReadRequest& request)
+RowBuilder::RowBuilder(const InputFile& file, const TextLayout& layout, const Places& places,
+                       const ReadRequest& request)
     : file_(file),
       layout_(layout),
+      places_(places),
       request_(request),
-      feature_places_(places_of(request.selection.features, layout.columns)),
-      carried_places_(places_of(request.selection.carried, layout.columns)),
       current_{std::vector<double>(request.selection.features.size()),
                std::vector<std::string>(request.selection.carried.size())},
       held_(current_),
@@ -34,6 +25,13 @@ void RowBuilder::end_record(Index line) {
     }
     cells_ = width_ = 0;
     word_.reset();
+}
+
+void RowBuilder::whole_record(Index line, const double* values, const std::string_view* carried) {
+    std::copy_n(values, current_.values.size(), current_.values.begin());
+    std::copy_n(carried, current_.carried.size(), current_.carried.begin());
+    cells_ = width_ = layout_.columns;
+    end_record(line);
 }
 
 void RowBuilder::take_row(Index line) {
@@ -55,7 +53,7 @@ void RowBuilder::check_carried() {
         if (!is_utf8(current_.carried[k])) throw error_at(current_, request_.selection.carried[k], kNotUtf8);
     }
     for (Tally& tally : tallies_) {
-        const std::string& text = current_.carried[carried_places_[tally.column]];
+        const std::string& text = current_.carried[places_.carried[tally.column]];
         if (is_missing(text)) continue;
         if (looks_numeric(text)) {
             ++tally.numbers;

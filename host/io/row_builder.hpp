@@ -11,22 +11,25 @@ namespace lowdim::io {
 /// Turns a tokenizer's cells into rows. It holds each back until the next, since the last may be a row of totals.
 class RowBuilder {
 public:
-    RowBuilder(const InputFile& file, const TextLayout& layout, const ReadRequest& request);
+    RowBuilder(const InputFile& file, const TextLayout& layout, const Places& places, const ReadRequest& request);
 
     void cell(std::string_view text) {
         const Index column = cells_++;
         if (!text.empty()) width_ = cells_;
         if (column >= layout_.columns) return;
-        if (const Index place = feature_places_[column]; place != kAbsent) {
+        if (const Index place = places_.features[column]; place != kAbsent) {
             const std::optional<double> value = parse_number(text, layout_.decimal);
             current_.values[place] = value.value_or(NAN);
             if (!value && !word_ && !is_missing(text)) word_ = {column, std::string(text)};
-        } else if (carried_places_[column] != kAbsent) {
-            current_.carried[carried_places_[column]] = text;
+        } else if (places_.carried[column] != kAbsent) {
+            current_.carried[places_.carried[column]] = text;
         }
     }
 
     void end_record(Index line);
+
+    /// In place of a record's cells and its end.
+    void whole_record(Index line, const double* values, const std::string_view* carried);
 
     /// What follows is a last line with no line break.
     void reach_end() { at_end_ = true; }
@@ -58,9 +61,8 @@ private:
 
     const InputFile& file_;
     const TextLayout& layout_;
+    const Places& places_;
     const ReadRequest& request_;
-    std::vector<Index> feature_places_;  ///< of each of the file's columns in a row
-    std::vector<Index> carried_places_;
     std::vector<Tally> tallies_;
     Row current_;
     Row held_;

@@ -53,7 +53,9 @@ RowStore::RowStore(const Setup& setup)
 
 std::optional<Index> RowStore::add(std::span<const double> values, std::span<const std::string> carried) {
     bool complete = true;
-    if (const Range range = range_of(dtype_); !all_within(values.data(), std::ssize(values), range)) {
+    constexpr std::size_t kWorthVectors = 16;
+    if (const Range range = range_of(dtype_);
+        values.size() < kWorthVectors || !all_within(values.data(), std::ssize(values), range)) {
         for (Index j = 0; j < std::ssize(values); ++j) {
             const double size = std::abs(values[j]);
             if (size > range.most || (std::isnan(size) && missing_ == Missing::error)) return j;

@@ -36,6 +36,7 @@ public:
         }
         seen_quote_ = seen_quote_ || text.find('"') != std::string_view::npos;
         const Index line_before = line_;
+        between_records_ = false;
         const std::size_t taken = csv_parse(&parser_, text.data(), text.size(), on_cell, on_line_end, this);
         if (failure_) std::rethrow_exception(failure_);
         if (taken < text.size()) throw std::bad_alloc();
@@ -44,6 +45,12 @@ public:
             throw file_.error("line {} is over the limit of {} MB{}", line_, kLongestLine >> 20,
                               seen_quote_ ? ", or has a quote that is never closed" : "");
     }
+
+    /// Whether a line feed ended a record in the last feed. One that is fed a line at a time may then skip the next.
+    bool between_records() const { return between_records_; }
+
+    /// Returns its number.
+    Index skip_line() { return line_++; }
 
     /// Ends a last line that has no line break.
     void finish() {
@@ -87,6 +94,7 @@ private:
         if (self.cells_ > 0) self.guarded([&] { self.handler_.end_record(self.line_); });
         if (!completes_crlf) self.line_ += 1 + std::exchange(self.breaks_in_cells_, 0);
         self.after_return_ = character == '\r';
+        self.between_records_ = character == '\n';
         self.cells_ = 0;
     }
 
@@ -97,6 +105,7 @@ private:
     bool seen_quote_ = false;
     bool quote_left_open_ = false;
     bool after_return_ = false;
+    bool between_records_ = true;
     Index line_ = 1;
     Index cells_ = 0;  ///< in this record
     Index breaks_in_cells_ = 0;

@@ -42,6 +42,7 @@ struct ReadOptions {
     std::optional<bool> header{};           ///< text: whether a line of column names comes first
     std::optional<std::string> encoding{};  ///< text: a name that iconv knows; by default UTF-8
     std::optional<std::size_t> memory{};    ///< the most bytes to hold; a larger table is streamed from disk
+    int threads = 0;                        ///< that parse text; 0 for as many as OpenMP would use
     ProgressCallback progress{};
 };
 
