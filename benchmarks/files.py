@@ -114,7 +114,9 @@ def main() -> int:
     options = parser.parse_args()
     parts = {"readers": compare_readers, "cap": fit_under_cap}
     with tempfile.TemporaryDirectory() as folder:
-        reached = [part(options.bin / "lowdim", Path(folder)) for name, part in parts.items() if options.only in (None, name)]
+        reached = [
+            part(options.bin / "lowdim", Path(folder)) for name, part in parts.items() if options.only in (None, name)
+        ]
     return 0 if all(reached) else 1
 
 
