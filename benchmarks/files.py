@@ -24,11 +24,11 @@ CAP = 768 << 20
 REPEATS = 5
 
 
-def lowdim(program: Path, arguments: list[str | Path], cap: int | None = None) -> Any:
+def lowdim(program: Path, arguments: list[str | Path], cap: int | None = None) -> dict[str, Any]:
     line = [program, *arguments, "--device=cpu", "--json", "--quiet"]
     limit = ["prlimit", f"--data={cap}"] if cap else []
     environment = os.environ | {"OMP_NUM_THREADS": "2"}
-    return json.loads(subprocess.run([*limit, *line], env=environment, stdout=subprocess.PIPE, check=True).stdout)
+    return dict(json.loads(subprocess.check_output([*limit, *line], env=environment)))
 
 
 def tables(folder: Path) -> Iterator[tuple[str, Path, dict[str, str]]]:

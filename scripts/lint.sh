@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 # clang-tidy 22 skips system headers, which makes it four times as fast as Debian's default one.
 scripts/packages.sh clang-format clang-tidy-22 libomp-22-dev shellcheck python3-venv
 [[ -f build/build.ninja ]] || scripts/build.sh  # for the packages
-cmake --preset lint --log-level=WARNING
+cmake --preset lint -DCMAKE_UNITY_BUILD=ON --log-level=WARNING  # so that headers are parsed once for each folder
 python3 -m venv .venv
 .venv/bin/pip install --quiet --disable-pip-version-check ruff==0.17.8 mypy==2.5.0 -r benchmarks/requirements.txt
 
@@ -22,7 +22,7 @@ shellcheck scripts/*.sh .ci/*
 clang-tidy-22 --quiet examples/host/main.cpp -- -std=c++20 -Iinclude
 [[ ! -d /usr/local/cuda ]] || clang-tidy-22 --quiet examples/device/main.cpp -- -std=c++20 -Iinclude -isystem/usr/local/cuda/include
 clang-tidy-22 --quiet host/cpu/cholesky/eigen.cpp -- -std=c++20 -Iinclude -Ihost -isystem/usr/include/eigen3
-run-clang-tidy-22 -p build-lint -quiet -extra-arg=-Wno-c2y-extensions '\.cpp$' >build-lint/clang-tidy.log 2>&1 || {
+run-clang-tidy-22 -p build-lint -quiet -extra-arg=-Wno-c2y-extensions '\.c(pp|xx)$' >build-lint/clang-tidy.log 2>&1 || {
     grep -vE '^(\[ *[0-9]+/|[0-9]+ warnings? generated|$)' build-lint/clang-tidy.log
     exit 1
 }

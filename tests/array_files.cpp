@@ -30,7 +30,7 @@ TEST_CASE(".npy arrays of any order, byte order and rank", "[files]") {
 
 TEST_CASE(".npy files of every version and real type", "[files]") {
     const std::string first = npy("<u2", "1, 2", "\1\0\0\1"s);
-    for (const char version : {2, 3}) {  // whose header has a length of four bytes
+    for (const char version : {'\2', '\3'}) {  // whose header has a length of four bytes
         CHECK(values_of(read_bytes(std::string(first).replace(6, 1, 1, version).insert(10, 2, '\0'))) ==
               Grid{{1, 256}});
     }

@@ -79,6 +79,12 @@ TEST_CASE("a file larger than a cap on the process's memory is fitted", "[.][cap
                              to_vector(once.explained_variance_ratio())) < 1e-5);
 }
 
+TEST_CASE("a fit whose own matrices exceed the budget says so", "[usage]") {
+    const Scratch folder;
+    write_matrix(folder.path() / "x.npy", Data<float>(awkward(4, 300'000)).view());
+    CHECK(contains(run_lowdim(folder, "fit pca x.npy -k 2 --memory 10M").err, "exceeds --memory"));
+}
+
 TEST_CASE("a spool with no room says where it was", "[usage]") {
     const Scratch folder;
     folder.write("x.csv", csv_of(awkward(20'000, 6)));

@@ -77,6 +77,10 @@ TEST_CASE("a model's columns are found by name, and filled with its values", "[f
     CHECK(values_of(read_bytes("1,2\n3,4\n", options)) == Grid{{1, 2}, {3, 4}});
     check_refusal("a,c\n1,2\n", {"needs the column 'b'"}, options);
     check_refusal("1,2,3\n", {"3 columns", "takes 2"}, options);
+
+    const ReadOptions lenient{.expected = ExpectedColumns{.count = 2, .names = {"a", "b"}, .names_required = false}};
+    CHECK(warns(read_bytes("p,q\n1,2\n", lenient).notes, "taken by position"));
+    check_refusal("row,b\n1,2\n", {"needs the column 'a'"}, lenient);
 }
 
 }  // namespace test

@@ -18,6 +18,19 @@ TEST_CASE("a table reads the same however it was saved", "[files]") {
     CHECK(values_of(read_bytes(text)) == Grid{{1.5, -2, 3000}, {4, 0.25, 6}});
 }
 
+TEST_CASE("numbers in text or titles do not hide the table", "[files]") {
+    const std::string text = GENERATE(
+        "k,a,b\n01 Jan 2024 00:00,5,9\n02 Jan 2024 00:00,7,4\n",
+        "k\ta\tb\nPatient 10000 base\t5\t9\nPatient 10001 base\t7\t4\n",
+        "k,a,b\n\"January 01, 2024\",5,9\n\"January 02, 2024\",7,4\n", "Penguins, Palmer, 2007\na,b\n5,9\n7,4\n",
+        "Pinguine 2007\nk a b\nx 5,0 9,0\ny 7,0 4,0\n", "Penguins,Palmer\n\na,b\n5,9\n7,4\n",
+        ",,Bill\nk,a,b\nx,5,9\ny,7,4\n", "# a b\n5 9\n7 4\n", "\"a\" \"b\"\n\"Mazda RX4\" 5 9\n\"Datsun 710\" 7 4\n");
+    CAPTURE(text);
+    const Table table = read_bytes(text);
+    CHECK(values_of(table) == Grid{{5, 9}, {7, 4}});
+    CHECK(table.column_names == Strings{"a", "b"});
+}
+
 TEST_CASE("one column is one column", "[files]") {
     const std::string text = GENERATE("1.5\n2\n", "height\n1.5\n2\n", "height\n1,5\n2,0\n");
     CAPTURE(text);
@@ -30,6 +43,10 @@ TEST_CASE("one column is one column", "[files]") {
 TEST_CASE("options settle what a file leaves open", "[files]") {
     check_refusal("1,234;5\n2,500;6\n", {"line 1", "'1,234'", "`decimal`"});
     CHECK(values_of(read_bytes("1,234;5\n2,500;6\n", {.decimal = ','})) == Grid{{1.234, 5}, {2.5, 6}});
+    check_refusal("953;1\n1.082;2\n", {"line 2", "'1.082'", "`decimal`"});
+    check_refusal("land,1990,2000,2015\nx,1,5,2\n", {"counts 1990, 2000", "`header`"});
+    check_refusal("400,402,407,411,420,422,431,450,451,470\n1,0,1,0,1,0,1,0,1,0\n", {"counts 400", "`header`"});
+    CHECK(warns(read_bytes("1,2,3\n" + csv_of(awkward(12, 3))).warnings, "is read as data"));
     check_refusal("id,2019\n1,2\n", {"'id'", "`header`"});
     CHECK(values_of(read_bytes("id,2019\n1,2\n", {.header = true})) == Grid{{1, 2}});
     CHECK(values_of(read_bytes("0,1\n0.5,2\n", {.header = false})) == Grid{{0, 1}, {0.5, 2}});
@@ -60,7 +77,10 @@ TEST_CASE("other encodings are read once they are named", "[files]") {
 TEST_CASE("no row is lost without a word", "[files]") {
     CHECK(warns(read_bytes("1,2\n,\n3,4\n").warnings, "all empty are left out, the first on line 2"));
     CHECK(warns(read_bytes("x\n1\n\"\"\n3\n").warnings, "the first on line 3"));
-    CHECK(read_bytes("1,2\n\n3,4\n,\n").warnings.empty());
+    CHECK(read_bytes("1,2\n\n3,4\n").warnings.empty());
+    CHECK(tags_of(read_bytes("a,b\n,\n1,2\n3,4\n,\n5,6\n,\n")) == Strings{"2:", "3:", "5:"});
+    CHECK(tags_of(read_bytes("1,2\n3,4\n,\n5,6\n")) == Strings{"1:", "2:", "4:"});
+    CHECK(warns(read_bytes("k,x\na,1\n\",2\nb,3\n\",4\n").warnings, "on line 3 runs over"));
     check_refusal("NA,NA\n1,2\n", {"row 1, column 1", "missing"});
     check_refusal("a,b\n?,?\n1,2\n", {"row 1, column 1", "missing"});
     CHECK(warns(read_bytes("1e-50,1\n", {.dtype = Dtype::f32}).warnings, "too small for float32"));
@@ -80,7 +100,7 @@ TEST_CASE("a bad table is refused with its place and cause", "[files]") {
     check_refusal("a,b\n", {"empty"});
     check_refusal("1,2,3\n4,5\n6,7,8\n", {"ragged", "row 2", "2 cells", "3 columns"});
     check_refusal("1,2\n3,4\n5,6,7\n", {"ragged", "row 3"});
-    check_refusal("a,b\n1,2,3\n4,5,6\n", {"ragged", "header"});
+    check_refusal("a,b\n7,2,3\n4,5,6\n", {"ragged", "header"});
     check_refusal("a,b\r\n1,2\r\n\r\n3,oops\r\n", {"row 2, column 2 (line 4, 'b')", "'oops' is not a number"});
     check_refusal("a,b\n1,\"x\n2,y\n", {"never closed"});
     check_refusal("a,b\n0,w\n1,\"x\n2,y\n", {"line 3", "never closed"});

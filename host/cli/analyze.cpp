@@ -32,12 +32,13 @@ void run(const AnalyzeCommand& command, const Settings& settings) {
         [&](const Samples& samples) { return network_operations(samples, command.network.optimizer); },
         command.input.files.empty() ? example : nullptr);
     ReportOutput report(command.report, command.input, job, settings);
-    job.check_matrices_fit();
+
     const Analysis analysis = timed(job.seconds.fit, [&] {
         ProgressBar bar(settings);
         return analyze(job.device, job.samples(), {with_settings(command.network, settings, bar)});
     });
     job.warn(analysis.warnings);
+    job.check_budget(command.input);
     report.write(analysis);
     report.commit();
 

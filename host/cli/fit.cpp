@@ -29,7 +29,7 @@ void check_options(const FitCommand& command) {
     Outputs outputs(command.input.files);
     outputs.add(command.model);
     outputs.add(command.report.path);
-    outputs.add_rows(command.scores, command.input.read.missing);
+    outputs.add_rows(command.scores);
 }
 
 double projection_operations(const FitCommand& command, const Samples& samples) {
@@ -119,9 +119,7 @@ void run(const FitCommand& command, const Settings& settings) {
     ReportOutput report(command.report, input, job, settings);
     const AnyModel model = timed(job.seconds.fit, [&] { return fit(command, job, settings); });
     job.warn(warnings_of(model));
-    const auto* pca = std::get_if<Pca>(&model);
-    if (command.method == Method::network || (pca != nullptr && pca->solver() != PcaSolver::randomized))
-        job.check_matrices_fit();
+    job.check_budget(input);
     double measuring = 0;
     const auto* projection = std::get_if<RandomProjection>(&model);
     const Distortion distortion =

@@ -1,5 +1,7 @@
 #include "cli/job.hpp"
 
+#include <sys/resource.h>
+
 #include <cstdio>
 
 #include "cli/device_choice.hpp"
@@ -48,13 +50,16 @@ void Job::warn(const std::vector<std::string>& messages) {
     for (const std::string& message : messages) warnings.push_back(with_flags(message));
 }
 
-void Job::check_matrices_fit() {
-    constexpr double kMatrices = 8;
-    const Index side = std::min(samples().rows(), samples().columns());
-    const double bytes = kMatrices * sizeof(double) * static_cast<double>(side * side);
-    if (bytes <= static_cast<double>(memory)) return;
-    warn({fmt::format("an exact fit holds matrices of {0} × {0}, which take about {1:.0f} MB and so exceed `memory`",
-                      side, bytes / 1e6)});
+void Job::check_budget(const Input& input) {
+    constexpr std::size_t kProgramBytes = std::size_t{32} << 20;
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    const std::size_t peak = usage.ru_maxrss * 1024;
+    if (!input.memory || device.info().id != "cpu" || peak <= memory + kProgramBytes) return;
+    warn(
+        {fmt::format("the run took {} MB, which exceeds `memory`: only rows are streamed, and a fit's own matrices "
+                     "grow with the {} columns",
+                     peak >> 20, samples().columns())});
 }
 
 Json Job::to_json() const {

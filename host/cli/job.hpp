@@ -37,8 +37,8 @@ struct Job {
 
     void warn(const std::vector<std::string>& messages);
 
-    /// Warns if the matrices of an exact fit, which no streaming makes smaller, exceed the budget.
-    void check_matrices_fit();
+    /// Warns if the process has exceeded a budget that was given, as a model's own matrices can make it.
+    void check_budget(const Input& input);
 
     /// The keys that all such commands print.
     Json to_json() const;

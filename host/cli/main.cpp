@@ -1,3 +1,5 @@
+#include <sys/resource.h>
+
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -9,6 +11,10 @@
 int main(int count, char** arguments) {
     using namespace lowdim::cli;
     std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file sizes is an error like a full disk
+    rlimit files{};                 // stacked files are all open at once
+    getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
     try {
         const auto parsed = parse_command_line(count, arguments);
         if (const int* status = std::get_if<int>(&parsed)) return *status;

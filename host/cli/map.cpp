@@ -11,8 +11,8 @@ void check_outputs(const MapCommand& command) {
     std::vector inputs = command.input.files;
     inputs.push_back(command.model);
     Outputs outputs(inputs);
-    outputs.add_rows(command.output, command.input.read.missing);
-    outputs.add_rows(command.errors, command.input.read.missing);
+    outputs.add_rows(command.output);
+    outputs.add_rows(command.errors);
 }
 
 /// The means of new rows would make a row's scores depend on its batch, so missing values take those of the fit.

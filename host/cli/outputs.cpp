@@ -41,9 +41,9 @@ void Outputs::add_matrix(const std::optional<fs::path>& path) {
     add(path);
 }
 
-void Outputs::add_rows(const std::optional<fs::path>& path, std::optional<Missing> missing) {
+void Outputs::add_rows(const std::optional<fs::path>& path) {
     add_matrix(path);
-    if (path && missing == Missing::drop) add(row_numbers_beside(*path));
+    if (path) add(row_numbers_beside(*path));
 }
 
 std::optional<fs::path> row_numbers_beside(fs::path output) {

@@ -20,7 +20,7 @@ public:
     void add_matrix(const std::optional<std::filesystem::path>& path);
 
     /// And so can the list of kept rows that it may need.
-    void add_rows(const std::optional<std::filesystem::path>& path, std::optional<Missing> missing);
+    void add_rows(const std::optional<std::filesystem::path>& path);
 
 private:
     std::vector<std::filesystem::path> taken_;

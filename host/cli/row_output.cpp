@@ -33,7 +33,11 @@ MatrixWriter& RowOutputs::open(const std::filesystem::path& path, Index columns,
     const Index rows = job_.samples().rows();
     if (table.column_names.empty() && !table.tags.open) names.clear();
     notes_.push_back(fmt::format("wrote {} × {} to {}", rows, columns, path.string()));
-    if (const auto beside = row_numbers_beside(path); beside && table.tags.rows_dropped) write_row_numbers(*beside);
+    if (const auto beside = row_numbers_beside(path); beside && table.tags.rows_dropped) {
+        write_row_numbers(*beside);
+    } else if (beside && std::filesystem::exists(*beside)) {
+        job_.warn({fmt::format("no row was left out, so {} is an earlier run's", beside->string())});
+    }
     return writers_.emplace_back(path, rows, columns, dtype, WriteOptions{std::move(names), table.tags});
 }
 

@@ -52,12 +52,16 @@ public:
         if (header_.fortran_order && !file_.seekable()) copy_values(request);
         const bool may_round = !type_.name.starts_with('f') && type_.size >= 4 && request.rows.dtype() == Dtype::f32;
         bool rounded = false;
+        bool carried_rounded = false;
         std::vector<std::string> carried(request.selection.carried.size());
         Index row = 0;
         const auto add = [&](std::span<const double> features, std::span<const double> all) {
             ++row;
-            for (std::size_t k = 0; k < carried.size(); ++k)
-                carried[k] = fmt::to_string(all[request.selection.carried[k]]);
+            for (std::size_t k = 0; k < carried.size(); ++k) {
+                const double value = all[request.selection.carried[k]];
+                carried_rounded |= !type_.name.starts_with('f') && std::abs(value) >= 0x1p53;
+                carried[k] = fmt::to_string(value);
+            }
             if (may_round)
                 rounded |=
                     std::ranges::any_of(features, [](double value) { return static_cast<float>(value) != value; });
@@ -71,6 +75,7 @@ public:
 
         if (file_.seekable() ? start_ + bytes_of(rows_) < file_.size() : !file_.peek(1).empty())
             request.warnings.push_back(file_.name() + ": what follows the first array is ignored");
+        if (carried_rounded) request.warnings.push_back(file_.name() + ": carried integers above 2^53 lose digits");
         if (rounded) {
             request.warnings.push_back(file_.name() + ": some integers lose digits in float32; `dtype` f64 keeps them");
         }

@@ -76,7 +76,7 @@ std::optional<std::vector<Index>> pick_by_name(const Schema& schema, const Expec
         if (picked[j] == kAbsent) lacking.push_back(j);
     }
     if (!lacking.empty()) {
-        if (!expected.names_required) return std::nullopt;
+        if (!expected.names_required && std::ssize(lacking) == expected.count) return std::nullopt;
         const bool left_out = std::ranges::count(schema.names, expected.names[lacking.front()]) > 0;
         throw DataError(fmt::format("the model needs the {}, which {}", list_columns(expected.names, lacking),
                                     left_out ? "`label`, `drop` or `carry` leaves out" : "the data does not have"));
@@ -89,7 +89,7 @@ std::optional<std::vector<Index>> pick_by_name(const Schema& schema, const Expec
 /// The columns of numbers, in their order. The others become text, unless the expected count needs them all.
 std::vector<Index> pick_by_content(const Schema& schema, const std::optional<ExpectedColumns>& expected,
                                    std::vector<Role>& roles) {
-    const std::vector<Index> open = columns_in(roles, {Role::feature});
+    std::vector<Index> open = columns_in(roles, {Role::feature});
     if (open.empty()) throw InvalidArgument("`label`, `drop` and `carry` leave no column");
     if (expected && std::ssize(open) == expected->count) return open;
     for (const Index column : open) {
@@ -120,6 +120,10 @@ Selection select_columns(const Schema& schema, const ReadOptions& options, std::
 
     const auto named = options.expected ? pick_by_name(schema, *options.expected, roles) : std::nullopt;
     Selection selection{named ? *named : pick_by_content(schema, options.expected, roles)};
+    if (!named && options.expected && !options.expected->names.empty() && !schema.names.empty()) {
+        notes.push_back(fmt::format("no column has the name {}, so they are taken by position",
+                                    in_quotes(options.expected->names.front())));
+    }
     selection.carried = columns_in(roles, {Role::carried, Role::text, Role::unwanted});
     selection.taken_for_text = columns_in(roles, {Role::text});
     if (label != kAbsent) selection.label = std::ranges::find(selection.carried, label) - selection.carried.begin();

@@ -47,6 +47,7 @@ Sample take_sample(InputFile& file) {
 
 std::vector<Record> split_records(const InputFile& file, const Sample& sample, char delimiter) {
     struct Collector {
+        bool blanks;
         std::vector<Record> records{};
         Record current{};
 
@@ -56,10 +57,14 @@ std::vector<Record> split_records(const InputFile& file, const Sample& sample, c
         }
         void end_record(Index line) {
             current.line = line;
+            if (blanks && current.width > 1 && current.cells.front() == "#") {  // as numpy.savetxt starts a header
+                current.cells.erase(current.cells.begin())->insert(0, "# ");
+                --current.width;
+            }
             if (current.width > 0) records.push_back(std::move(current));
             current = {};
         }
-    } collector;
+    } collector{delimiter == ' '};
     Tokenizer tokenizer(file, delimiter, collector);
     tokenizer.feed(sample.text);
     if (sample.whole_file) tokenizer.finish();
@@ -79,25 +84,45 @@ std::string delimiters_to_try(std::string_view text, const ReadOptions& options)
     return delimiters.empty() ? "," : delimiters;
 }
 
-/// How well a reading explains the text: first the digits that lie in numbers less those that do not, then how seldom
-/// a record's width differs from the one before.
-std::pair<Index, Index> merit(const Excerpt& excerpt) {
+/// How well a reading explains the text: first whether it finds a number, then the digits that lie in numbers less
+/// those that do not, then how seldom a record's width differs from the one before.
+std::tuple<bool, Index, Index> merit(const Excerpt& excerpt) {
+    bool has_number = false;
     Index digits = 0;
     Index changes = 0;
     Index width = 0;
     for (const Record& record : excerpt.records) {
         for (const std::string& cell : record.cells) {
             const Index count = std::ranges::count_if(cell, [](char c) { return c >= '0' && c <= '9'; });
-            digits += excerpt.is_number(cell) ? count : -count;
+            const bool is_number = excerpt.is_number(cell);
+            has_number |= is_number;
+            digits += is_number ? count : -count;
         }
         changes += std::exchange(width, record.width) != record.width ? 1 : 0;
     }
-    return {digits, -changes};
+    return {has_number, digits, -changes};
+}
+
+/// Blanks find numbers inside text such as "1 Jan 2024,19,42". Then another delimiter makes a regular table, and they
+/// leave it inside words.
+bool outranks_blanks(const Excerpt& other, const Excerpt& blanks) {
+    const auto most = [](const Excerpt& excerpt, const auto& holds) {
+        return 2 * std::ranges::count_if(excerpt.records, holds) >= std::ssize(excerpt.records);
+    };
+    const auto is_regular = [&](const Record& record) {
+        return record.cells.size() > 1 && record.cells.size() == other.records.back().cells.size() &&
+               other.numbers_in(record) > 0;
+    };
+    const auto is_uncut = [&](const std::string& cell) {
+        return !blanks.is_number(cell) && (other.delimiter == '\t' || cell.find(other.delimiter) != std::string::npos);
+    };
+    return !other.records.empty() && most(other, is_regular) &&
+           most(blanks, [&](const Record& record) { return std::ranges::any_of(record.cells, is_uncut); });
 }
 
 Excerpt best_reading(const InputFile& file, const Sample& sample, const ReadOptions& options) {
     Excerpt best;
-    std::optional<std::pair<Index, Index>> best_merit;
+    std::optional<std::tuple<bool, Index, Index>> best_merit;
     for (const char delimiter : delimiters_to_try(sample.text, options)) {
         Excerpt reading{delimiter, options.decimal.value_or('.'), split_records(file, sample, delimiter),
                         sample.whole_file};
@@ -106,6 +131,7 @@ Excerpt best_reading(const InputFile& file, const Sample& sample, const ReadOpti
             reading.decimal = ',';
             if (merit(reading) <= with_points) reading.decimal = '.';
         }
+        if (delimiter == ' ' && outranks_blanks(best, reading)) continue;
         if (const auto own = merit(reading); !best_merit || own > *best_merit) {
             best_merit = own;
             best = std::move(reading);
@@ -114,23 +140,29 @@ Excerpt best_reading(const InputFile& file, const Sample& sample, const ReadOpti
     return best;
 }
 
-/// 1,234 is a decimal in Germany and a thousand in England. One comma that cannot group digits settles it.
-void refuse_ambiguous_commas(const InputFile& file, const Excerpt& excerpt) {
+/// 1,234 is a decimal in Germany and a thousand in England, and one mark that cannot group digits settles it. A point
+/// is doubted only between semicolons, and beside numbers that have none.
+void refuse_ambiguous_marks(const InputFile& file, const Excerpt& excerpt) {
+    const bool commas = excerpt.decimal == ',';
+    if (!commas && excerpt.delimiter != ';') return;
     std::optional<std::pair<std::string_view, Index>> doubtful;
+    bool has_whole = false;
     for (const Record& record : excerpt.records) {
         for (const std::string& cell : record.cells) {
-            const std::size_t comma = cell.find(',');
-            if (comma == std::string::npos || !excerpt.is_number(cell)) continue;
+            if (!excerpt.is_number(cell)) continue;
+            const std::size_t mark = cell.find(excerpt.decimal);
+            has_whole |= mark == std::string::npos;
+            if (mark == std::string::npos) continue;
             const std::size_t start = cell.find_first_not_of("+-");
-            if (cell.size() - comma != 4 || comma == start || comma - start > 3 || cell[start] == '0') return;
+            if (cell.size() - mark != 4 || mark == start || mark - start > 3 || cell[start] == '0') return;
             if (!doubtful) doubtful = {cell, record.line};
         }
     }
-    if (doubtful) {
+    if (doubtful && (commas || has_whole)) {
         throw file.error(
-            "line {}: the comma in '{}' could mark decimals or thousands; set `decimal` to ',' for the "
+            "line {}: the {} in '{}' could mark decimals or thousands; set `decimal` to '{}' for the "
             "first, or save the file without thousands separators",
-            doubtful->second, doubtful->first);
+            doubtful->second, commas ? "comma" : "point", doubtful->first, excerpt.decimal);
     }
 }
 
@@ -143,7 +175,7 @@ Excerpt read_excerpt(InputFile& file, const ReadOptions& options) {
     excerpt.ends_in_quote = std::ranges::count(sample.text, '"') % 2 == 1;
     if (excerpt.records.empty() && !excerpt.ends_in_quote)
         throw file.error("the data is empty{}", sample.whole_file ? "" : ": its first 64 KB hold no whole row");
-    if (excerpt.decimal == ',' && !options.decimal) refuse_ambiguous_commas(file, excerpt);
+    if (!options.decimal) refuse_ambiguous_marks(file, excerpt);
     return excerpt;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,8 @@ struct Record {
     Index line = 0;
     Index width = 0;  ///< the cells up to the last that is not empty
 };
+
+using Records = std::span<const Record>;
 
 /// The first lines of a text table, cut into cells. Empty lines are left out.
 struct Excerpt {

@@ -26,9 +26,10 @@ inline std::optional<double> parse_number(std::string_view text, char decimal) {
     if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
     if (text.empty()) return std::nullopt;
     double value = 0;
-    const char* last = text.data() + text.size();
-    if (read_finite(text.data(), last, decimal, value) == last) return value;
-    if (const auto [end, error] = std::from_chars(text.data(), last, value);
+    const char* first = std::to_address(text.begin());
+    const char* last = std::to_address(text.end());
+    if (read_finite(first, last, decimal, value) == last) return value;
+    if (const auto [end, error] = std::from_chars(first, last, value);
         error == std::errc() && end == last && !std::isfinite(value))
         return value;
     constexpr std::string_view kMinusSign = "\u2212";

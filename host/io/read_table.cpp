@@ -112,8 +112,8 @@ void account_for_missing(const io::RowStore& store, Missing missing, const auto&
                           own_means ? "the columns' means" : "the means of the fit"));
 }
 
-RowTags tags_of(const io::RowStore& store, const io::Schema& schema, const io::Selection& selection, Missing missing) {
-    RowTags tags{.label = selection.label, .rows_dropped = missing == Missing::drop && store.incomplete_rows() > 0};
+RowTags tags_of(const io::RowStore& store, const io::Schema& schema, const io::Selection& selection) {
+    RowTags tags{.label = selection.label, .rows_dropped = store.numbered()};
     for (const Index column : selection.carried)
         tags.names.push_back(schema.names.empty() ? fmt::format("column{}", column + 1) : schema.names[column]);
     if (tags.rows_dropped || !tags.names.empty()) {
@@ -163,7 +163,7 @@ Table read_table(const std::vector<std::filesystem::path>& paths, const ReadOpti
                 describe(j)));
         }
     }
-    table.tags = tags_of(store, schema, selection, missing);
+    table.tags = tags_of(store, schema, selection);
     (dtype == Dtype::f32 ? hand_over_values<float> : hand_over_values<double>)(store, files, table);
     return table;
 }

@@ -19,12 +19,20 @@ RowBuilder::RowBuilder(const InputFile& file, const TextLayout& layout, const Pl
 }
 
 void RowBuilder::end_record(Index line) {
-    if (line >= layout_.first_line) {
-        if (width_ > 0) take_row(line);
-        if (width_ == 0 && first_empty_ == 0) first_empty_ = line;
+    if (std::exchange(swallows_, false) && swallowing_line_ == 0) swallowing_line_ = line;
+    if (width_ > 0 && line >= layout_.first_line) take_row(line);
+    if (width_ == 0 && line > layout_.header_line) {
+        if (first_empty_ == 0) first_empty_ = line;
+        ++empty_rows_;
     }
     cells_ = width_ = 0;
     word_.reset();
+}
+
+bool RowBuilder::looks_like_rows(std::string_view text) const {
+    const Index breaks = std::max(std::ranges::count(text, '\n'), std::ranges::count(text, '\r'));
+    return breaks > 0 && layout_.delimiter != ' ' &&
+           std::ranges::count(text, layout_.delimiter) >= breaks * (layout_.columns - 1);
 }
 
 void RowBuilder::whole_record(Index line, const double* values, const std::string_view* carried) {
@@ -36,6 +44,7 @@ void RowBuilder::whole_record(Index line, const double* values, const std::strin
 
 void RowBuilder::take_row(Index line) {
     if (held_.number > 0) store_held();
+    request_.rows.skip(std::exchange(empty_rows_, 0));
     current_.number = held_.number + 1;
     current_.line = line;
     if (cells_ < layout_.columns || width_ > layout_.columns) {
@@ -88,14 +97,21 @@ void RowBuilder::finish() {
             describe_column(layout_.names, tally.column),
             tally.words > 0 ? tally.first_word : "another file has text in it");
     }
-    if (first_empty_ > 0 && first_empty_ < held_.line) {
+    if (first_empty_ > 0) {
         request_.warnings.push_back(fmt::format("{}: rows whose cells are all empty are left out, the first on line {}",
                                                 file_.name(), first_empty_));
     }
     if (holds_totals()) {
         request_.warnings.push_back(file_.name() + ": the last row holds the sums of the others, and is left out");
+        ++empty_rows_;
     } else if (held_.number > 0) {
         store_held();
+    }
+    request_.rows.skip(empty_rows_);
+    if (swallowing_line_ > 0) {
+        request_.warnings.push_back(
+            fmt::format("{}: a quoted cell on line {} runs over what look like rows; is its quote a stray one?",
+                        file_.name(), swallowing_line_));
     }
 }
 

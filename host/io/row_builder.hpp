@@ -21,8 +21,9 @@ public:
             const std::optional<double> value = parse_number(text, layout_.decimal);
             current_.values[place] = value.value_or(NAN);
             if (!value && !word_ && !is_missing(text)) word_ = {column, std::string(text)};
-        } else if (places_.carried[column] != kAbsent) {
-            current_.carried[places_.carried[column]] = text;
+        } else {
+            swallows_ |= looks_like_rows(text);
+            if (places_.carried[column] != kAbsent) current_.carried[places_.carried[column]] = text;
         }
     }
 
@@ -52,6 +53,7 @@ private:
         std::string first_word{};  ///< with its line
     };
 
+    bool looks_like_rows(std::string_view text) const;
     void take_row(Index line);
     void check_carried();
     void store_held();
@@ -69,6 +71,9 @@ private:
     std::vector<double> sums_;  ///< over the rows before the one held
     bool at_end_ = false;
     Index first_empty_ = 0;  ///< the line of the first record of empty cells
+    Index empty_rows_ = 0;   ///< since the row that is held
+    bool swallows_ = false;  ///< whether a cell of this record looks like rows
+    Index swallowing_line_ = 0;
     Index cells_ = 0;
     Index width_ = 0;                                    ///< the cells up to the last that is not empty
     std::optional<std::pair<Index, std::string>> word_;  ///< the record's first in a column of numbers

@@ -51,22 +51,33 @@ RowStore::RowStore(const Setup& setup)
       origins_(missing_ == Missing::mean ? setup.columns : 0, NAN),
       sums_(origins_.size()) {}
 
+std::optional<Index> RowStore::inspect(std::span<const double> values, bool& complete) {
+    constexpr std::size_t kWorthVectors = 16;
+    const Range range = range_of(dtype_);
+    if (values.size() >= kWorthVectors && all_within(values.data(), std::ssize(values), range)) return std::nullopt;
+    for (Index j = 0; j < std::ssize(values); ++j) {
+        const double size = std::abs(values[j]);
+        if (size > range.most || (std::isnan(size) && missing_ == Missing::error)) return j;
+        underflowed_ |= size > 0 && size < range.least;
+        complete &= !std::isnan(size);
+        if (std::isnan(size)) ++missing_cells_[j];
+    }
+    return std::nullopt;
+}
+
+void RowStore::start_numbering() {
+    if (std::exchange(numbered_, true) || tags_->size() > 0) return;
+    for (Index row = 1; row <= rows_; ++row) store_tag(*tags_, row, {});
+}
+
 std::optional<Index> RowStore::add(std::span<const double> values, std::span<const std::string> carried) {
     bool complete = true;
-    constexpr std::size_t kWorthVectors = 16;
-    if (const Range range = range_of(dtype_);
-        values.size() < kWorthVectors || !all_within(values.data(), std::ssize(values), range)) {
-        for (Index j = 0; j < std::ssize(values); ++j) {
-            const double size = std::abs(values[j]);
-            if (size > range.most || (std::isnan(size) && missing_ == Missing::error)) return j;
-            underflowed_ |= size > 0 && size < range.least;
-            complete &= !std::isnan(size);
-            if (std::isnan(size)) ++missing_cells_[j];
-        }
-    }
+    if (const auto refused = inspect(values, complete)) return refused;
+    const bool dropped = !complete && missing_ == Missing::drop;
+    if (dropped || input_rows_ != rows_) start_numbering();
     ++input_rows_;
     if (!complete) ++incomplete_rows_;
-    if (!complete && missing_ == Missing::drop) return std::nullopt;
+    if (dropped) return std::nullopt;
 
     ++rows_;
     ids_.see(values);
@@ -75,7 +86,7 @@ std::optional<Index> RowStore::add(std::span<const double> values, std::span<con
         if (!std::isnan(values[j])) sums_[j] += values[j] - origins_[j];
     }
     if (values_) (dtype_ == Dtype::f32 ? store_values<float> : store_values<double>)(*values_, values);
-    if (!carried.empty() || missing_ == Missing::drop) store_tag(*tags_, input_rows_, carried);
+    if (!carried.empty() || numbered_) store_tag(*tags_, input_rows_, carried);
     return std::nullopt;
 }
 

@@ -30,6 +30,12 @@ public:
     [[nodiscard]] std::optional<Index> add(std::span<const double> values, std::span<const std::string> carried);
     static std::string why_refused(double value);
 
+    /// Rows of the input that are left out, but count in its numbering.
+    void skip(Index rows) { input_rows_ += rows; }
+
+    /// Whether rows were left out, so that the tags hold the others' numbers.
+    bool numbered() const { return numbered_; }
+
     Dtype dtype() const { return dtype_; }
     Index rows() const { return rows_; }
     Index incomplete_rows() const { return incomplete_rows_; }
@@ -44,6 +50,8 @@ public:
     std::shared_ptr<const Spool> tags() const { return tags_; }
 
 private:
+    std::optional<Index> inspect(std::span<const double> values, bool& complete);
+    void start_numbering();
     Dtype dtype_;
     Missing missing_;
     std::shared_ptr<Spool> values_;
@@ -56,6 +64,7 @@ private:
     std::vector<double> origins_;  ///< each column's first value, so that a constant column's mean is exact
     std::vector<double> sums_;     ///< of the differences from that
     bool underflowed_ = false;
+    bool numbered_ = false;
 };
 
 }  // namespace lowdim::io

@@ -5,12 +5,10 @@
 
 #include "backend/wording.hpp"
 #include "io/decoder.hpp"
-#include "io/excerpt.hpp"
+#include "io/numeric_header.hpp"
 
 namespace lowdim::io {
 namespace {
-
-using Records = std::span<const Record>;
 
 /// A row whose first cell is "#1" or a spreadsheet's "#N/A" is no comment.
 bool is_comment(const Excerpt& excerpt, const Record& record) {
@@ -25,62 +23,52 @@ bool is_data(const Excerpt& excerpt, const Record& record) {
            (excerpt.numbers_in(record) > 0 && !is_comment(excerpt, record));
 }
 
-/// pandas names columns 0, 1, 2 and so on when they have no names. A table of small integers may start that way too.
-bool starts_with_column_numbers(const Excerpt& excerpt, Records records) {
-    const Record& record = records.front();
-    const Index first = record.cells.front().empty() ? 1 : 0;
-    if (record.width - first < 2 || records.size() < 2) return false;
-    for (Index j = first; j < record.width; ++j) {
-        if (record.cells[j] != std::to_string(j - first)) return false;
-    }
-    const auto has_fraction = [&](const std::string& cell) { return cell.find(excerpt.decimal) != std::string::npos; };
-    return record.width >= 5 || std::ranges::any_of(records[1].cells, has_fraction);
+/// From the first record that looks like data. A title may hold a number too, but has another width than the table and
+/// a header below it.
+Records find_data(const Excerpt& excerpt) {
+    const auto holds_data = [&](const Record& record) { return is_data(excerpt, record); };
+    const Records all = excerpt.records;
+    if (all.empty()) return all;
+    const Index width = std::ranges::max(all.subspan(all.size() / 2), {}, &Record::width).width;
+    const auto top = std::ranges::find(all, width, &Record::width);
+    const auto below = std::find_if(top, all.end(), holds_data);
+    return {below != top && below != all.end() ? below : std::ranges::find_if(all, holds_data), all.end()};
 }
 
-/// Of the lines of text above the data, the first that is as wide as the data is the header, or failing that the last
-/// such comment. The others are titles.
+/// R leaves the column of row names out of its header. They are words, or count from 0 or 1.
+bool lacks_row_names(const Excerpt& excerpt, const Record& header, const Record& row) {
+    const std::string& name = row.cells.front();
+    return header.width > 1 && header.width + 1 == row.width &&
+           (name == "0" || name == "1" || !excerpt.is_number(name));
+}
+
+/// Of the lines above the data that are as wide as it, the header is the one with the most names. Among equals it is
+/// the first after the last empty line, since units follow it and titles stand apart. A comment is the last resort.
 const Record* header_among(const InputFile& file, const Excerpt& excerpt, Records above, const Record& data) {
     const bool blanks = excerpt.delimiter == ' ';  // then any title has several cells
+    const auto names = [](const Record& record) {
+        return std::ranges::count_if(record.cells, std::not_fn(&std::string::empty));
+    };
+    const Record* header = nullptr;
     const Record* comment = nullptr;
+    Index line_before = 0;
     for (const Record& record : above) {
-        if (blanks ? record.width != data.width : record.width < data.width) continue;
-        if (!is_comment(excerpt, record)) return &record;
-        comment = &record;
+        const bool stands_apart = record.line > std::exchange(line_before, record.line) + 1;
+        if ((blanks ? record.width != data.width : record.width < data.width) || is_data(excerpt, record)) continue;
+        if (is_comment(excerpt, record)) {
+            comment = &record;
+        } else if (header == nullptr || names(record) > names(*header) - (stands_apart ? 1 : 0)) {
+            header = &record;
+        }
     }
-    if (comment != nullptr) return comment;
-    if (!blanks && !above.empty() && above.back().width > 1 && !is_comment(excerpt, above.back())) {
-        throw file.error(
-            "ragged rows: the header on line {} has {} cells, but line {} has {}{}", above.back().line,
-            above.back().width, data.line, data.width,
-            above.back().width + 1 == data.width ? "; if R wrote this, write it with row.names = FALSE" : "");
+    if (header != nullptr || comment != nullptr) return header != nullptr ? header : comment;
+    if (above.empty() || is_comment(excerpt, above.back())) return nullptr;
+    if (lacks_row_names(excerpt, above.back(), data)) return &above.back();
+    if (!blanks && above.back().width > 1) {
+        throw file.error("ragged rows: the header on line {} has {} cells, but line {} has {}", above.back().line,
+                         above.back().width, data.line, data.width);
     }
     return nullptr;
-}
-
-/// The numbers of a record, if they rise by even steps, as years or wavelengths do. Else none.
-std::vector<double> even_series(const Excerpt& excerpt, const Record& record) {
-    std::vector<double> series;
-    for (const std::string& cell : record.cells) {
-        if (const auto value = parse_number(cell, excerpt.decimal)) series.push_back(*value);
-    }
-    for (std::size_t j = 1; j < series.size(); ++j) {
-        const double step = series[1] - series[0];
-        if (!(step > 0 && std::abs(series[j] - series[j - 1] - step) <= 0.01 * step)) return {};
-    }
-    return series;
-}
-
-/// Columns may be named by numbers, and then nothing but their pattern tells the header from a row.
-void refuse_doubtful_first_row(const InputFile& file, const Excerpt& excerpt, Records data) {
-    const std::vector<double> series = even_series(excerpt, data.front());
-    const bool years = series.size() >= 2 && std::ranges::all_of(series, [](double year) {
-                           return year >= 1800 && year <= 2200 && year == std::floor(year);
-                       });
-    if (data.size() < 2 || !(years || series.size() >= 6)) return;
-    const std::vector<double> next = even_series(excerpt, data[1]);
-    if (next.size() == series.size() && (!years || next.front() >= 1800)) return;
-    throw file.error("line {} counts {}, {} and so on, so it could be a header or a row; set `header` to yes or no",
-                     data.front().line, series[0], series[1]);
 }
 
 std::vector<std::string> names_in(const InputFile& file, const Record& header) {
@@ -132,14 +120,11 @@ TextLayout find_layout(InputFile& file, const ReadOptions& options) {
     const Excerpt excerpt = read_excerpt(file, options);
     TextLayout layout{.delimiter = excerpt.delimiter, .decimal = excerpt.decimal};
 
-    // The data starts at the first record that looks like data, unless that turns out to be the header.
-    const auto first =
-        std::ranges::find_if(excerpt.records, [&](const Record& record) { return is_data(excerpt, record); });
-    Records data(first, excerpt.records.end());
+    Records data = find_data(excerpt);
     if (data.empty())
         throw file.error("the data is empty: no line holds a number{}",
                          excerpt.ends_in_quote ? ", or a quote is never closed" : "");
-    const Record* header = header_among(file, excerpt, {excerpt.records.begin(), first}, data.front());
+    const Record* header = header_among(file, excerpt, {excerpt.records.data(), data.data()}, data.front());
     if (header != nullptr && options.header == false) {
         data = {std::exchange(header, nullptr), &excerpt.records.back() + 1};
     } else if (header == nullptr && options.header.value_or(starts_with_column_numbers(excerpt, data))) {
@@ -154,19 +139,27 @@ TextLayout find_layout(InputFile& file, const ReadOptions& options) {
     }
 
     layout.may_start_with_header = header == nullptr && !options.header;
-    if (layout.may_start_with_header) refuse_doubtful_first_row(file, excerpt, data);
+    if (layout.may_start_with_header) doubt_first_row(file, excerpt, data, layout.warnings);
     if (header != nullptr) layout.names = names_in(file, *header);
-    layout.columns = header != nullptr ? header->width : columns_without_header(data);
+    if (header != nullptr && lacks_row_names(excerpt, *header, data.front())) {
+        layout.names.emplace(layout.names.begin());
+        layout.warnings.push_back(
+            fmt::format("{}: the header on line {} is one cell short, so the first column is taken for R's row names",
+                        file.name(), header->line));
+    }
+    layout.columns = header != nullptr ? std::ssize(layout.names) : columns_without_header(data);
     layout.is_text = text_columns(excerpt, data, layout.columns);
     while (header != nullptr && data.data() - 1 > header &&
            is_row_without_numbers(*(data.data() - 1), layout.is_text)) {
         data = {data.data() - 1, data.size() + 1};
     }
     layout.first_line = data.front().line;
+    layout.header_line = header != nullptr ? header->line : 0;
     if (const Index skipped = std::ssize(excerpt.records) - std::ssize(data) - (header != nullptr ? 1 : 0);
         skipped > 0) {
-        layout.warnings.push_back(fmt::format("{}: skipped {} of text above the data, which starts on line {}",
-                                              file.name(), counted(skipped, "line"), layout.first_line));
+        layout.warnings.push_back(fmt::format(
+            "{}: skipped {} of text above the data, which starts on line {}{}", file.name(), counted(skipped, "line"),
+            layout.first_line, header != nullptr ? fmt::format("; the header is line {}", header->line) : ""));
     }
     return layout;
 }

@@ -14,7 +14,8 @@ inline constexpr std::string_view kNotUtf8 = "the text is not UTF-8; set `encodi
 struct TextLayout {
     char delimiter = ',';
     char decimal = '.';
-    Index first_line = 1;  ///< of the data, after any title and header
+    Index first_line = 1;   ///< of the data, after any title and header
+    Index header_line = 0;  ///< if there is one
     Index columns = 0;
     bool may_start_with_header = false;  ///< none was found, and the options did not say that there is none
     std::vector<std::string> names{};

@@ -26,7 +26,7 @@ struct ExpectedColumns {
     Index count = 0;
     std::vector<std::string> names{};   ///< if the file has names too, these are picked, and its others carried
     std::vector<double> fill_values{};  ///< for `Missing::mean`, in place of the file's own means
-    bool names_required = true;         ///< if not, a file that lacks one of the names is taken by position
+    bool names_required = true;         ///< if not, a file that has none of the names is taken by position
 };
 
 /// A column is given by its name, its number from 1, or "last". What is left unset is worked out from the file.

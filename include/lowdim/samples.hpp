@@ -22,7 +22,7 @@ public:
     virtual void read(Index first, MatrixView<T> block) = 0;
 
     /// Whether a fit that needs all the rows at once may load them into host memory. If not, it throws `OutOfMemory`.
-    virtual bool may_be_held() const { return true; }
+    virtual bool may_be_held() const { return true; }  // NOLINT(portability-template-virtual-member-function)
 };
 
 namespace detail {
