@@ -29,7 +29,7 @@ Workload neighbors(const Data& data, Index count) {
 
 Workload lle(const Data& data, Index count) {
     const auto distinct = share(std::visit([](const auto& x) { return without_copies(x); }, data.view()));
-    const LleOptions options{.n_components = count, .allow_disconnected = true};
+    const LleOptions options{.keep = count, .allow_disconnected = true};
     return {.tolerance = 1e-6,
             .run = checked_run(
                 [=](const Device& device, const AnyView& x) { return fit_lle(device, samples_of(x), options); },

@@ -36,3 +36,8 @@ else()
   find_package(LAPACK REQUIRED)
   target_link_libraries(lowdim_lapack INTERFACE LAPACK::LAPACK)
 endif()
+
+if(LOWDIM_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI COMPONENTS CXX)
+endif()

@@ -4,11 +4,11 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 # clang-tidy 22 skips system headers, which makes it four times as fast as Debian's default one.
-scripts/packages.sh clang-format clang-tidy-22 libomp-22-dev shellcheck python3-venv
+scripts/packages.sh clang-format clang-tidy-22 libomp-22-dev shellcheck python3-dev python3-venv
 [[ -f build/build.ninja ]] || scripts/build.sh  # for the packages
 cmake --preset lint -DCMAKE_UNITY_BUILD=ON --log-level=WARNING  # so that headers are parsed once for each folder
 python3 -m venv .venv
-.venv/bin/pip install --quiet --disable-pip-version-check ruff==0.17.8 mypy==2.5.0 -r benchmarks/requirements.txt
+.venv/bin/pip install --quiet --disable-pip-version-check ruff==0.17.8 mypy==2.5.0 nanobind -r benchmarks/requirements.txt
 
 find include host cuda tests benchmarks examples -regextype egrep -regex '.*\.(cpp|hpp|cu|cuh)' -print0 |
     xargs -0 clang-format --dry-run --Werror
@@ -22,6 +22,9 @@ shellcheck scripts/*.sh .ci/*
 clang-tidy-22 --quiet examples/host/main.cpp -- -std=c++20 -Iinclude
 [[ ! -d /usr/local/cuda ]] || clang-tidy-22 --quiet examples/device/main.cpp -- -std=c++20 -Iinclude -isystem/usr/local/cuda/include
 clang-tidy-22 --quiet host/cpu/cholesky/eigen.cpp -- -std=c++20 -Iinclude -Ihost -isystem/usr/include/eigen3
+mapfile -t headers < <(.venv/bin/python -c \
+    'import nanobind, sysconfig; print(nanobind.include_dir(), sysconfig.get_path("include"), sep="\n")')
+clang-tidy-22 --quiet host/python/*.cpp -- -std=c++20 -Iinclude -Ihost "${headers[@]/#/-isystem}"
 run-clang-tidy-22 -p build-lint -quiet -extra-arg=-Wno-c2y-extensions '\.c(pp|xx)$' >build-lint/clang-tidy.log 2>&1 || {
     grep -vE '^(\[ *[0-9]+/|[0-9]+ warnings? generated|$)' build-lint/clang-tidy.log
     exit 1

@@ -6,7 +6,7 @@ target_link_libraries(lowdim-tests PRIVATE lowdim Catch2::Catch2WithMain fmt::fm
                                            Threads::Threads)
 target_compile_definitions(lowdim-tests PRIVATE LOWDIM_KEPT_MODELS="${CMAKE_CURRENT_SOURCE_DIR}/models")
 target_include_directories(lowdim-tests PRIVATE .)
-target_compile_options(lowdim-tests PRIVATE -O1)
+target_compile_options(lowdim-tests PRIVATE $<IF:$<CONFIG:Debug,Sanitize>,-O0,-O1>)
 lowdim_unite_folders(lowdim-tests)
 
 function(lowdim_add_tests device)
@@ -18,10 +18,10 @@ endfunction()
 
 # One list of cases runs on every back end.
 set(groups device zscale moments spectrum network sgd analyze pca choice rank model incremental entries projection
-           neighbors lle roll placing manifold threads saving kept command streaming report isolet mnist)
+           neighbors lle roll placing manifold threads saving kept command group streaming report isolet mnist)
 lowdim_add_tests(cpu ${groups} split files fuzz usage datasets fashion)
-if(NOT CMAKE_CXX_FLAGS MATCHES sanitize=address)  # which keeps freed memory
-  lowdim_add_tests(cpu tall_memory wide_memory projection_memory factor_memory capped_memory)
+if(NOT CMAKE_CXX_FLAGS MATCHES sanitize=address)  # which keeps freed memory, and copies at each realloc
+  lowdim_add_tests(cpu limits tall_memory wide_memory projection_memory factor_memory capped_memory)
 endif()
 if(TARGET lowdim_cuda)
   lowdim_add_tests(cuda ${groups} gpu calls)
@@ -30,5 +30,11 @@ if(TARGET lowdim-bench)
   lowdim_add_tests(cpu bench)
   if(TARGET lowdim_cuda)
     lowdim_add_tests(cuda bench)
+  endif()
+endif()
+if(TARGET lowdim-mpi AND MPI_CXX_LIBRARIES MATCHES openmpi)
+  lowdim_add_tests(cpu mpi)
+  if(TARGET lowdim_cuda)
+    lowdim_add_tests(cuda mpi)
   endif()
 endif()

@@ -16,7 +16,7 @@ TEST_CASE("another format is named, with the way to convert it", "[files]") {
     CHECK(read_bytes("BZh,MATLAB \n1,2\n").samples().rows() == 1);
 }
 
-TEST_CASE("a file past a limit is refused", "[files]") {
+TEST_CASE("a file past a limit is refused", "[limits]") {
     check_refusal(npy("|u1", "1, 16777217", ""), {"limit of 16777216"});
     check_refusal("\x93NUMPY\2\0\xFF\xFF\xFF\x7F"s, {"header", "limit"});
     check_refusal("1,2\n" + std::string(std::size_t{1} << 21, ',') + "3\n", {"line 2", "limit of 2097152 columns"});

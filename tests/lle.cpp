@@ -81,7 +81,7 @@ TEST_CASE("both vectors of a repeated eigenvalue are found", "[lle]") {
 
 TEST_CASE("a flat sheet is recovered, though its eigenvalues lie below the rounding of M", "[lle]") {
     const Grid sheet = cloud(150, 2);
-    const Lle model = lle_of(product(sheet, {{1, 2, 0}, {0, 1, 3}}), {.n_components = 3, .reg = 1e-11});
+    const Lle model = lle_of(product(sheet, {{1, 2, 0}, {0, 1, 3}}), {.keep = 3, .reg = 1e-11});
     const Grid components = transpose(to_grid(model.embedding()));
     CHECK(model.eigenvalues()[1] < 1e-18);
     CHECK(model.eigenvalues()[2] > 1e-8);
@@ -145,7 +145,7 @@ TEST_CASE("several closed groups are an error, or on request a warning", "[lle]"
 }
 
 TEST_CASE("groups are closed by the direction of their edges", "[lle]") {
-    const LleOptions options{.n_neighbors = 2, .n_components = 1};
+    const LleOptions options{.n_neighbors = 2, .keep = 1};
     const Grid triple{{0}, {1}, {2.5}};
     // The row between the groups looks to both, but neither looks to it.
     check_error<DataError>([&] { lle_of(stacked(stacked({{51.2}}, triple), shifted(triple, 100)), options); },
@@ -160,17 +160,16 @@ TEST_CASE("groups are closed by the direction of their edges", "[lle]") {
     Grid many;
     for (int group = 0; group < 14; ++group) many = stacked(many, shifted(triple, 100 * group));
     check_error<DataError>([&] { lle_of(many, options); }, {"14 closed groups", "3, 3, ... rows"});
-    CHECK(lle_of(many, {.n_neighbors = 2, .n_components = 1, .allow_disconnected = true}).reconstruction_error() <
-          1e-20);
+    CHECK(lle_of(many, {.n_neighbors = 2, .keep = 1, .allow_disconnected = true}).reconstruction_error() < 1e-20);
 }
 
 TEST_CASE("a fit that cannot be made says why", "[lle]") {
     const Grid x = cloud(10, 3);
     check_error<DataError>([&] { lle_of(x, {.n_neighbors = 12}); }, {"`n_neighbors` is 12", "10 rows"});
     check_error<DataError>([&] { lle_of(stacked(x, x)); }, {"`n_neighbors` is 10", "10 distinct rows (of 20)"});
-    check_error<DataError>([&] { lle_of(cloud(3, 5), {2, 3}); }, {"`n_components` is 3", "3 rows"});
-    check_error<InvalidArgument>([&] { lle_of(x, {4, 4}); }, {"`n_components` is 4", "3 columns"});
-    check_error<InvalidArgument>([&] { lle_of(x, {4, 0}); }, {"`n_components` is 0"});
+    check_error<DataError>([&] { lle_of(cloud(3, 5), {2, 3}); }, {"`keep` is 3", "3 rows"});
+    check_error<InvalidArgument>([&] { lle_of(x, {4, 4}); }, {"`keep` is 4", "3 columns"});
+    check_error<InvalidArgument>([&] { lle_of(x, {4, 0}); }, {"`keep` is 0"});
     check_error<InvalidArgument>([&] { lle_of(x, {0}); }, {"`n_neighbors` is 0"});
     check_error<InvalidArgument>([&] { lle_of(x, {.reg = NAN}); }, {"`reg` is nan"});
     check_error<NumericalError>([&] { lle_of(x, {.n_neighbors = 6, .reg = 0}); }, {"linearly dependent", "`reg` of 0"});

@@ -29,6 +29,13 @@ public:
         for (std::uint64_t& key : keys_) key = mix(state += 0x9E3779B97F4A7C15);
     }
 
+    /// The same, for a share of the rows that calls row `first` its row 0. Its counts remain those of the whole.
+    Partition from(Index first) const {
+        Partition share = *this;
+        share.first_ = first;
+        return share;
+    }
+
     constexpr const SplitCounts& counts() const { return counts_; }
     constexpr Index rows() const { return counts_.training + counts_.validation + counts_.test; }
     constexpr int parts() const { return counts_.test > 0 ? 3 : counts_.validation > 0 ? 2 : 1; }
@@ -39,7 +46,7 @@ public:
     LOWDIM_PORTABLE int part_of(Index row) const {
         if (parts() == 1) return kTraining;
         // Permuting again until the result is a row restricts the permutation of 2^bits values to one of the rows.
-        auto position = static_cast<std::uint64_t>(row);
+        auto position = static_cast<std::uint64_t>(first_ + row);
         do {
             position = permute(position);
         } while (position >= static_cast<std::uint64_t>(rows()));
@@ -66,6 +73,7 @@ private:
     }
 
     SplitCounts counts_;
+    Index first_ = 0;
     int low_bits_ = 0;
     int high_bits_ = 0;
     std::array<std::uint64_t, 4> keys_{};

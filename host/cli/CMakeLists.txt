@@ -1,11 +1,19 @@
 find_package(CLI11 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp ../report/*.cpp)
-add_executable(lowdim_cli ${sources})
-set_target_properties(lowdim_cli PROPERTIES OUTPUT_NAME lowdim)
-target_include_directories(lowdim_cli PRIVATE ..)
-target_link_libraries(lowdim_cli PRIVATE lowdim::lowdim CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
-lowdim_unite_folders(lowdim_cli)
+add_library(lowdim_commands OBJECT ${sources})
+target_include_directories(lowdim_commands PUBLIC ..)
+target_link_libraries(lowdim_commands PUBLIC lowdim::lowdim CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+lowdim_unite_folders(lowdim_commands)
 
-# The command only parses and prints, and optimising those templates takes most of their build.
-target_compile_options(lowdim_cli PRIVATE $<IF:$<CONFIG:Debug,Sanitize>,-O0,-O1>)
+# The commands only parse and print, and optimising those templates takes most of their build.
+target_compile_options(lowdim_commands PUBLIC $<IF:$<CONFIG:Debug,Sanitize>,-O0,-O1>)
+
+add_executable(lowdim_cli mains/lowdim.cpp)
+set_target_properties(lowdim_cli PROPERTIES OUTPUT_NAME lowdim)
+target_link_libraries(lowdim_cli PRIVATE lowdim_commands)
+
+if(MPI_FOUND)
+  add_executable(lowdim-mpi mains/lowdim_mpi.cpp)
+  target_link_libraries(lowdim-mpi PRIVATE lowdim_commands MPI::MPI_CXX)
+endif()

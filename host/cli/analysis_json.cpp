@@ -12,6 +12,10 @@ void print_as_json(const AnalysisRun& run) {
                            {"clear", analysis.dimension.clear},
                            {"manifold", analysis.dimension.manifold ? Json(*analysis.dimension.manifold) : Json()},
                            {"manifold_rows", analysis.dimension.manifold_rows}};
+    if (result.contains("ranks")) {
+        result["dimension"].erase("manifold");
+        result["dimension"].erase("manifold_rows");
+    }
     for (const int percent : kVariancePercents) {
         result["components_for_variance"][std::to_string(percent)] = run.components_for(percent);
     }

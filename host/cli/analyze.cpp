@@ -33,12 +33,16 @@ void run(const AnalyzeCommand& command, const Settings& settings) {
         command.input.files.empty() ? example : nullptr);
     ReportOutput report(command.report, command.input, job, settings);
 
-    const Analysis analysis = timed(job.seconds.fit, [&] {
+    const std::optional<Analysis> result = timed(job.seconds.fit, [&]() -> std::optional<Analysis> {
         ProgressBar bar(settings);
-        return analyze(job.device, job.samples(), {with_settings(command.network, settings, bar)});
+        const AnalyzeOptions options{with_settings(command.network, settings, bar)};
+        if (job.group != nullptr) return analyze(*job.group, job.device, job.samples(), options);
+        return analyze(job.device, job.samples(), options);
     });
+    job.account(command.input);
+    if (!result) return;
+    const Analysis& analysis = *result;
     job.warn(analysis.warnings);
-    job.check_budget(command.input);
     report.write(analysis);
     report.commit();
 

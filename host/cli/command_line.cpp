@@ -173,9 +173,9 @@ std::string describe_failure(const CLI::App* app, const CLI::Error& error) {
 
 }  // namespace
 
-std::variant<Invocation, int> parse_command_line(int count, const char* const* arguments) {
+std::variant<Invocation, int> parse_command_line(int count, const char* const* arguments, const std::string& program) {
     CLI::App app("lowdim finds how many dimensions a data set really has, and reduces it to them, on the CPU or a GPU.",
-                 "lowdim");
+                 program);
     app.set_version_flag("--version", fmt::format("lowdim {}", version()), "Print the version and exit");
     app.footer("'lowdim COMMAND --help' lists a command's options. 'lowdim analyze' runs an example.");
     app.require_subcommand(0, 1);

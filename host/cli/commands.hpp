@@ -18,6 +18,11 @@ struct Settings {
     bool json = false;
     bool quiet = false;
     std::string command_line;  ///< as it was typed
+
+    Group* group = nullptr;  ///< of lowdim-mpi
+    int local_ranks = 1;     ///< that share this machine's memory
+
+    bool is_first_rank() const { return group == nullptr || group->rank() == 0; }
 };
 
 struct Input {
@@ -104,6 +109,10 @@ inline constexpr int kFailure = 1;
 inline constexpr int kWrongUsage = 2;
 
 /// Where there is nothing to run, this prints the help or the mistake, and gives the exit status.
-std::variant<Invocation, int> parse_command_line(int count, const char* const* arguments);
+std::variant<Invocation, int> parse_command_line(int count, const char* const* arguments, const std::string& program);
+
+/// All of `main`. `supervise(invocation, work)` may change the invocation, and then calls `work`.
+using Supervisor = std::function<void(Invocation&, const std::function<void()>&)>;
+int run_program(int count, const char* const* arguments, const std::string& program, const Supervisor& supervise);
 
 }  // namespace lowdim::cli

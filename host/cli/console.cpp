@@ -11,7 +11,6 @@ namespace {
 constexpr const char* kWipeLine = "\r\033[K";
 
 std::string flag_for(std::string option) {
-    if (option == "n_components") return "--keep";
     if (option == "n_neighbors") return "--neighbors";
     std::ranges::replace(option, '_', '-');
     return "--" + option;

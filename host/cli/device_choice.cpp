@@ -16,9 +16,7 @@ Device open_device(const Settings& settings, double operations) {
     if (settings.device != "auto")
         return Device::cuda(std::stoi(settings.device.substr(settings.device.find(':') + 1)), options);
 
-    // About what one core does in the time that it takes to load CUDA's libraries and start a GPU.
-    constexpr double kOperationsPerCore = 3e10;
-    if (operations < kOperationsPerCore * cpu.info().cores) {
+    if (!repays_gpu(operations, cpu)) {
         print_note(settings, "using the CPU: the job is too small to repay starting a GPU");
         return cpu;
     }

@@ -71,7 +71,16 @@ Pca fit_in_batches(const Job& job, PcaOptions options, Index batch_size) {
     return accumulator.fit();
 }
 
+AnyModel fit_among_ranks(const FitCommand& command, const Job& job, const Settings& settings) {
+    ProgressBar bar(settings);
+    if (command.method == Method::zscale) return fit_zscale(*job.group, job.device, job.samples(), {bar.callback()});
+    if (command.method == Method::pca)
+        return fit_pca(*job.group, job.device, job.samples(), with_settings(command.pca.options, settings, bar));
+    return fit_network(*job.group, job.device, job.samples(), with_settings(command.network, settings, bar));
+}
+
 AnyModel fit(const FitCommand& command, const Job& job, const Settings& settings) {
+    if (job.group != nullptr) return fit_among_ranks(command, job, settings);
     ProgressBar bar(settings);
     if (command.method == Method::zscale) return fit_zscale(job.device, job.samples(), {bar.callback()});
     if (command.method == Method::network) {
@@ -119,7 +128,7 @@ void run(const FitCommand& command, const Settings& settings) {
     ReportOutput report(command.report, input, job, settings);
     const AnyModel model = timed(job.seconds.fit, [&] { return fit(command, job, settings); });
     job.warn(warnings_of(model));
-    job.check_budget(input);
+    job.account(input);
     double measuring = 0;
     const auto* projection = std::get_if<RandomProjection>(&model);
     const Distortion distortion =
@@ -129,10 +138,9 @@ void run(const FitCommand& command, const Settings& settings) {
     RowOutputs scores(job, settings);
     if (command.scores) write_training_scores(model, job, *command.scores, scores);
     report.write(model, distortion);
-    if (command.model) {
+    if (command.model && settings.is_first_rank()) {
         const SaveOptions columns{job.table.column_names, job.table.fill_values};
-        timed(job.seconds.write,
-              [&] { std::visit([&](const auto& typed) { save(typed, *command.model, columns); }, model); });
+        timed(job.seconds.write, [&] { save(model, *command.model, columns); });
         print_note(settings, "saved the model to " + command.model->string());
     }
     scores.commit();

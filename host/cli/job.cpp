@@ -17,7 +17,7 @@ std::size_t memory_budget(const Settings& settings, const Input& input) {
             "no memory is free. Under ulimit -d or -v, allow 270 MB for each thread, most of which OpenBLAS maps and "
             "never uses: raise the limit, or lower OMP_NUM_THREADS");
     }
-    return input.memory.value_or(free);
+    return input.memory.value_or(free / settings.local_ranks);
 }
 
 }  // namespace
@@ -34,13 +34,16 @@ Job Job::start(const Settings& settings, const Input& input, const std::function
         ReadOptions options = input.read;
         options.memory = options.memory.value_or(memory / 2);  // results take a quarter, and scratch the rest
         options.threads = settings.threads;
+        options.group = settings.group;
         options.progress = bar.callback();
         return read_table(input.files, options);
     });
     for (const std::string& note : table.notes) print_note(settings, with_flags(note));
     if (!device) device = open_device(settings, operations(table.samples()));
 
-    Job job{std::move(table), *device, seconds, memory};
+    const Index own = table.samples().rows();
+    Job job{std::move(table), *device,        seconds,
+            memory,           settings.group, settings.group != nullptr ? settings.group->place(own).total : own};
     job.warn(job.device.info().warnings);
     job.warn(job.table.warnings);
     return job;
@@ -50,7 +53,8 @@ void Job::warn(const std::vector<std::string>& messages) {
     for (const std::string& message : messages) warnings.push_back(with_flags(message));
 }
 
-void Job::check_budget(const Input& input) {
+void Job::account(const Input& input) {
+    if (group != nullptr) bytes_sent = std::ranges::max(group->gather(group->bytes_sent()));
     constexpr std::size_t kProgramBytes = std::size_t{32} << 20;
     rusage usage{};
     getrusage(RUSAGE_SELF, &usage);
@@ -63,8 +67,8 @@ void Job::check_budget(const Input& input) {
 }
 
 Json Job::to_json() const {
-    return {
-        {"rows", samples().rows()},
+    Json result{
+        {"rows", rows},
         {"columns", samples().columns()},
         {"dtype", samples().dtype() == Dtype::f32 ? "f32" : "f64"},
         {"device", device.info().id},
@@ -74,11 +78,15 @@ Json Job::to_json() const {
         {"warnings", warnings},
         {"seconds",
          {{"read", seconds.read}, {"fit", seconds.fit}, {"transform", seconds.transform}, {"write", seconds.write}}}};
+    if (group != nullptr) {
+        result["ranks"] = group->size();
+        result["bytes_sent"] = bytes_sent;
+    }
+    return result;
 }
 
 std::string Job::describe_data() const {
-    return fmt::format("{} × {} in float{}", samples().rows(), samples().columns(),
-                       samples().dtype() == Dtype::f32 ? 32 : 64);
+    return fmt::format("{} × {} in float{}", rows, samples().columns(), samples().dtype() == Dtype::f32 ? 32 : 64);
 }
 
 void Job::print_warnings() const {

@@ -37,8 +37,8 @@ struct Job {
 
     void warn(const std::vector<std::string>& messages);
 
-    /// Warns if the process has exceeded a budget that was given, as a model's own matrices can make it.
-    void check_budget(const Input& input);
+    /// After the work. It warns of a given budget that was exceeded, as a model's own matrices can make it.
+    void account(const Input& input);
 
     /// The keys that all such commands print.
     Json to_json() const;
@@ -53,6 +53,9 @@ struct Job {
     Device device;
     Seconds seconds;
     std::size_t memory;  ///< the budget
+    Group* group;
+    Index rows;            ///< of all the ranks
+    Index bytes_sent = 0;  ///< by the rank that sent most
     std::vector<std::string> warnings{};
 };
 

@@ -76,6 +76,7 @@ void run(const MapCommand& command, const Settings& settings) {
             });
     }
     outputs.commit();
+    job.account(input);
     if (settings.json) {
         Json result = job.to_json();
         result["n_components"] = components_of(model);

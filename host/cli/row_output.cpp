@@ -32,18 +32,19 @@ MatrixWriter& RowOutputs::open(const std::filesystem::path& path, Index columns,
     const Table& table = job_.table;
     const Index rows = job_.samples().rows();
     if (table.column_names.empty() && !table.tags.open) names.clear();
-    notes_.push_back(fmt::format("wrote {} × {} to {}", rows, columns, path.string()));
+    notes_.push_back(fmt::format("wrote {} × {} to {}", job_.rows, columns, path.string()));
     if (const auto beside = row_numbers_beside(path); beside && table.tags.rows_dropped) {
         write_row_numbers(*beside);
     } else if (beside && std::filesystem::exists(*beside)) {
         job_.warn({fmt::format("no row was left out, so {} is an earlier run's", beside->string())});
     }
-    return writers_.emplace_back(path, rows, columns, dtype, WriteOptions{std::move(names), table.tags});
+    return writers_.emplace_back(path, rows, columns, dtype, WriteOptions{std::move(names), table.tags, job_.group});
 }
 
 void RowOutputs::write_row_numbers(const std::filesystem::path& path) {
     const Index rows = job_.samples().rows();
-    MatrixWriter& writer = writers_.emplace_back(path, rows, 0, Dtype::f64, WriteOptions{.tags = job_.table.tags});
+    MatrixWriter& writer =
+        writers_.emplace_back(path, rows, 0, Dtype::f64, WriteOptions{.tags = job_.table.tags, .group = job_.group});
     writer.append(MatrixView<const double>{nullptr, rows, 0});
     writer.finish().flush();
     job_.warn({fmt::format("a .npy file cannot say which rows were kept, so {} does", path.string())});

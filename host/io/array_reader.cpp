@@ -54,7 +54,7 @@ public:
         bool rounded = false;
         bool carried_rounded = false;
         std::vector<std::string> carried(request.selection.carried.size());
-        Index row = 0;
+        Index row = request.first_row;
         const auto add = [&](std::span<const double> features, std::span<const double> all) {
             ++row;
             for (std::size_t k = 0; k < carried.size(); ++k) {
@@ -70,7 +70,8 @@ public:
                                   RowStore::why_refused(features[*place]));
             }
         };
-        for_each_row(0, rows_, add, [&] { request.report(file_.seekable() ? bytes_of(row) : file_.position()); });
+        for_each_row(request.first_row, request.row_count.value_or(rows_), add,
+                     [&] { request.report(file_.seekable() ? bytes_of(row) : file_.position()); });
         copy_.reset();
 
         if (file_.seekable() ? start_ + bytes_of(rows_) < file_.size() : !file_.peek(1).empty())

@@ -1,6 +1,7 @@
 #include "io/input_file.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -9,12 +10,22 @@
 
 namespace lowdim::io {
 
-InputFile::InputFile(const std::filesystem::path& path)
-    : name_(path == "-" ? "standard input" : path.string()),
-      descriptor_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)),
+InputFile::InputFile(Descriptor descriptor, std::string_view name)
+    : name_(name),
+      descriptor_(std::move(descriptor)),
       file_(descriptor_ ? gzdopen(fcntl(descriptor_.number(), F_DUPFD_CLOEXEC, 0), "rb") : nullptr, gzclose) {
     if (!file_) throw IoError(fmt::format("cannot open {}: {}", name_, std::strerror(errno)));
     gzbuffer(file_.get(), 1 << 17);
+}
+
+InputFile InputFile::of_bytes(std::string_view name, std::string_view bytes) {
+    Descriptor memory(memfd_create("lowdim", MFD_CLOEXEC));
+    return {memory.write_at(0, bytes) ? std::move(memory) : Descriptor(), name};
+}
+
+InputFile::InputFile(const std::filesystem::path& path)
+    : InputFile(Descriptor(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)),
+                path == "-" ? "standard input" : path.c_str()) {
     std::error_code no_size;
     const auto size = std::filesystem::file_size(path, no_size);
     size_ = no_size || path == "-" ? 0 : static_cast<Index>(size);

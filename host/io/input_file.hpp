@@ -21,6 +21,7 @@ namespace lowdim::io {
 class InputFile {
 public:
     explicit InputFile(const std::filesystem::path& path);
+    static InputFile of_bytes(std::string_view name, std::string_view bytes);
 
     const std::string& name() const { return name_; }
 
@@ -53,6 +54,7 @@ public:
     }
 
 private:
+    InputFile(Descriptor descriptor, std::string_view name);
     std::size_t read_stored(std::span<char> buffer);
     void decode(std::string_view bytes, bool last);
 

@@ -22,6 +22,7 @@ LinearMap read_scaling(ModelReader& reader, Index columns = ModelReader::kAny) {
     if (map.mean.empty()) throw reader.inconsistent("it has no columns");
     map.mean_remainder = reader.vector("mean_remainder", std::ssize(map.mean));
     map.scale = reader.vector("scale", std::ssize(map.mean), std::numeric_limits<double>::denorm_min());
+    if (reader.has("deviation")) map.deviation = reader.vector("deviation", std::ssize(map.mean), 0);
     return map;
 }
 
@@ -165,21 +166,30 @@ std::vector<std::string> read_names(const ModelReader& reader, Index columns) {
 }  // namespace
 
 struct SavedModel::Contents {
+    explicit Contents(ModelReader reader)
+        : name(reader.file().name()),
+          model(read_model(reader)),
+          kind(reader.word("kind")),
+          format_version(reader.format_version()) {
+        const Index columns = std::visit([](const auto& typed) { return typed.columns(); }, model);
+        column_names = read_names(reader, columns);
+        if (reader.has("fill_values")) fill_values = reader.vector("fill_values", columns);
+    }
+
     std::string name;
+    AnyModel model;
     std::string kind;
     int format_version;
-    AnyModel model;
     std::vector<std::string> column_names;
     std::vector<double> fill_values;
 };
 
-SavedModel::SavedModel(const std::filesystem::path& path) {
-    ModelReader reader(path);
-    const AnyModel model = read_model(reader);
-    const Index columns = std::visit([](const auto& typed) { return typed.columns(); }, model);
-    contents_ = std::make_shared<const Contents>(
-        Contents{path.string(), reader.word("kind"), reader.format_version(), model, read_names(reader, columns),
-                 reader.has("fill_values") ? reader.vector("fill_values", columns) : std::vector<double>()});
+SavedModel::SavedModel(const std::filesystem::path& path)
+    : SavedModel(std::make_shared<const Contents>(ModelReader(io::InputFile(path)))) {}
+
+SavedModel SavedModel::from_bytes(std::string_view bytes) {
+    return SavedModel(
+        std::make_shared<const Contents>(ModelReader(io::InputFile::of_bytes("the model's bytes", bytes))));
 }
 
 std::string_view SavedModel::kind() const { return contents_->kind; }

@@ -52,9 +52,12 @@ std::string csv_header(Index columns, const WriteOptions& options) {
 
 template <Real T>
 void write_whole(const std::filesystem::path& path, MatrixView<const T> matrix, const WriteOptions& options) {
-    MatrixWriter writer(path, matrix.rows, matrix.columns, kDtypeOf<T>, options);
-    writer.append(matrix);
-    writer.finish().commit();
+    const auto write = [&] {
+        MatrixWriter writer(path, matrix.rows, matrix.columns, kDtypeOf<T>, options);
+        writer.append(matrix);
+        writer.finish().commit();
+    };
+    options.group != nullptr ? options.group->together(write) : write();
 }
 
 }  // namespace
@@ -73,13 +76,16 @@ MatrixWriter::MatrixWriter(const std::filesystem::path& path, Index rows, Index 
       columns_(columns),
       dtype_(dtype),
       numbers_rows_(options.tags.rows_dropped),
-      next_tag_(options.tags.open ? options.tags.open() : nullptr) {
+      next_tag_(options.tags.open ? options.tags.open() : nullptr),
+      group_(options.group) {
     check_matrix_path(path);
     if (!options.column_names.empty() && std::ssize(options.column_names) != columns) {
         throw InvalidArgument(
             fmt::format("there are {} `column_names` for {} columns", options.column_names.size(), columns));
     }
-    file_.write(is_csv_ ? csv_header(columns, options) : npy_header(rows, columns, dtype));
+    const Index all_rows = group_ != nullptr ? group_->place(rows).total : rows;
+    if (group_ == nullptr || group_->rank() == 0)
+        file_.write(is_csv_ ? csv_header(columns, options) : npy_header(all_rows, columns, dtype));
 }
 
 template <Real T>
@@ -113,6 +119,7 @@ void MatrixWriter::append(MatrixView<const double> block) { append_rows(block); 
 
 OutputFile& MatrixWriter::finish() {
     if (rows_left_ > 0) throw InvalidArgument(fmt::format("{} rows are still to be appended", rows_left_));
+    if (group_ != nullptr) file_.join(*std::exchange(group_, nullptr));
     return file_;
 }
 

@@ -10,7 +10,7 @@
 
 namespace lowdim::io {
 
-ModelReader::ModelReader(const std::filesystem::path& path) : file_(path) {
+ModelReader::ModelReader(InputFile file) : file_(std::move(file)) {
     SafetensorsReader reader(file_);
     metadata_ = reader.metadata();
     if (metadata_["format"] != kFormatName) throw file_.error("it is a safetensors file, but not a lowdim model");

@@ -10,7 +10,7 @@ namespace lowdim::io {
 class ModelReader {
 public:
     /// Refuses a file that is not lowdim's, or is newer than this library, before it reads any tensor.
-    explicit ModelReader(const std::filesystem::path& path);
+    explicit ModelReader(InputFile file);
 
     int format_version() const { return format_version_; }
 

@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -7,6 +8,7 @@
 #include <cstring>
 #include <random>
 
+#include "io/descriptor.hpp"
 #include "lowdim/error.hpp"
 #include "lowdim/output.hpp"
 
@@ -20,9 +22,9 @@ OutputFile::OutputFile(std::filesystem::path path)
         throw IoError(fmt::format("cannot write {}: it is not a regular file", path_.string()));
 
     // Some file systems, NFS among them, have no files without names.
-    const int nameless = open((path_.parent_path() / ".").c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    const int nameless = open((path_.parent_path() / ".").c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
     has_draft_ = nameless < 0;
-    file_ = has_draft_ ? std::fopen(draft_.c_str(), "wbxe") : fdopen(nameless, "wb");
+    file_ = has_draft_ ? std::fopen(draft_.c_str(), "w+bxe") : fdopen(nameless, "wb");
     if (file_ == nullptr) fail();
     if (replaces) fchmod(fileno(file_), older.st_mode & ACCESSPERMS);
 }
@@ -40,11 +42,35 @@ void OutputFile::flush() {
     if (std::fflush(file_) != 0 || fsync(fileno(file_)) != 0) fail();
 }
 
-// A link cannot replace a file, so it makes a draft that a rename then moves.
-void OutputFile::commit() {
-    flush();
+void OutputFile::name_draft() {
     const std::string own = fmt::format("/proc/self/fd/{}", fileno(file_));
     if (!has_draft_ && linkat(AT_FDCWD, own.c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW) != 0) fail();
+    has_draft_ = true;
+}
+
+void OutputFile::join(Group& group) {
+    if (std::fflush(file_) != 0) fail();
+    const off_t size = ftello(file_);
+    const Index offset = group.place(size).before;
+    if (group.rank() == 0) name_draft();
+    const std::filesystem::path whole = path_.parent_path() / group.broadcast(draft_.filename());
+    if (group.rank() > 0) {
+        const io::Descriptor target(open(whole.c_str(), O_WRONLY | O_CLOEXEC));
+        if (!target || lseek(target.number(), offset, SEEK_SET) < 0) fail();
+        for (off_t done = 0; done < size;) {
+            if (sendfile(target.number(), fileno(file_), &done, size - done) <= 0) fail();
+        }
+        if (fsync(target.number()) != 0) fail();
+        handed_over_ = true;
+    }
+    group.gather(0);  // every piece is in place
+}
+
+// A link cannot replace a file, so it makes a draft that a rename then moves.
+void OutputFile::commit() {
+    if (handed_over_) return;
+    flush();
+    name_draft();
     has_draft_ = std::rename(draft_.c_str(), path_.c_str()) != 0;
     if (has_draft_) fail();
 }

@@ -42,7 +42,7 @@ class DiskRows final : public RowSource<T> {
 public:
     DiskRows(const io::RowStore& store, std::shared_ptr<io::Stack> files, std::vector<double> fill_values)
         : rows_(store.rows()),
-          columns_(std::ssize(store.missing_cells())),
+          columns_(store.columns()),
           spool_(store.values()),
           files_(spool_ ? nullptr : std::move(files)),
           fill_values_(std::move(fill_values)) {}
@@ -77,11 +77,10 @@ template <Real T>
 void hand_over_values(const io::RowStore& store, const std::shared_ptr<io::Stack>& files, Table& table) {
     const std::vector<double> fill_values = table.missing_cells > 0 ? table.fill_values : std::vector<double>();
     if (store.values() && !store.values()->on_disk()) {
-        fill_missing(table.values
-                         .emplace<Matrix<T>>(store.values()->release(), store.rows(), std::ssize(store.missing_cells()),
-                                             Memory::host)
-                         .view(),
-                     fill_values);
+        fill_missing(
+            table.values.emplace<Matrix<T>>(store.values()->release(), store.rows(), store.columns(), Memory::host)
+                .view(),
+            fill_values);
     } else {
         table.source = std::shared_ptr<RowSource<T>>(std::make_shared<DiskRows<T>>(store, files, fill_values));
         table.notes.emplace_back("the rows exceed their share of `memory`, so they are streamed from disk");
@@ -89,48 +88,50 @@ void hand_over_values(const io::RowStore& store, const std::shared_ptr<io::Stack
 }
 
 /// Sets the counts and the fill values, and says what was done. `describe(j)` names a feature.
-void account_for_missing(const io::RowStore& store, Missing missing, const auto& describe, Table& table) {
-    const std::vector<Index>& cells = store.missing_cells();
+void account_for_missing(const io::Findings& all, Missing missing, const auto& describe, Table& table) {
+    const std::vector<Index>& cells = all.missing_cells;
     table.missing_cells = std::reduce(cells.begin(), cells.end());
-    table.incomplete_rows = store.incomplete_rows();
+    table.incomplete_rows = all.incomplete_rows;
     const auto worst = std::ranges::max_element(cells);
     const std::string worst_name = describe(worst - cells.begin());
     const bool own_means = missing == Missing::mean && table.fill_values.empty();
-    if (store.rows() == 0 || (own_means && *worst == store.rows())) {
+    if (all.rows == 0 || (own_means && *worst == all.rows)) {
         throw DataError(fmt::format("every row has a missing value, and column {} has {}; leave it out with `drop`",
                                     worst_name, *worst));
     }
-    if (own_means) table.fill_values = store.means();
+    if (own_means) table.fill_values = all.means;
     if (table.missing_cells == 0) return;
     const std::string found =
         fmt::format("{} (most in column {})", counted(table.missing_cells, "missing cell"), worst_name);
     const std::string rows = counted(table.incomplete_rows, "row");
     table.warnings.push_back(
         missing == Missing::drop
-            ? fmt::format("dropped {} of {}, with {}", rows, store.rows() + table.incomplete_rows, found)
+            ? fmt::format("dropped {} of {}, with {}", rows, all.rows + table.incomplete_rows, found)
             : fmt::format("filled {} in {} with {}", found, rows,
                           own_means ? "the columns' means" : "the means of the fit"));
 }
 
-RowTags tags_of(const io::RowStore& store, const io::Schema& schema, const io::Selection& selection) {
+/// Returns the input rows that lower ranks have. If any rank left rows out, all number theirs.
+Index number_among(Group& group, io::RowStore& store) {
+    const Index before = group.place(store.input_rows()).before;
+    const bool shifted = group.place(store.rows()).before != before && store.rows() > 0;
+    if (group.place(store.numbered() || shifted ? 1 : 0).total > 0) store.start_numbering();
+    return before;
+}
+
+RowTags tags_of(const io::RowStore& store, const io::Schema& schema, const io::Selection& selection, Index before) {
     RowTags tags{.label = selection.label, .rows_dropped = store.numbered()};
     for (const Index column : selection.carried)
         tags.names.push_back(schema.names.empty() ? fmt::format("column{}", column + 1) : schema.names[column]);
     if (tags.rows_dropped || !tags.names.empty()) {
-        tags.open = [spool = store.tags(), cells = tags.names.size()] { return io::read_tags(spool, cells); };
+        tags.open = [spool = store.tags(), cells = tags.names.size(), before] {
+            return io::read_tags(spool, cells, before);
+        };
     }
     return tags;
 }
 
-}  // namespace
-
-Samples Table::samples() const {
-    if (const auto* rows = std::get_if<1>(&source)) return **rows;
-    if (const auto* rows = std::get_if<2>(&source)) return **rows;
-    return values;
-}
-
-Table read_table(const std::vector<std::filesystem::path>& paths, const ReadOptions& options) {
+Table read_own_rows(const std::vector<std::filesystem::path>& paths, const ReadOptions& options) {
     check_options(options);
     const auto files = std::make_shared<io::Stack>(paths, options);
     const io::Schema& schema = files->schema();
@@ -151,20 +152,38 @@ Table read_table(const std::vector<std::filesystem::path>& paths, const ReadOpti
     const bool in_place = std::cmp_greater(schema.rows_in_place.value_or(0), rows_held) && missing != Missing::drop;
     io::RowStore store({columns, table.column_names, dtype, missing, memory, !in_place});
     files->read(selection, store, table.warnings, options.progress);
+    io::Findings all = store.findings();
+    all.warnings = table.warnings;
+    if (options.group != nullptr) all = io::pooled(*options.group, all);
+    table.warnings = all.warnings;
 
     const auto describe = [&](Index j) { return io::describe_column(schema.names, selection.features[j]); };
-    account_for_missing(store, missing, describe, table);
-    if (store.underflowed())
-        table.warnings.emplace_back("some values are too small for float32; `dtype` f64 keeps them");
-    if (const std::vector ids = store.id_columns(); !options.expected) {
+    account_for_missing(all, missing, describe, table);
+    if (all.underflowed) table.warnings.emplace_back("some values are too small for float32; `dtype` f64 keeps them");
+    if (const std::vector<Index>& ids = all.id_columns; !options.expected) {
         for (const Index j : std::span(ids).first(std::min<std::size_t>(ids.size(), 3))) {
             table.warnings.push_back(fmt::format(
                 "column {} looks like a row number or an id; if it is one, leave it out with `carry` or `drop`",
                 describe(j)));
         }
     }
-    table.tags = tags_of(store, schema, selection);
+    table.tags = tags_of(store, schema, selection, options.group != nullptr ? number_among(*options.group, store) : 0);
     (dtype == Dtype::f32 ? hand_over_values<float> : hand_over_values<double>)(store, files, table);
+    return table;
+}
+
+}  // namespace
+
+Samples Table::samples() const {
+    if (const auto* rows = std::get_if<1>(&source)) return **rows;
+    if (const auto* rows = std::get_if<2>(&source)) return **rows;
+    return values;
+}
+
+Table read_table(const std::vector<std::filesystem::path>& paths, const ReadOptions& options) {
+    if (options.group == nullptr) return read_own_rows(paths, options);
+    Table table;
+    options.group->together([&] { table = read_own_rows(paths, options); });
     return table;
 }
 

@@ -16,6 +16,8 @@ struct ReadRequest {
     RowStore& rows;
     std::vector<std::string>& warnings;
     std::function<void(Index bytes_done)> report;  ///< to call now and then
+    Index first_row = 0;
+    std::optional<Index> row_count{};  ///< only a schema with `rows_in_place` allows less than all
 };
 
 using RowVisitor = std::function<void(std::span<const double> features)>;

@@ -95,11 +95,11 @@ std::string RowStore::why_refused(double value) {
     return fmt::format("{} is {}", value, std::isfinite(value) ? "too large for float32" : "not a finite number");
 }
 
-std::vector<double> RowStore::means() const {
+Findings RowStore::findings() const {
     std::vector<double> means = origins_;
     for (std::size_t j = 0; j < means.size(); ++j)
         means[j] += sums_[j] / static_cast<double>(std::max<Index>(rows_ - missing_cells_[j], 1));
-    return means;
+    return {rows_, incomplete_rows_, missing_cells_, means, ids_.found(), underflowed_};
 }
 
 }  // namespace lowdim::io

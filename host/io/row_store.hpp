@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "io/findings.hpp"
 #include "io/id_columns.hpp"
 #include "io/spool.hpp"
 #include "lowdim/io.hpp"
@@ -35,23 +36,20 @@ public:
 
     /// Whether rows were left out, so that the tags hold the others' numbers.
     bool numbered() const { return numbered_; }
+    void start_numbering();
 
     Dtype dtype() const { return dtype_; }
     Index rows() const { return rows_; }
-    Index incomplete_rows() const { return incomplete_rows_; }
-    const std::vector<Index>& missing_cells() const { return missing_cells_; }  ///< in each column
-    bool underflowed() const { return underflowed_; }
-    std::vector<Index> id_columns() const { return ids_.found(); }
-
-    /// With `Missing::mean`. It is NaN for a column with no value.
-    std::vector<double> means() const;
+    Index input_rows() const { return input_rows_; }
+    Index columns() const { return std::ssize(missing_cells_); }
+    Findings findings() const;
 
     std::shared_ptr<Spool> values() const { return values_; }
     std::shared_ptr<const Spool> tags() const { return tags_; }
 
 private:
     std::optional<Index> inspect(std::span<const double> values, bool& complete);
-    void start_numbering();
+
     Dtype dtype_;
     Missing missing_;
     std::shared_ptr<Spool> values_;

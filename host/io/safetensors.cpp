@@ -5,8 +5,6 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "lowdim/output.hpp"
-
 namespace lowdim::io {
 namespace {
 
@@ -42,8 +40,7 @@ std::string read_json_header(InputFile& file) {
 
 }  // namespace
 
-void write_safetensors(const std::filesystem::path& path, const Metadata& metadata,
-                       const std::vector<TensorView>& tensors) {
+void write_safetensors(const ByteSink& sink, const Metadata& metadata, const std::vector<TensorView>& tensors) {
     const auto bytes_of = [](const TensorView& tensor) {
         const Index each = std::visit([](const auto* values) -> Index { return sizeof(*values); }, tensor.values);
         return std::reduce(tensor.shape.begin(), tensor.shape.end(), each, std::multiplies());
@@ -60,15 +57,13 @@ void write_safetensors(const std::filesystem::path& path, const Metadata& metada
     text.resize((text.size() + 7) / 8 * 8, ' ');  // so that the values are aligned
     const std::uint64_t length = text.size();
 
-    OutputFile file(path);
-    file.write({reinterpret_cast<const char*>(&length), sizeof(length)});
-    file.write(text);
+    sink({reinterpret_cast<const char*>(&length), sizeof(length)});
+    sink(text);
     for (const TensorView& tensor : tensors) {
         const char* start =
             std::visit([](const auto* values) { return reinterpret_cast<const char*>(values); }, tensor.values);
-        if (const std::size_t bytes = bytes_of(tensor); bytes > 0) file.write({start, bytes});
+        if (const std::size_t bytes = bytes_of(tensor); bytes > 0) sink({start, bytes});
     }
-    file.commit();
 }
 
 SafetensorsReader::SafetensorsReader(InputFile& file) : file_(file) {

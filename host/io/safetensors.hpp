@@ -2,6 +2,7 @@
 // to end. Only float32 and float64 tensors of up to two axes are handled.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <variant>
@@ -12,6 +13,7 @@
 namespace lowdim::io {
 
 using Metadata = std::map<std::string, std::string>;
+using ByteSink = std::function<void(std::string_view)>;
 using Shape = std::vector<Index>;
 
 struct TensorView {
@@ -21,8 +23,7 @@ struct TensorView {
 };
 
 /// Values are aligned if the float32 tensors come last.
-void write_safetensors(const std::filesystem::path& path, const Metadata& metadata,
-                       const std::vector<TensorView>& tensors);
+void write_safetensors(const ByteSink& sink, const Metadata& metadata, const std::vector<TensorView>& tensors);
 
 struct Tensor {
     Shape shape;

@@ -5,6 +5,7 @@
 #include "io/model_format.hpp"
 #include "io/safetensors.hpp"
 #include "lowdim/model_file.hpp"
+#include "lowdim/output.hpp"
 #include "lowdim/version.hpp"
 #include "methods/checks.hpp"
 #include "methods/lle/state.hpp"
@@ -37,6 +38,7 @@ public:
         add("mean", map.mean);
         add("mean_remainder", map.mean_remainder);
         add("scale", map.scale);
+        if (!map.deviation.empty()) add("deviation", map.deviation);
     }
 
     void word(const char* key, std::string_view value) { metadata_[key] = value; }
@@ -50,7 +52,7 @@ public:
         tensors_.push_back({name, {matrix.rows, matrix.columns}, matrix.data});
     }
 
-    void write(const std::filesystem::path& path) const { io::write_safetensors(path, metadata_, tensors_); }
+    void write(const io::ByteSink& sink) const { io::write_safetensors(sink, metadata_, tensors_); }
 
 private:
     void name_columns(const std::vector<std::string>& names, Index columns) {
@@ -65,13 +67,11 @@ private:
     std::vector<io::TensorView> tensors_;
 };
 
-}  // namespace
-
-void save(const ZScale& model, const std::filesystem::path& path, const SaveOptions& options) {
-    ModelWriter(io::kZScaleKind, model, options).write(path);
+void emit(const ZScale& model, const io::ByteSink& sink, const SaveOptions& options) {
+    ModelWriter(io::kZScaleKind, model, options).write(sink);
 }
 
-void save(const Pca& model, const std::filesystem::path& path, const SaveOptions& options) {
+void emit(const Pca& model, const io::ByteSink& sink, const SaveOptions& options) {
     ModelWriter writer(io::kPcaKind, model, options);
     writer.add("components", model.components());
     writer.add("explained_variance", model.explained_variance());
@@ -87,10 +87,10 @@ void save(const Pca& model, const std::filesystem::path& path, const SaveOptions
         writer.note("residual", convergence->residual);
         writer.note("sweeps", convergence->sweeps);
     }
-    writer.write(path);
+    writer.write(sink);
 }
 
-void save(const Network& model, const std::filesystem::path& path, const SaveOptions& options) {
+void emit(const Network& model, const io::ByteSink& sink, const SaveOptions& options) {
     const Growth& growth = model.growth();
     std::vector<Index> epochs;
     std::vector<bool> converged;
@@ -109,10 +109,10 @@ void save(const Network& model, const std::filesystem::path& path, const SaveOpt
     writer.note("converged", converged);
     writer.word("stop", name_of(growth.stop));
     writer.note("warnings", growth.warnings);
-    writer.write(path);
+    writer.write(sink);
 }
 
-void save(const RandomProjection& model, const std::filesystem::path& path, const SaveOptions& options) {
+void emit(const RandomProjection& model, const io::ByteSink& sink, const SaveOptions& options) {
     const bool sparse = model.kind() == ProjectionKind::sparse;
     ModelWriter writer(sparse ? io::kSparseKind : io::kGaussianKind, model, options);
     writer.note("seed", model.seed());
@@ -123,10 +123,10 @@ void save(const RandomProjection& model, const std::filesystem::path& path, cons
     writer.note("rows", model.rows());
     writer.note("standardize", model.standardized());
     writer.note("warnings", model.warnings());
-    writer.write(path);
+    writer.write(sink);
 }
 
-void save(const Lle& model, const std::filesystem::path& path, const SaveOptions& options) {
+void emit(const Lle& model, const io::ByteSink& sink, const SaveOptions& options) {
     const methods::LleState& state = model.state();
     const std::vector<double> row_of_point(state.row_of_point.begin(), state.row_of_point.end());
     ModelWriter writer(io::kLleKind, model.columns(), options);
@@ -141,7 +141,31 @@ void save(const Lle& model, const std::filesystem::path& path, const SaveOptions
     writer.note("residual", model.residual());
     writer.note("standardize", model.standardized());
     writer.note("warnings", model.warnings());
-    writer.write(path);
+    writer.write(sink);
+}
+
+}  // namespace
+
+void save(const AnyModel& model, const std::filesystem::path& path, const SaveOptions& options) {
+    OutputFile file(path);
+    std::visit(
+        [&](const auto& typed) {
+            emit(
+                typed, [&](std::string_view bytes) { file.write(bytes); }, options);
+        },
+        model);
+    file.commit();
+}
+
+std::string to_bytes(const AnyModel& model, const SaveOptions& options) {
+    std::string all;
+    std::visit(
+        [&](const auto& typed) {
+            emit(
+                typed, [&](std::string_view bytes) { all += bytes; }, options);
+        },
+        model);
+    return all;
 }
 
 }  // namespace lowdim

@@ -27,9 +27,13 @@ private:
         std::unique_ptr<Reader> reader;
         Schema schema;
         std::vector<Index> places{};  ///< of the stack's columns; empty if they are its own
+        bool taken = true;
+        Index first_row = 0;
+        std::optional<Index> row_count = schema.rows_in_place;
     };
 
     void merge_schema(Member& member);
+    void take_share(const Group& group);
 
     std::deque<Member> members_;
     Schema schema_;

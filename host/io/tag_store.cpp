@@ -12,11 +12,12 @@ using CellLength = std::uint32_t;
 
 class TagReader {
 public:
-    TagReader(std::shared_ptr<const Spool> spool, std::size_t cells)
-        : spool_(std::move(spool)), tag_{0, std::vector<std::string>(cells)} {}
+    TagReader(std::shared_ptr<const Spool> spool, std::size_t cells, Index rows_before)
+        : spool_(std::move(spool)), rows_before_(rows_before), tag_{0, std::vector<std::string>(cells)} {}
 
     const RowTag& operator()() {
         std::memcpy(&tag_.input_row, take(sizeof(Index)), sizeof(Index));
+        tag_.input_row += rows_before_;
         for (std::string& cell : tag_.cells) {
             CellLength length = 0;
             std::memcpy(&length, take(sizeof(length)), sizeof(length));
@@ -37,6 +38,7 @@ private:
     }
 
     std::shared_ptr<const Spool> spool_;
+    Index rows_before_;
     RowTag tag_;
     std::string window_;
     std::size_t start_ = 0;  ///< of the window
@@ -55,8 +57,8 @@ void store_tag(Spool& spool, Index input_row, std::span<const std::string> cells
     }
 }
 
-RowTags::Reader read_tags(std::shared_ptr<const Spool> spool, std::size_t cells) {
-    return TagReader(std::move(spool), cells);
+RowTags::Reader read_tags(std::shared_ptr<const Spool> spool, std::size_t cells, Index rows_before) {
+    return TagReader(std::move(spool), cells, rows_before);
 }
 
 }  // namespace lowdim::io

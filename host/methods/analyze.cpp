@@ -47,13 +47,11 @@ std::string no_gap_warning(const std::vector<double>& eigenvalues, Index dimensi
 
 }  // namespace
 
-Analysis analyze(const Device& device, const Samples& samples, const AnalyzeOptions& options) {
-    check(options.network);
-    const methods::SplitData data(device.backend(), samples, options.network);
-    Network network = methods::grow_network(data, options.network);
+Analysis methods::analyze_moments(const SplitData& data, const NetworkOptions& options) {
+    Network network = grow_network(data, options);
     const Index nodes = network.n_components();
 
-    methods::report(options.network.progress, {"spectrum", 0, 1});
+    report(options.progress, {"spectrum", 0, 1});
     const Index most = data.most_dimensions();
     Spectrum spectrum = data.training().spectrum(nodes);
     if (const Index needed = with_ties(spectrum.eigenvalues, nodes, most); needed > nodes) {
@@ -63,19 +61,27 @@ Analysis analyze(const Device& device, const Samples& samples, const AnalyzeOpti
     spectrum.eigenvectors = backend::copy_as<double>(spectrum.eigenvectors.view().slice_rows(0, nodes));
 
     const SpectrumDimension estimate =
-        estimate_dimension(spectrum.eigenvalues, data.partition.counts().training, samples.dtype());
+        estimate_dimension(spectrum.eigenvalues, data.partition.counts().training, data.dtype);
     std::vector<std::string> warnings = network.growth().warnings;
     if (!estimate.clear) warnings.push_back(no_gap_warning(spectrum.eigenvalues, estimate.dimension));
 
-    const ManifoldDimension manifold =
-        methods::manifold_dimension(data.backend, data.held.samples, data.scaling, {.seed = options.network.seed});
-    warnings.insert(warnings.end(), manifold.warnings.begin(), manifold.warnings.end());
-
-    return {.dimension = {estimate.dimension, nodes, estimate.clear, manifold.dimension, manifold.rows},
+    return {.dimension = {estimate.dimension, nodes, estimate.clear},
             .spectrum = std::move(spectrum),
             .network = std::move(network),
             .alignment = std::move(alignment),
             .warnings = std::move(warnings)};
+}
+
+Analysis analyze(const Device& device, const Samples& samples, const AnalyzeOptions& options) {
+    check(options.network);
+    const methods::SplitData data(device.backend(), samples, options.network);
+    Analysis analysis = methods::analyze_moments(data, options.network);
+    const ManifoldDimension manifold =
+        methods::manifold_dimension(data.backend, data.held.samples, data.scaling, {.seed = options.network.seed});
+    analysis.dimension.manifold = manifold.dimension;
+    analysis.dimension.manifold_rows = manifold.rows;
+    analysis.warnings.insert(analysis.warnings.end(), manifold.warnings.begin(), manifold.warnings.end());
+    return analysis;
 }
 
 }  // namespace lowdim

@@ -86,6 +86,12 @@ DeviceList list_devices(const CpuOptions& options) {
     return list;
 }
 
+bool repays_gpu(double operations, const Device& cpu) {
+    // About what one core does in the time that it takes to load CUDA's libraries and start a GPU.
+    constexpr double kOperationsPerCore = 3e10;
+    return operations >= kOperationsPerCore * cpu.info().cores;
+}
+
 std::size_t free_host_memory(const CpuOptions& options) {
     constexpr double kPerThread = 136 << 20;  // OpenBLAS's buffer, and a stack
     return static_cast<std::size_t>(backend::free_host_bytes(kPerThread * Device::cpu(options).info().cores));

@@ -15,6 +15,7 @@ LinearMap LinearMap::of(const backend::PartMoments& moments, bool standardize) {
         const double deviation = deviation_of(moments, j);
         map.mean.push_back(mean_of(moments, j));
         map.mean_remainder.push_back(((column.origin - rounded) + column.offset) / moments.prescale[j]);
+        map.deviation.push_back(deviation);
         map.scale.push_back(standardize && deviation > 0 ? deviation : 1);
     }
     return map;

@@ -27,7 +27,8 @@ struct LinearMap {
     std::vector<double> mean;
     std::vector<double> mean_remainder;  ///< what rounding to float64 took from the mean
     std::vector<double> scale;
-    SharedMatrix encoder;  ///< with neither this nor a projection, the scores are z itself
+    std::vector<double> deviation;  ///< only to be reported
+    SharedMatrix encoder;           ///< with neither this nor a projection, the scores are z itself
     SharedMatrix decoder;
     std::shared_ptr<const Projection> projection;  ///< stands in for both of those
 

@@ -20,7 +20,8 @@ ColumnMoments rescaled(const ColumnMoments& column, double factor) {
 
 bool all_finite(const std::vector<PartMoments>& parts) {
     return std::ranges::all_of(parts, [](const PartMoments& part) {
-        return std::ranges::all_of(part.columns, [](const ColumnMoments& c) { return std::isfinite(c.squares); });
+        return part.rows == 0 ||
+               std::ranges::all_of(part.columns, [](const ColumnMoments& c) { return std::isfinite(c.squares); });
     });
 }
 
@@ -58,7 +59,7 @@ std::vector<PartMoments> measure(backend::Backend& backend, const Samples& sampl
         .prescale = std::vector(partition.parts(), std::vector(samples.columns(), 1.0)),
         .report =
             [&](Index rows_done) {
-                report(progress, {"moments", rows_done, partition.rows()});
+                report(progress, {"moments", rows_done, samples.rows()});
             },
     };
     const double products_per_value = order == backend::Order::pairs ? static_cast<double>(samples.columns()) : 0;
@@ -70,6 +71,7 @@ std::vector<PartMoments> measure(backend::Backend& backend, const Samples& sampl
     const Dtype squared_in = order == backend::Order::pairs && precision == Dtype::f32 ? samples.dtype() : Dtype::f64;
     bool sweep_again = false;
     for (int part = 0; part < partition.parts(); ++part) {
+        if (parts[part].rows == 0) continue;
         std::ranges::transform(parts[part].columns, request.prescale[part].begin(), [&](const ColumnMoments& column) {
             return prescale_for(column.high - column.low, squared_in);
         });
@@ -78,6 +80,14 @@ std::vector<PartMoments> measure(backend::Backend& backend, const Samples& sampl
     if (!sweep_again) return parts;
     parts.clear();
     return backend.statistics->moments(samples, request);
+}
+
+void merge(PartMoments& total, PartMoments&& more) {
+    if (total.rows == 0) {
+        total = std::move(more);
+    } else if (more.rows > 0) {
+        merge(total, std::as_const(more));
+    }
 }
 
 void merge(PartMoments& total, const PartMoments& more) {
@@ -96,7 +106,7 @@ void merge(PartMoments& total, const PartMoments& more) {
         shifts[j] = backend::merge(column, total.rows, rescaled(more.columns[j], other[j]), more.rows);
     }
     const double weight = backend::merge_weight(total.rows, more.rows);
-    for (Index i = 0; i < columns; ++i) {
+    for (Index i = 0; i < total.products.rows(); ++i) {
         for (Index j = 0; j <= i; ++j) {
             total.products(i, j) = total.products(i, j) * own[i] * own[j] + more.products(i, j) * other[i] * other[j] +
                                    weight * shifts[i] * shifts[j];

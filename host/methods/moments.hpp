@@ -13,8 +13,9 @@ std::vector<backend::PartMoments> measure(backend::Backend& backend, const Sampl
                                           const backend::Partition& partition, backend::Order order,
                                           const ProgressCallback& progress, Dtype precision = Dtype::f32);
 
-/// Folds `more` into `total`. Both have rows, and cross-products.
+/// Folds `more` into `total`. Both must have rows, unless `more` may be moved from.
 void merge(backend::PartMoments& total, const backend::PartMoments& more);
+void merge(backend::PartMoments& total, backend::PartMoments&& more);
 
 /// 1 if deviations of this size can be squared and summed in `precision` with no overflow or underflow, and else a
 /// power of two that brings them near 1.

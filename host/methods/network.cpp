@@ -85,7 +85,7 @@ Network grow_network(const SplitData& data, const NetworkOptions& options) {
     const std::array curves{&growth.train_mse, &growth.validation_mse, &growth.test_mse};
     for (std::size_t part = 0; part < data.parts.size(); ++part) curves[part]->push_back(data.parts[part].trace());
 
-    const double rounding = resolution(data.held.samples.dtype());
+    const double rounding = resolution(data.dtype);
     const double start = (data.swamping_columns.empty() ? growth.validation_mse : growth.train_mse).front();
     const double least_gain = options.min_gain * (1 - rounding) * start;
     const double nothing_left = std::max(rounding, kLeftByTraining) * growth.train_mse.front();

@@ -33,14 +33,24 @@ std::vector<Index> find_swamping(const backend::PartMoments& validation, const b
 }  // namespace
 
 SplitData::SplitData(backend::Backend& device, const Samples& samples, const NetworkOptions& options)
-    : backend(device), partition(checked_partition(device, samples, options)), held{samples} {
+    : backend(device), partition(checked_partition(device, samples, options)), dtype(samples.dtype()), held{samples} {
     // A single sweep is better off streamed: each block is uploaded once, while the one before it is multiplied.
     const bool wide = samples.columns() > samples.rows();
     if (wide) check_may_be_held(samples);
     if (wide || options.optimizer == Optimizer::sgd) held = backend.storage->hold(samples);
 
-    std::vector<backend::PartMoments> moments = measure(
-        backend, held.samples, partition, wide ? backend::Order::columns : backend::Order::pairs, options.progress);
+    scale_parts(measure(backend, held.samples, partition, wide ? backend::Order::columns : backend::Order::pairs,
+                        options.progress));
+}
+
+SplitData::SplitData(backend::Backend& device, const backend::Partition& whole, Dtype precision,
+                     std::vector<backend::PartMoments> moments)
+    : backend(device), partition(whole), dtype(precision), held{MatrixView<const double>()} {
+    scale_parts(std::move(moments));
+}
+
+void SplitData::scale_parts(std::vector<backend::PartMoments> moments) {
+    const bool wide = moments.front().products.rows() == 0;
     scaling = standardizing(moments.front());
     for (int part = 0; part < partition.parts(); ++part) {
         parts.push_back(wide ? SecondMoments::from_rows(backend,

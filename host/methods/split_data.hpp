@@ -16,6 +16,10 @@ struct SplitData {
     /// One sweep over tall samples, and one more per part over wide ones.
     SplitData(backend::Backend& device, const Samples& samples, const NetworkOptions& options);
 
+    /// Rows of which only each part's moments are at hand, which does not suit `sgd`.
+    SplitData(backend::Backend& device, const backend::Partition& whole, Dtype precision,
+              std::vector<backend::PartMoments> moments);
+
     const SecondMoments& training() const { return parts.front(); }
     Index constant_columns() const;
 
@@ -27,6 +31,7 @@ struct SplitData {
 
     backend::Backend& backend;
     backend::Partition partition;
+    Dtype dtype;
     backend::HeldSamples held;
     backend::PartMoments training_columns;
     backend::Scaling scaling;
@@ -34,6 +39,9 @@ struct SplitData {
 
     /// The columns in which held-out rows lie so far out that they swamp the validation MSE, if there are such.
     std::vector<Index> swamping_columns;
+
+private:
+    void scale_parts(std::vector<backend::PartMoments> moments);
 };
 
 }  // namespace lowdim::methods

@@ -84,6 +84,9 @@ struct DeviceList {
 
 LOWDIM_API DeviceList list_devices(const CpuOptions& options = {});
 
+/// Whether a job of so many floating-point operations is large enough to repay starting a GPU.
+LOWDIM_API bool repays_gpu(double operations, const Device& cpu);
+
 /// The bytes of host memory that this process can still take, under its own limits and its container's. Under a
 /// limit on addresses, what these threads will map for the BLAS is taken off.
 LOWDIM_API std::size_t free_host_memory(const CpuOptions& options = {});

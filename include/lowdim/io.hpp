@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "lowdim/group.hpp"
 #include "lowdim/progress.hpp"
 #include "lowdim/samples.hpp"
 
@@ -44,6 +45,10 @@ struct ReadOptions {
     std::optional<std::size_t> memory{};    ///< the most bytes to hold; a larger table is streamed from disk
     int threads = 0;                        ///< that parse text; 0 for as many as OpenMP would use
     ProgressCallback progress{};
+
+    /// Each of its ranks then gets a share of the rows: whole files, or ranges of a plain array. The columns, counts,
+    /// fill values, warnings and row numbers are those of the whole.
+    Group* group = nullptr;
 };
 
 /// What identifies a row of a table.

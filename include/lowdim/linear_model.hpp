@@ -29,6 +29,9 @@ public:
     /// Each column's standard deviation (divisor N), or 1 for a column that is constant or only centred.
     std::span<const double> scale() const;
 
+    /// The deviations themselves, whether or not it scales by them. Empty if its file has none.
+    std::span<const double> deviation() const;
+
     /// Data to scores. The result is in host memory if `data` is, and else in the device's.
     Matrix<float> transform(const Device& device, MatrixView<const float> data,
                             const ProgressCallback& progress = {}) const;

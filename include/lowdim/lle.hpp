@@ -18,7 +18,7 @@ struct LleState;
 
 struct LleOptions {
     Index n_neighbors = 10;
-    Index n_components = 2;
+    Index keep = 2;                   ///< the dimensions of the embedding
     double reg = 1e-3;                ///< the share of its trace that is added to each local Gram matrix's diagonal
     bool standardize = false;         ///< z-scale the columns first
     bool allow_disconnected = false;  ///< only warn if the neighbours form several closed groups

@@ -4,6 +4,7 @@
 #include "lowdim/device.hpp"
 #include "lowdim/error.hpp"
 #include "lowdim/generate.hpp"
+#include "lowdim/group_fits.hpp"
 #include "lowdim/incremental_pca.hpp"
 #include "lowdim/io.hpp"
 #include "lowdim/linear_model.hpp"

@@ -24,17 +24,17 @@ struct SaveOptions {
 };
 
 /// Writes a model in the safetensors format, to exactly this path. The file appears whole or not at all.
-LOWDIM_API void save(const ZScale& model, const std::filesystem::path& path, const SaveOptions& options = {});
-LOWDIM_API void save(const Pca& model, const std::filesystem::path& path, const SaveOptions& options = {});
-LOWDIM_API void save(const Network& model, const std::filesystem::path& path, const SaveOptions& options = {});
-LOWDIM_API void save(const RandomProjection& model, const std::filesystem::path& path, const SaveOptions& options = {});
-LOWDIM_API void save(const Lle& model, const std::filesystem::path& path, const SaveOptions& options = {});
+LOWDIM_API void save(const AnyModel& model, const std::filesystem::path& path, const SaveOptions& options = {});
+
+/// What that file would hold.
+LOWDIM_API std::string to_bytes(const AnyModel& model, const SaveOptions& options = {});
 
 /// A model that was read from a file, of whatever kind.
 class LOWDIM_API SavedModel {
 public:
     /// Throws `DataError` if the file is truncated, inconsistent, or of a newer format.
     explicit SavedModel(const std::filesystem::path& path);
+    static SavedModel from_bytes(std::string_view bytes);
 
     std::string_view kind() const;  ///< "zscale", "pca", "network", "gaussian", "sparse" or "lle"
     int format_version() const;
@@ -49,6 +49,7 @@ public:
 
 private:
     struct Contents;
+    explicit SavedModel(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}
     std::shared_ptr<const Contents> contents_;
 };
 

@@ -22,22 +22,29 @@ public:
     /// Waits until the disk has all of it. Flush several files before committing any, and a full disk replaces none.
     void flush();
 
+    /// Appends the other ranks' files to rank 0's, through a file system that they share. Their `commit` then does
+    /// nothing.
+    void join(Group& group);
+
     /// Flushes it, and puts it in place of any older file.
     void commit();
 
 private:
+    void name_draft();
     [[noreturn]] void fail() const;
 
     std::filesystem::path path_;
     std::filesystem::path draft_;
     std::FILE* file_ = nullptr;
     bool has_draft_ = false;
+    bool handed_over_ = false;
 };
 
 /// What CSV holds besides the values. It has a header if it has either of these. `.npy` has room for neither.
 struct WriteOptions {
     std::vector<std::string> column_names{};  ///< none, or one for each column
     RowTags tags{};                           ///< of the table that the rows came from
+    Group* group = nullptr;                   ///< each of whose ranks writes its own rows into the one file
 };
 
 /// Throws `InvalidArgument` unless the path ends in `.npy` or `.csv`, so that a caller can know before the work.
@@ -67,6 +74,7 @@ private:
     Dtype dtype_;
     bool numbers_rows_;
     RowTags::Reader next_tag_;
+    Group* group_;  ///< until its files are joined
 };
 
 /// The same, all at once.

@@ -119,7 +119,7 @@ double longest(MatrixView<const double> rows) {
 std::optional<BottomEigenpairs> iterate(backend::Backend& cpu, const backend::SparseSquare& a, const ShiftedFactor& k,
                                         const Sizes& sizes, bool may_widen, const LleOptions& options) {
     constexpr double kNull = 1e-28;  // vectors of the null space are right as they are
-    const Index count = options.n_components;
+    const Index count = options.keep;
     SearchSpace space(cpu, a, sizes);
     Matrix<double> steps =
         cpu.random->normals(options.seed, stream(Purpose::embedding_start, 0), sizes.block, a.size());
@@ -160,7 +160,7 @@ std::optional<BottomEigenpairs> iterate(backend::Backend& cpu, const backend::Sp
 BottomEigenpairs bottom_eigenpairs(backend::Backend& cpu, const backend::SparseSquare& a, const LleOptions& options) {
     constexpr Index kWideBlock = 256;
     const Stage stage(cpu, "embedding");
-    Sizes sizes(options.n_components + 2, a.size());
+    Sizes sizes(options.keep + 2, a.size());
     const ShiftedFactor k = factor_shifted(cpu, a, sizes.bytes(a.size()), options.progress);
     while (true) {
         const Sizes wider(2 * sizes.block, a.size());

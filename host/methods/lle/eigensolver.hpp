@@ -11,7 +11,7 @@ struct BottomEigenpairs {
     double residual = 0;
 };
 
-/// The `n_components` smallest eigenpairs of AᵀA after the constant vector, which A takes to 0.
+/// The `keep` smallest eigenpairs of AᵀA after the constant vector, which A takes to 0.
 BottomEigenpairs bottom_eigenpairs(backend::Backend& cpu, const backend::SparseSquare& a, const LleOptions& options);
 
 }  // namespace lowdim::methods

@@ -21,9 +21,8 @@ void check_counts(const LleOptions& options, Index rows, Index distinct) {
     const std::string described = distinct == rows ? fmt::format("{} rows", rows)
                                                    : fmt::format("{} (of {})", counted(distinct, "distinct row"), rows);
     methods::check_neighbor_count(options.n_neighbors, distinct, described);
-    if (options.n_components >= distinct) {
-        throw DataError(
-            fmt::format("`n_components` is {}, but must be less than the data's {}", options.n_components, described));
+    if (options.keep >= distinct) {
+        throw DataError(fmt::format("`keep` is {}, but must be less than the data's {}", options.keep, described));
     }
 }
 
@@ -66,9 +65,9 @@ methods::ResidualMatrix weigh_neighbors(backend::Backend& backend, LleState& sta
 void embed(backend::Backend& cpu, const methods::ResidualMatrix& a, std::span<const Index> point_of_row,
            LleState& state, const LleOptions& options) {
     methods::BottomEigenpairs bottom = methods::bottom_eigenpairs(cpu, a.matrix, options);
-    state.embedding = Matrix<double>(std::ssize(point_of_row), options.n_components);
+    state.embedding = Matrix<double>(std::ssize(point_of_row), options.keep);
     std::vector<double> component(point_of_row.size());
-    for (Index k = 0; k < options.n_components; ++k) {
+    for (Index k = 0; k < options.keep; ++k) {
         std::ranges::transform(point_of_row, component.begin(),
                                [&](Index point) { return bottom.vectors(k, a.place_of_point[point]); });
         const double sign = methods::sign_of(component);
@@ -82,7 +81,7 @@ void embed(backend::Backend& cpu, const methods::ResidualMatrix& a, std::span<co
 
 void check(const LleOptions& options) {
     require(options.n_neighbors >= 1, "n_neighbors", options.n_neighbors, "at least 1");
-    require(options.n_components >= 1, "n_components", options.n_components, "at least 1");
+    require(options.keep >= 1, "keep", options.keep, "at least 1");
     require(options.reg >= 0 && options.reg <= methods::kLargestReg, "reg", options.reg, "from 0 to a million");
 }
 
@@ -90,7 +89,7 @@ Lle fit_lle(const Device& device, const Samples& samples, const LleOptions& opti
     backend::Backend& backend = device.backend();
     check(options);
     methods::check_samples(backend, samples);
-    require(options.n_components <= samples.columns(), "n_components", options.n_components,
+    require(options.keep <= samples.columns(), "keep", options.keep,
             "at most the data's " + counted(samples.columns(), "column"));
 
     AnyMatrix rows = methods::copy_to_host(backend, samples);

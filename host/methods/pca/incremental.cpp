@@ -1,6 +1,7 @@
 #include "lowdim/incremental_pca.hpp"
 #include "methods/checks.hpp"
 #include "methods/moments.hpp"
+#include "methods/packed_moments.hpp"
 #include "methods/pca/cost.hpp"
 #include "methods/pca/count.hpp"
 #include "methods/pca/solvers.hpp"
@@ -28,26 +29,42 @@ public:
         admit(batch.columns(), batch.dtype());
     }
 
-    void merge(const State& other) {
-        if (other.rows() == 0) return;
-        check_columns(other.columns_, "the other accumulator");
-        if (other.dtype_ == Dtype::f32 && needs_rank(options_) && !needs_rank(other.options_)) {
+    /// A letter each for the version, the data's precision and the products', and then the moments.
+    std::string to_bytes() const {
+        const std::array moments{all_moments()};
+        return std::string{kVersion, letter_of(dtype_), letter_of(precision())} + methods::pack(moments);
+    }
+
+    void merge(std::string_view bytes) {
+        std::vector<PartMoments> parts =
+            methods::unpack(bytes.starts_with(kVersion) && bytes.size() > 3 ? bytes.substr(3) : "");
+        if (parts.size() != 1 || parts.front().products.rows() != std::ssize(parts.front().columns))
+            throw DataError("the bytes are not those of an IncrementalPca");
+        const Index columns = parts.front().products.rows();
+        if (parts.front().rows == 0) return;
+        check_columns(columns, "the other accumulator");
+        if (bytes[2] == letter_of(Dtype::f32) && needs_rank(options_)) {
             throw InvalidArgument(
                 "the other accumulator multiplied in float32, which is too coarse for this one's `whiten` or `keep`: "
                 "give both the same options");
         }
-        fold_in(other.all_moments());
-        admit(other.columns_, other.dtype_);
+        methods::merge(total_, std::move(parts.front()));
+        admit(columns, bytes[1] == letter_of(Dtype::f32) ? Dtype::f32 : Dtype::f64);
     }
 
     Pca fit() const {
         methods::check_shape(rows(), columns_);
         check_count(options_.keep, rows(), columns_);
-        Problem problem(device_.backend(), std::make_shared<const PartMoments>(all_moments()), dtype_, options_);
+        Problem problem(device_.backend(), std::make_shared<const PartMoments>(all_moments()), dtype_, precision(),
+                        options_);
         return assemble(problem, solve_exactly(problem, options_), options_);
     }
 
 private:
+    static constexpr char kVersion = '1';
+    static char letter_of(Dtype dtype) { return dtype == Dtype::f32 ? 'f' : 'd'; }
+    Dtype precision() const { return needs_rank(options_) ? Dtype::f64 : dtype_; }
+
     static Index waiting_capacity(Index columns) {
         constexpr Index kMostElements = Index{1} << 24;
         return std::min(std::max<Index>(12 * columns, 2048), kMostElements / columns);
@@ -69,7 +86,7 @@ private:
     template <Real T>
     void add(const backend::Rows<T>& rows, const Samples& batch) {
         const Index capacity = waiting_capacity(batch.columns());
-        if (rows.source != nullptr || 2 * batch.rows() > capacity) return fold_in(moments_of(batch));
+        if (rows.source != nullptr || 2 * batch.rows() > capacity) return methods::merge(total_, moments_of(batch));
 
         if (!std::holds_alternative<Matrix<T>>(waiting_) || waiting_rows_ + batch.rows() > capacity) flush();
         if (Samples(waiting_).dtype() != batch.dtype() || Samples(waiting_).columns() != batch.columns()) {
@@ -102,13 +119,8 @@ private:
         return all;
     }
 
-    void fold_in(PartMoments more) {
-        if (total_.rows > 0) return methods::merge(total_, more);
-        total_ = std::move(more);
-    }
-
     void flush() {
-        if (waiting_rows_ > 0) fold_in(waiting_moments());
+        if (waiting_rows_ > 0) methods::merge(total_, waiting_moments());
         waiting_rows_ = 0;
     }
 
@@ -133,7 +145,9 @@ IncrementalPca::IncrementalPca(IncrementalPca&& other) noexcept = default;
 IncrementalPca& IncrementalPca::operator=(IncrementalPca&& other) noexcept = default;
 
 void IncrementalPca::partial_fit(const Samples& batch) { state_->add(batch); }
-void IncrementalPca::merge(const IncrementalPca& other) { state_->merge(*other.state_); }
+void IncrementalPca::merge(const IncrementalPca& other) { merge_bytes(other.to_bytes()); }
+std::string IncrementalPca::to_bytes() const { return state_->to_bytes(); }
+void IncrementalPca::merge_bytes(std::string_view bytes) { state_->merge(bytes); }
 Index IncrementalPca::rows() const { return state_->rows(); }
 Index IncrementalPca::columns() const { return state_->columns(); }
 Pca IncrementalPca::fit() const { return state_->fit(); }

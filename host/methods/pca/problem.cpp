@@ -35,9 +35,9 @@ Problem::Problem(backend::Backend& device, const Samples& samples, const PcaOpti
       columns_(*moments_, samples.dtype(), options.standardize) {}
 
 Problem::Problem(backend::Backend& device, std::shared_ptr<const backend::PartMoments> moments, Dtype dtype,
-                 const PcaOptions& options)
+                 Dtype precision, const PcaOptions& options)
     : backend_(device),
-      precision_(needs_rank(options) ? Dtype::f64 : dtype),
+      precision_(precision),
       moments_(std::move(moments)),
       has_products_(true),
       columns_(*moments_, dtype, options.standardize) {}

@@ -17,8 +17,8 @@ public:
     /// One sweep. If the fit is to start `from_core`, that sweep forms the core of tall data too.
     Problem(backend::Backend& device, const Samples& samples, const PcaOptions& options, bool from_core);
 
-    /// Rows of which only the moments are left.
-    Problem(backend::Backend& device, std::shared_ptr<const backend::PartMoments> moments, Dtype dtype,
+    /// Rows of which only the moments are left, which were multiplied in `precision`.
+    Problem(backend::Backend& device, std::shared_ptr<const backend::PartMoments> moments, Dtype dtype, Dtype precision,
             const PcaOptions& options);
 
     backend::Backend& backend() const { return backend_; }

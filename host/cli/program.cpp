@@ -8,22 +8,25 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 
-int main(int count, char** arguments) {
-    using namespace lowdim::cli;
+namespace lowdim::cli {
+
+int run_program(int count, const char* const* arguments, const std::string& program, const Supervisor& supervise) {
     std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file sizes is an error like a full disk
     rlimit files{};                 // stacked files are all open at once
     getrlimit(RLIMIT_NOFILE, &files);
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
     try {
-        const auto parsed = parse_command_line(count, arguments);
+        auto parsed = parse_command_line(count, arguments, program);
         if (const int* status = std::get_if<int>(&parsed)) return *status;
-        const auto& invocation = std::get<Invocation>(parsed);
-        std::visit([&](const auto& command) { run(command, invocation.settings); }, invocation.command);
+        auto& invocation = std::get<Invocation>(parsed);
+        supervise(invocation, [&] {
+            std::visit([&](const auto& command) { run(command, invocation.settings); }, invocation.command);
+        });
         if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
-            throw lowdim::IoError(std::string("cannot write the result: ") + std::strerror(errno));
+            throw IoError(std::string("cannot write the result: ") + std::strerror(errno));
         return 0;
-    } catch (const lowdim::InvalidArgument& error) {
+    } catch (const InvalidArgument& error) {
         print_error(error.what());
         return kWrongUsage;
     } catch (const std::bad_alloc&) {
@@ -33,3 +36,5 @@ int main(int count, char** arguments) {
     }
     return kFailure;
 }
+
+}  // namespace lowdim::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lowdim/group.hpp"
+
+namespace lowdim::io {
+
+/// What reading has shown about some rows.
+struct Findings {
+    Index rows = 0;  ///< that are kept
+    Index incomplete_rows = 0;
+    std::vector<Index> missing_cells{};  ///< in each column
+    std::vector<double> means{};         ///< with `Missing::mean`; NaN for a column with no value
+    std::vector<Index> id_columns{};
+    bool underflowed = false;
+    std::vector<std::string> warnings{};
+};
+
+/// Those of all the ranks' rows, on every rank.
+Findings pooled(Group& group, const Findings& own);
+
+}  // namespace lowdim::io

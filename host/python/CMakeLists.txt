@@ -1,0 +1,15 @@
+# Built by `pip install`, which puts the library, the command and this module inside the package.
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(nanobind CONFIG REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources})
+target_include_directories(_core PRIVATE ..)
+target_link_libraries(_core PRIVATE lowdim::lowdim)
+set_target_properties(_core PROPERTIES INSTALL_RPATH $ORIGIN/${CMAKE_INSTALL_LIBDIR})
+lowdim_unite_folders(_core)
+install(TARGETS _core DESTINATION .)
+
+# A wheel holds no links.
+set_property(TARGET lowdim PROPERTY VERSION)
+set_property(TARGET lowdim PROPERTY SOVERSION)

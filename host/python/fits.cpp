@@ -1,0 +1,161 @@
+// The fits, and their options.
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/variant.h>
+
+#include <mutex>
+
+#include "python/bridge.hpp"
+
+namespace lowdim::python {
+namespace {
+
+using namespace nb::literals;
+
+/// Binds `fit(device, samples, options)`.
+template <class Options, class Model>
+auto fit_of(Model (*fit)(const Device&, const Samples&, const Options&)) {
+    return [fit](const Device& device, const In& data, Options options) {
+        options.progress = check_signals;
+        return without_gil([&, samples = samples_of(data)] { return fit(device, samples, options); });
+    };
+}
+
+/// A count, a share of the variance, "mle" or None.
+using PythonKeep = std::optional<std::variant<Index, double, std::string>>;
+
+Keep keep_of(const PythonKeep& keep) {
+    if (!keep) return {};
+    if (const auto* count = std::get_if<Index>(&*keep)) return *count;
+    if (const auto* share = std::get_if<double>(&*keep)) return Variance{*share};
+    return Mle{};
+}
+
+void bind_options(nb::module_& module) {
+    nb::enum_<PcaSolver>(module, "PcaSolver")
+        .value("auto", PcaSolver::automatic)
+        .value("covariance_eigh", PcaSolver::covariance)
+        .value("full", PcaSolver::svd)
+        .value("randomized", PcaSolver::randomized);
+    nb::enum_<Optimizer>(module, "Optimizer").value("conjugate", Optimizer::conjugate).value("sgd", Optimizer::sgd);
+
+    nb::class_<PcaOptions>(module, "PcaOptions")
+        .def(
+            "__init__",
+            [](PcaOptions* self, const PythonKeep& keep, bool standardize, bool whiten, PcaSolver solver,
+               std::uint64_t seed, std::optional<double> tolerance) {
+                new (self) PcaOptions{.keep = keep_of(keep),
+                                      .standardize = standardize,
+                                      .whiten = whiten,
+                                      .solver = solver,
+                                      .seed = seed,
+                                      .tolerance = tolerance,
+                                      .progress = check_signals};
+            },
+            "keep"_a.none(), "standardize"_a, "whiten"_a, "solver"_a = PcaSolver::automatic, "seed"_a = 0,
+            "tolerance"_a = nb::none());
+    nb::class_<NetworkOptions>(module, "NetworkOptions")
+        .def(
+            "__init__",
+            [](NetworkOptions* self, std::array<double, 3> split, std::uint64_t seed, Optimizer optimizer,
+               std::optional<Index> max_nodes, double min_gain, Index max_epochs, double learning_rate,
+               std::optional<Index> batch_size) {
+                new (self) NetworkOptions{{split[0], split[1], split[2]},
+                                          seed,
+                                          optimizer,
+                                          max_nodes,
+                                          min_gain,
+                                          max_epochs,
+                                          learning_rate,
+                                          batch_size,
+                                          check_signals};
+            },
+            "split"_a, "seed"_a, "optimizer"_a, "max_nodes"_a.none(), "min_gain"_a, "max_epochs"_a, "learning_rate"_a,
+            "batch_size"_a.none());
+    nb::class_<ProjectionOptions>(module, "ProjectionOptions")
+        .def(nb::init<std::optional<Index>, double, std::optional<double>, bool, std::uint64_t>(), "keep"_a.none(),
+             "eps"_a, "density"_a.none(), "standardize"_a, "seed"_a);
+    nb::class_<LleOptions>(module, "LleOptions")
+        .def(nb::init<Index, Index, double, bool, bool, std::uint64_t>(), "n_neighbors"_a, "keep"_a, "reg"_a,
+             "standardize"_a, "allow_disconnected"_a, "seed"_a);
+}
+
+/// An `IncrementalPca` that threads may share, and that solves only when its model is asked for.
+class Accumulator {
+public:
+    Accumulator(const Device& device, const PcaOptions& options) : sums_(device, options) {}
+
+    auto locked(const auto& work) {
+        return without_gil([&] {
+            const std::scoped_lock lock(mutex_);
+            return work(sums_, model_);
+        });
+    }
+
+private:
+    std::mutex mutex_;
+    IncrementalPca sums_;
+    std::optional<Pca> model_;
+};
+
+void bind_accumulator(nb::module_& module) {
+    using Model = std::optional<Pca>;
+    nb::class_<Accumulator>(module, "Accumulator")
+        .def(nb::init<const Device&, const PcaOptions&>())
+        .def("add",
+             [](Accumulator& self, const In& batch) {
+                 self.locked([samples = samples_of(batch)](IncrementalPca& sums, Model& model) {
+                     sums.partial_fit(samples);
+                     model.reset();
+                 });
+             })
+        .def(
+            "merge_bytes",
+            [](Accumulator& self, const nb::bytes& bytes) {
+                self.locked([view = std::string_view(bytes.c_str(), bytes.size())](IncrementalPca& sums, Model& model) {
+                    sums.merge_bytes(view);
+                    model.reset();
+                });
+            })
+        .def("to_bytes",
+             [](Accumulator& self) {
+                 const std::string bytes = self.locked([](IncrementalPca& sums, Model&) { return sums.to_bytes(); });
+                 return nb::bytes(bytes.data(), bytes.size());
+             })
+        .def("rows",
+             [](Accumulator& self) { return self.locked([](IncrementalPca& sums, Model&) { return sums.rows(); }); })
+        .def("model", [](Accumulator& self) {
+            return self.locked(
+                [](IncrementalPca& sums, Model& model) { return model ? *model : model.emplace(sums.fit()); });
+        });
+}
+
+nb::dict analyze_array(const Device& device, const In& data, const NetworkOptions& options) {
+    Analysis analysis = without_gil([&, samples = samples_of(data)] { return analyze(device, samples, {options}); });
+    nb::dict result;
+    result["dimension"] = nb::make_tuple(analysis.dimension.spectrum, analysis.dimension.clear,
+                                         analysis.dimension.network, analysis.dimension.manifold);
+    result["eigenvalues"] = owned(std::move(analysis.spectrum.eigenvalues));
+    result["alignment"] = owned(std::move(analysis.alignment));
+    result["network"] = nb::cast(std::move(analysis.network));
+    result["warnings"] = analysis.warnings;
+    return result;
+}
+
+}  // namespace
+
+void bind_fits(nb::module_& module) {
+    bind_options(module);
+    bind_accumulator(module);
+    module.def("fit_zscale", [](const Device& device, const In& data) {
+        return fit_of<ZScaleOptions>(fit_zscale)(device, data, {});
+    });
+    module.def("fit_pca", fit_of<PcaOptions>(fit_pca));
+    module.def("fit_network", fit_of<NetworkOptions>(fit_network));
+    module.def("fit_gaussian", fit_of<ProjectionOptions>(fit_gaussian));
+    module.def("fit_sparse", fit_of<ProjectionOptions>(fit_sparse));
+    module.def("fit_lle", fit_of<LleOptions>(fit_lle));
+    module.def("analyze", analyze_array);
+    module.def("johnson_lindenstrauss_min_dim", johnson_lindenstrauss_min_dim);
+}
+
+}  // namespace lowdim::python

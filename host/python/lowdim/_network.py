@@ -1,0 +1,139 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any, Literal, NamedTuple
+
+from sklearn.base import ClassNamePrefixFeaturesOutMixin
+
+from lowdim import _core
+from lowdim._arrays import Data, Floats, handle
+from lowdim._base import LinearEstimator, RandomState, seed_of, warn
+
+
+class AutoAssociativeNetwork(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_core.Network]):
+    """A linear network that learns to give each z-scaled row back, and grows one hidden node at a time.
+
+    It stops at `max_nodes`, or at a node that removes less than `min_gain` of the starting validation MSE. An
+    `n_components` overrules both, and asks for that many nodes. `split` has the shares of the rows for training,
+    validation and, if there is a third, test. `learning_rate` and `batch_size` are for the "sgd" optimizer.
+    """
+
+    _kinds = {
+        "n_components": (Integral, None),
+        "max_nodes": (Integral, None),
+        "min_gain": (Real,),
+        "split": (Sequence,),
+        "optimizer": tuple(_core.Optimizer.__members__),
+        "max_epochs": (Integral,),
+        "learning_rate": (Real,),
+        "batch_size": (Integral, None),
+    }
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        *,
+        max_nodes: int | None = None,
+        min_gain: float = 0.001,
+        split: Sequence[float] = (0.8, 0.2),
+        optimizer: Literal["conjugate", "sgd"] = "conjugate",
+        max_epochs: int = 100_000,
+        learning_rate: float = 1e-6,
+        batch_size: int | None = None,
+        random_state: RandomState = None,
+        device: str = "auto",
+    ) -> None:
+        self.n_components = n_components
+        self.max_nodes = max_nodes
+        self.min_gain = min_gain
+        self.split = split
+        self.optimizer = optimizer
+        self.max_epochs = max_epochs
+        self.learning_rate = learning_rate
+        self.batch_size = batch_size
+        self.random_state = random_state
+        self.device = device
+
+    @property
+    def n_components_(self) -> int:
+        return self._model.n_components
+
+    @property
+    def encoder_(self) -> Floats:
+        return self._model.encoder
+
+    @property
+    def decoder_(self) -> Floats:
+        return self._model.decoder
+
+    @property
+    def mean_(self) -> Floats:
+        return self._model.mean
+
+    @property
+    def scale_(self) -> Floats:
+        return self._model.scale
+
+    @property
+    def train_mse_(self) -> Floats:
+        """Entry k is for k nodes, from 0, as in the other two curves."""
+        return self._model.train_mse
+
+    @property
+    def validation_mse_(self) -> Floats:
+        return self._model.validation_mse
+
+    @property
+    def test_mse_(self) -> Floats:
+        return self._model.test_mse
+
+    @property
+    def stop_(self) -> str:
+        """Why it stopped: "min_gain", "max_nodes" or "exhausted"."""
+        return self._model.stop
+
+    def _arguments(self, x: Data) -> tuple[_core.Device, object, _core.NetworkOptions]:
+        if len(self.split) not in (2, 3):
+            raise ValueError(f"split is {self.split!r}, but must have two or three shares")
+        counted = self.n_components is not None
+        if self.n_components is not None and self.n_components < 1:
+            raise ValueError(f"n_components is {self.n_components}, but must be at least 1")
+        options = _core.NetworkOptions(
+            split=[*self.split, 0][:3],
+            seed=seed_of(self.random_state),
+            optimizer=_core.Optimizer[self.optimizer],
+            max_nodes=self.n_components if counted else self.max_nodes,
+            min_gain=0 if counted else self.min_gain,
+            max_epochs=self.max_epochs,
+            learning_rate=self.learning_rate,
+            batch_size=self.batch_size,
+        )
+        return self._device(x, min(x.shape)), handle(x), options
+
+    def _fit(self, x: Data) -> _core.Network:
+        return _core.fit_network(*self._arguments(x))
+
+
+class Dimension(NamedTuple):
+    spectrum: int
+    clear: bool  # whether a gap in the spectrum decided it
+    network: int
+    manifold: float | None  # as a curved surface
+
+
+@dataclass(frozen=True)
+class Analysis:
+    dimension: Dimension
+    eigenvalues: Floats  # of the z-scaled training rows
+    alignment: Floats  # of each node with its eigenvector
+    network: AutoAssociativeNetwork
+
+
+def analyze(X: Data, *, random_state: RandomState = 0, **parameters: Any) -> Analysis:
+    """Estimates the intrinsic dimension in three ways. The parameters are those of `AutoAssociativeNetwork`."""
+    network = AutoAssociativeNetwork(random_state=random_state, **parameters)
+    network._check_parameters()
+    result = _core.analyze(*network._arguments(network._rows(X, reset=True, fewest=2)))
+    network._fitted = result["network"]
+    warn(result["warnings"])
+    return Analysis(Dimension(*result["dimension"]), result["eigenvalues"], result["alignment"], network)

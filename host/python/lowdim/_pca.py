@@ -1,0 +1,226 @@
+from numbers import Integral, Real
+from typing import Any, Literal, Self, TypeAlias
+
+from sklearn.base import ClassNamePrefixFeaturesOutMixin
+
+from lowdim import _core
+from lowdim._arrays import Data, Floats, gpu_of, handle
+from lowdim._base import FLAG, LinearEstimator, RandomState, seed_of
+
+Count: TypeAlias = int | float | Literal["mle"] | None
+
+
+class _Components(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_core.Pca]):
+    n_components: Count
+
+    _kinds = {"n_components": (Real, "mle", None), "copy": FLAG, "whiten": FLAG, "standardize": FLAG}
+
+    @property
+    def components_(self) -> Floats:
+        return self._model.components
+
+    @property
+    def explained_variance_(self) -> Floats:
+        return self._model.explained_variance
+
+    @property
+    def explained_variance_ratio_(self) -> Floats:
+        return self._model.explained_variance_ratio
+
+    @property
+    def singular_values_(self) -> Floats:
+        return self._model.singular_values
+
+    @property
+    def mean_(self) -> Floats:
+        return self._model.mean
+
+    @property
+    def scale_(self) -> Floats:
+        """What the centred columns are divided by, which is 1 without `standardize`."""
+        return self._model.scale
+
+    @property
+    def n_components_(self) -> int:
+        return self._model.n_components
+
+    @property
+    def noise_variance_(self) -> float:
+        return self._model.noise_variance
+
+    def get_covariance(self) -> Floats:
+        """That of probabilistic PCA."""
+        return self._model.covariance(self._device())
+
+    def get_precision(self) -> Floats:
+        """The inverse of `get_covariance`."""
+        return self._model.precision(self._device())
+
+    def _keep(self) -> int | float | str | None:
+        count = self.n_components
+        return int(count) if isinstance(count, Integral) else float(count) if isinstance(count, Real) else count
+
+
+class PCA(_Components):
+    """Principal component analysis.
+
+    The parameters are scikit-learn's, but `tol` is the residual that the "randomized" solver iterates to, with 0 for
+    the default. `standardize` z-scales the columns in the same pass. `device` is "auto", "cpu", "cuda" or "cuda:N".
+    """
+
+    _kinds = {**_Components._kinds, "svd_solver": tuple(_core.PcaSolver.__members__), "tol": (Real,)}
+    _lacking = dict.fromkeys(
+        ["iterated_power", "n_oversamples", "power_iteration_normalizer"], "its randomized solver iterates to `tol`"
+    )
+
+    def __init__(
+        self,
+        n_components: Count = None,
+        *,
+        copy: bool = True,
+        whiten: bool = False,
+        svd_solver: Literal["auto", "full", "covariance_eigh", "randomized"] = "auto",
+        tol: float = 0.0,
+        iterated_power: Literal["auto"] = "auto",
+        n_oversamples: int = 10,
+        power_iteration_normalizer: Literal["auto"] = "auto",
+        random_state: RandomState = None,
+        standardize: bool = False,
+        device: str = "auto",
+    ) -> None:
+        self.n_components = n_components
+        self.copy = copy
+        self.whiten = whiten
+        self.svd_solver = svd_solver
+        self.tol = tol
+        self.iterated_power = iterated_power
+        self.n_oversamples = n_oversamples
+        self.power_iteration_normalizer = power_iteration_normalizer
+        self.random_state = random_state
+        self.standardize = standardize
+        self.device = device
+
+    @property
+    def n_samples_(self) -> int:
+        return self._model.rows
+
+    def score_samples(self, X: Data) -> Floats:
+        """Each row's log-likelihood under probabilistic PCA, on the host."""
+        model, x = self._model, self._rows(X, reset=False)
+        return model.log_likelihood(self._device(x, 4 * model.n_components), handle(x))
+
+    def score(self, X: Data, y: object = None) -> float:
+        """The mean of `score_samples`."""
+        return float(self.score_samples(X).mean())
+
+    def _fit(self, x: Data) -> _core.Pca:
+        seed = seed_of(self.random_state or 0)  # it decides only the start of an iteration
+        options = _core.PcaOptions(
+            self._keep(),
+            bool(self.standardize),
+            bool(self.whiten),
+            _core.PcaSolver[self.svd_solver],
+            seed,
+            float(self.tol) or None,
+        )
+        return _core.fit_pca(self._device(x, min(x.shape)), handle(x), options)
+
+
+class IncrementalPCA(_Components):
+    """PCA of rows that come in batches. It equals `PCA` of all of them, to rounding, whatever the batches were.
+
+    The parameters are scikit-learn's, with `standardize` and `device` as for `PCA`. `partial_fit` only adds to the
+    moments, and the components are computed when they are next needed.
+    """
+
+    _kinds = {**_Components._kinds, "batch_size": (Integral, None)}
+
+    def __init__(
+        self,
+        n_components: Count = None,
+        *,
+        whiten: bool = False,
+        copy: bool = True,
+        batch_size: int | None = None,
+        standardize: bool = False,
+        device: str = "auto",
+    ) -> None:
+        self.n_components = n_components
+        self.whiten = whiten
+        self.copy = copy
+        self.batch_size = batch_size
+        self.standardize = standardize
+        self.device = device
+
+    def partial_fit(self, X: Data, y: object = None) -> Self:
+        """Adds any number of rows. If it raises, none of them was added."""
+        self._check_parameters()
+        first = not self.__sklearn_is_fitted__()
+        x = self._rows(X, reset=first)
+        sums = self._start(x) if first else self._sums_for(x)
+        sums.add(handle(x))
+        self._sums = sums
+        return self
+
+    @property
+    def n_samples_seen_(self) -> int:
+        return self._sums.rows()
+
+    @property
+    def var_(self) -> Floats:
+        return self._model.deviation**2
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_sums")
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        state.pop("_fitted", None)
+        return state | ({"_sums": self._sums.to_bytes()} if "_sums" in state else {})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "_sums" in state:
+            self._sums = self._resumed(state["_sums"], _core.Device.cpu(0))
+
+    def _current_model(self) -> _core.Pca:
+        return self._sums.model()
+
+    def _forget(self) -> None:
+        super()._forget()
+        vars(self).pop("_sums", None)
+
+    def _options(self) -> tuple[int | float | str | None, bool, bool]:
+        return self._keep(), bool(self.standardize), bool(self.whiten)
+
+    def _resumed(self, moments: bytes | None, device: _core.Device) -> _core.Accumulator:
+        sums = _core.Accumulator(device, _core.PcaOptions(*self._options()))
+        if moments is not None:
+            sums.merge_bytes(moments)
+        self._setup = device.id, self._options()
+        return sums
+
+    def _start(self, x: Data) -> _core.Accumulator:
+        if isinstance(self.n_components, Integral) and int(self.n_components) > x.shape[1]:
+            raise ValueError(f"n_components is {self.n_components}, but the data has only {x.shape[1]} columns")
+        return self._resumed(None, self._device(x, x.shape[1]))
+
+    def _sums_for(self, x: Data) -> _core.Accumulator:
+        """The moments move if the parameters have changed, or the rows need another device."""
+        device_id, options = self._setup
+        wanted = device_id if self.device == "auto" and gpu_of(x) is None else self._device(x).id
+        if (wanted, self._options()) == (device_id, options):
+            return self._sums
+        self._sums = self._resumed(self._sums.to_bytes(), self._device(x))
+        return self._sums
+
+    def _fit(self, x: Data) -> _core.Pca:
+        self.batch_size_: int = x.shape[0] if self.batch_size is None else self.batch_size
+        if self.batch_size_ < 1:
+            raise ValueError(f"batch_size is {self.batch_size}, but must be at least 1")
+        sums = self._start(x)
+        for first in range(0, x.shape[0], self.batch_size_):
+            sums.add(handle(x if self.batch_size is None else x[first : first + self.batch_size_]))
+        model = sums.model()
+        self._sums = sums
+        return model

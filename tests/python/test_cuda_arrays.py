@@ -1,0 +1,95 @@
+"""Arrays in device memory, through a stand-in for CuPy's that needs only CUDA's runtime."""
+
+import ctypes
+import os
+from functools import cache
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.base import clone
+
+import lowdim
+
+pytestmark = pytest.mark.skipif(os.environ.get("LOWDIM_TEST_DEVICE") != "cuda", reason="it needs a GPU")
+
+
+@cache
+def runtime():
+    lowdim.StandardScaler(device="cuda").fit([[0], [1]])  # which loads it
+    with open("/proc/self/maps") as maps:  # noqa: PTH123
+        return ctypes.CDLL(next(line.split()[-1] for line in maps if "libcudart" in line))
+
+
+def copy(target, source):
+    pointers = [ctypes.c_void_p(array.ctypes.data) for array in (target, source)]
+    assert runtime().cudaMemcpy(*pointers, ctypes.c_size_t(source.nbytes), 4) == 0  # cudaMemcpyDefault
+
+
+class CudaArray:
+    """`view` is a NumPy array over device memory, which nothing on the host reads."""
+
+    def __init__(self, shape, dtype):
+        self.pointer, size = ctypes.c_void_p(), int(np.prod(shape)) * np.dtype(dtype).itemsize
+        assert runtime().cudaMalloc(ctypes.byref(self.pointer), ctypes.c_size_t(size)) == 0
+        self.view = np.frombuffer((ctypes.c_char * size).from_address(self.pointer.value), dtype).reshape(shape)
+        self.shape, self.strides, self.itemsize = self.view.shape, self.view.strides, self.view.itemsize
+        self.streams = []
+
+    def __del__(self):
+        runtime().cudaFree(self.pointer)
+
+    def __array_function__(self, function, types, arguments, keywords):
+        return CudaArray(keywords["shape"], self.view.dtype) if function is np.empty_like else NotImplemented
+
+    def __dlpack_device__(self):
+        return 2, 0
+
+    def __dlpack__(self, stream=None):
+        self.streams.append(stream)
+        capsule = self.view.__dlpack__()
+        address_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+        tensor = address_of(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor")
+        ctypes.c_int32.from_address(tensor + 8).value = 2  # its device's type follows its data pointer
+        return capsule
+
+    def get(self):
+        host = np.empty(self.shape, self.view.dtype)
+        copy(host, self.view)
+        return host
+
+
+def upload(host):
+    array = CudaArray(host.shape, host.dtype)
+    copy(array.view, host)
+    return array
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        lowdim.StandardScaler(),
+        lowdim.PCA(3),
+        lowdim.IncrementalPCA(3),
+        lowdim.SparseRandomProjection(3, random_state=0),
+        lowdim.LocallyLinearEmbedding(n_neighbors=12),
+    ],
+)
+def test_a_cuda_array_stays_on_its_gpu(x, estimator):
+    rows = upload(x)
+    scores = clone(estimator).fit_transform(rows)
+    assert_allclose(scores.get(), clone(estimator).set_params(device="cpu").fit_transform(x), atol=1e-6)
+    assert set(rows.streams) == set(scores.streams) == {1}
+
+
+def test_float32_scores_come_back(x):
+    rows = upload(x.astype(np.float32))
+    pca = lowdim.PCA().fit(rows)
+    assert_allclose(pca.inverse_transform(pca.transform(rows)).get(), x, atol=1e-3)
+
+
+def test_what_cannot_be_done_is_named(x):
+    with pytest.raises(ValueError, match="the data is on cuda:0"):
+        lowdim.PCA(device="cpu").fit(upload(x))
+    with pytest.raises(TypeError, match="float32 or float64"):
+        lowdim.PCA().fit(upload(x.astype(int)))

@@ -1,0 +1,124 @@
+"""How the estimators behave among scikit-learn's tools, and towards their input."""
+
+import runpy
+import signal
+import threading
+import time
+import tracemalloc
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from sklearn import decomposition
+from sklearn.base import clone
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import lowdim
+
+ESTIMATORS = {
+    "zscale": lowdim.StandardScaler(),
+    "pca": lowdim.PCA(),
+    "incremental": lowdim.IncrementalPCA(),
+    "network": lowdim.AutoAssociativeNetwork(),
+    "gaussian -k 2": lowdim.GaussianRandomProjection(2),
+    "sparse -k 2": lowdim.SparseRandomProjection(2),
+    "lle --neighbors 5": lowdim.LocallyLinearEmbedding(),
+}
+
+
+@pytest.mark.filterwarnings("ignore::lowdim.LowdimWarning")
+@parametrize_with_checks(list(ESTIMATORS.values()))
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize(
+    ("estimator", "phrase"),
+    [
+        (lowdim.StandardScaler(with_mean=False), "with_mean is False, but lowdim has only True"),
+        (lowdim.PCA(svd_solver="arpack"), "svd_solver is 'arpack'"),
+        (lowdim.PCA(iterated_power=3), "iterates to `tol`"),
+        (lowdim.PCA(7), "`n_components` is 7"),
+        (lowdim.PCA(1.5), "`n_components` is 1.5"),
+        (lowdim.PCA("all"), "n_components is 'all'"),
+        (lowdim.PCA(device="gpu"), "device is 'gpu'"),
+        (lowdim.IncrementalPCA(batch_size=0), "batch_size is 0"),
+        (lowdim.LocallyLinearEmbedding(method="ltsa"), "no Hessian"),
+        (lowdim.SparseRandomProjection(2.5), "n_components is 2.5"),
+    ],
+)
+def test_an_option_is_never_ignored(x, estimator, phrase):
+    with pytest.raises(ValueError, match=phrase):
+        estimator.fit(x)
+
+
+def test_any_layout_gives_the_same(x):
+    expected = decomposition.PCA(2).fit_transform(x)
+    unaligned = np.frombuffer(b" " + x.tobytes(), offset=1).reshape(x.shape)
+    for rows in [
+        np.asfortranarray(x),
+        x[::-1].copy()[::-1],
+        np.hstack([x, x])[:, :6],
+        unaligned,
+        x.astype(">f8"),
+        x.tolist(),
+    ]:
+        assert_allclose(lowdim.PCA(2).fit_transform(rows), expected, atol=1e-9)
+
+
+def test_rows_go_in_without_a_copy():
+    rows = np.random.default_rng(0).random((100_000, 20), dtype=np.float32)[::2, :15]
+    rows.flags.writeable = False
+    tracemalloc.start()
+    lowdim.PCA(2).fit(rows)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < rows.nbytes / 10
+
+
+def test_frames_keep_their_names(x):
+    frame = pd.DataFrame(x, columns=list("abcdef"), index=range(5, 205))
+    pca = lowdim.PCA(2).set_output(transform="pandas")
+    scores = pca.fit_transform(frame)
+    assert list(scores.columns) == ["pca0", "pca1"]
+    assert scores.index.equals(frame.index)
+    assert list(lowdim.StandardScaler().fit(frame).get_feature_names_out()) == list("abcdef")
+    with pytest.raises(ValueError, match="feature names"):
+        pca.transform(frame[list("fedcba")])
+
+
+@pytest.mark.filterwarnings("ignore::lowdim.LowdimWarning")
+@pytest.mark.parametrize("method", [name for name in ESTIMATORS if name != "incremental"])
+def test_model_files_pass_to_and_from_the_command(x, tmp_path, command, method):
+    frame = pd.DataFrame(x, columns=list("abcdef"))
+    frame[list("fedcba")].to_csv(tmp_path / "reversed.csv", index=False)
+    frame.to_csv(tmp_path / "x.csv", index=False)
+    ours = clone(ESTIMATORS[method]).fit(frame)
+    ours.save(tmp_path / "ours")
+    command("transform ours reversed.csv -o scores.npy")
+    assert_allclose(np.load(tmp_path / "scores.npy"), ours.transform(frame), atol=1e-9)
+
+    command(f"fit {method} x.csv -m theirs -o scores.npy --seed 3" + " --allow-disconnected" * ("lle" in method))
+    theirs = lowdim.load(tmp_path / "theirs")
+    assert type(theirs) is type(ours)
+    assert list(theirs.feature_names_in_) == list("abcdef")
+    assert_allclose(theirs.transform(frame), np.load(tmp_path / "scores.npy"), atol=1e-9)
+
+
+def test_another_thread_runs_during_a_fit_and_ctrl_c_ends_it():
+    def interrupt():
+        time.sleep(0.3)
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    endless = lowdim.AutoAssociativeNetwork(optimizer="sgd", learning_rate=1e-12, max_epochs=10**12)
+    threading.Thread(target=interrupt).start()
+    with pytest.raises(KeyboardInterrupt):
+        endless.fit(np.random.default_rng(0).normal(size=(5000, 20)))
+    assert not hasattr(endless, "encoder_")
+
+
+def test_the_example_reaches_scikit_learns_accuracy():
+    tune = runpy.run_path(str(Path(__file__).parents[2] / "examples/python/tune_digits.py"))["tune"]
+    assert tune(lowdim.PCA())[0] >= tune(decomposition.PCA())[0] - 0.005
