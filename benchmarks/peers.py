@@ -24,7 +24,7 @@ WORKLOADS = [
     *["zscale", "pca-scaled", "pca-variance", "pca-covariance", "pca-svd", "pca-randomized", "pca-incremental"],
     *["pca-wide", "conjugate", "sgd", "sgd-617", "gaussian", "sparse", "neighbors", "lle-roll", "lle-images"],
 ]
-PACKAGES = ["numpy", "sklearn", "torch", "cupy", "cuml"]
+PACKAGES = ["lowdim", "numpy", "sklearn", "torch", "cupy", "cuml"]
 LINE = "{:<16}{:<5}{:<14}{:<52}{:>10}{:>6}{:>9}{:>13}"
 
 # After a first run that takes longer than this, one more is enough: the warm-up is lost in it.

@@ -1,4 +1,4 @@
-"""scikit-learn on the CPU and cuML on the GPU, which share an interface.
+"""scikit-learn on the CPU, cuML on the GPU, and lowdim's own Python package, which share an interface.
 
 The first peer of each workload has the library's defaults, but for what the workload itself names. Those after it have
 the best settings that we know.
@@ -7,7 +7,8 @@ the best settings that we know.
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from itertools import islice
 from typing import Any
 
 from peer import checks
@@ -15,6 +16,7 @@ from peer.common import installed
 from peer.job import Job, Peer
 
 DEFAULTS = "defaults"
+OWN_PACKAGE = "lowdim.py"
 
 
 @dataclass
@@ -101,11 +103,14 @@ def projection(library: Library, job: Job) -> Iterator[Peer]:
 
     def project() -> tuple[Any, Any]:
         model = estimator(n_components=job.k, random_state=0)
-        return model.fit_transform(x), model.components_
+        return model.fit_transform(x), model
 
-    yield library.peer(project, lambda result: checks.projection_error(job.x, *result))
+    def error_of(result: tuple[Any, Any]) -> float:
+        return checks.projection_error(job.x, result[0], result[1].components_)
+
+    yield library.peer(project, error_of)
     if library.on_cpu:
-        yield library.peer(project, lambda result: checks.projection_error(job.x, *result), {})
+        yield library.peer(project, error_of, {})
 
 
 def neighbors(library: Library, job: Job) -> Iterator[Peer]:
@@ -138,6 +143,17 @@ def lle(library: Library, job: Job) -> Iterator[Peer]:
     yield library.peer(fit, error_of, {"n_jobs": job.threads})
 
 
+class OwnPackage(Library):
+    """With scikit-learn's defaults, so that nothing but the import differs."""
+
+    @property
+    def on_cpu(self) -> bool:
+        return True
+
+    def find(self, module: str, name: str) -> Any:
+        return partial(getattr(installed("lowdim"), name), device="cpu")
+
+
 def peers(job: Job, on_gpu: bool) -> Iterator[Peer]:
     makers = {
         "zscale": zscale,
@@ -151,3 +167,5 @@ def peers(job: Job, on_gpu: bool) -> Iterator[Peer]:
     if make and job.workload != "gaussian-stored":
         for library in libraries(on_gpu):
             yield from make(library, job)
+        if not on_gpu and make is not neighbors and installed("lowdim"):
+            yield from islice(make(OwnPackage(OWN_PACKAGE, "lowdim", lambda x: x, lambda: None), job), 1)

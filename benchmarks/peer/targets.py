@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from peer.common import Record
+from peer.estimators import OWN_PACKAGE
 
 # It gives a figure from one of lowdim-bench's results, with its peers, and the GPU's ceilings.
 Figure = Callable[[Record, Record], float | None]
@@ -41,6 +42,16 @@ def faster_than(side: str, libraries: tuple[str, ...], settings: str = "") -> Fi
         return speed
 
     return figure
+
+
+def from_python(figure: Figure) -> Figure:
+    """With the Python package's run in place of the driver's."""
+
+    def theirs(result: Record, ceilings: Record) -> float | None:
+        runs = [peer for peer in result["peers"] if peer["library"] == OWN_PACKAGE and not peer["failure"]]
+        return figure(result | {"cpu": runs[0]}, ceilings) if runs else None
+
+    return theirs
 
 
 def ratio(above: str, below: str) -> Figure:
@@ -84,11 +95,11 @@ OVER_SCIKIT_LEARN = {
     "lle-images": 3,
 }
 
+SPEED = faster_than("cpu", ("scikit-learn",), "defaults")
+
 CPU = [
-    *(
-        Target(workload, "speed over scikit-learn's", faster_than("cpu", ("scikit-learn",), "defaults"), least)
-        for workload, least in OVER_SCIKIT_LEARN.items()
-    ),
+    *(Target(workload, "speed over scikit-learn's", SPEED, least) for workload, least in OVER_SCIKIT_LEARN.items()),
+    *(Target(workload, "that from Python", from_python(SPEED), least) for workload, least in OVER_SCIKIT_LEARN.items()),
     Target("pca-scaled", "time over bare SYRK and dsyevd", ratio("cpu", "bare"), most=1.25),
     Target("conjugate", "time over bare dsyevd", ratio("cpu", "bare"), most=5),
     Target("sgd", "speed over the same loop in NumPy", faster_than("cpu", ("NumPy",), "the same"), 10),

@@ -24,7 +24,7 @@ auto fit_of(Model (*fit)(const Device&, const Samples&, const Options&)) {
 using PythonKeep = std::optional<std::variant<Index, double, std::string>>;
 
 Keep keep_of(const PythonKeep& keep) {
-    if (!keep) return {};
+    if (!keep) return std::monostate();
     if (const auto* count = std::get_if<Index>(&*keep)) return *count;
     if (const auto* share = std::get_if<double>(&*keep)) return Variance{*share};
     return Mle{};

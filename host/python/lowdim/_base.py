@@ -102,9 +102,9 @@ class Estimator(TransformerMixin, BaseEstimator, Generic[Model]):
         raise NotImplementedError
 
     def _fit_rows(self, X: Data) -> Data:
-        self._check_parameters()
         self._forget()  # or a fit that fails would leave the old model under new names
         x = self._rows(X, reset=True, fewest=2)
+        self._check_parameters()
         self._fitted = self._fit(x)
         warn(getattr(self._model, "warnings", []))
         return x
