@@ -17,6 +17,8 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
 
+from peer.estimators import OWN_PACKAGE
+
 Record = dict[str, Any]
 SIDES = {"cpu": "CPU", "gpu": "GPU, data resident", "gpu_from_host": "GPU, from host memory"}
 
@@ -30,7 +32,7 @@ def speedups(result: Record) -> dict[str, float]:
     """Over a library's defaults and its fastest settings where it has both, and else its fastest."""
     ratios: dict[str, float] = {}
     for peer in result.get("peers", []):
-        if peer["failure"]:
+        if peer["failure"] or peer["library"] == OWN_PACKAGE:
             continue
         name = f"over {peer['library']}" + (" on the GPU" if peer["side"] == "gpu" else "")
         ratio = peer["seconds"] / result[peer["side"]]["seconds"]

@@ -5,8 +5,7 @@ cd "$(dirname "$0")/.."
 exec >&2
 
 if [[ ! -f build/build.ninja ]]; then
-    scripts/packages.sh g++ cmake ninja-build libopenblas-openmp-dev librandom123-dev zlib1g-dev libcsv-dev libfast-float-dev \
-        nlohmann-json3-dev libcli11-dev libfmt-dev libnanoflann-dev libeigen3-dev libsuitesparse-dev catch2
+    scripts/build-packages.sh catch2
     cmake --preset default
 fi
 cmake --build build --parallel "$(nproc)" --target "${@:-all}"

@@ -170,7 +170,8 @@ void add_projection(CLI::App& app, ProjectionOptions& options, ProjectionKind ki
 void add_lle(CLI::App& app, LleOptions& options) {
     app.option_defaults()->group("LLE");
     add_number<Index>(app, "-k,--keep", options.keep, "Dimensions");
-    add_number<Index>(app, "--neighbors", options.n_neighbors, "The neighbours from which each row is rebuilt");
+    add_number<Index>(app, "--neighbors,--n-neighbors", options.n_neighbors,
+                      "The neighbours from which each row is rebuilt");
     add_number<double>(app, "--reg", options.reg, "Regularisation, as a share of each local Gram matrix's trace");
     app.add_flag("--scale,--standardize", options.standardize, "Z-scale the columns first");
     app.add_flag("--allow-disconnected", options.allow_disconnected,
