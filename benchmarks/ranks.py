@@ -23,11 +23,11 @@ def main() -> None:
         data = Path(folder) / "x.npy"
         shape = [f"--rows={options.rows}", f"--columns={options.columns}", "--rank=100"]
         subprocess.run([options.bin / "lowdim", "generate", "low-rank", *shape, "-o", data, "--quiet"], check=True)
-        fit = ["fit", "pca", data, "--scale", "-k64", "--threads=1", "--device=cpu", "--json", "--quiet"]
+        fit = ["fit", "pca", str(data), "--scale", "-k64", "--threads=1", "--device=cpu", "--json", "--quiet"]
         expected = json.loads(subprocess.check_output([options.bin / "lowdim", *fit]))["explained_variance"]
         print(f"{'ranks':>5}{'read':>9}{'fit':>9}{'bytes sent':>13}{'from one process':>18}   (the best of 3)")
         for ranks in options.ranks.split(","):
-            line = [*launcher, "-n", ranks, options.bin / "lowdim-mpi", *fit]
+            line = [*launcher, "-n", ranks, str(options.bin / "lowdim-mpi"), *fit]
             runs = [json.loads(subprocess.check_output(line)) for _ in range(3)]
             best = min(runs, key=lambda run: sum(run["seconds"].values()))
             error = np.abs(np.divide(best["explained_variance"], expected) - 1).max()

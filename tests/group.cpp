@@ -12,7 +12,7 @@ namespace {
 /// What `fit(group, device, share)` gives on each rank. The last has the device under test, and the others a CPU.
 template <Real T>
 auto on_shares(Data<T>& data, const std::vector<Index>& shares, const auto& fit) {
-    const Device last = device();
+    const Device& last = device();
     const int ranks = static_cast<int>(shares.size());
     std::vector<std::optional<decltype(fit(std::declval<Group&>(), last, data.samples()))>> results(ranks);
     const Strings errors = ThreadGroup::run(ranks, [&](Group& group) {

@@ -130,7 +130,7 @@ def lle(library: Library, job: Job) -> Iterator[Peer]:
 
     @cache
     def exact_lists() -> Any:
-        search = library.find("neighbors", "NearestNeighbors")(n_neighbors=10)
+        search = installed("sklearn.neighbors").NearestNeighbors(n_neighbors=10)
         return search.fit(job.x.astype(float)).kneighbors(return_distance=False)
 
     def fit(**tuned: Any) -> Any:

@@ -111,7 +111,7 @@ class Estimator(TransformerMixin, BaseEstimator, Generic[Model]):
 
     def _forget(self) -> None:
         for name in ("_fitted", "_fill_values"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
 
     def _training_scores(self, x: Data) -> Data:
         return self._map(self._model.transform, x, self._model.n_components)

@@ -188,7 +188,7 @@ class IncrementalPCA(_Components):
 
     def _forget(self) -> None:
         super()._forget()
-        vars(self).pop("_sums", None)
+        self.__dict__.pop("_sums", None)
 
     def _options(self) -> tuple[int | float | str | None, bool, bool]:
         return self._keep(), bool(self.standardize), bool(self.whiten)
