@@ -178,6 +178,11 @@ std::variant<Invocation, int> parse_command_line(int count, const char* const* a
                  program);
     app.set_version_flag("--version", fmt::format("lowdim {}", version()), "Print the version and exit");
     app.footer("'lowdim COMMAND --help' lists a command's options. 'lowdim analyze' runs an example.");
+    if (program != "lowdim") {
+        app.footer(
+            "Among ranks there are only analyze, fit zscale|pca|network, transform and inverse, all on files, and with "
+            "no\n--report, sgd, svd or randomized. 'lowdim-mpi COMMAND --help' lists a command's options.");
+    }
     app.require_subcommand(0, 1);
     app.failure_message(describe_failure);
 

@@ -9,6 +9,12 @@
 namespace lowdim::cli {
 namespace {
 
+std::size_t peak_bytes() {
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_maxrss * 1024;
+}
+
 /// OpenBLAS waits for ever for a buffer that it cannot map, so a limit that leaves no room is refused here.
 std::size_t memory_budget(const Settings& settings, const Input& input) {
     const std::size_t free = free_host_memory({settings.threads});
@@ -27,6 +33,7 @@ Job Job::start(const Settings& settings, const Input& input, const std::function
     std::optional<Device> device;
     if (settings.device != "auto") device = open_device(settings, 0);
     const std::size_t memory = memory_budget(settings, input);
+    const std::size_t peak_at_start = peak_bytes();
     Seconds seconds;
     Table table = timed(seconds.read, [&] {
         if (load) return load();
@@ -42,8 +49,13 @@ Job Job::start(const Settings& settings, const Input& input, const std::function
     if (!device) device = open_device(settings, operations(table.samples()));
 
     const Index own = table.samples().rows();
-    Job job{std::move(table), *device,        seconds,
-            memory,           settings.group, settings.group != nullptr ? settings.group->place(own).total : own};
+    Job job{std::move(table),
+            *device,
+            seconds,
+            memory,
+            peak_at_start,
+            settings.group,
+            settings.group != nullptr ? settings.group->place(own).total : own};
     job.warn(job.device.info().warnings);
     job.warn(job.table.warnings);
     return job;
@@ -55,11 +67,9 @@ void Job::warn(const std::vector<std::string>& messages) {
 
 void Job::account(const Input& input) {
     if (group != nullptr) bytes_sent = std::ranges::max(group->gather(group->bytes_sent()));
-    constexpr std::size_t kProgramBytes = std::size_t{32} << 20;
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-    const std::size_t peak = usage.ru_maxrss * 1024;
-    if (!input.memory || device.info().id != "cpu" || peak <= memory + kProgramBytes) return;
+    constexpr std::size_t kBufferBytes = std::size_t{24} << 20;
+    const std::size_t peak = peak_bytes() - peak_at_start;
+    if (!input.memory || device.info().id != "cpu" || peak <= memory + kBufferBytes) return;
     warn(
         {fmt::format("the run took {} MB, which exceeds `memory`: only rows are streamed, and a fit's own matrices "
                      "grow with the {} columns",

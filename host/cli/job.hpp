@@ -52,7 +52,8 @@ struct Job {
     Table table;
     Device device;
     Seconds seconds;
-    std::size_t memory;  ///< the budget
+    std::size_t memory;         ///< the budget
+    std::size_t peak_at_start;  ///< of resident memory
     Group* group;
     Index rows;            ///< of all the ranks
     Index bytes_sent = 0;  ///< by the rank that sent most

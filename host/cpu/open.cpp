@@ -1,4 +1,5 @@
 #include <omp.h>
+#include <pthread.h>
 
 #include <fstream>
 #include <string>
@@ -33,6 +34,9 @@ DeviceInfo describe(int threads) {
 namespace lowdim::backend {
 
 std::shared_ptr<Backend> open_cpu(const CpuOptions& options) {
+    // A child of fork has none of OpenMP's threads, and would wait for them for ever unless they end before it.
+    [[maybe_unused]] static const int kHooked =
+        pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
     const int threads = options.threads > 0 ? options.threads : omp_get_max_threads();
     return std::make_shared<Backend>(Backend{
         .info = cpu::describe(threads),

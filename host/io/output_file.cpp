@@ -26,7 +26,9 @@ OutputFile::OutputFile(std::filesystem::path path)
     has_draft_ = nameless < 0;
     file_ = has_draft_ ? std::fopen(draft_.c_str(), "w+bxe") : fdopen(nameless, "wb");
     if (file_ == nullptr) fail();
-    if (replaces) fchmod(fileno(file_), older.st_mode & ACCESSPERMS);
+    if (!replaces) return;
+    mode_ = older.st_mode & ACCESSPERMS;
+    fchmod(fileno(file_), *mode_ | S_IWUSR);  // so that other ranks can add their pieces
 }
 
 OutputFile::~OutputFile() {
@@ -70,6 +72,7 @@ void OutputFile::join(Group& group) {
 void OutputFile::commit() {
     if (handed_over_) return;
     flush();
+    if (mode_) fchmod(fileno(file_), *mode_);
     name_draft();
     has_draft_ = std::rename(draft_.c_str(), path_.c_str()) != 0;
     if (has_draft_) fail();

@@ -123,6 +123,10 @@ void bind_accumulator(nb::module_& module) {
              })
         .def("rows",
              [](Accumulator& self) { return self.locked([](IncrementalPca& sums, Model&) { return sums.rows(); }); })
+        .def("is_solved",
+             [](Accumulator& self) {
+                 return self.locked([](IncrementalPca&, Model& model) { return model.has_value(); });
+             })
         .def("model", [](Accumulator& self) {
             return self.locked(
                 [](IncrementalPca& sums, Model& model) { return model ? *model : model.emplace(sums.fit()); });

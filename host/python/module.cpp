@@ -23,7 +23,7 @@ std::string in_python_terms(std::string message) {
         for (std::size_t at = 0; (at = message.find(own, at)) != std::string::npos; at += theirs.size())
             message.replace(at, own.size(), theirs);
     }
-    return message.starts_with("row ") ? message + " (rows and columns count from 1 here)" : message;
+    return message;
 }
 
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
@@ -37,6 +37,8 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     } catch (const InvalidArgument& error) {
         raise(PyExc_ValueError, error);
     } catch (const DataError& error) {
+        raise(PyExc_ValueError, error);
+    } catch (const NumericalError& error) {
         raise(PyExc_ValueError, error);
     } catch (const IoError& error) {
         raise(PyExc_OSError, error);

@@ -36,6 +36,7 @@ private:
     std::filesystem::path path_;
     std::filesystem::path draft_;
     std::FILE* file_ = nullptr;
+    std::optional<unsigned> mode_;  ///< of the file that it replaces
     bool has_draft_ = false;
     bool handed_over_ = false;
 };

@@ -1,10 +1,13 @@
 """How the estimators behave among scikit-learn's tools, and towards their input."""
 
+import copy
+import multiprocessing
 import runpy
 import signal
 import threading
 import time
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -41,7 +44,9 @@ def test_scikit_learns_checks(estimator, check):
         (lowdim.PCA(svd_solver="arpack"), "svd_solver is 'arpack'"),
         (lowdim.PCA(iterated_power=3), "iterates to `tol`"),
         (lowdim.PCA(7), "`n_components` is 7"),
-        (lowdim.PCA(1.5), "`n_components` is 1.5"),
+        (lowdim.PCA(1.5), "n_components is 1.5"),
+        (lowdim.AutoAssociativeNetwork(batch_size=8), "no effect"),
+        (lowdim.AutoAssociativeNetwork(split="ab"), "two or three shares"),
         (lowdim.PCA("all"), "n_components is 'all'"),
         (lowdim.PCA(device="gpu"), "device is 'gpu'"),
         (lowdim.IncrementalPCA(batch_size=0), "batch_size is 0"),
@@ -105,6 +110,32 @@ def test_model_files_pass_to_and_from_the_command(x, tmp_path, command, method):
     assert type(theirs) is type(ours)
     assert list(theirs.feature_names_in_) == list("abcdef")
     assert_allclose(theirs.transform(frame), np.load(tmp_path / "scores.npy"), atol=1e-9)
+
+
+def test_a_loaded_model_fills_as_the_command_does(tmp_path, command):
+    (tmp_path / "x.csv").write_text("1,0\nNA,2\n5,4\n")
+    command("fit zscale x.csv --missing mean -m model")
+    with pytest.warns(lowdim.LowdimWarning, match="filled 1") as caught:
+        assert_allclose(lowdim.load(tmp_path / "model").transform([[np.nan, 2]]), [[0, 0]])
+    assert caught[0].filename == __file__
+
+
+def test_incremental_pca_among_threads_copies_and_short_batches(x):
+    shared = lowdim.IncrementalPCA(2)
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(shared.partial_fit, np.split(x, 8)))
+    assert shared.n_samples_seen_ == 200
+    assert copy.deepcopy(shared.set_params(n_components=4)).transform(x).shape == (200, 2)
+    assert not hasattr(lowdim.IncrementalPCA(4).partial_fit(x[:2]), "components_")
+    with pytest.warns(lowdim.LowdimWarning, match="score 0"):
+        lowdim.IncrementalPCA(whiten=True).partial_fit(x[:, [0, 0]]).transform(x[:, [0, 0]])
+
+
+def test_a_fork_after_a_fit_can_fit():
+    rows = np.random.default_rng(0).normal(size=(20_000, 50))
+    expected = lowdim.PCA(2).fit_transform(rows)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert_allclose(pool.apply_async(lowdim.PCA(2).fit_transform, [rows]).get(timeout=60), expected)
 
 
 def test_another_thread_runs_during_a_fit_and_ctrl_c_ends_it():

@@ -38,6 +38,10 @@ Matrix<double> place(backend::Backend& backend, const LleState& state, const Sam
     const Index count = state.n_neighbors;
     const methods::PointSet training(backend, state.points, progress);
     const std::vector<Neighbor> neighbors = training.nearest(count, queries);
+    // A search that meets only infinite distances leaves places unfilled, and those have no row to weigh.
+    const auto is_remote = [](const Neighbor& neighbor) { return neighbor.squared_distance > 1e280; };
+    if (const auto remote = std::ranges::find_if(neighbors, is_remote); remote != neighbors.end())
+        refuse_as_remote((remote - neighbors.begin()) / count);
     const Matrix<double> weights = training.weights(neighbors, state.reg, queries);
 
     Matrix<double> scores = backend::zeros<double>(queries.rows(), state.embedding.columns());
@@ -50,7 +54,7 @@ Matrix<double> place(backend::Backend& backend, const LleState& state, const Sam
             add(0, 1);
             continue;
         }
-        if (nearest.back().squared_distance > 1e280) refuse_as_remote(row);
+
         methods::check_weights(weights.row(row), row, state.reg);
         for (Index k = 0; k < count; ++k) add(k, weights(row, k));
     }

@@ -52,7 +52,7 @@ std::vector<std::string> warnings_about(const Problem& problem, const Solution& 
             "from component {} on, the variances are near the {} solver's rounding, and may be inaccurate; that is "
             "harmless if columns depend on each other, and else `solver` svd resolves them{}",
             *solution.lost_from + 1, name_of(solution.solver),
-            problem.has_rows() ? "" : ", from all the rows at once"));
+            problem.has_rows() ? "" : ", from all the rows at once in one process"));
     }
     if (std::holds_alternative<Mle>(options.keep) && rank == columns.rows - 1 && rank < columns.size()) {
         warnings.push_back(fmt::format(

@@ -3,8 +3,11 @@
 import inspect
 import numbers
 import os
+import sys
+import traceback
 import warnings
 from collections.abc import Callable, Iterable, Mapping
+from itertools import takewhile
 from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 
 import numpy as np
@@ -31,7 +34,9 @@ class LowdimWarning(UserWarning):
 
 def warn(messages: Iterable[str]) -> None:
     for message in messages:
-        warnings.warn(_core.in_python_terms(message), LowdimWarning, stacklevel=3)
+        modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe()))
+        ours = takewhile(lambda name: name.startswith(("lowdim.", "sklearn.")), modules)
+        warnings.warn(_core.in_python_terms(message), LowdimWarning, stacklevel=1 + len(list(ours)))
 
 
 def seed_of(random_state: RandomState) -> int:
@@ -128,8 +133,16 @@ class Estimator(TransformerMixin, BaseEstimator, Generic[Model]):
     def _rows(self, X: Data, *, reset: bool, fewest: int = 1) -> Data:
         """As an array, with the columns' count and names noted or checked."""
         if gpu_of(X) is None:
-            return with_contiguous_rows(validate_data(self, X, reset=reset, ensure_min_samples=fewest, **_CHECKS))
+            x = validate_data(self, X, reset=reset, ensure_min_samples=fewest, **_CHECKS)
+            return with_contiguous_rows(self._filled(x))
         return validate_data(self, self._array(X), reset=reset, skip_check_array=True)
+
+    def _filled(self, x: Data) -> Data:
+        """As the command does, for a model that it fitted with --missing mean."""
+        if not (values := getattr(self, "_fill_values", None)) or not (missing := np.isnan(x)).any():
+            return x
+        warn([f"filled {missing.sum()} of the values with the means of the fit"])
+        return np.where(missing, np.asarray(values, x.dtype), x)
 
     @staticmethod
     def _array(X: Data, fewest_columns: int = 1) -> Data:

@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,7 @@ def _estimator_for(model: _core.LinearModel | _core.Lle) -> Estimator[Any]:
 
 def load(path: str | os.PathLike[str], *, device: str = "auto") -> Any:
     """The fitted estimator of a model file, whether `save`, the command or C++ wrote it."""
+    Path(path).stat()  # for Python's own FileNotFoundError
     model, names, fill_values = _core.load(path)
     estimator = _estimator_for(model)
     vars(estimator).update(device=device, n_features_in_=model.columns, _fitted=model, _fill_values=fill_values)

@@ -3,6 +3,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin
 
 from lowdim import _core
@@ -22,7 +23,6 @@ class AutoAssociativeNetwork(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_c
         "n_components": (Integral, None),
         "max_nodes": (Integral, None),
         "min_gain": (Real,),
-        "split": (Sequence,),
         "optimizer": tuple(_core.Optimizer.__members__),
         "max_epochs": (Integral,),
         "learning_rate": (Real,),
@@ -93,13 +93,15 @@ class AutoAssociativeNetwork(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_c
         return self._model.stop
 
     def _arguments(self, x: Data) -> tuple[_core.Device, object, _core.NetworkOptions]:
-        if len(self.split) not in (2, 3):
+        if np.shape(self.split) not in ((2,), (3,)):
             raise ValueError(f"split is {self.split!r}, but must have two or three shares")
-        counted = self.n_components is not None
         if self.n_components is not None and self.n_components < 1:
             raise ValueError(f"n_components is {self.n_components}, but must be at least 1")
+        if self.optimizer != "sgd" and (self.learning_rate != 1e-6 or self.batch_size is not None):
+            raise ValueError("learning_rate and batch_size have no effect unless optimizer is 'sgd'")
+        counted = self.n_components is not None
         options = _core.NetworkOptions(
-            split=[*self.split, 0][:3],
+            split=[*map(float, self.split), 0][:3],
             seed=seed_of(self.random_state),
             optimizer=_core.Optimizer[self.optimizer],
             max_nodes=self.n_components if counted else self.max_nodes,
@@ -111,7 +113,10 @@ class AutoAssociativeNetwork(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_c
         return self._device(x, min(x.shape)), handle(x), options
 
     def _fit(self, x: Data) -> _core.Network:
-        return _core.fit_network(*self._arguments(x))
+        model = _core.fit_network(*self._arguments(x))
+        if model.n_components < (self.n_components or 0):
+            warn([f"n_components is {self.n_components}, but the data has room for only {model.n_components} nodes"])
+        return model
 
 
 class Dimension(NamedTuple):

@@ -1,13 +1,18 @@
+import threading
 from numbers import Integral, Real
 from typing import Any, Literal, Self, TypeAlias
 
 from sklearn.base import ClassNamePrefixFeaturesOutMixin
+from sklearn.exceptions import NotFittedError
 
 from lowdim import _core
 from lowdim._arrays import Data, Floats, gpu_of, handle
-from lowdim._base import FLAG, LinearEstimator, RandomState, seed_of
+from lowdim._base import FLAG, LinearEstimator, RandomState, seed_of, warn
 
 Count: TypeAlias = int | float | Literal["mle"] | None
+Options: TypeAlias = tuple[int | float | str | None, bool, bool]
+
+_starting = threading.Lock()  # or two threads' first batches would each start an accumulator
 
 
 class _Components(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_core.Pca]):
@@ -58,6 +63,8 @@ class _Components(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_core.Pca]):
 
     def _keep(self) -> int | float | str | None:
         count = self.n_components
+        if isinstance(count, Real) and not isinstance(count, Integral) and not 0 < float(count) <= 1:
+            raise ValueError(f"n_components is {count}, but must be an integer, or a share above 0 and at most 1")
         return int(count) if isinstance(count, Integral) else float(count) if isinstance(count, Real) else count
 
 
@@ -155,11 +162,15 @@ class IncrementalPCA(_Components):
     def partial_fit(self, X: Data, y: object = None) -> Self:
         """Adds any number of rows. If it raises, none of them was added."""
         self._check_parameters()
-        first = not self.__sklearn_is_fitted__()
-        x = self._rows(X, reset=first)
-        sums = self._start(x) if first else self._sums_for(x)
+        with _starting:
+            first = not self.__sklearn_is_fitted__()
+            x = self._rows(X, reset=first)
+            sums = self._start(x) if first else self._sums_for(x)
+            if first:
+                sums.add(handle(x))
+                self._sums: _core.Accumulator = sums
+                return self
         sums.add(handle(x))
-        self._sums = sums
         return self
 
     @property
@@ -181,29 +192,36 @@ class IncrementalPCA(_Components):
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
         if "_sums" in state:
-            self._sums = self._resumed(state["_sums"], _core.Device.cpu(0))
+            self._sums = self._resumed(state["_sums"], _core.Device.cpu(0), self._setup[1])
 
     def _current_model(self) -> _core.Pca:
-        return self._sums.model()
+        if self._sums.is_solved():
+            return self._sums.model()
+        try:
+            model = self._sums.model()
+        except ValueError as error:
+            raise NotFittedError(f"the {self._sums.rows()} rows so far give no model: {error}") from None
+        warn(model.warnings)
+        return model
 
     def _forget(self) -> None:
         super()._forget()
         self.__dict__.pop("_sums", None)
 
-    def _options(self) -> tuple[int | float | str | None, bool, bool]:
+    def _options(self) -> Options:
         return self._keep(), bool(self.standardize), bool(self.whiten)
 
-    def _resumed(self, moments: bytes | None, device: _core.Device) -> _core.Accumulator:
-        sums = _core.Accumulator(device, _core.PcaOptions(*self._options()))
+    def _resumed(self, moments: bytes | None, device: _core.Device, options: Options) -> _core.Accumulator:
+        sums = _core.Accumulator(device, _core.PcaOptions(*options))
         if moments is not None:
             sums.merge_bytes(moments)
-        self._setup = device.id, self._options()
+        self._setup: tuple[str, Options] = device.id, options
         return sums
 
     def _start(self, x: Data) -> _core.Accumulator:
         if isinstance(self.n_components, Integral) and int(self.n_components) > x.shape[1]:
             raise ValueError(f"n_components is {self.n_components}, but the data has only {x.shape[1]} columns")
-        return self._resumed(None, self._device(x, x.shape[1]))
+        return self._resumed(None, self._device(x, x.shape[1]), self._options())
 
     def _sums_for(self, x: Data) -> _core.Accumulator:
         """The moments move if the parameters have changed, or the rows need another device."""
@@ -211,7 +229,7 @@ class IncrementalPCA(_Components):
         wanted = device_id if self.device == "auto" and gpu_of(x) is None else self._device(x).id
         if (wanted, self._options()) == (device_id, options):
             return self._sums
-        self._sums = self._resumed(self._sums.to_bytes(), self._device(x))
+        self._sums = self._resumed(self._sums.to_bytes(), self._device(x), self._options())
         return self._sums
 
     def _fit(self, x: Data) -> _core.Pca:
