@@ -93,4 +93,11 @@ TEST_CASE("a roll goes from generate to fit to transform", "[command]") {
     CHECK(run("fit lle x.csv --neighbors 1 --allow-disconnected").json()["warnings"].size() == 1);
 }
 
+TEST_CASE("a row whose distances overflow is refused", "[placing]") {
+    Data<double> x(awkward(GENERATE(12, 600), 3));
+    const Lle model = fit_lle(device(), x.samples(), {.allow_disconnected = true});
+    Data<double> rows(Grid{{1, 2, 3}, {1, 1e300, 3}});
+    check_error<DataError>([&] { model.transform(device(), rows.view()); }, {"row 2", "distance overflows"});
+}
+
 }  // namespace test
