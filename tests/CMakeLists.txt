@@ -6,13 +6,16 @@ target_link_libraries(lowdim-tests PRIVATE lowdim Catch2::Catch2WithMain fmt::fm
                                            Threads::Threads)
 target_compile_definitions(lowdim-tests PRIVATE LOWDIM_KEPT_MODELS="${CMAKE_CURRENT_SOURCE_DIR}/models")
 target_include_directories(lowdim-tests PRIVATE .)
-target_compile_options(lowdim-tests PRIVATE $<IF:$<CONFIG:Debug,Sanitize>,-O0,-O1>)
+# Sanitizers watch the library and the command. In the reference loops they would take most of the tests' time.
+target_compile_options(lowdim-tests PRIVATE $<IF:$<CONFIG:Debug>,-O0,-O1> "$<$<CONFIG:Sanitize>:-fno-sanitize=all;-g0>")
 lowdim_unite_folders(lowdim-tests)
 
+# Idle threads sleep, since spinning ones make tests that share the cores several times slower.
 function(lowdim_add_tests device)
   foreach(group IN LISTS ARGN)
     add_test(NAME ${device}.${group} COMMAND lowdim-tests "[${group}]")
-    set_tests_properties(${device}.${group} PROPERTIES ENVIRONMENT LOWDIM_TEST_DEVICE=${device} SKIP_RETURN_CODE 77)
+    set_tests_properties(${device}.${group} PROPERTIES SKIP_RETURN_CODE 77
+                         ENVIRONMENT "LOWDIM_TEST_DEVICE=${device};OMP_WAIT_POLICY=passive")
   endforeach()
 endfunction()
 
