@@ -1,5 +1,9 @@
-# With CMAKE_UNITY_BUILD, compiles each folder's .cpp files as one, which is faster since they share most of
-# their templates. So a name that is local to a file must still be the only one in its folder.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)  # in lowdim's folders alone, not in a parent project's
+endif()
+
+# Compiles each folder's .cpp files as one, which is faster since they share most of their templates. So a name that
+# is local to a file must still be the only one in its folder.
 function(lowdim_unite_folders target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
