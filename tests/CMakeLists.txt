@@ -20,8 +20,9 @@ function(lowdim_add_tests device)
 endfunction()
 
 # One list of cases runs on every back end.
-set(groups device zscale moments spectrum network sgd analyze pca choice rank model incremental entries projection
-           neighbors lle roll placing manifold threads saving kept command group streaming report isolet mnist)
+set(groups device zscale moments spectrum network sgd analyze noise screening pca choice rank model incremental entries
+           projection neighbors lle roll placing manifold threads saving kept command group streaming report
+           isolet mnist)
 lowdim_add_tests(cpu ${groups} split files fuzz usage datasets fashion)
 if(NOT CMAKE_CXX_FLAGS MATCHES sanitize=address)  # which keeps freed memory, and copies at each realloc
   lowdim_add_tests(cpu limits tall_memory wide_memory projection_memory factor_memory capped_memory)

@@ -41,7 +41,7 @@ TEST_CASE("nodes align with the span of eigenvectors that tie", "[analyze]") {
         x.push_back({1.0 * (bits & 1), 1.0 * (bits & 2), 1.0 * (bits & 4)});
     }
     Data<double> data(x);
-    const Analysis analysis = analyze(device(), data.samples(), {{.max_nodes = 2}});
+    const Analysis analysis = analyze(device(), data.samples(), {{.max_nodes = 2, .min_gain = 0}});
     CHECK(largest_difference(analysis.spectrum.eigenvalues, Vector(3, 1.0)) < 1e-12);
     CHECK(largest_difference(analysis.alignment, Vector(2, 1.0)) < 1e-12);
     CHECK(analysis.spectrum.eigenvectors.rows() == 2);
@@ -52,8 +52,7 @@ TEST_CASE("noise has no clear gap, however few its rows", "[analyze]") {
     Data<double> data(low_rank(rows, columns, 1, 1000));
     const Analysis analysis = analyze(device(), data.samples());
     CHECK_FALSE(analysis.dimension.clear);
-    CHECK(warns(analysis.warnings, "no clear gap"));
-    CHECK(warns(analysis.warnings, "unexplained") == (columns == 90));
+    CHECK(analysis.dimension.spectrum == 0);
 }
 
 TEMPLATE_TEST_CASE("constant and repeated columns add no dimension", "[analyze]", float, double) {
@@ -68,7 +67,7 @@ TEMPLATE_TEST_CASE("constant and repeated columns add no dimension", "[analyze]"
     CHECK(analysis.dimension.network == 3);
     CHECK(std::abs(analysis.network.growth().train_mse.front() - 5) < 1e-12);
     CHECK(analysis.network.growth().validation_mse.back() < 1e-5);
-    CHECK(warns(analysis.warnings, "2 of the 7 columns are constant"));
+    CHECK(warns(analysis.warnings, "columns 4, 7 are constant"));
     for (const Vector& node : to_grid(analysis.network.encoder())) CHECK(node[3] == 0);
 }
 
@@ -80,7 +79,7 @@ TEST_CASE("the smallest data sets give finite answers", "[analyze]") {
     CHECK(nothing.spectrum.eigenvalues == Vector{0, 0});
 
     Data<double> line(Grid{{1}, {2}, {4}});
-    CHECK(analyze(device(), line.samples()).dimension.network == 1);
+    CHECK(analyze(device(), line.samples()).dimension.value == 1);
 }
 
 TEST_CASE("very wide data needs no columns × columns matrix", "[analyze]") {

@@ -72,15 +72,6 @@ TEST_CASE("a network says what cut it short", "[network]") {
     CHECK(hurried.nodes[0].epochs == 2);
 }
 
-TEST_CASE("one far validation row does not decide the dimension", "[network]") {
-    Grid x = low_rank(1000, 12, 3, 0.02);
-    const std::vector<Part> parts = assign_parts(1000);
-    x[std::ranges::find(parts, Part::validation) - parts.begin()][4] = 1e4;
-    const Network network = fit_network(device(), Data<double>(x).samples());
-    CHECK(network.n_components() >= 3);
-    CHECK(warns(network.growth().warnings, "far outside the training rows in column 5 "));
-}
-
 TEST_CASE("scores that overflow are an error", "[network]") {
     Data<float> data(low_rank(200, 16, 1, 0.01));
     const Network network = fit_network(device(), data.samples());

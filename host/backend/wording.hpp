@@ -1,6 +1,12 @@
+// How messages count things, and name rows and columns.
 #pragma once
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "lowdim/matrix.hpp"
 
@@ -9,6 +15,34 @@ namespace lowdim {
 /// "1 row", or "2 rows".
 inline std::string counted(Index count, std::string_view noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+/// A user's text in single quotes, cut short, and with no control characters.
+inline std::string in_quotes(std::string_view text) {
+    std::size_t length = std::min<std::size_t>(text.size(), 40);
+    while (length > 0 && length < text.size() && (text[length] & 0xC0) == 0x80) --length;  // a whole character
+    std::string start(text.substr(0, length));
+    std::ranges::replace_if(
+        start, [](unsigned char byte) { return byte < ' '; }, ' ');
+    return fmt::format("'{}{}'", start, length < text.size() ? "..." : "");
+}
+
+/// Its name in quotes, or else its number from 1.
+inline std::string describe_column(std::span<const std::string> names, Index column) {
+    return column >= std::ssize(names) || names[column].empty() ? std::to_string(column + 1) : in_quotes(names[column]);
+}
+
+/// "row 3", or "rows 3, 8 and 7 more", where `name(i)` gives the ith of `count`.
+std::string list_first(std::string_view noun, std::size_t count, const auto& name) {
+    constexpr std::size_t kShown = 12;
+    std::vector<std::string> shown;
+    for (std::size_t i = 0; i < std::min(count, kShown); ++i) shown.push_back(name(i));
+    return fmt::format("{}{} {}{}", noun, count > 1 ? "s" : "", fmt::join(shown, ", "),
+                       count > kShown ? fmt::format(" and {} more", count - kShown) : "");
+}
+
+inline std::string list_columns(std::span<const std::string> names, std::span<const Index> columns) {
+    return list_first("column", columns.size(), [&](std::size_t i) { return describe_column(names, columns[i]); });
 }
 
 }  // namespace lowdim

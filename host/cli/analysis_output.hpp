@@ -14,6 +14,7 @@ struct AnalysisRun {
     const Job& job;
     const Analysis& analysis;
     std::string optimizer;
+    std::string command;  ///< that reduces the data to the answer; empty if nothing can be dropped
 
     Index components_for(int percent) const {
         return components_for_variance(analysis.spectrum.eigenvalues, percent / 100.0, job.samples().dtype());

@@ -1,6 +1,6 @@
-
-
 #include "cli/analysis_output.hpp"
+
+#include <cctype>
 
 #include "cli/device_choice.hpp"
 #include "cli/outputs.hpp"
@@ -21,6 +21,38 @@ Table make_example(const ReadOptions& read, const Settings& settings) {
     return {generate_low_rank<float>(cpu, example)};
 }
 
+/// A word that a shell, and a terminal, take as text.
+std::string shell_word(std::string_view word) {
+    const auto is_plain = [](unsigned char byte) {
+        return std::isalnum(byte) != 0 ||
+               std::string_view("+,-./:=_").find(static_cast<char>(byte)) != std::string_view::npos;
+    };
+    if (std::ranges::all_of(word, is_plain)) return std::string(word);
+    const bool escapes = std::ranges::any_of(word, [](unsigned char byte) { return std::iscntrl(byte) != 0; });
+    std::string quoted = escapes ? "$'" : "'";
+    for (const char byte : word) {
+        const bool special =
+            byte == '\'' || (escapes && (byte == '\\' || std::iscntrl(static_cast<unsigned char>(byte)) != 0));
+        quoted += !special ? std::string(1, byte) : escapes ? fmt::format("\\x{:02x}", byte) : "'\\''";
+    }
+    return quoted + "'";
+}
+
+/// The command that reduces the same data to the answer. Nothing, if that would drop no column.
+std::string reduction_command(const AnalyzeCommand& command, const Settings& settings, const Analysis& analysis) {
+    const Dimension& dimension = analysis.dimension;
+    if (dimension.spectrum == 0 || dimension.value == analysis.network.columns()) return "";
+    const bool is_automatic =
+        dimension.value == dimension.automatic && command.network.split.training == Split().training;
+    std::string line = "lowdim fit pca";
+    if (command.input.files.empty()) line += " DATA";
+    for (const std::filesystem::path& file : command.input.files) line += " " + shell_word(file.string());
+    for (const std::string& word : command.reading) line += " " + shell_word(word);
+    line += is_automatic ? " -k auto" : fmt::format(" -k {} --scale", dimension.value);
+    if (is_automatic && settings.seed != 0) line += fmt::format(" --seed {}", settings.seed);
+    return line + " -o scores.csv";
+}
+
 }  // namespace
 
 void run(const AnalyzeCommand& command, const Settings& settings) {
@@ -39,15 +71,16 @@ void run(const AnalyzeCommand& command, const Settings& settings) {
         if (job.group != nullptr) return analyze(*job.group, job.device, job.samples(), options);
         return analyze(job.device, job.samples(), options);
     });
+    job.warn(result ? result->warnings : std::vector<std::string>(), result ? result->screening() : Screening());
     job.account(command.input);
     if (!result) return;
     const Analysis& analysis = *result;
-    job.warn(analysis.warnings);
-    report.write(analysis);
+    const std::string reduction = reduction_command(command, settings, analysis);
+    report.write(analysis, reduction);
     report.commit();
 
-    (settings.json ? print_as_json
-                   : print_as_text)({job, analysis, command.network.optimizer == Optimizer::sgd ? "sgd" : "conjugate"});
+    (settings.json ? print_as_json : print_as_text)(
+        {job, analysis, command.network.optimizer == Optimizer::sgd ? "sgd" : "conjugate", reduction});
     job.print_warnings();
 }
 

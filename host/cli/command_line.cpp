@@ -210,6 +210,7 @@ std::variant<Invocation, int> parse_command_line(int count, const char* const* a
         return app.exit(error) == 0 ? 0 : kWrongUsage;
     }
 
+    analyze.reading = reading_words(*analyze_app);
     if (analyze_app->parsed()) return Invocation{analyze, settings};
     if (fit_app->parsed()) return Invocation{fit, settings};
     if (transform_app->parsed() || inverse_app->parsed()) return Invocation{map, settings};

@@ -38,6 +38,7 @@ struct ReportOptions {
 
 struct AnalyzeCommand {
     Input input;
+    std::vector<std::string> reading;  ///< its options, as words for another command line
     NetworkOptions network;
     ReportOptions report;
 };

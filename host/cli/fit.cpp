@@ -127,7 +127,7 @@ void run(const FitCommand& command, const Settings& settings) {
     Job job = Job::start(settings, input, [&](const Samples& samples) { return operations(command, samples); });
     ReportOutput report(command.report, input, job, settings);
     const AnyModel model = timed(job.seconds.fit, [&] { return fit(command, job, settings); });
-    job.warn(warnings_of(model));
+    job.warn(warnings_of(model), screening_of(model));
     job.account(input);
     double measuring = 0;
     const auto* projection = std::get_if<RandomProjection>(&model);

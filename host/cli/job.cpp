@@ -3,6 +3,8 @@
 #include <sys/resource.h>
 
 #include <cstdio>
+#include <iterator>
+#include <sstream>
 
 #include "cli/device_choice.hpp"
 
@@ -24,6 +26,28 @@ std::size_t memory_budget(const Settings& settings, const Input& input) {
             "never uses: raise the limit, or lower OMP_NUM_THREADS");
     }
     return input.memory.value_or(free / settings.local_ranks);
+}
+
+/// The numbers in the input of these rows, which rank 0 has. They count from 1, and include the rows that were dropped.
+std::vector<Index> input_numbers(const Table& table, Group* group, std::vector<Index> rows) {
+    if (!table.tags.rows_dropped) {
+        for (Index& row : rows) ++row;
+        return rows;
+    }
+    if (group != nullptr) rows = Json::parse(group->broadcast(Json(rows).dump())).get<std::vector<Index>>();
+    const Index own = table.samples().rows();
+    const Index before = group != nullptr ? group->place(own).before : 0;
+    const RowTags::Reader next = table.tags.open();
+    std::vector<Index> numbers;
+    for (Index row = before; row < before + own && !rows.empty(); ++row) {
+        const Index number = next().input_row;
+        if (std::ranges::binary_search(rows, row)) numbers.push_back(number);
+    }
+    if (group == nullptr) return numbers;
+    std::string all;
+    for (const Index number : numbers) all += fmt::format("{} ", number);
+    std::istringstream text(group->reduce(all, [](std::string& lower, std::string_view higher) { lower += higher; }));
+    return {std::istream_iterator<Index>(text), {}};
 }
 
 }  // namespace
@@ -65,6 +89,15 @@ void Job::warn(const std::vector<std::string>& messages) {
     for (const std::string& message : messages) warnings.push_back(with_flags(message));
 }
 
+void Job::warn(std::vector<std::string> messages, const Screening& screened) {
+    for (const std::string& plain : warnings_about(screened)) std::erase(messages, plain);
+    screening = screened;
+    screening.outlier_rows = input_numbers(table, group, screened.outlier_rows);
+    for (std::string& named : warnings_about(screened, table.column_names, screening.outlier_rows))
+        warnings.push_back(std::move(named));
+    warn(messages);
+}
+
 void Job::account(const Input& input) {
     if (group != nullptr) bytes_sent = std::ranges::max(group->gather(group->bytes_sent()));
     constexpr std::size_t kBufferBytes = std::size_t{24} << 20;
@@ -74,6 +107,20 @@ void Job::account(const Input& input) {
         {fmt::format("the run took {} MB, which exceeds `memory`: only rows are streamed, and a fit's own matrices "
                      "grow with the {} columns",
                      peak >> 20, samples().columns())});
+}
+
+Json Job::screening_json() const {
+    const auto named = [&](const std::vector<Index>& columns) {
+        Json entries = Json::array();
+        for (const Index j : columns)
+            entries.push_back(table.column_names.empty() ? Json(j + 1) : Json(table.column_names[j]));
+        return entries;
+    };
+    return {{"outlier_rows", screening.outlier_rows},
+            {"constant_columns", named(screening.constant_columns)},
+            {"rare_columns", named(screening.rare_columns)},
+            {"repeated_columns", named(screening.repeated_columns)},
+            {"independent_columns", named(screening.independent_columns)}};
 }
 
 Json Job::to_json() const {
@@ -88,6 +135,10 @@ Json Job::to_json() const {
         {"warnings", warnings},
         {"seconds",
          {{"read", seconds.read}, {"fit", seconds.fit}, {"transform", seconds.transform}, {"write", seconds.write}}}};
+    const Json lists = screening_json();
+    for (const auto& [key, list] : lists.items()) {
+        if (!list.empty()) result[key] = list;
+    }
     if (group != nullptr) {
         result["ranks"] = group->size();
         result["bytes_sent"] = bytes_sent;

@@ -37,10 +37,17 @@ struct Job {
 
     void warn(const std::vector<std::string>& messages);
 
+    /// For a fit's warnings. Those about its screening get the columns' names, and the rows' numbers in the input.
+    /// Every rank calls it.
+    void warn(std::vector<std::string> messages, const Screening& screened);
+
     /// After the work. It warns of a given budget that was exceeded, as a model's own matrices can make it.
     void account(const Input& input);
 
-    /// The keys that all such commands print.
+    /// Each list of the screening, with columns by name, or else numbered from 1.
+    Json screening_json() const;
+
+    /// The keys that all such commands print, with those lists that are not empty.
     Json to_json() const;
 
     /// "1000 × 20 in float32"
@@ -58,6 +65,7 @@ struct Job {
     Index rows;            ///< of all the ranks
     Index bytes_sent = 0;  ///< by the rank that sent most
     std::vector<std::string> warnings{};
+    Screening screening{};  ///< with its rows as the input numbers them, from 1
 };
 
 template <class Options>

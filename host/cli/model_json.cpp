@@ -62,6 +62,7 @@ Json to_json(const Growth& growth) {
         {"train_mse", growth.train_mse},
         {"validation_mse", growth.validation_mse}};
     if (!growth.test_mse.empty()) result["test_mse"] = growth.test_mse;
+    if (!growth.held_out_mse.empty()) result["held_out_mse"] = growth.held_out_mse;
     for (const NodeTraining& node : growth.nodes) {
         result["epochs"].push_back(node.epochs);
         result["converged"].push_back(node.converged);

@@ -5,6 +5,8 @@
 namespace lowdim::cli {
 namespace {
 
+constexpr const char* kReadingGroup = "Reading data (a COLUMN is a name, a number from 1, or 'last')";
+
 std::optional<Split> to_split(const std::string& text) {
     std::vector<double> shares;
     for (const std::string& piece : CLI::detail::split(text, '/')) {
@@ -49,6 +51,7 @@ std::optional<std::vector<Index>> to_image_shape(const std::string& text) {
 
 std::optional<Keep> to_keep(const std::string& text) {
     if (text == "mle") return Mle{};
+    if (text == "auto") return Auto{};
     return to_number<Index>(text);
 }
 
@@ -77,7 +80,7 @@ void add_settings(CLI::App& app, Settings& settings) {
 
 void add_reading(CLI::App& app, Input& input) {
     ReadOptions& read = input.read;
-    app.option_defaults()->group("Reading data (a COLUMN is a name, a number from 1, or 'last')");
+    app.option_defaults()->group(kReadingGroup);
     app.add_option("--label", read.label, "The column that classifies the rows: it is carried, and colours plots")
         ->type_name("COLUMN");
     const auto add_columns = [&](const char* name, std::vector<std::string>& columns, const char* help) {
@@ -100,6 +103,15 @@ void add_reading(CLI::App& app, Input& input) {
     app.add_option("--encoding", read.encoding, "Of text, such as utf-16 or windows-1252 [utf-8]")->type_name("NAME");
 }
 
+std::vector<std::string> reading_words(const CLI::App& app) {
+    std::vector<std::string> words;
+    for (const CLI::Option* option : app.get_options()) {
+        if (option->get_group() != kReadingGroup) continue;
+        for (const std::string& value : option->results()) words.push_back(option->get_name() + "=" + value);
+    }
+    return words;
+}
+
 void add_report(CLI::App& app, ReportOptions& report) {
     app.option_defaults()->group("Report");
     CLI::Option* page =
@@ -114,7 +126,8 @@ void add_network(CLI::App& app, NetworkOptions& network) {
     add_parsed(app, "--split", "A/B[/C]", network.split, "Percent of the rows for training/validation/test [80/20]",
                to_split, "two or three percentages, such as 80/20 or 70/15/15");
     add_number<double>(app, "--min-gain", network.min_gain,
-                       "Stop at a node that removes less than this share of the starting validation MSE");
+                       "Stop at a node that removes less than this share of the starting validation MSE [where nodes "
+                       "no longer help to predict held-out cells]");
     add_number<Index>(app, "--max-nodes", network.max_nodes, "Stop at this many nodes [no cap]");
     add_choice<Optimizer>(app, "--optimizer", network.optimizer, "How a node is trained [conjugate]",
                           {{"conjugate", Optimizer::conjugate}, {"sgd", Optimizer::sgd}});
@@ -133,8 +146,9 @@ void add_pca(CLI::App& app, PcaFit& pca) {
     PcaOptions& options = pca.options;
     app.option_defaults()->group("PCA");
     CLI::Option* keep =
-        add_parsed(app, "-k,--keep", "N|mle", options.keep, "Components: a count, or Minka's estimate [all]", to_keep,
-                   "a whole number or 'mle' (a share of the variance goes in --variance)");
+        add_parsed(app, "-k,--keep", "N|auto|mle", options.keep,
+                   "Components: a count, what stands out of the noise once z-scaled, or Minka's estimate [all]",
+                   to_keep, "a whole number, 'auto' or 'mle' (a share of the variance goes in --variance)");
     add_parsed(app, "--variance", "F", options.keep, "Keep the fewest components that hold more than this share",
                to_variance, "a number, such as 0.95")
         ->excludes(keep);

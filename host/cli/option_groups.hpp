@@ -13,6 +13,10 @@ void add_dtype(CLI::App& app, Target& dtype, const std::string& help) {
 
 void add_settings(CLI::App& app, Settings& settings);
 void add_reading(CLI::App& app, Input& input);
+
+/// The options of `add_reading` that were given, each as --name=value.
+std::vector<std::string> reading_words(const CLI::App& app);
+
 void add_report(CLI::App& app, ReportOptions& report);
 void add_network(CLI::App& app, NetworkOptions& network);
 void add_pca(CLI::App& app, PcaFit& pca);

@@ -24,16 +24,6 @@ std::vector<Index> columns_in(const std::vector<Role>& roles, std::initializer_l
     return columns;
 }
 
-/// "column 'a'", or "columns 'a', 'b' and 7 more".
-std::string list_columns(const std::vector<std::string>& names, std::span<const Index> columns) {
-    constexpr std::size_t kShown = 12;
-    std::vector<std::string> shown;
-    for (const Index column : columns.first(std::min(kShown, columns.size())))
-        shown.push_back(describe_column(names, column));
-    return fmt::format("column{} {}{}", columns.size() > 1 ? "s" : "", fmt::join(shown, ", "),
-                       columns.size() > kShown ? fmt::format(" and {} more", columns.size() - kShown) : "");
-}
-
 Index find_column(const Schema& schema, std::string_view option, const std::string& column) {
     // Case matters only where it tells two columns apart.
     const bool exact = std::ranges::count(schema.names, column) > 0;
@@ -163,19 +153,6 @@ std::vector<Index> find_names(const std::vector<std::string>& wanted, const std:
                                                                                 : kAbsent);
     }
     return places;
-}
-
-std::string describe_column(const std::vector<std::string>& names, Index column) {
-    return names.empty() || names[column].empty() ? std::to_string(column + 1) : in_quotes(names[column]);
-}
-
-std::string in_quotes(std::string_view text) {
-    std::size_t length = std::min<std::size_t>(text.size(), 40);
-    while (length > 0 && length < text.size() && (text[length] & 0xC0) == 0x80) --length;  // a whole character
-    std::string start(text.substr(0, length));
-    std::ranges::replace_if(
-        start, [](unsigned char byte) { return byte < ' '; }, ' ');
-    return fmt::format("'{}{}'", start, length < text.size() ? "..." : "");
 }
 
 }  // namespace lowdim::io

@@ -46,10 +46,4 @@ inline constexpr Index kAbsent = -1;
 /// Where each of `wanted` is among `names`, or `kAbsent`. Names that repeat are paired in their order.
 std::vector<Index> find_names(const std::vector<std::string>& wanted, const std::vector<std::string>& names);
 
-/// "'height'", or "3" for a column with no name.
-std::string describe_column(const std::vector<std::string>& names, Index column);
-
-/// The start of a cell, in quotes, for a message.
-std::string in_quotes(std::string_view text);
-
 }  // namespace lowdim::io

@@ -92,8 +92,10 @@ Network read_network(ModelReader& reader) {
                   .validation_mse = reader.vector("validation_mse", nodes + 1, 0),
                   .test_mse = split[2] > 0 ? reader.vector("test_mse", nodes + 1, 0) : std::vector<double>(),
                   .nodes = {},
-                  .stop = reader.choice("stop", {StopReason::min_gain, StopReason::max_nodes, StopReason::exhausted}),
+                  .stop = reader.choice("stop", {StopReason::min_gain, StopReason::max_nodes, StopReason::exhausted,
+                                                 StopReason::held_out, StopReason::drop}),
                   .warnings = reader.note<std::vector<std::string>>("warnings")};
+    if (reader.has("held_out_mse")) growth.held_out_mse = reader.vector("held_out_mse", ModelReader::kAny, 0);
     for (Index node = 0; node < nodes; ++node) growth.nodes.push_back({epochs[node], converged[node]});
     return {std::make_shared<const LinearMap>(std::move(map)), std::move(growth)};
 }

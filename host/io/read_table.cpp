@@ -157,7 +157,7 @@ Table read_own_rows(const std::vector<std::filesystem::path>& paths, const ReadO
     if (options.group != nullptr) all = io::pooled(*options.group, all);
     table.warnings = all.warnings;
 
-    const auto describe = [&](Index j) { return io::describe_column(schema.names, selection.features[j]); };
+    const auto describe = [&](Index j) { return describe_column(schema.names, selection.features[j]); };
     account_for_missing(all, missing, describe, table);
     if (all.underflowed) table.warnings.emplace_back("some values are too small for float32; `dtype` f64 keeps them");
     if (const std::vector<Index>& ids = all.id_columns; !options.expected) {

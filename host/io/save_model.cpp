@@ -104,6 +104,7 @@ void emit(const Network& model, const io::ByteSink& sink, const SaveOptions& opt
     writer.add("train_mse", growth.train_mse);
     writer.add("validation_mse", growth.validation_mse);
     if (!growth.test_mse.empty()) writer.add("test_mse", growth.test_mse);
+    if (!growth.held_out_mse.empty()) writer.add("held_out_mse", growth.held_out_mse);
     writer.note("split", {growth.rows.training, growth.rows.validation, growth.rows.test});
     writer.note("epochs", epochs);
     writer.note("converged", converged);

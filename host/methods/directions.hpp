@@ -19,11 +19,16 @@ inline void normalize(std::span<double> vector) {
     if (length > 0) multiply(vector, 1 / length);
 }
 
-/// The unit vector along what is orthogonal to every row of `basis`, whose rows are orthonormal.
-inline void orthonormalize(std::span<double> vector, MatrixView<const double> basis) {
+/// Leaves what is orthogonal to every row of `basis`, whose rows are orthonormal.
+inline void remove_projection(std::span<double> vector, MatrixView<const double> basis) {
     for (Index row = 0; row < basis.rows; ++row) {
         backend::add_multiple(vector, -backend::dot(basis.row(row), vector), basis.row(row));
     }
+}
+
+/// The unit vector along that.
+inline void orthonormalize(std::span<double> vector, MatrixView<const double> basis) {
+    remove_projection(vector, basis);
     normalize(vector);
 }
 
@@ -34,6 +39,10 @@ inline double sign_of(std::span<const double> vector) {
     const auto first =
         std::ranges::find_if(vector, [&](double value) { return std::abs(value) >= largest * (1 - 1e-4); });
     return first != vector.end() && *first < 0 ? -1 : 1;
+}
+
+inline void fix_signs(MatrixView<double> vectors) {
+    for (Index k = 0; k < vectors.rows; ++k) multiply(vectors.row(k), sign_of(vectors.row(k)));
 }
 
 }  // namespace lowdim::methods

@@ -17,6 +17,7 @@ LinearMap LinearMap::of(const backend::PartMoments& moments, bool standardize) {
         map.mean_remainder.push_back(((column.origin - rounded) + column.offset) / moments.prescale[j]);
         map.deviation.push_back(deviation);
         map.scale.push_back(standardize && deviation > 0 ? deviation : 1);
+        if (deviation == 0 && column.low < column.high) map.screening.constant_columns.push_back(j);
     }
     return map;
 }

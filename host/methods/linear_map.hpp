@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "backend/backend.hpp"
+#include "lowdim/screening.hpp"
 
 namespace lowdim::methods {
 
@@ -34,6 +35,8 @@ struct LinearMap {
 
     /// Unless this is empty, each score is divided by its entry, or is 0 where that is 0.
     std::vector<double> whitening;
+
+    Screening screening;
 };
 
 }  // namespace lowdim::methods

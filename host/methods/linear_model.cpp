@@ -106,6 +106,7 @@ Matrix<T> apply(const Device& device, const LinearMap& map, Direction direction,
 
 Index LinearModel::columns() const { return map_->input_columns(Direction::forward); }
 Index LinearModel::n_components() const { return map_->output_columns(Direction::forward); }
+const Screening& LinearModel::screening() const { return map_->screening; }
 std::span<const double> LinearModel::mean() const { return map_->mean; }
 std::span<const double> LinearModel::deviation() const { return map_->deviation; }
 std::span<const double> LinearModel::scale() const { return map_->scale; }

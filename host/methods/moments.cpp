@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "lowdim/moments.hpp"
@@ -27,6 +28,20 @@ bool all_finite(const std::vector<PartMoments>& parts) {
 
 double prescaled_deviation(const PartMoments& moments, Index column) {
     return std::sqrt(std::max(moments.columns[column].squares, 0.0) / static_cast<double>(moments.rows));
+}
+
+/// Whether the values differ as the results of two routes to one number do. Whole numbers are taken to be exact.
+bool varies_only_by_rounding(const ColumnMoments& column) {
+    constexpr int kMostUlps = 16;
+    if (std::trunc(column.low) == column.low && std::trunc(column.high) == column.high) return false;
+    const double size = std::max(std::abs(column.low), std::abs(column.high));
+    return size >= std::numeric_limits<double>::min() &&
+           column.high - column.low <= kMostUlps * (std::nextafter(size, HUGE_VAL) - size);
+}
+
+/// The deviation that a fit scales by.
+double meant_deviation(const PartMoments& moments, Index column) {
+    return varies_only_by_rounding(moments.columns[column]) ? 0 : prescaled_deviation(moments, column);
 }
 
 struct MeanAndDeviation {
@@ -120,22 +135,17 @@ double mean_of(const PartMoments& moments, Index column) {
 }
 
 double deviation_of(const PartMoments& moments, Index column) {
-    return prescaled_deviation(moments, column) / moments.prescale[column];
+    return meant_deviation(moments, column) / moments.prescale[column];
 }
 
 backend::Scaling standardizing(const PartMoments& moments) {
     backend::Scaling scaling;
     for (Index j = 0; j < std::ssize(moments.columns); ++j) {
-        const double deviation = prescaled_deviation(moments, j);
+        const double deviation = meant_deviation(moments, j);
         scaling.push_back({moments.prescale[j], moments.columns[j].origin, moments.columns[j].offset,
                            deviation > 0 ? 1 / deviation : 0});
     }
     return scaling;
-}
-
-double mean_square(const PartMoments& moments, Index column, const backend::ColumnScale& scale) {
-    const auto [mean, deviation] = after(scale, moments, column);
-    return mean * mean + deviation * deviation;
 }
 
 Matrix<double> second_moments(const PartMoments& moments, const backend::Scaling& scaling) {
@@ -180,7 +190,7 @@ std::vector<double> Moments::deviation() const { return per_column(*state_, meth
 
 Matrix<double> Moments::covariance() const {
     backend::Scaling centring = methods::standardizing(*state_);
-    for (backend::ColumnScale& column : centring) column.gain = 1 / column.prescale;
+    for (backend::ColumnScale& column : centring) column.gain = column.gain > 0 ? 1 / column.prescale : 0;
     return methods::second_moments(*state_, centring);
 }
 

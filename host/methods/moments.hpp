@@ -25,11 +25,8 @@ double prescale_for(double size, Dtype precision);
 double mean_of(const backend::PartMoments& moments, Index column);
 double deviation_of(const backend::PartMoments& moments, Index column);
 
-/// What gives these rows mean 0 and variance 1. A constant column gets a gain of 0.
+/// What gives these rows mean 0 and variance 1. A column that is constant to within rounding gets a gain of 0.
 backend::Scaling standardizing(const backend::PartMoments& moments);
-
-/// The mean square of one column after `scale`, which may come from other rows.
-double mean_square(const backend::PartMoments& moments, Index column, const backend::ColumnScale& scale);
 
 /// ZᵀZ/N, where Z is these rows after `scaling`, which may come from other rows.
 Matrix<double> second_moments(const backend::PartMoments& moments, const backend::Scaling& scaling);

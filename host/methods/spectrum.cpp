@@ -11,9 +11,6 @@
 namespace lowdim {
 namespace {
 
-constexpr double kGapRatio = 10;
-constexpr double kSmallestShare = 0.001;
-
 void check_symmetric(backend::Backend& backend, MatrixView<const double> matrix) {
     methods::check_view(backend, matrix, "the matrix");
     if (matrix.memory != Memory::host || matrix.rows != matrix.columns || matrix.rows == 0) {
@@ -41,23 +38,14 @@ double total_of(std::span<const double> eigenvalues) {
     return total;
 }
 
-/// Whether few rows could explain a drop by this ratio after eigenvalue k. What follows it in pure noise is a random
-/// matrix of (rows − 1 − k) × (columns − k) numbers, and each of them has to be small, by the ratio's square root.
-bool could_be_chance(double ratio, Index k, Index rows, Index columns) {
+}  // namespace
+
+// What follows eigenvalue k in pure noise is a random matrix of (rows − 1 − k) × (columns − k) numbers, and each of
+// them has to be small, by the ratio's square root.
+bool methods::could_be_chance(double ratio, Index k, Index rows, Index columns) {
     constexpr double kUnlikely = 1e-3;
     const auto numbers = static_cast<double>(std::max<Index>(rows - 1 - k, 0) * (columns - k));
     return rows <= 2 * columns && std::pow(ratio, -numbers / 2) > kUnlikely;
-}
-
-}  // namespace
-
-Spectrum methods::sorted_spectrum(backend::Backend& backend, MatrixView<const double> symmetric, Index vectors) {
-    const Stage stage(backend, "eigensolver", eigenproblem_of(symmetric.rows));
-    auto [values, vectors_of] =
-        backend.algebra->decompose(symmetric, vectors > 0 ? backend::Wanted::vectors : backend::Wanted::values);
-    Spectrum spectrum{std::move(values), vectors_of(vectors)};
-    for (Index k = 0; k < vectors; ++k) multiply(spectrum.eigenvectors.row(k), sign_of(spectrum.eigenvectors.row(k)));
-    return spectrum;
 }
 
 Spectrum decompose(const Device& device, MatrixView<const double> symmetric, std::optional<Index> vectors) {
@@ -65,7 +53,12 @@ Spectrum decompose(const Device& device, MatrixView<const double> symmetric, std
     const Index count = vectors.value_or(symmetric.rows);
     methods::require(count >= 0 && count <= symmetric.rows, "vectors", count,
                      fmt::format("from 0 to {}", symmetric.rows));
-    return methods::sorted_spectrum(device.backend(), symmetric, count);
+    const methods::Stage stage(device.backend(), "eigensolver", methods::eigenproblem_of(symmetric.rows));
+    auto [values, vectors_of] =
+        device.backend().algebra->decompose(symmetric, count > 0 ? backend::Wanted::vectors : backend::Wanted::values);
+    Spectrum spectrum{std::move(values), vectors_of(count)};
+    methods::fix_signs(spectrum.eigenvectors);
+    return spectrum;
 }
 
 SpectrumDimension estimate_dimension(std::span<const double> eigenvalues, Index rows, Dtype dtype) {
@@ -74,13 +67,13 @@ SpectrumDimension estimate_dimension(std::span<const double> eigenvalues, Index 
     const double rounding = methods::resolution(dtype) * total;
     const Index columns = std::ssize(eigenvalues);
     const Index large = std::ranges::count_if(
-        eigenvalues, [&](double value) { return value > 0 && value >= kSmallestShare * total - rounding; });
+        eigenvalues, [&](double value) { return value > 0 && value >= methods::kSmallestShare * total - rounding; });
 
     for (Index k = std::min(large, columns - 1); k >= 1; --k) {
         const double before = eigenvalues[k - 1];
         const double after = std::max(eigenvalues[k], rounding);
-        const bool drops = before >= kGapRatio * (after - rounding);
-        if (drops && !could_be_chance(before / after, k, rows, columns)) return {k, true};
+        const bool drops = before >= methods::kGapRatio * (after - rounding);
+        if (drops && !methods::could_be_chance(before / after, k, rows, columns)) return {k, true};
     }
     return {large, false};
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "backend/backend.hpp"
 #include "lowdim/spectrum.hpp"
 
 namespace lowdim::methods {
@@ -8,7 +7,11 @@ namespace lowdim::methods {
 /// The share of the total variance that rounding can move, for data of this precision.
 constexpr double resolution(Dtype dtype) { return dtype == Dtype::f32 ? 1e-6 : 1e-13; }
 
-/// As `lowdim::decompose`, for a matrix that is known to be sound and may be in native memory.
-Spectrum sorted_spectrum(backend::Backend& backend, MatrixView<const double> symmetric, Index vectors);
+/// A clear gap is a drop by this ratio, from a variance that holds this share of the total.
+inline constexpr double kGapRatio = 10;
+inline constexpr double kSmallestShare = 0.001;
+
+/// Whether few rows could explain a drop by this ratio after the first k variances.
+bool could_be_chance(double ratio, Index k, Index rows, Index columns);
 
 }  // namespace lowdim::methods

@@ -20,14 +20,14 @@ auto fit_of(Model (*fit)(const Device&, const Samples&, const Options&)) {
     };
 }
 
-/// A count, a share of the variance, "mle" or None.
+/// A count, a share of the variance, "mle", "auto" or None.
 using PythonKeep = std::optional<std::variant<Index, double, std::string>>;
 
 Keep keep_of(const PythonKeep& keep) {
     if (!keep) return std::monostate();
     if (const auto* count = std::get_if<Index>(&*keep)) return *count;
     if (const auto* share = std::get_if<double>(&*keep)) return Variance{*share};
-    return Mle{};
+    return std::get<std::string>(*keep) == "auto" ? Keep(Auto{}) : Keep(Mle{});
 }
 
 void bind_options(nb::module_& module) {
@@ -57,7 +57,7 @@ void bind_options(nb::module_& module) {
         .def(
             "__init__",
             [](NetworkOptions* self, std::array<double, 3> split, std::uint64_t seed, Optimizer optimizer,
-               std::optional<Index> max_nodes, double min_gain, Index max_epochs, double learning_rate,
+               std::optional<Index> max_nodes, std::optional<double> min_gain, Index max_epochs, double learning_rate,
                std::optional<Index> batch_size) {
                 new (self) NetworkOptions{{split[0], split[1], split[2]},
                                           seed,
@@ -69,8 +69,8 @@ void bind_options(nb::module_& module) {
                                           batch_size,
                                           check_signals};
             },
-            "split"_a, "seed"_a, "optimizer"_a, "max_nodes"_a.none(), "min_gain"_a, "max_epochs"_a, "learning_rate"_a,
-            "batch_size"_a.none());
+            "split"_a, "seed"_a, "optimizer"_a, "max_nodes"_a.none(), "min_gain"_a.none(), "max_epochs"_a,
+            "learning_rate"_a, "batch_size"_a.none());
     nb::class_<ProjectionOptions>(module, "ProjectionOptions")
         .def(nb::init<std::optional<Index>, double, std::optional<double>, bool, std::uint64_t>(), "keep"_a.none(),
              "eps"_a, "density"_a.none(), "standardize"_a, "seed"_a);
@@ -133,11 +133,22 @@ void bind_accumulator(nb::module_& module) {
         });
 }
 
-nb::dict analyze_array(const Device& device, const In& data, const NetworkOptions& options) {
+nb::dict analyze_array(const Device& device, const In& data, const NetworkOptions& options,
+                       const std::vector<std::string>& names) {
     Analysis analysis = without_gil([&, samples = samples_of(data)] { return analyze(device, samples, {options}); });
     nb::dict result;
-    result["dimension"] = nb::make_tuple(analysis.dimension.spectrum, analysis.dimension.clear,
-                                         analysis.dimension.network, analysis.dimension.manifold);
+    const Dimension& dimension = analysis.dimension;
+    result["dimension"] = nb::make_tuple(dimension.spectrum, dimension.clear, dimension.network, dimension.manifold,
+                                         dimension.value, nb::make_tuple(dimension.range[0], dimension.range[1]),
+                                         dimension.lost_share, name_of(dimension.rule));
+    result["noise_share"] = analysis.noise.share;
+    nb::list rungs;
+    for (const auto& [rows, radius, estimate] : analysis.manifold_by_scale)
+        rungs.append(nb::make_tuple(rows, radius, estimate));
+    result["manifold_by_scale"] = rungs;
+    const auto& [rows, constant, rare, repeated, independent] = analysis.screening();
+    result["screening"] = std::array{rows, constant, rare, repeated, independent};
+    result["notes"] = explain(analysis, names).notes;
     result["eigenvalues"] = owned(std::move(analysis.spectrum.eigenvalues));
     result["alignment"] = owned(std::move(analysis.alignment));
     result["network"] = nb::cast(std::move(analysis.network));

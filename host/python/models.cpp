@@ -53,7 +53,9 @@ void bind_linear(nb::module_& module) {
              }))
         .def("inverse_transform", into_array<LinearModel>([](const auto& model, const Device& device, auto from,
                                                              auto to) { model.inverse_transform(device, from, to); }));
-    bind_model<ZScale, LinearModel>(module, "ZScale");
+    bind_model<ZScale, LinearModel>(module, "ZScale").def_prop_ro("warnings", [](const ZScale& model) {
+        return warnings_about(model.screening());
+    });
 }
 
 void bind_pca(nb::module_& module) {
@@ -91,6 +93,7 @@ void bind_network(nb::module_& module) {
         .def_prop_ro("train_mse", curve(&Growth::train_mse))
         .def_prop_ro("validation_mse", curve(&Growth::validation_mse))
         .def_prop_ro("test_mse", curve(&Growth::test_mse))
+        .def_prop_ro("held_out_mse", curve(&Growth::held_out_mse))
         .def_prop_ro("stop", [](const Network& network) { return name_of(network.growth().stop); })
         .def_prop_ro("warnings", [](const Network& network) { return network.growth().warnings; });
 }

@@ -78,16 +78,21 @@ Point Chart::place(Point point) const {
 void Chart::curve(std::span<const double> values, Index first, std::string_view colour) {
     const Index count = std::ssize(values);
     std::vector<Point> points;
+    for (Index i = 0; i < count; i = i + 1 == count ? count : std::min(i + 1 + i / 200, count - 1))
+        points.push_back({static_cast<double>(first + i), values[i]});
+    curve(points, colour);
+}
+
+void Chart::curve(std::span<const Point> points, std::string_view colour) {
     std::string path;
     curve_.clear();
-    for (Index i = 0; i < count; i = i + 1 == count ? count : std::min(i + 1 + i / 200, count - 1)) {
-        const Point at =
-            curve_.emplace_back(place(points.emplace_back(Point{static_cast<double>(first + i), values[i]})));
-        path += fmt::format("{}{:.1f} {:.1f}", i == 0 ? 'M' : 'L', at.x, at.y);
+    for (const Point& point : points) {
+        const Point at = curve_.emplace_back(place(point));
+        path += fmt::format("{}{:.1f} {:.1f}", path.empty() ? 'M' : 'L', at.x, at.y);
     }
     body_ +=
         fmt::format(R"(<path fill="none" stroke="{}" stroke-width="2" stroke-linejoin="round" d="{}"/>)", colour, path);
-    if (count <= 40) dots(points, colour, 7);
+    if (points.size() <= 40) dots(points, colour, 7);
 }
 
 // A line of no length with round ends is the shortest way to write a dot.
@@ -119,6 +124,14 @@ void Chart::mark(double x, std::string_view label) {
         R"(<text x="{:.1f}" y="{}" text-anchor="{}" fill="#c0392b" stroke="#fff" stroke-width="3" paint-order="stroke">{}</text>)",
         at, kTop, height_ - kBottom, at + (leftward ? -6 : 6),
         at_top ? kTop + 16 + inset : height_ - kBottom - 8 - inset, leftward ? "end" : "start", label);
+}
+
+void Chart::level(double y, std::string_view label) {
+    const double at = place({x_.low, y}).y;
+    body_ += fmt::format(
+        R"(<path stroke="#c0392b" stroke-dasharray="4 3" d="M{} {:.1f}H{}"/>)"
+        R"(<text x="{}" y="{:.1f}" text-anchor="end" fill="#c0392b" stroke="#fff" stroke-width="3" paint-order="stroke">{}</text>)",
+        kLeft, at, kWidth - kRight, kWidth - kRight, at + (y_.share(y) > 0.9 ? 16 : -6), label);
 }
 
 std::string Chart::svg() const {

@@ -42,6 +42,7 @@ public:
 
     /// Through values[i] at x = first + i. A long curve is thinned.
     void curve(std::span<const double> values, Index first, std::string_view colour);
+    void curve(std::span<const Point> points, std::string_view colour);
     void dots(std::span<const Point> points, std::string_view colour, double size);
 
     /// Equal bins across the x axis.
@@ -49,6 +50,9 @@ public:
 
     /// A dashed upright line. Its label goes to the top or the bottom, whichever a curve drawn before leaves freer.
     void mark(double x, std::string_view label);
+
+    /// A dashed level line, with its label at the right.
+    void level(double y, std::string_view label);
 
     std::string svg() const;
 

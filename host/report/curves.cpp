@@ -37,6 +37,18 @@ std::string mse_chart(const Growth& growth) {
     return chart.svg() + legend(entries);
 }
 
+Figure held_out_figure(std::span<const double> errors) {
+    if (errors.size() < 2) return {};
+    Chart chart(count_axis("hidden nodes", 0, std::ssize(errors) - 1),
+                Axis::around("held-out MSE", errors, Axis::Kind::logarithmic));
+    chart.curve(errors, 0, kColours[1]);
+    const auto best = std::ranges::min_element(errors) - errors.begin();
+    chart.mark(static_cast<double>(best), fmt::format("minimum: {}", best));
+    return {"Predicting held-out cells",
+            "Each validation cell is predicted from the others in its row. Nodes that hold only noise make that worse.",
+            chart.svg()};
+}
+
 }  // namespace
 
 Section spectrum_section(std::span<const double> eigenvalues, std::span<const double> shares,
@@ -54,11 +66,44 @@ Section spectrum_section(std::span<const double> eigenvalues, std::span<const do
               marked_curve(percent, {"% of the variance", 0, 103}, marks)}}};
 }
 
+Figure noise_figure(const NoiseSpectrum& noise, Index count) {
+    if (noise.eigenvalues.empty()) return {};
+    std::vector<double> values(noise.eigenvalues.begin(),
+                               noise.eigenvalues.begin() + std::min(count, std::ssize(noise.eigenvalues)));
+    values.push_back(noise.edge);
+    Chart chart(count_axis("component", 1, std::ssize(values) - 1),
+                Axis::around("eigenvalue over noise", values, Axis::Kind::logarithmic));
+    chart.curve(std::span(values).first(values.size() - 1), 1, kColours[0]);
+    chart.level(noise.edge, "noise edge");
+    return {"Against the noise",
+            "The spectrum once each column is divided by its own noise. What lies above the edge stands out.",
+            chart.svg()};
+}
+
+Section manifold_section(std::span<const ManifoldScale> rungs, std::optional<double> estimate) {
+    if (!estimate) return {};
+    std::vector<Point> points;
+    std::vector<double> radii;
+    double highest = 0;
+    for (const ManifoldScale& rung : rungs) {
+        points.push_back({radii.emplace_back(rung.radius), rung.dimension});
+        highest = std::max(highest, rung.dimension);
+    }
+    Chart chart(Axis::around("radius of a neighbourhood, as a share of the data's", radii),
+                {"dimension", 0, 1.25 * highest});
+    chart.curve(points, kColours[0]);
+    chart.level(*estimate, fmt::format("estimate: {:.1f}", *estimate));
+    return {"As a curved surface",
+            "Noise adds dimensions at fine scales, and curvature at coarse ones.",
+            {{"The estimate by scale", "Each step to the right searches among half as many rows.", chart.svg()}}};
+}
+
 Section growth_section(const Growth& growth, std::span<const double> alignment) {
     if (growth.nodes.empty()) return {};
     Section section{"The network",
                     "It grows one hidden node at a time, and learns to give each z-scaled row back.",
-                    {{"Error against hidden nodes", "A row's mean squared error, on a log scale.", mse_chart(growth)}}};
+                    {{"Error against hidden nodes", "A row's mean squared error, on a log scale.", mse_chart(growth)},
+                     held_out_figure(growth.held_out_mse)}};
     if (!alignment.empty()) {
         Chart chart(count_axis("hidden node", 1, std::ssize(alignment)), {"|cos|", 0, 1.05});
         chart.curve(alignment, 1, kColours[0]);

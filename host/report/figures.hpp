@@ -17,6 +17,11 @@ struct Mark {
 /// `shares` are those of the whole variance. `complete` says whether these are all the eigenvalues.
 Section spectrum_section(std::span<const double> eigenvalues, std::span<const double> shares,
                          const std::vector<Mark>& marks, bool complete);
+
+/// Of the first `count` eigenvalues.
+Figure noise_figure(const NoiseSpectrum& noise, Index count);
+
+Section manifold_section(std::span<const ManifoldScale> rungs, std::optional<double> estimate);
 Section growth_section(const Growth& growth, std::span<const double> alignment);
 
 // ---- histograms.cpp

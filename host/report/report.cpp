@@ -37,23 +37,16 @@ public:
           sample_(draw_sample(subject.table, components, subject.seed)),
           data_(fmt::format("{} of {}", counted(sample_.rows.columns(), "column"), escaped(subject.name, 80))) {}
 
-    Page page(const Analysis& analysis) const {
+    Page page(const Analysis& analysis, std::string_view reduction) const {
         const Dimension& dimension = analysis.dimension;
         const Network& network = analysis.network;
         const bool agree = dimension.spectrum == dimension.network;
-        Page page = start(
-            agree && dimension.clear ? fmt::format("The {} span {}.", data_, counted(dimension.spectrum, "dimension"))
-            : dimension.clear        ? fmt::format("The {} span {} by their spectrum, and {} by the network.", data_,
-                                                   counted(dimension.spectrum, "dimension"), dimension.network)
-                              : fmt::format("The {} have no clear dimension; {} hold 95% of their variance.", data_,
-                                            counted(components_for_variance(analysis.spectrum.eigenvalues, 0.95,
-                                                                            subject_.table.samples().dtype()),
-                                                    "component")));
-        page.context += " " + describe_error(network);
+        Page page = start(headline(dimension));
+        for (const std::string& note : explain(analysis, names_).notes) page.context += " " + escaped(note, 1000);
         if (dimension.manifold)
             page.context +=
-                fmt::format(" As a curved surface, seen among {} rows, the data has about {:.1f} dimensions.",
-                            dimension.manifold_rows, *dimension.manifold);
+                fmt::format(" As a curved surface, the data has about {:.1f} dimensions.", *dimension.manifold);
+        if (!reduction.empty()) page.context += fmt::format(" To reduce it: <code>{}</code>", escaped(reduction, 1000));
 
         const std::span eigenvalues = std::span(analysis.spectrum.eigenvalues)
                                           .first(std::min(network.columns(), network.growth().rows.training - 1));
@@ -61,7 +54,9 @@ public:
             {dimension.spectrum, fmt::format("{}: {}", agree ? "dimension" : "spectrum", dimension.spectrum)}};
         if (!agree) marks.push_back({dimension.network, fmt::format("network: {}", dimension.network)});
         page.sections = {spectrum_section(eigenvalues, shares_of(eigenvalues), marks, true),
-                         growth_section(network.growth(), analysis.alignment)};
+                         growth_section(network.growth(), analysis.alignment),
+                         manifold_section(analysis.manifold_by_scale, dimension.manifold)};
+        page.sections.front().figures.push_back(noise_figure(analysis.noise, std::ssize(eigenvalues)));
         add_linear(page, network, network.decoder(), "node", true);
         return page;
     }
@@ -145,6 +140,17 @@ private:
         return page;
     }
 
+    std::string headline(const Dimension& dimension) const {
+        const auto [least, most] = dimension.range;
+        const std::string value = counted(dimension.value, "dimension");
+        if (least == most) return fmt::format("The {} span {}.", data_, value);
+        if (dimension.spectrum == 0) return fmt::format("In the {}, no direction stands out of the noise.", data_);
+        if (dimension.rule == SpectrumRule::fading)
+            return fmt::format("The {} have no clear dimension: {} is a fair choice, in a range of {} to {}.", data_,
+                               dimension.value, least, most);
+        return fmt::format("The {} span about {}, in a range of {} to {}.", data_, value, least, most);
+    }
+
     static std::string describe_error(const Network& network) {
         const std::vector<double>& mse = network.growth().validation_mse;
         if (mse.front() == 0) return "";
@@ -170,8 +176,9 @@ private:
 
 }  // namespace
 
-std::string page_for(const Device& device, const Subject& subject, const Analysis& analysis) {
-    return to_html(Writer(device, subject, analysis.dimension.network).page(analysis));
+std::string page_for(const Device& device, const Subject& subject, const Analysis& analysis,
+                     std::string_view reduction) {
+    return to_html(Writer(device, subject, analysis.dimension.network).page(analysis, reduction));
 }
 
 std::string page_for(const Device& device, const Subject& subject, const AnyModel& model,

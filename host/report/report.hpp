@@ -19,7 +19,9 @@ struct Subject {
 };
 
 /// The device serves for what the page needs beyond the result: a sample's scores, and a PCA's whole spectrum.
-std::string page_for(const Device& device, const Subject& subject, const Analysis& analysis);
+/// `reduction` is the command that acts on an analysis, or is empty.
+std::string page_for(const Device& device, const Subject& subject, const Analysis& analysis,
+                     std::string_view reduction);
 std::string page_for(const Device& device, const Subject& subject, const AnyModel& model, const Distortion& distortion);
 
 }  // namespace lowdim::report

@@ -7,6 +7,7 @@
 #include "lowdim/device.hpp"
 #include "lowdim/progress.hpp"
 #include "lowdim/samples.hpp"
+#include "lowdim/screening.hpp"
 
 namespace lowdim {
 
@@ -31,6 +32,9 @@ public:
 
     /// The deviations themselves, whether or not it scales by them. Empty if its file has none.
     std::span<const double> deviation() const;
+
+    /// What its fit set aside. A loaded model has only the warnings that name it.
+    const Screening& screening() const;
 
     /// Data to scores. The result is in host memory if `data` is, and else in the device's.
     Matrix<float> transform(const Device& device, MatrixView<const float> data,

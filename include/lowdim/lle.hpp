@@ -9,6 +9,7 @@
 #include "lowdim/device.hpp"
 #include "lowdim/progress.hpp"
 #include "lowdim/samples.hpp"
+#include "lowdim/screening.hpp"
 
 namespace lowdim {
 
@@ -54,6 +55,7 @@ public:
     /// The largest length of a step that shift-invert iteration would still add to a component.
     double residual() const;
     const std::vector<std::string>& warnings() const;
+    const Screening& screening() const;
 
     /// Places each row by the weights of its nearest training rows. One that equals a training row, once it is
     /// rounded to their precision, gets that row's scores. The result is in host memory if `data` is, and else in the

@@ -21,6 +21,7 @@
 #include "lowdim/progress.hpp"
 #include "lowdim/projection.hpp"
 #include "lowdim/samples.hpp"
+#include "lowdim/screening.hpp"
 #include "lowdim/spectrum.hpp"
 #include "lowdim/split.hpp"
 #include "lowdim/version.hpp"

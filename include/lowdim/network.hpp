@@ -24,7 +24,10 @@ struct NetworkOptions {
     std::uint64_t seed = 0;  ///< decides the split and the start weights
     Optimizer optimizer = Optimizer::conjugate;
     std::optional<Index> max_nodes{};
-    double min_gain = 0.001;            ///< the share of the starting validation MSE that a node must remove to be kept
+
+    /// If it is set, it alone decides: the share of the starting validation MSE that a node must remove to be kept.
+    std::optional<double> min_gain{};
+
     Index max_epochs = 100'000;         ///< per node; a `conjugate` step is an epoch
     double learning_rate = 1e-6;        ///< `sgd`: per sample, on the gradient summed over a batch
     std::optional<Index> batch_size{};  ///< `sgd`: by default `default_batch_size(columns)`
@@ -41,9 +44,11 @@ enum class StopReason {
     min_gain,   ///< the next node gained too little
     max_nodes,  ///< the cap came first
     exhausted,  ///< the training rows are reproduced to rounding
+    held_out,   ///< further nodes do not help to predict held-out cells
+    drop,       ///< the next node gains under a tenth of what the last did
 };
 
-/// "min_gain", "max_nodes" or "exhausted".
+/// "min_gain", "max_nodes", "exhausted", "held_out" or "drop".
 LOWDIM_API std::string_view name_of(StopReason stop);
 
 struct NodeTraining {
@@ -61,6 +66,10 @@ struct Growth {
     std::vector<NodeTraining> nodes;
     StopReason stop = StopReason::min_gain;
     std::vector<std::string> warnings;
+
+    /// The error in the validation cells when each is predicted from the other cells of its row. It runs on past the
+    /// nodes that were kept, through those that were tried. Empty if a model's file has none.
+    std::vector<double> held_out_mse{};
 };
 
 /// A linear auto-associative network. Node j reads the z-scaled row z, gives hⱼ = uⱼ·z, and adds hⱼvⱼ to the output.
@@ -79,8 +88,8 @@ private:
     std::shared_ptr<const Growth> growth_;
 };
 
-/// Splits the rows, z-scales them as the training part dictates, and grows a network: train one node until it
-/// converges, freeze it, add the next.
+/// Leaves out far rows, splits the others, z-scales them as the training part dictates, and grows a network: train one
+/// node until it converges, freeze it, add the next.
 LOWDIM_API Network fit_network(const Device& device, const Samples& samples, const NetworkOptions& options = {});
 
 }  // namespace lowdim

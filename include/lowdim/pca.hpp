@@ -23,11 +23,15 @@ struct Variance {
     double share = 0.95;
 };
 
-/// Minka's maximum-likelihood estimate. For rank-deficient data it is the numerical rank.
+/// Minka's maximum-likelihood estimate, without constant and repeated columns. For data with no noise it is the rank.
 struct Mle {};
 
+/// The directions that stand out of the noise, and one for each independent column. It z-scales the columns, and leaves
+/// far rows and rare columns out of the fit, as `analyze` does.
+struct Auto {};
+
 /// How many components to keep: by default min(rows, columns), or a count, or one of the above.
-struct Keep : std::variant<std::monostate, Index, Variance, Mle> {
+struct Keep : std::variant<std::monostate, Index, Variance, Mle, Auto> {
     using variant::variant;
     Keep(std::unsigned_integral auto count) : variant(static_cast<Index>(count)) {}
 };
@@ -93,6 +97,9 @@ public:
     Matrix<double> precision(const Device& device) const;
     std::vector<double> log_likelihood(const Device& device, MatrixView<const float> data) const;
     std::vector<double> log_likelihood(const Device& device, MatrixView<const double> data) const;
+
+    /// For the library's own use.
+    const methods::PcaSummary& summary() const { return *summary_; }
 
 private:
     std::shared_ptr<const methods::PcaSummary> summary_;

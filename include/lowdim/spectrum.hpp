@@ -22,7 +22,9 @@ struct SpectrumDimension {
     bool clear = false;  ///< whether a gap decided it
 };
 
-/// The last k whose eigenvalue is at least 10 times the next and at least 0.1% of the total, unless chance would
+/// A clear gap, from the eigenvalues alone; `analyze` also holds them against the noise.
+///
+/// It is the last k whose eigenvalue is at least 10 times the next and at least 0.1% of the total, unless chance would
 /// give such a drop in noise with this few `rows`. Where there is none, `clear` is false and the dimension is the
 /// number of eigenvalues that reach 0.1% of the total. `dtype` is the data's precision, which says what is a tie.
 LOWDIM_API SpectrumDimension estimate_dimension(std::span<const double> eigenvalues, Index rows,

@@ -28,7 +28,7 @@ struct SplitCounts {
 /// The held-out parts get their shares rounded to the nearest row, and at least one. Training gets the rest.
 LOWDIM_API SplitCounts count_parts(Index rows, const Split& split = {});
 
-/// The part that each row has in a fit with this split and seed, on any device.
+/// The part that each row has in a fit with this split and seed, on any device. Far rows are left out first.
 LOWDIM_API std::vector<Part> assign_parts(Index rows, const Split& split = {}, std::uint64_t seed = 0);
 
 }  // namespace lowdim

@@ -9,6 +9,7 @@
 #include "methods/neighbors/distinct.hpp"
 #include "methods/neighbors/point_set.hpp"
 #include "methods/rows.hpp"
+#include "methods/screening.hpp"
 
 namespace lowdim {
 namespace {
@@ -106,8 +107,10 @@ Lle fit_lle(const Device& device, const Samples& samples, const LleOptions& opti
     if (options.standardize) {
         state.scaling = fit_zscale(device, state.points, {options.progress}).map();
         state.points = methods::widened(backend, state.points, state.scaling);
+        state.screening = state.scaling->screening;
     }
     embed(backend.on_host(), weigh_neighbors(backend, state, options), distinct.point_of_row, state, options);
+    methods::add_warnings(state.warnings, state.screening);
     return Lle(std::make_shared<const LleState>(std::move(state)));
 }
 

@@ -104,6 +104,7 @@ MatrixView<const double> Lle::embedding() const { return state_->embedding; }
 std::span<const double> Lle::eigenvalues() const { return state_->eigenvalues; }
 double Lle::reconstruction_error() const { return std::reduce(eigenvalues().begin(), eigenvalues().end()); }
 double Lle::residual() const { return state_->residual; }
+const Screening& Lle::screening() const { return state_->screening; }
 const std::vector<std::string>& Lle::warnings() const { return state_->warnings; }
 
 Matrix<float> Lle::transform(const Device& device, MatrixView<const float> data,

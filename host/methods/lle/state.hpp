@@ -21,6 +21,7 @@ struct LleState {
     double reg = 0;
     double residual = 0;
     std::vector<std::string> warnings;
+    Screening screening;
 };
 
 /// The samples in float64 on the host, after the scaling if there is one.

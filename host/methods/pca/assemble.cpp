@@ -6,6 +6,7 @@
 #include "methods/pca/count.hpp"
 #include "methods/pca/solvers.hpp"
 #include "methods/pca/summary.hpp"
+#include "methods/screening.hpp"
 #include "methods/streams.hpp"
 #include "methods/subspace.hpp"
 
@@ -54,7 +55,7 @@ std::vector<std::string> warnings_about(const Problem& problem, const Solution& 
             *solution.lost_from + 1, name_of(solution.solver),
             problem.has_rows() ? "" : ", from all the rows at once in one process"));
     }
-    if (std::holds_alternative<Mle>(options.keep) && rank == columns.rows - 1 && rank < columns.size()) {
+    if (std::holds_alternative<Mle>(options.keep) && rank == columns.rows - 1 && count == rank) {
         warnings.push_back(fmt::format(
             "Minka's estimate needs more rows than columns, so the count of {} is only the rank of {} centred rows",
             count, columns.rows));
@@ -80,7 +81,9 @@ double variance_left(const Solution& solution, Index count, const Columns& colum
 
 Pca assemble(const Problem& problem, const Solution& solution, const PcaOptions& options) {
     const Columns& columns = problem.columns();
-    const Index count = count_for(options.keep, solution.axes, columns);
+    const Index count = std::holds_alternative<Mle>(options.keep)
+                            ? most_likely_count(problem.backend(), solution.axes, columns)
+                            : count_for(options.keep, solution.axes, columns);
     const auto rows = static_cast<double>(columns.rows);
     const auto in_model_units = [&](double variance) {
         return variance * rows / (rows - 1) * columns.unit * columns.unit;
@@ -107,8 +110,10 @@ Pca assemble(const Problem& problem, const Solution& solution, const PcaOptions&
     }
 
     Matrix<double> components = components_of(problem.backend(), solution.axes, count);
-    for (Index k = 0; k < count; ++k) multiply(components.row(k), sign_of(components.row(k)));
-    return make_pca(LinearMap::of(problem.moments(), options.standardize), std::move(components), std::move(summary));
+    fix_signs(components);
+    LinearMap map = LinearMap::of(problem.moments(), options.standardize);
+    add_warnings(summary.warnings, map.screening);
+    return make_pca(std::move(map), std::move(components), std::move(summary));
 }
 
 }  // namespace lowdim::methods::pca

@@ -6,6 +6,9 @@
 
 #include "lowdim/spectrum.hpp"
 #include "methods/checks.hpp"
+#include "methods/dimension/factors.hpp"
+#include "methods/dimension/repeats.hpp"
+#include "methods/directions.hpp"
 
 namespace lowdim::methods::pca {
 namespace {
@@ -14,7 +17,7 @@ namespace {
 /// for PCA" (2000). Sums are carried from each k to the next, so it takes columns² steps and not columns³.
 ///
 /// The approximation has no value for equal eigenvalues. So a tied pair adds nothing, and no k parts one.
-Index most_likely_count(std::span<const double> values, Index rows) {
+Index count_by_evidence(std::span<const double> values, Index rows) {
     constexpr double kTie = 1e-5;  // far more than rounding, and far less than any sample can tell apart
     const Index size = std::ssize(values);
     const auto n = static_cast<double>(rows);
@@ -73,10 +76,34 @@ Index count_for(const Keep& keep, const Axes& axes, const Columns& columns) {
 
     const Index rank = std::ssize(axes.values);
     if (rank == 0) return 1;
-    if (!counts_by_rank(keep))
-        return components_for_variance(axes.values, std::get<Variance>(keep).share, columns.dtype);
-    if (std::holds_alternative<Variance>(keep) || rank < columns.size()) return rank;
-    return most_likely_count(axes.values, columns.rows);
+    return counts_by_rank(keep) ? rank
+                                : components_for_variance(axes.values, std::get<Variance>(keep).share, columns.dtype);
+}
+
+Index most_likely_count(backend::Backend& backend, const Axes& axes, const Columns& columns) {
+    const Index rank = std::ssize(axes.values);
+    if (rank == columns.size()) return count_by_evidence(axes.values, columns.rows);
+    if (rank == 0 || rank == columns.rows - 1 || 2 * rank < columns.most_axes) return std::max<Index>(rank, 1);
+
+    // A copy doubles its column's noise, which would count. So the evidence is that of the other columns alone.
+    Matrix<double> root = axes.vectors(rank);
+    for (Index k = 0; k < rank; ++k) multiply(root.row(k), std::sqrt(axes.values[k]));
+    const auto covariance =
+        SecondMoments::from_matrix(backend, backend.algebra->multiply(backend::transposed(root), {root}));
+    std::vector<double> weights;
+    std::vector<double> units;
+    for (Index j = 0; j < columns.size(); ++j) {
+        weights.push_back(columns.deviations[j] > 0 ? 1 / columns.deviations[j] : 0);
+        if (weights[j] > 0) units.push_back(columns.standard[j].prescale * columns.standard[j].gain);
+    }
+    const std::vector<Index> repeats = find_repeats(covariance.weighted(weights), units, columns.rows, columns.dtype);
+    if (rank + std::ssize(repeats) < std::ssize(units)) return rank;
+    for (Index j = 0, varying = 0; j < columns.size(); ++j) {
+        if (weights[j] > 0) weights[j] = std::ranges::binary_search(repeats, varying++) ? 0 : 1;
+    }
+    const std::vector<double> values = covariance.weighted(weights).spectrum(0).eigenvalues;
+    const Index count = values.back() > 0 ? count_by_evidence(values, columns.rows) : rank;
+    return can_tell_noise(count, std::ssize(values)) ? count : rank;
 }
 
 }  // namespace lowdim::methods::pca

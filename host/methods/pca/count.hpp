@@ -15,7 +15,10 @@ inline bool needs_rank(const PcaOptions& options) { return options.whiten || cou
 /// Throws `InvalidArgument` if data of this shape has fewer components than `keep` asks for.
 void check_count(const Keep& keep, Index rows, Index columns);
 
-/// At least 1. It may be more than there are axes.
+/// Minka's estimate, which is at least 1.
+Index most_likely_count(backend::Backend& backend, const Axes& axes, const Columns& columns);
+
+/// For a count, a share or the default. It is at least 1, and may be more than there are axes.
 Index count_for(const Keep& keep, const Axes& axes, const Columns& columns);
 
 }  // namespace lowdim::methods::pca

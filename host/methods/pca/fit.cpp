@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "methods/checks.hpp"
+#include "methods/pca/auto_count.hpp"
 #include "methods/pca/cost.hpp"
 #include "methods/pca/count.hpp"
 #include "methods/pca/solvers.hpp"
@@ -70,7 +71,7 @@ void check(const PcaOptions& options) {
     using methods::require;
     if (const auto* count = std::get_if<Index>(&options.keep)) {
         require(*count >= 1, "keep", *count, "at least 1");
-    } else if (options.solver == PcaSolver::randomized) {
+    } else if (options.solver == PcaSolver::randomized && !std::holds_alternative<Auto>(options.keep)) {
         throw InvalidArgument(
             "`solver` is randomized, which finds only the leading components, so `keep` must be a count of them");
     }
@@ -87,6 +88,10 @@ Pca fit_pca(const Device& device, const Samples& samples, const PcaOptions& opti
     backend::Backend& backend = device.backend();
     methods::check_samples(backend, samples);
     check_count(options.keep, samples.rows(), samples.columns());
+    if (std::holds_alternative<Auto>(options.keep)) {
+        const AutoCount counted(methods::SharedRows(backend, samples), options);
+        return counted.annotated(fit_pca(device, counted.rows.share(), counted.options));
+    }
     switch (options.solver) {
         case PcaSolver::automatic: return fit_automatically(backend, samples, options);
         case PcaSolver::randomized: return fit_randomized(backend, samples, options);

@@ -136,6 +136,8 @@ private:
 IncrementalPca::IncrementalPca(const Device& device, const PcaOptions& options) {
     methods::require(options.solver == PcaSolver::automatic || options.solver == PcaSolver::covariance, "solver",
                      name_of(options.solver), "auto or covariance for an incremental fit, which keeps no rows");
+    methods::require(!std::holds_alternative<Auto>(options.keep), "keep", "auto",
+                     "a count, a share or mle for an incremental fit, which cannot go back for far rows");
     check(options);
     state_ = std::make_unique<State>(device, options);
 }

@@ -4,6 +4,7 @@
 #include "lowdim/zscale.hpp"
 #include "methods/checks.hpp"
 #include "methods/projection/projection.hpp"
+#include "methods/screening.hpp"
 
 namespace lowdim {
 namespace {
@@ -90,7 +91,9 @@ RandomProjection fit(const Device& device, const Samples& samples, const Project
                             .rows = rows};
     if (kind == ProjectionKind::sparse) recipe.density = options.density.value_or(1 / std::sqrt(columns));
     recipe.warnings = warnings_about(backend, recipe, options.progress);
-    return make_projection(scaling_for(device, samples, options), methods::Projection(std::move(recipe)));
+    methods::LinearMap scaling = scaling_for(device, samples, options);
+    methods::add_warnings(recipe.warnings, scaling.screening);
+    return make_projection(std::move(scaling), methods::Projection(std::move(recipe)));
 }
 
 }  // namespace

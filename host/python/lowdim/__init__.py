@@ -1,10 +1,11 @@
 """Dimensionality reduction on the CPU and on CUDA GPUs, with scikit-learn's interface."""
 
+from lowdim._analysis import Analysis, Dimension, analyze
 from lowdim._base import LowdimWarning
 from lowdim._core import version as __version__
 from lowdim._files import load
 from lowdim._lle import LocallyLinearEmbedding
-from lowdim._network import Analysis, AutoAssociativeNetwork, Dimension, analyze
+from lowdim._network import AutoAssociativeNetwork
 from lowdim._pca import PCA, IncrementalPCA
 from lowdim._projection import GaussianRandomProjection, SparseRandomProjection, johnson_lindenstrauss_min_dim
 from lowdim._scaler import StandardScaler

@@ -33,7 +33,8 @@ class LinearModel(_Model):
     deviation: Floats
     def inverse_transform(self, device: Device, scores: object, data: object, /) -> None: ...
 
-class ZScale(LinearModel): ...
+class ZScale(LinearModel):
+    warnings: list[str]
 
 class Pca(LinearModel):
     components: Floats
@@ -55,6 +56,7 @@ class Network(LinearModel):
     train_mse: Floats
     validation_mse: Floats
     test_mse: Floats
+    held_out_mse: Floats
     stop: str
     warnings: list[str]
 
@@ -106,7 +108,7 @@ class NetworkOptions:
         seed: int,
         optimizer: Optimizer,
         max_nodes: int | None,
-        min_gain: float,
+        min_gain: float | None,
         max_epochs: int,
         learning_rate: float,
         batch_size: int | None,
@@ -135,5 +137,5 @@ def fit_network(device: Device, data: object, options: NetworkOptions, /) -> Net
 def fit_gaussian(device: Device, data: object, options: ProjectionOptions, /) -> RandomProjection: ...
 def fit_sparse(device: Device, data: object, options: ProjectionOptions, /) -> RandomProjection: ...
 def fit_lle(device: Device, data: object, options: LleOptions, /) -> Lle: ...
-def analyze(device: Device, data: object, options: NetworkOptions, /) -> dict[str, Any]: ...
+def analyze(device: Device, data: object, options: NetworkOptions, names: list[str], /) -> dict[str, Any]: ...
 def johnson_lindenstrauss_min_dim(rows: int, eps: float, /) -> int: ...

@@ -1,7 +1,6 @@
 from collections.abc import Sequence
-from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin
@@ -14,15 +13,16 @@ from lowdim._base import LinearEstimator, RandomState, seed_of, warn
 class AutoAssociativeNetwork(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_core.Network]):
     """A linear network that learns to give each z-scaled row back, and grows one hidden node at a time.
 
-    It stops at `max_nodes`, or at a node that removes less than `min_gain` of the starting validation MSE. An
-    `n_components` overrules both, and asks for that many nodes. `split` has the shares of the rows for training,
-    validation and, if there is a third, test. `learning_rate` and `batch_size` are for the "sgd" optimizer.
+    It stops where further nodes no longer help to predict held-out cells, or at `max_nodes`. With a `min_gain`, it
+    stops at a node that removes less than that share of the starting validation MSE. An `n_components` overrules these,
+    and asks for that many nodes. `split` has the shares of the rows for training, validation and, if there is a third,
+    test. `learning_rate` and `batch_size` are for the "sgd" optimizer.
     """
 
     _kinds = {
         "n_components": (Integral, None),
         "max_nodes": (Integral, None),
-        "min_gain": (Real,),
+        "min_gain": (Real, None),
         "optimizer": tuple(_core.Optimizer.__members__),
         "max_epochs": (Integral,),
         "learning_rate": (Real,),
@@ -34,7 +34,7 @@ class AutoAssociativeNetwork(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_c
         n_components: int | None = None,
         *,
         max_nodes: int | None = None,
-        min_gain: float = 0.001,
+        min_gain: float | None = None,
         split: Sequence[float] = (0.8, 0.2),
         optimizer: Literal["conjugate", "sgd"] = "conjugate",
         max_epochs: int = 100_000,
@@ -88,8 +88,13 @@ class AutoAssociativeNetwork(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_c
         return self._model.test_mse
 
     @property
+    def held_out_mse_(self) -> Floats:
+        """Of each validation cell, predicted from the others in its row. It includes the nodes that were only tried."""
+        return self._model.held_out_mse
+
+    @property
     def stop_(self) -> str:
-        """Why it stopped: "min_gain", "max_nodes" or "exhausted"."""
+        """Why it stopped: "held_out", "drop", "min_gain", "max_nodes" or "exhausted"."""
         return self._model.stop
 
     def _arguments(self, x: Data) -> tuple[_core.Device, object, _core.NetworkOptions]:
@@ -117,28 +122,3 @@ class AutoAssociativeNetwork(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_c
         if model.n_components < (self.n_components or 0):
             warn([f"n_components is {self.n_components}, but the data has room for only {model.n_components} nodes"])
         return model
-
-
-class Dimension(NamedTuple):
-    spectrum: int
-    clear: bool  # whether a gap in the spectrum decided it
-    network: int
-    manifold: float | None  # as a curved surface
-
-
-@dataclass(frozen=True)
-class Analysis:
-    dimension: Dimension
-    eigenvalues: Floats  # of the z-scaled training rows
-    alignment: Floats  # of each node with its eigenvector
-    network: AutoAssociativeNetwork
-
-
-def analyze(X: Data, *, random_state: RandomState = 0, **parameters: Any) -> Analysis:
-    """Estimates the intrinsic dimension in three ways. The parameters are those of `AutoAssociativeNetwork`."""
-    network = AutoAssociativeNetwork(random_state=random_state, **parameters)
-    network._check_parameters()
-    result = _core.analyze(*network._arguments(network._rows(X, reset=True, fewest=2)))
-    network._fitted = result["network"]
-    warn(result["warnings"])
-    return Analysis(Dimension(*result["dimension"]), result["eigenvalues"], result["alignment"], network)

@@ -9,7 +9,7 @@ from lowdim import _core
 from lowdim._arrays import Data, Floats, gpu_of, handle
 from lowdim._base import FLAG, LinearEstimator, RandomState, seed_of, warn
 
-Count: TypeAlias = int | float | Literal["mle"] | None
+Count: TypeAlias = int | float | Literal["auto", "mle"] | None
 Options: TypeAlias = tuple[int | float | str | None, bool, bool]
 
 _starting = threading.Lock()  # or two threads' first batches would each start an accumulator
@@ -18,7 +18,7 @@ _starting = threading.Lock()  # or two threads' first batches would each start a
 class _Components(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_core.Pca]):
     n_components: Count
 
-    _kinds = {"n_components": (Real, "mle", None), "copy": FLAG, "whiten": FLAG, "standardize": FLAG}
+    _kinds = {"n_components": (Real, "auto", "mle", None), "copy": FLAG, "whiten": FLAG, "standardize": FLAG}
 
     @property
     def components_(self) -> Floats:
@@ -73,6 +73,7 @@ class PCA(_Components):
 
     The parameters are scikit-learn's, but `tol` is the residual that the "randomized" solver iterates to, with 0 for
     the default. `standardize` z-scales the columns in the same pass. `device` is "auto", "cpu", "cuda" or "cuda:N".
+    An `n_components` of "auto" z-scales, and keeps what stands out of the noise, as `analyze` finds it.
     """
 
     _kinds = {**_Components._kinds, "svd_solver": tuple(_core.PcaSolver.__members__), "tol": (Real,)}

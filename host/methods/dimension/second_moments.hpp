@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -19,7 +20,12 @@ public:
     /// `with_core` forms the Gram matrix, which `core`, `lift` and `spectrum` need.
     static SecondMoments from_rows(backend::Backend& backend, Matrix<double> rows, bool with_core);
 
-    Index columns() const { return is_wide() ? rows_.columns() : core_.columns(); }
+    /// Those of the columns whose weight is not 0, each multiplied by it.
+    SecondMoments weighted(std::span<const double> weights) const;
+
+    backend::Backend& backend() const { return *backend_; }
+    Index columns() const { return std::ssize(diagonal_); }
+    const std::vector<double>& diagonal() const { return diagonal_; }
 
     /// The MSE of a network with no nodes.
     double trace() const { return trace_; }
@@ -29,21 +35,29 @@ public:
 
     MatrixView<const double> core() const { return core_; }
 
+    /// R on the host, or Z/√N for wide data.
+    Matrix<double> download() const;
+
     /// From eigenvectors of the core, one per row, to unit eigenvectors of R.
     Matrix<double> lift(MatrixView<const double> vectors) const;
 
-    /// An eigenvalue per column, none below 0, and the first `vectors` eigenvectors.
+    /// An eigenvalue per column, none below 0, and the first `vectors` eigenvectors. Only the first call decomposes.
     Spectrum spectrum(Index vectors) const;
 
     bool is_wide() const { return rows_.rows() > 0; }
 
 private:
-    explicit SecondMoments(backend::Backend& backend) : backend_(&backend) {}
+    SecondMoments(backend::Backend& backend, std::vector<double> diagonal);
 
     backend::Backend* backend_;
+    std::vector<double> diagonal_;
+    double trace_;
     Matrix<double> rows_;  ///< Z/√N
     Matrix<double> core_;
-    double trace_ = 0;
+    mutable std::optional<backend::Eigensystem> eigensystem_;
 };
+
+/// The places of the weights that are not 0.
+std::vector<Index> support_of(std::span<const double> weights);
 
 }  // namespace lowdim::methods

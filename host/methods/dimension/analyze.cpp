@@ -1,4 +1,4 @@
-#include "lowdim/analyze.hpp"
+#include "methods/dimension/analyze.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,8 +6,9 @@
 
 #include "backend/host_matrix.hpp"
 #include "methods/checks.hpp"
-#include "methods/neighbors/manifold.hpp"
-#include "methods/network.hpp"
+#include "methods/dimension/manifold.hpp"
+#include "methods/dimension/screen.hpp"
+#include "methods/network/network.hpp"
 
 namespace lowdim {
 namespace {
@@ -36,50 +37,56 @@ std::vector<double> alignment_of(MatrixView<const double> decoder, const Spectru
     return cosines;
 }
 
-std::string no_gap_warning(const std::vector<double>& eigenvalues, Index dimension) {
+/// Where the spectrum only fades, its count holds directions that are of no use, and the network's is the answer.
+Dimension weigh_up(const methods::LinearCount& count, const Growth& growth, std::span<const double> eigenvalues) {
+    const Index nodes = std::ssize(growth.nodes);
+    const bool by_network = count.rule == SpectrumRule::fading && growth.stop == StopReason::held_out && nodes > 0;
+    const Index value = by_network ? nodes : count.keep;
     const double total = std::reduce(eigenvalues.begin(), eigenvalues.end());
-    if (total == 0) return "the spectrum has no clear gap: the training rows have no variance";
-    return fmt::format(
-        "the spectrum has no clear gap, so its dimension of {} is a fallback: the number of eigenvalues that each "
-        "hold at least 0.1% of the variance (together {:.1f}%)",
-        dimension, 100 * std::reduce(eigenvalues.begin(), eigenvalues.begin() + dimension) / total);
+    return {.spectrum = count.spectrum,
+            .network = nodes,
+            .clear = count.rule == SpectrumRule::gap,
+            .value = value,
+            .range = {std::min(count.range[0], nodes), std::max(count.range[1], nodes)},
+            .lost_share = total > 0 ? std::reduce(eigenvalues.begin() + value, eigenvalues.end()) / total : 0,
+            .automatic = count.keep,
+            .rule = count.rule};
 }
 
 }  // namespace
 
-Analysis methods::analyze_moments(const SplitData& data, const NetworkOptions& options) {
+Analysis methods::analyze_moments(const SplitData& data, const LinearCount& count, const NetworkOptions& options) {
     Network network = grow_network(data, options);
     const Index nodes = network.n_components();
 
-    report(options.progress, {"spectrum", 0, 1});
-    const Index most = data.most_dimensions();
-    Spectrum spectrum = data.training().spectrum(nodes);
-    if (const Index needed = with_ties(spectrum.eigenvalues, nodes, most); needed > nodes) {
-        spectrum = data.training().spectrum(needed);
-    }
+    Spectrum spectrum = data.training().spectrum(0);
+    spectrum = data.training().spectrum(with_ties(spectrum.eigenvalues, nodes, data.most_dimensions()));
     std::vector<double> alignment = alignment_of(network.decoder(), spectrum);
     spectrum.eigenvectors = backend::copy_as<double>(spectrum.eigenvectors.view().slice_rows(0, nodes));
 
-    const SpectrumDimension estimate =
-        estimate_dimension(spectrum.eigenvalues, data.partition.counts().training, data.dtype);
     std::vector<std::string> warnings = network.growth().warnings;
-    if (!estimate.clear) warnings.push_back(no_gap_warning(spectrum.eigenvalues, estimate.dimension));
-
-    return {.dimension = {estimate.dimension, nodes, estimate.clear},
+    const Dimension dimension = weigh_up(count, network.growth(), spectrum.eigenvalues);
+    return {.dimension = dimension,
             .spectrum = std::move(spectrum),
             .network = std::move(network),
             .alignment = std::move(alignment),
-            .warnings = std::move(warnings)};
+            .warnings = std::move(warnings),
+            .noise = count.noise};
 }
 
 Analysis analyze(const Device& device, const Samples& samples, const AnalyzeOptions& options) {
     check(options.network);
-    const methods::SplitData data(device.backend(), samples, options.network);
-    Analysis analysis = methods::analyze_moments(data, options.network);
+    const methods::Screened screened = methods::screen(methods::SharedRows(device.backend(), samples), options.network);
+    const methods::SplitData& data = screened.data.value();
+    methods::report(options.network.progress, {"spectrum", 0, 1});
+    const methods::LinearCount count = methods::count_linear(data);
+    Analysis analysis = methods::analyze_moments(data, count, options.network);
     const ManifoldDimension manifold =
-        methods::manifold_dimension(data.backend, data.held.samples, data.scaling, {.seed = options.network.seed});
+        methods::manifold_dimension(data, count, {.standardize = true, .seed = options.network.seed});
     analysis.dimension.manifold = manifold.dimension;
     analysis.dimension.manifold_rows = manifold.rows;
+    analysis.dimension.manifold_too_few_rows = manifold.too_few_rows;
+    analysis.manifold_by_scale = manifold.by_scale;
     analysis.warnings.insert(analysis.warnings.end(), manifold.warnings.begin(), manifold.warnings.end());
     return analysis;
 }

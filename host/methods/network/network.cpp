@@ -1,4 +1,4 @@
-#include "methods/network.hpp"
+#include "methods/network/network.hpp"
 
 #include <fmt/ranges.h>
 
@@ -6,19 +6,17 @@
 #include <cmath>
 
 #include "methods/checks.hpp"
+#include "methods/dimension/screen.hpp"
 #include "methods/directions.hpp"
 #include "methods/linear_map.hpp"
-#include "methods/nodes.hpp"
-#include "methods/spectrum.hpp"
+#include "methods/network/stop_rule.hpp"
+#include "methods/screening.hpp"
 
 namespace lowdim {
 namespace methods {
 namespace {
 
 using backend::dot;
-
-/// Converged weights are right to about five digits, so nodes that span the rows still leave this share of the MSE.
-constexpr double kLeftByTraining = 1e-9;
 
 /// How much a node lowers the MSE of rows with second moments R. With P = Σ vⱼuⱼᵀ for the frozen nodes, it is
 /// E‖z − Pz‖² − E‖z − Pz − (u·z)v‖² = 2 vᵀ(I − P)Ru − ‖v‖² uᵀRu.
@@ -36,25 +34,8 @@ std::string more_training(const NetworkOptions& options) {
     return options.optimizer == Optimizer::sgd ? "raise `max_epochs`, or change `learning_rate`" : "raise `max_epochs`";
 }
 
-std::string swamping_warning(const Growth& growth, std::vector<Index> columns) {
-    constexpr std::size_t kShown = 8;
-    const std::size_t count = columns.size();
-    columns.resize(std::min(count, kShown));
-    for (Index& column : columns) ++column;
-    return fmt::format(
-        "the validation MSE starts at {:.3g} times the training MSE, because some of its rows lie far outside the "
-        "training rows in column{} {}{} (counting those that are kept); `min_gain` is therefore a share of the "
-        "training MSE; look for outliers, or leave out nearly constant columns with `drop`",
-        growth.validation_mse.front() / growth.train_mse.front(), count > 1 ? "s" : "", fmt::join(columns, ", "),
-        count > kShown ? fmt::format(" and {} more", count - kShown) : "");
-}
-
-std::vector<std::string> warnings_about(const Growth& growth, const SplitData& data, const NetworkOptions& options) {
+std::vector<std::string> training_warnings(const Growth& growth, const NetworkOptions& options) {
     std::vector<std::string> warnings;
-    if (const Index constant = data.constant_columns(); constant > 0) {
-        warnings.push_back(fmt::format("{} of the {} columns {} constant in the training rows, and left out of the MSE",
-                                       constant, data.scaling.size(), constant == 1 ? "is" : "are"));
-    }
     std::vector<std::size_t> unconverged;
     for (std::size_t j = 0; j < growth.nodes.size(); ++j) {
         if (!growth.nodes[j].converged) unconverged.push_back(j + 1);
@@ -63,14 +44,18 @@ std::vector<std::string> warnings_about(const Growth& growth, const SplitData& d
         warnings.push_back(fmt::format("node{} {} did not converge in {} epochs; {}", unconverged.size() > 1 ? "s" : "",
                                        fmt::join(unconverged, ", "), options.max_epochs, more_training(options)));
     }
-    if (growth.stop == StopReason::max_nodes && options.min_gain > 0) {
+    if (growth.stop == StopReason::max_nodes && options.min_gain != 0) {
         warnings.push_back(
-            fmt::format("the network was stopped by `max_nodes` at {}, before its gains fell below "
-                        "`min_gain`, so its dimension is only a lower bound",
+            fmt::format("the network was stopped by `max_nodes` at {}, while further nodes still helped, so its "
+                        "dimension is only a lower bound",
                         growth.nodes.size()));
     }
-    if (!data.swamping_columns.empty()) warnings.push_back(swamping_warning(growth, data.swamping_columns));
-    if (growth.validation_mse.back() > growth.validation_mse.front() / 2) {
+    if (growth.nodes.empty() && growth.stop == StopReason::held_out) {
+        warnings.emplace_back(
+            "no node helps to predict a cell from the others, so the network has none; with `min_gain` it grows all "
+            "the same");
+    }
+    if (!growth.nodes.empty() && growth.validation_mse.back() > growth.validation_mse.front() / 2) {
         warnings.push_back(fmt::format("the network stopped with most of the validation MSE unexplained ({:.0f}%)",
                                        100 * growth.validation_mse.back() / growth.validation_mse.front()));
     }
@@ -85,38 +70,19 @@ Network grow_network(const SplitData& data, const NetworkOptions& options) {
     const std::array curves{&growth.train_mse, &growth.validation_mse, &growth.test_mse};
     for (std::size_t part = 0; part < data.parts.size(); ++part) curves[part]->push_back(data.parts[part].trace());
 
-    const double rounding = resolution(data.dtype);
-    const double start = (data.swamping_columns.empty() ? growth.validation_mse : growth.train_mse).front();
-    const double least_gain = options.min_gain * (1 - rounding) * start;
-    const double nothing_left = std::max(rounding, kLeftByTraining) * growth.train_mse.front();
-    const auto reason_to_stop = [&]() -> std::optional<StopReason> {
-        const Index nodes = std::ssize(growth.nodes);
-        if (nodes == data.most_dimensions()) return StopReason::exhausted;
-        if (growth.train_mse.back() <= nothing_left) return StopReason::exhausted;
-        if (growth.validation_mse.back() <= least_gain) return StopReason::min_gain;  // no node can gain enough
-        if (nodes == options.max_nodes) return StopReason::max_nodes;
-        return std::nullopt;
-    };
-
     const auto trainer =
         options.optimizer == Optimizer::sgd ? make_sgd_trainer(data, options) : make_conjugate_trainer(data, options);
     VectorStack encoder(data.training().columns());
     VectorStack decoder(data.training().columns());
-    std::optional<NodeTraining> rejected;
-    while (!reason_to_stop()) {
+    StopRule rule(data, options);
+    std::optional<Stop> stop;
+    while (!(stop = rule.verdict(growth))) {
         report(options.progress, {"network", std::ssize(growth.nodes), options.max_nodes.value_or(0)});
         const backend::FrozenNodes frozen{encoder.view(), decoder.view()};
         Node node = trainer->train(frozen, growth.train_mse.back());
 
-        std::vector<double> gains;
-        for (const SecondMoments& part : data.parts) gains.push_back(gain_of(node, frozen, part));
-        if (gains[static_cast<int>(Part::validation)] < least_gain) {
-            rejected = node.training;
-            break;
-        }
-
-        for (std::size_t part = 0; part < gains.size(); ++part) {
-            curves[part]->push_back(std::max(curves[part]->back() - gains[part], 0.0));
+        for (std::size_t part = 0; part < data.parts.size(); ++part) {
+            curves[part]->push_back(std::max(curves[part]->back() - gain_of(node, frozen, data.parts[part]), 0.0));
         }
         const double sign = sign_of(node.v);
         multiply(node.u, sign);
@@ -124,26 +90,36 @@ Network grow_network(const SplitData& data, const NetworkOptions& options) {
         encoder.push(node.u);
         decoder.push(node.v);
         growth.nodes.push_back(node.training);
+        rule.see(growth, node.v);
     }
 
-    growth.stop = reason_to_stop().value_or(StopReason::min_gain);
-    growth.warnings = warnings_about(growth, data, options);
-    if (rejected && !rejected->converged) {
+    const bool next_is_unconverged = stop->nodes < std::ssize(growth.nodes) && stop->reason != StopReason::max_nodes &&
+                                     !growth.nodes[stop->nodes].converged;
+    growth.nodes.resize(stop->nodes);
+    for (std::size_t part = 0; part < data.parts.size(); ++part) curves[part]->resize(stop->nodes + 1);
+    growth.held_out_mse = rule.held_out_mse();
+    growth.stop = stop->reason;
+    growth.warnings = training_warnings(growth, options);
+    add_warnings(growth.warnings, data.screening);
+    if (next_is_unconverged) {
         growth.warnings.push_back(
             fmt::format("node {} gained too little to be kept, but it did not converge in {} "
                         "epochs, so the dimension may be higher; {}",
-                        growth.nodes.size() + 1, rejected->epochs, more_training(options)));
+                        growth.nodes.size() + 1, options.max_epochs, more_training(options)));
     }
     LinearMap map = LinearMap::of(data.training_columns, true);
-    map.encoder = std::make_shared<const Matrix<double>>(backend::copy_as<double>(encoder.view()));
-    map.decoder = std::make_shared<const Matrix<double>>(backend::copy_as<double>(decoder.view()));
+    map.encoder =
+        std::make_shared<const Matrix<double>>(backend::copy_as<double>(encoder.view().slice_rows(0, stop->nodes)));
+    map.decoder =
+        std::make_shared<const Matrix<double>>(backend::copy_as<double>(decoder.view().slice_rows(0, stop->nodes)));
+    map.screening = data.screening;
     return {std::make_shared<const LinearMap>(std::move(map)), std::move(growth)};
 }
 
 }  // namespace methods
 
 std::string_view name_of(StopReason stop) {
-    constexpr std::array kNames{"min_gain", "max_nodes", "exhausted"};
+    constexpr std::array kNames{"min_gain", "max_nodes", "exhausted", "held_out", "drop"};
     return kNames.at(static_cast<std::size_t>(stop));
 }
 
@@ -151,7 +127,8 @@ void check(const NetworkOptions& options) {
     using methods::require;
     check(options.split);
     require(options.max_nodes.value_or(1) >= 1, "max_nodes", options.max_nodes.value_or(1), "at least 1");
-    require(options.min_gain >= 0 && options.min_gain < 1, "min_gain", options.min_gain, "at least 0 and below 1");
+    const double min_gain = options.min_gain.value_or(0);
+    require(min_gain >= 0 && min_gain < 1, "min_gain", min_gain, "at least 0 and below 1");
     require(options.max_epochs >= 1, "max_epochs", options.max_epochs, "at least 1");
     require(options.learning_rate > 0 && std::isfinite(options.learning_rate), "learning_rate", options.learning_rate,
             "a finite number above 0");
@@ -163,7 +140,8 @@ MatrixView<const double> Network::decoder() const { return *map().decoder; }
 
 Network fit_network(const Device& device, const Samples& samples, const NetworkOptions& options) {
     check(options);
-    return methods::grow_network(methods::SplitData(device.backend(), samples, options), options);
+    const methods::Screened screened = methods::screen(methods::SharedRows(device.backend(), samples), options);
+    return methods::grow_network(screened.data.value(), options);
 }
 
 }  // namespace lowdim

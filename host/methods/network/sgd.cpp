@@ -3,7 +3,8 @@
 
 #include "methods/checks.hpp"
 #include "methods/directions.hpp"
-#include "methods/nodes.hpp"
+#include "methods/network/nodes.hpp"
+#include "methods/spectrum.hpp"
 #include "methods/stage.hpp"
 #include "methods/streams.hpp"
 
@@ -32,10 +33,10 @@ public:
           columns_(data.training().columns()),
           batch_size_(std::min(options.batch_size.value_or(default_batch_size(columns_)), rows_)),
           trainer_(data.backend.trainers.sgd(
-              {data.held.samples, data.partition, backend::Partition::kTraining, data.scaling}, batch_size_)) {}
+              {data.samples, data.partition, backend::Partition::kTraining, data.scaling}, batch_size_)) {}
 
     Node train(const backend::FrozenNodes& frozen, double train_mse) override {
-        Stage stage(data_.backend, "nodes", {.precision = data_.held.samples.dtype()});
+        Stage stage(data_.backend, "nodes", {.precision = data_.samples.dtype()});
         const Index index = frozen.encoder.rows;
         Matrix<double> weights = data_.backend.on_host().random->normals(
             options_.seed, stream(Purpose::start_weights, 2 * index), 2, columns_);
@@ -84,7 +85,7 @@ private:
     /// Along a direction of variance λ the weights grow by a factor of e every 1 / (rate · rows · λ) epochs. After ten
     /// of those, any direction that is worth a node would have taken them off the opening plateau.
     Index patience() const {
-        const double variance = options_.min_gain * data_.training().trace();
+        const double variance = options_.min_gain.value_or(kSmallestShare) * data_.training().trace();
         const double growth = options_.learning_rate * static_cast<double>(rows_) * variance;
         return growth * static_cast<double>(options_.max_epochs) > 10 ? static_cast<Index>(10 / growth)
                                                                       : options_.max_epochs;

@@ -1,5 +1,5 @@
 #include "methods/directions.hpp"
-#include "methods/nodes.hpp"
+#include "methods/network/nodes.hpp"
 #include "methods/stage.hpp"
 #include "methods/streams.hpp"
 

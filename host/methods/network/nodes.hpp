@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "lowdim/network.hpp"
-#include "methods/split_data.hpp"
+#include "methods/dimension/split_data.hpp"
 
 namespace lowdim::methods {
 

@@ -1,0 +1,105 @@
+#include "methods/dimension/far_rows.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "methods/moments.hpp"
+
+namespace lowdim::methods {
+namespace {
+
+constexpr Index kFewestInCluster = 6;
+constexpr Index kTailSteps = 24;
+
+/// The rows between two gaps.
+struct Band {
+    RowSubset own;
+    double nearest;
+};
+
+/// All the ranks' distances from `least` up, as far as a tenth of the rows, and a few more. They fall.
+std::vector<double> largest_distances(const SharedRows& rows, std::vector<double> own, double least) {
+    const Index beyond = std::ranges::count_if(own, [&](double distance) { return distance >= least; });
+    const Index count = std::min(std::min(beyond, rows.rows() / 10) + kTailSteps + 1, std::ssize(own));
+    std::ranges::partial_sort(own, own.begin() + count, std::greater());
+    own.resize(count);
+    own = rows.pool(std::move(own));
+    std::ranges::sort(own, std::greater());
+    return own;
+}
+
+/// Whether the first `count` distances stand apart. In a power-law tail, i times the logarithm of step i is exponential
+/// with one mean for all i (Hill, 1975), which the steps below the gap tell. A ratio of 100 is a gap in any tail.
+/// The tail starts from the `usual` distance.
+bool is_gap(std::span<const double> falling, Index count, double usual) {
+    constexpr double kUnlikely = 10;
+    const auto excess = [&](Index i) { return std::max({falling[i] - usual, usual / 4, 1 / kFarthest}); };
+    const auto step = [&](Index i) { return std::log(excess(i - 1) / excess(i)); };
+    if (falling[count - 1] < 4 * falling[count]) return false;
+    const Index steps = std::min(kTailSteps, std::ssize(falling) - 1 - count);
+    double sum = 0;
+    for (Index i = count + 1; i <= count + steps; ++i) sum += static_cast<double>(i) * step(i);
+    return falling[count - 1] >= 100 * falling[count] ||
+           static_cast<double>(count * steps) * step(count) > kUnlikely * sum;
+}
+
+/// Takes out the rows above each gap that lies beyond `least`, unless they are enough for a cluster and are one.
+std::optional<RowSubset> without_bands(const SharedRows& rows, const std::vector<double>& distances, double usual,
+                                       double least, const std::function<bool(const Band&)>& is_cluster) {
+    const std::vector<double> falling = largest_distances(rows, distances, least);
+    std::optional<RowSubset> near;
+    Index above = 0;
+    for (Index count = 1; count <= rows.rows() / 10 && count < std::ssize(falling) && falling[count - 1] >= least;
+         ++count) {
+        if (!is_gap(falling, count, usual)) continue;
+        Band band{{}, falling[count - 1]};
+        for (const double distance : distances)
+            band.own.kept.push_back(distance >= band.nearest && distance <= falling[above]);
+        if (count - std::exchange(above, count) >= kFewestInCluster && is_cluster(band)) continue;
+        if (!near) near = RowSubset{std::vector(distances.size(), true)};
+        for (std::size_t row = 0; row < distances.size(); ++row)
+            near->kept[row] = near->kept[row] && !band.own.kept[row];
+    }
+    return near;
+}
+
+/// Whether these rows are spread as others are: not all on one far value, as a code for "missing" puts them, and not
+/// scattered, as mistakes are.
+bool spread_like_data(const backend::PartMoments& band, const backend::Scaling& scaling, double far) {
+    constexpr double kWidest = 30;
+    for (Index j = 0; j < std::ssize(scaling); ++j) {
+        const auto& [prescale, origin, offset, gain] = scaling[j];
+        const double spread = deviation_of(band, j) * prescale * gain;
+        const double place = (mean_of(band, j) * prescale - origin) * gain;
+        if (spread > kWidest || (spread == 0 && std::abs(place) >= far)) return false;
+    }
+    return true;
+}
+
+}  // namespace
+
+std::optional<RowSubset> without_far_cells(const SharedRows& rows, std::span<const ColumnBulk> columns) {
+    constexpr double kFar = 10;
+    if (std::ranges::max(columns, {}, &ColumnBulk::reach).reach < kFar) return std::nullopt;
+    backend::Scaling scaling;
+    for (const ColumnBulk& column : columns) {
+        scaling.push_back(column.scale);
+        if (column.reach < kFar) scaling.back().gain = 0;
+    }
+    return without_bands(rows, squared_lengths(rows, scaling), 0, kFar * kFar, [&](const Band& band) {
+        const SharedRows own = rows.subset(band.own);
+        const auto moments = own.measure(backend::Partition(own.rows()), backend::Order::columns, {});
+        const bool verdict = rows.is_first() && spread_like_data(moments.front(), scaling, kFar);
+        return rows.broadcast({static_cast<double>(verdict)}).front() != 0;
+    });
+}
+
+std::optional<RowSubset> without_stray_rows(const SharedRows& rows, const Mahalanobis& distances) {
+    if (distances.mean == 0) return std::nullopt;
+    // Where m of N rows make up a direction between them, each lies at a squared distance of N / m.
+    const double alone = std::max(static_cast<double>(rows.rows()) / kFewestInCluster, 20 * distances.mean);
+    return without_bands(rows, distances.own, distances.mean, 4 * distances.mean,
+                         [&](const Band& band) { return band.nearest < alone; });
+}
+
+}  // namespace lowdim::methods

@@ -1,0 +1,111 @@
+#include "methods/dimension/local_dimension.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "backend/host_matrix.hpp"
+#include "methods/neighbors/point_set.hpp"
+
+namespace lowdim::methods {
+namespace {
+
+/// Where a rising function passes 0.
+double bisect(double low, double high, const auto& function) {
+    for (int step = 0; step < 24; ++step) (function((low + high) / 2) < 0 ? low : high) = (low + high) / 2;
+    return (low + high) / 2;
+}
+
+/// On a sphere of m dimensions and diameter 1, the logarithm of the share that lies within a squared distance x ≤ ½ of
+/// a point. It is the incomplete beta function of x with both parameters m / 2.
+double log_cap(double m, double x) {
+    const double a = m / 2;
+    double sum = 1;
+    double term = 1;
+    for (int n = 0; term > 1e-9 * sum; ++n) sum += term *= (2 * a + n) / (a + 1 + n) * x;
+    int sign = 0;
+    return a * std::log(x * (1 - x)) + std::log(sum / a) + lgamma_r(2 * a, &sign) - 2 * lgamma_r(a, &sign);
+}
+
+/// The dimension of the sphere on which `count` points have this mean ln(r_outer / r_inner), of the distances to two of
+/// their neighbours. For a flat space that is the estimator of Denti, Doimo, Laio and Mira (2022), which reads too low
+/// once neighbourhoods are not small, and from about ten dimensions on they never are.
+double matching_sphere(double log_ratio, Index inner, Index outer, Index count) {
+    const auto log_radius = [&](double m, Index neighbor) {
+        double log_share = 0;  // its mean
+        for (Index i = neighbor; i < count && i < neighbor + 64; ++i) log_share -= 1 / static_cast<double>(i);
+        if (count > neighbor + 64)
+            log_share -= std::log((static_cast<double>(count) - 0.5) / (static_cast<double>(neighbor) + 63.5));
+        return bisect(-200, std::log(0.5), [&](double log_x) { return log_cap(m, std::exp(log_x)) - log_share; }) / 2;
+    };
+    return std::exp(bisect(std::log(0.25), std::log(1000), [&](double log_m) {
+        return log_ratio - (log_radius(std::exp(log_m), outer) - log_radius(std::exp(log_m), inner));
+    }));
+}
+
+/// tr(C²) / (tr C)² for the covariance C of the rows, which it centres. That is the mean squared cosine between them,
+/// and 1 / m if they spread evenly over m directions. The estimate of tr(C²) is Himeno and Yamada's (2014).
+double mean_squared_cosine(MatrixView<double> rows) {
+    const auto n = static_cast<double>(rows.rows);
+    std::vector<double> mean(rows.columns);
+    for (Index i = 0; i < rows.rows; ++i) backend::add_multiple(mean, 1 / n, rows.row(i));
+    double trace = 0;
+    for (Index i = 0; i < rows.rows; ++i) {
+        backend::add_multiple(rows.row(i), -1, mean);
+        trace += backend::dot(rows.row(i), rows.row(i));
+    }
+    if (trace == 0) return 1;
+    double own = 0;
+    double across = 0;
+    for (Index i = 0; i < rows.rows; ++i) {
+        own += std::pow(backend::dot(rows.row(i), rows.row(i)) / trace, 2);
+        for (Index j = 0; j < i; ++j) across += 2 * std::pow(backend::dot(rows.row(i), rows.row(j)) / trace, 2);
+    }
+    return (n - 1) / (n * (n - 2) * (n - 3)) * ((n - 1) * (n - 2) * (own + across) + 1 - n * (n - 1) * own);
+}
+
+}  // namespace
+
+LocalDimension local_dimension(backend::Backend& backend, MatrixView<const double> points, Index count,
+                               Index flat_dimension) {
+    constexpr Index kWorthAGpu = 2000;
+    const Index centres = std::min<Index>(512, points.rows);
+    const Index outer = std::min<Index>(16, count / 2);
+    const Index inner = outer / 4;
+    const PointSet set(count < kWorthAGpu ? backend.on_host() : backend, points.slice_rows(0, count), {});
+    const std::vector<Neighbor> found = set.nearest(outer + 1, points.slice_rows(0, centres));
+    const auto neighbors_of = [&](Index centre) {
+        return std::span(found).subspan(centre * (outer + 1) + static_cast<Index>(centre < count),
+                                        outer);  // past itself
+    };
+
+    const double each = 1 / static_cast<double>(centres);
+    double log_ratio = 0;
+    double near_copies = 0;
+    std::vector<double> radii;
+    for (Index centre = 0; centre < centres; ++centre) {
+        const auto distance = [&](Index place) {
+            return std::max(set.distance(neighbors_of(centre)[place - 1]), 1e-150);
+        };
+        radii.push_back(distance(outer));
+        log_ratio += each * std::log(distance(outer) / distance(inner));
+        if (distance(1) < 1e-3 * distance(outer)) near_copies += each;
+    }
+    std::ranges::nth_element(radii, radii.begin() + centres / 2);
+    double dimension = matching_sphere(log_ratio, inner, outer, count);
+
+    // Angles are the better measure, but read curvature as dimensions. So they decide where there is no room to curve
+    // in.
+    const auto flat = static_cast<double>(flat_dimension);
+    if (dimension >= flat / 2) {
+        double cosine = 0;
+        Matrix<double> rows(outer, points.columns);
+        for (Index centre = 0; centre < centres; ++centre) {
+            for (Index i = 0; i < outer; ++i) std::ranges::copy(points.row(neighbors_of(centre)[i].row), &rows(i, 0));
+            cosine += each * mean_squared_cosine(rows);
+        }
+        if (cosine * 0.85 * flat <= 1) dimension = 1 / std::max(cosine, 1 / flat);
+    }
+    return {std::min(dimension, flat), radii[centres / 2], near_copies > 0.3};
+}
+
+}  // namespace lowdim::methods

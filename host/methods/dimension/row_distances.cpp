@@ -1,0 +1,91 @@
+#include "methods/dimension/row_distances.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "methods/directions.hpp"
+#include "methods/stage.hpp"
+
+namespace lowdim::methods {
+namespace {
+
+/// ‖z − z · encoderᵀ · decoder‖² for this rank's rows.
+std::vector<double> squared_distances(const SharedRows& rows, const backend::Scaling& scaling,
+                                      MatrixView<const double> encoder, MatrixView<const double> decoder) {
+    if (rows.share().rows() == 0) return {};
+    const Stage stage(rows.backend(), "screening",
+                      sweep_of(rows.backend(), rows.share(), 4 * static_cast<double>(encoder.rows)));
+    std::vector<double> distances = rows.backend().maps->errors(rows.share(), scaling, {encoder}, {decoder});
+    for (double& distance : distances) distance = distance < kFarthest ? distance : kFarthest;
+    return distances;
+}
+
+/// The Mahalanobis distance, with every direction past the leading ones taken to have their mean variance. That costs
+/// a few products for each cell, and not one for each column.
+struct Whitening {
+    static constexpr Index kMostDirections = 64;
+
+    /// As one list for the other ranks: the scaling, that mean variance, the distances' mean, and then each leading
+    /// direction after the share of it that must go.
+    static std::vector<double> describe(const SplitData& data) {
+        constexpr double kLeastVariance = 1e-6;
+        const std::vector<double> values = data.training().spectrum(0).eigenvalues;
+        const Index columns = data.active_columns();
+        const auto left = [&](Index k) { return std::reduce(values.begin() + k, values.end()); };
+        const auto rest = [&](Index k) {
+            return std::max(left(k) / static_cast<double>(std::max<Index>(columns - k, 1)), kLeastVariance);
+        };
+        Index count = std::max<Index>(std::min({kMostDirections, data.training_rows() / 4, columns - 1}), 0);
+        while (count > 0 && values[count - 1] < 4 * rest(count)) --count;
+
+        std::vector<double> list{rest(count) * static_cast<double>(count) + left(count), rest(count)};
+        for (const auto& [prescale, origin, offset, gain] : data.scaling)
+            list.insert(list.end(), {prescale, origin, offset, gain});
+        const Matrix<double> directions = data.training().spectrum(count).eigenvectors;
+        for (Index k = 0; k < count; ++k) {
+            list.push_back(1 - std::sqrt(rest(count) / values[k]));
+            list.insert(list.end(), directions.row(k).begin(), directions.row(k).end());
+        }
+        return list;
+    }
+
+    Whitening(std::span<const double> list, Index columns) : mean_distance(list[0]), unit(list[1]) {
+        for (list = list.subspan(2); std::ssize(scaling) < columns; list = list.subspan(4))
+            scaling.push_back({list[0], list[1], list[2], list[3]});
+        const MatrixView<const double> leading{list.data(), std::ssize(list) / (1 + columns), 1 + columns};
+        encoder = leading.rows > 0 ? backend::copy_as<double>(leading.slice_columns(1, columns))
+                                   : backend::zeros<double>(1, columns);
+        decoder = backend::copy_as<double>(encoder);
+        for (Index k = 0; k < leading.rows; ++k) multiply(decoder.row(k), leading(k, 0));
+    }
+
+    double mean_distance;
+    double unit;  ///< a squared distance of 1
+    backend::Scaling scaling;
+    Matrix<double> encoder;
+    Matrix<double> decoder;
+};
+
+}  // namespace
+
+std::vector<double> squared_lengths(const SharedRows& rows, const backend::Scaling& scaling) {
+    const Matrix<double> none = backend::zeros<double>(1, rows.columns());
+    return squared_distances(rows, scaling, none, none);
+}
+
+Mahalanobis mahalanobis(const SharedRows& rows, const std::optional<SplitData>& data) {
+    constexpr Index kFewestRows = 20;
+    if (rows.rows() < kFewestRows) return {};
+    const Whitening metric(rows.broadcast(data ? Whitening::describe(*data) : std::vector<double>()), rows.columns());
+    if (metric.mean_distance == 0) return {};
+    Mahalanobis result{squared_distances(rows, metric.scaling, metric.encoder, metric.decoder),
+                       metric.mean_distance / metric.unit};
+    multiply(result.own, 1 / metric.unit);
+    const std::vector<double> squares = rows.pool({backend::dot(result.own, result.own)});
+    result.kurtosis = std::reduce(squares.begin(), squares.end()) / static_cast<double>(rows.rows()) /
+                      (result.mean * (result.mean + 2));
+    return result;
+}
+
+}  // namespace lowdim::methods

@@ -1,0 +1,53 @@
+#include "methods/dimension/split_data.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "methods/checks.hpp"
+#include "methods/moments.hpp"
+
+namespace lowdim::methods {
+
+SplitData::SplitData(backend::Backend& device, const Samples& rows, const backend::Partition& whole, Dtype precision,
+                     std::vector<backend::PartMoments> moments, std::span<const Index> rare_columns)
+    : backend(device), samples(rows), partition(whole), dtype(precision), scaling(standardizing(moments.front())) {
+    for (Index j = 0; j < std::ssize(scaling); ++j) {
+        if (scaling[j].gain == 0) {
+            screening.constant_columns.push_back(j);
+        } else if (std::ranges::binary_search(rare_columns, j)) {
+            screening.rare_columns.push_back(j);
+            scaling[j].gain = 0;
+        }
+    }
+
+    const bool wide = moments.front().products.rows() == 0;
+    for (int part = 0; part < partition.parts(); ++part) {
+        parts.push_back(wide ? SecondMoments::from_rows(backend,
+                                                        backend.maps->gather({samples, partition, part, scaling}),
+                                                        part == backend::Partition::kTraining)
+                             : SecondMoments::from_matrix(backend, second_moments(moments[part], scaling)));
+        moments[part].products = {};
+        if (!std::isfinite(parts.back().trace())) {
+            throw DataError("a held-out row lies so far from the training rows that its squared z-score overflows");
+        }
+    }
+    training_columns = std::move(moments.front());
+}
+
+std::vector<double> SplitData::active() const {
+    std::vector<double> weights(scaling.size(), 1);
+    mask(weights);
+    return weights;
+}
+
+Index SplitData::active_columns() const {
+    return std::ssize(scaling) - std::ranges::count(scaling, 0.0, &backend::ColumnScale::gain);
+}
+
+void SplitData::mask(std::span<double> weights) const {
+    for (std::size_t j = 0; j < scaling.size(); ++j) {
+        if (scaling[j].gain == 0) weights[j] = 0;
+    }
+}
+
+}  // namespace lowdim::methods

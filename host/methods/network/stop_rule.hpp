@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+
+#include "methods/network/held_out.hpp"
+
+namespace lowdim::methods {
+
+struct Stop {
+    Index nodes;  ///< to keep, which may be fewer than were trained
+    StopReason reason;
+};
+
+/// Decides when a network has grown enough. It sees the network's own errors, and never the spectrum.
+class StopRule {
+public:
+    StopRule(const SplitData& data, const NetworkOptions& options) : data_(data), options_(options), held_out_(data) {}
+
+    /// Takes in the node that `growth` now ends with.
+    void see(const Growth& growth, std::span<const double> decoder);
+
+    /// Nothing, if another node should be trained.
+    std::optional<Stop> verdict(const Growth& growth) const;
+
+    const std::vector<double>& held_out_mse() const { return held_out_.curve(); }
+
+private:
+    std::optional<Stop> by_min_gain(const Growth& growth, double min_gain) const;
+    std::optional<Stop> by_held_out_cells(const Growth& growth) const;
+    bool is_exhausted(const Growth& growth) const;
+    bool is_drop(const Growth& growth, Index nodes, double next_gain) const;
+
+    const SplitData& data_;
+    const NetworkOptions& options_;
+    HeldOutError held_out_;
+    Index best_ = 0;  ///< the nodes with the least held-out error
+    Index idle_ = 0;  ///< those since then that could have lowered it
+    Index drop_ = 0;  ///< the nodes before the last clear drop
+};
+
+}  // namespace lowdim::methods
