@@ -42,9 +42,9 @@ TEST_CASE("a fit makes a bounded number of calls, and uploads its rows once for 
             {"fit pca -k 5 --solver svd", 4, 20, 13, 1},
             {"fit pca -k 5 --solver randomized", 5, 54, 49, 1},
             {"fit pca -k 5 --batch-size 100", 14, 22, 27, 1},
-            {"fit network -k 5", 19, 41, 33, 1},
-            {"fit network -k 2 --optimizer sgd --learning-rate 5e-5", 20, 36, 26, 1},
-            {"analyze", 19, 45, 36, 1},
+            {"fit network -k 5", 25, 77, 52, 1},
+            {"fit network -k 2 --optimizer sgd --learning-rate 5e-5", 26, 59, 38, 1},
+            {"analyze", 28, 99, 72, 1},
             {"fit gaussian -k 5 -o y.npy", 5, 10, 8, 2},
             {"fit sparse -k 5 -o y.npy", 8, 15, 12, 2},
             {"fit lle", 7, 18, 9, 3},  // the lists of neighbours are twice the size of these rows

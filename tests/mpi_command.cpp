@@ -41,8 +41,10 @@ TEST_CASE("lowdim-mpi gives what lowdim does", "[.][mpi]") {
 TEST_CASE("lowdim-mpi analyzes, but not the manifold", "[.][mpi]") {
     const Scratch folder;
     write_matrix(folder.path() / "x.npy", Data<float>(low_rank(2000, 8, 3, 0.01)).view());
-    CHECK(run_ranks(3, folder, "analyze x.npy --json").json()["dimension"] ==
-          nlohmann::json{{"spectrum", 3}, {"network", 3}, {"clear", true}});
+    const nlohmann::json dimension = run_ranks(3, folder, "analyze x.npy --json").json()["dimension"];
+    CHECK(dimension["range"] == nlohmann::json{3, 3});
+    CHECK(dimension["clear"] == true);
+    CHECK_FALSE(dimension.contains("manifold"));
 }
 
 TEST_CASE("lowdim-mpi ends on every rank with one message, and writes nothing", "[.][mpi]") {

@@ -10,7 +10,7 @@ TEMPLATE_TEST_CASE("conjugate nodes are the eigenvectors of the training rows", 
         GENERATE(table<Place, Index>({{Place::host, 3}, {Place::device, 1}, {Place::source, 0}}));
     CAPTURE(rows, columns, place);
     Data<TestType> data(awkward(rows, columns), place, padding);
-    const NetworkOptions options{.split = {0.7, 0.15, 0.15}, .seed = 11, .max_nodes = 3};
+    const NetworkOptions options{.split = {0.7, 0.15, 0.15}, .seed = 11, .max_nodes = 3, .min_gain = 0};
     const Network network = fit_network(device(), data.samples(), options);
 
     Eigenpairs expected = eigenpairs(second_moments(scaled_part(data.stored(), options, Part::training)));

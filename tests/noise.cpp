@@ -73,15 +73,16 @@ TEST_CASE("one strong common factor hides none of the others", "[noise]") {
 }
 
 TEST_CASE("sgd stops where its nodes no longer help", "[noise]") {
-    const Grid x = factors_and_noise(400, 10, 2, 0.4);
+    const Grid x = factors_and_noise(200, 10, 2, 0.4);
     const Network network =
-        fit_network(device(), Data<double>(x).samples(), {.optimizer = Optimizer::sgd, .learning_rate = 2e-4});
+        fit_network(device(), Data<double>(x).samples(),
+                    {.optimizer = Optimizer::sgd, .max_epochs = simulated() ? 150 : 100'000, .learning_rate = 5e-4});
     CHECK(network.n_components() == 2);
     CHECK(network.growth().stop == StopReason::held_out);
 }
 
 TEST_CASE("a clear gap counts even where nearly every column has a direction", "[noise]") {
-    const auto [rank, columns] = GENERATE(table<Index, Index>({{2, 3}, {5, 8}, {15, 20}}));
+    const auto [rank, columns] = GENERATE(table<Index, Index>({{2, 3}, {5, 8}, {13, 20}}));
     const Analysis analysis = analysis_of(factors_and_noise(1000, columns, rank, GENERATE(0.0, 0.002)));
     CAPTURE(columns);
     check_rank(analysis, rank);

@@ -32,15 +32,25 @@ TEST_CASE("ISOLET's spectrum", "[isolet]") {
     CHECK(estimate_dimension(eigenvalues, 7797).dimension == 102);
 }
 
-TEST_CASE("ISOLET's network converges, and stops by itself near 100 nodes", "[isolet]") {
+TEST_CASE("ISOLET's network converges, and its spectrum only fades", "[isolet]") {
     const Analysis analysis = analyze(device(), isolet().values, {{.max_nodes = simulated() ? 64 : 617}});
     const Vector& mse = analysis.network.growth().validation_mse;
     CHECK(std::abs(mse.at(0) - 617) < 17);
     CHECK(std::abs(mse.at(64) - 103.5) < 2.5);
     CHECK(std::ranges::min(analysis.alignment) >= 0.999);
-    CHECK_FALSE(analysis.dimension.clear);
+    CHECK(analysis.dimension.rule == SpectrumRule::fading);
+    CHECK(analysis.screening().outlier_rows.empty());
+    CHECK(analysis.screening().rare_columns.empty());
     CHECK_FALSE(warns(analysis.warnings, "converge"));
-    if (!simulated()) CHECK(std::abs(analysis.dimension.network - 100) <= 10);
+    if (simulated()) return;
+    CHECK(analysis.network.growth().stop == StopReason::held_out);
+    CHECK(std::abs(fit_network(device(), isolet().values, {.min_gain = 0.001}).n_components() - 100) <= 10);
+}
+
+TEST_CASE("faces that differ in two angles and their light are a surface of about three dimensions", "[datasets]") {
+    const Table faces = read_table({data_file("images/isomap-faces-32x32.npy.gz")});
+    CHECK(estimate_manifold_dimension(device(), faces.values, {.standardize = true}).dimension.value() ==
+          Approx(3.5).margin(1));
 }
 
 TEST_CASE("ISOLET's principal components, by every solver", "[isolet]") {
@@ -94,6 +104,15 @@ TEST_CASE("MNIST", "[mnist]") {
     if (!simulated()) CHECK(fit_pca(device(), images.values).warnings().empty());
     const Pca by_svd = fit_pca(device(), images.values, {.keep = Variance{0.95}, .solver = PcaSolver::svd});
     CHECK(largest_difference(to_grid(pca.components()), to_grid(by_svd.components())) < 1e-3);
+}
+
+TEST_CASE("MNIST's edge pixels do not sway the network", "[mnist]") {
+    if (simulated()) return;
+    const Table images = read_table({data_file("mnist-train-images-idx3-ubyte.gz")});
+    const Network network = fit_network(device(), images.values, {.max_nodes = 2});
+    CHECK(network.growth().validation_mse.front() == Approx(network.growth().train_mse.front()).epsilon(0.1));
+    CHECK(network.screening().outlier_rows.empty());
+    CHECK(network.screening().rare_columns.size() > 50);
 }
 
 TEST_CASE("Fashion-MNIST", "[fashion]") {

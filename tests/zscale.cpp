@@ -49,16 +49,25 @@ TEMPLATE_TEST_CASE("a constant column scales to 0", "[zscale]", float, double) {
     CHECK(model.scale()[0] == 1);
 }
 
-TEMPLATE_TEST_CASE("a column that varies only in its last bit scales to unit variance", "[zscale]", float, double) {
-    const auto low = static_cast<TestType>(1234.5678);
-    const TestType high = std::nextafter(low, TestType{2000});
-    Grid x;
-    Grid expected;
-    for (int i = 0; i < 5000; ++i) {
-        x.push_back({i % 5 == 0 ? high : low});
-        expected.push_back({i % 5 == 0 ? 2 : -0.5});
-    }
-    CHECK(largest_difference(scaled<TestType>(x), expected) < kTolerance<TestType>);
+TEST_CASE("a column that varies in its last bits scales to unit variance, unless that is float64's rounding",
+          "[zscale]") {
+    const auto check_scores = [&]<Real T>(T low, int ulps, bool varies) {
+        const T high = low + static_cast<T>(ulps) * (std::nextafter(low, 2 * low) - low);
+        Grid x;
+        Grid expected;
+        for (int i = 0; i < 5000; ++i) {
+            x.push_back({i % 5 == 0 ? high : low});
+            expected.push_back({!varies ? 0 : i % 5 == 0 ? 2 : -0.5});
+        }
+        CAPTURE(low, ulps);
+        CHECK(largest_difference(scaled<T>(x), expected) < kTolerance<T>);
+    };
+    check_scores(1234.5678F, 1, true);
+    check_scores(12.345678, 16, false);
+    check_scores(-12.345678e-200, 1, false);
+    check_scores(12.345678, 17, true);
+    check_scores(0x1p52, 1, true);  // whole numbers
+    check_scores(1.7e18, 1, true);
 }
 
 TEMPLATE_TEST_CASE("units do not change z-scores", "[zscale]", float, double) {

@@ -95,6 +95,23 @@ def test_lle(device):
         ours.fit(np.vstack([roll[:50], roll[:50] + 1000]))
 
 
+def test_noisy_data_and_an_automatic_count(device):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(2000, 4)) @ random.normal(size=(4, 16)) + random.normal(size=(2000, 16))
+    x = np.column_stack([x, random.normal(size=2000)]) * np.geomspace(0.1, 100, 17)
+    x[7, 2] = -9999
+    with pytest.warns(lowdim.LowdimWarning, match="row 8 is far"):
+        analysis = lowdim.analyze(x, device=device)
+    assert (analysis.dimension.spectrum, analysis.dimension.value, analysis.dimension.range) == (4, 5, (4, 5))
+    assert (analysis.outlier_rows, analysis.independent_columns) == ([7], [16])
+    assert analysis.held_out_mse[4] < analysis.held_out_mse[3]
+    assert 0.2 < analysis.noise_share < 0.4
+    with pytest.warns(lowdim.LowdimWarning, match="row 8 is far"):
+        scores = lowdim.PCA("auto", device=device).fit_transform(x)
+    expected = lowdim.PCA(5, standardize=True, device=device).fit(np.delete(x, 7, axis=0)).transform(x)
+    assert_allclose(scores, expected, atol=1e-6)
+
+
 def test_analysis_and_network(device):
     random = np.random.default_rng(0)
     x = random.normal(size=(1000, 3)) @ random.normal(size=(3, 10)) + 0.01 * random.normal(size=(1000, 10))

@@ -18,7 +18,7 @@ constexpr double kHalved = 0.5;             // values are, so that no difference
 
 /// The number of rows, and then each column's quantiles. Nothing, for no rows.
 std::vector<double> own_quantiles(backend::Backend& backend, const Samples& share, std::uint64_t seed) {
-    constexpr Index kSample = 512;
+    constexpr Index kSample = 256;
     if (share.rows() == 0) return {};
     Matrix<double> columns = backend::transpose(draw_rows(backend, share, std::min(kSample, share.rows()), seed,
                                                           backend::Scaling(share.columns(), {.prescale = kHalved})));

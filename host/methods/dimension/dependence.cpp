@@ -72,13 +72,14 @@ void find_dependence(SplitData& data) {
     const std::vector<Index> used = support_of(data.noise);
     if (used.empty() || data.training().is_wide()) return;
 
-    Matrix<double> correlation = data.training().weighted(data.noise).download();
+    const SecondMoments moments = data.training().weighted(data.noise);
+    Matrix<double> correlation = moments.download();
     for (const Index j : uncorrelated(correlation, data.training_rows()))
         data.screening.independent_columns.push_back(used[j]);
 
     data.noise_is_measured = tells_dependence(data.training_rows(), std::ssize(used));
     if (!data.noise_is_measured) return;
-    const Matrix<double> inverse = inverse_of(data.backend, std::move(correlation), data.dtype);
+    const Matrix<double> inverse = inverse_of(moments.backend(), std::move(correlation), data.dtype);
     const auto rows = static_cast<double>(data.training_rows());
     const double unbiased = rows / (rows - static_cast<double>(used.size()));
     for (Index j = 0; j < std::ssize(used); ++j) data.noise[used[j]] = std::min(unbiased / inverse(j, j), 1.0);

@@ -72,7 +72,7 @@ public:
 
 private:
     static constexpr double kMostKurtosis = 16;  // more comes from the factors' tails, and not the noise's
-    static constexpr int kRoundsIfFading = 3;    // more would only add a few to a count that is no answer
+    static constexpr int kRoundsIfFading = 2;    // more would only add a few to a count that is no answer
 
     Index most() const { return std::min(columns_, rows_ - 1) - 1; }
 

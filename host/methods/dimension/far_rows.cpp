@@ -94,10 +94,18 @@ std::optional<RowSubset> without_far_cells(const SharedRows& rows, std::span<con
     });
 }
 
-std::optional<RowSubset> without_stray_rows(const SharedRows& rows, const Mahalanobis& distances) {
+std::optional<RowSubset> without_stray_rows(const SharedRows& rows, const backend::Partition& partition,
+                                            Mahalanobis distances) {
     if (distances.mean == 0) return std::nullopt;
+    // A training row widens the very spread that it is measured by, so its distance cannot pass N. This undoes that.
+    const auto training = static_cast<double>(partition.counts().training);
+    for (Index row = 0; row < std::ssize(distances.own) && training >= 10 * distances.mean; ++row) {
+        const double leverage = std::min(distances.own[row] / training, 0.99);
+        if (leverage > 0.1 && partition.part_of(rows.rows_before() + row) == backend::Partition::kTraining)
+            distances.own[row] /= 1 - leverage;
+    }
     // Where m of N rows make up a direction between them, each lies at a squared distance of N / m.
-    const double alone = std::max(static_cast<double>(rows.rows()) / kFewestInCluster, 20 * distances.mean);
+    const double alone = std::max(training / (kFewestInCluster - 2), 20 * distances.mean);
     return without_bands(rows, distances.own, distances.mean, 4 * distances.mean,
                          [&](const Band& band) { return band.nearest < alone; });
 }

@@ -15,6 +15,7 @@ namespace lowdim::methods {
 std::optional<RowSubset> without_far_cells(const SharedRows& rows, std::span<const ColumnBulk> columns);
 
 /// By Mahalanobis distance, for rows whose cells are each ordinary but do not go together.
-std::optional<RowSubset> without_stray_rows(const SharedRows& rows, const Mahalanobis& distances);
+std::optional<RowSubset> without_stray_rows(const SharedRows& rows, const backend::Partition& partition,
+                                            Mahalanobis distances);
 
 }  // namespace lowdim::methods

@@ -71,7 +71,10 @@ LocalDimension local_dimension(backend::Backend& backend, MatrixView<const doubl
     const Index centres = std::min<Index>(512, points.rows);
     const Index outer = std::min<Index>(16, count / 2);
     const Index inner = outer / 4;
-    const PointSet set(count < kWorthAGpu ? backend.on_host() : backend, points.slice_rows(0, count), {});
+    const Samples searched = points.slice_rows(0, count);
+    const backend::HeldSamples held =
+        count < kWorthAGpu ? backend::HeldSamples{searched} : backend.storage->hold(searched);
+    const PointSet set(backend.nearest_to(held.samples), held.samples, {});
     const std::vector<Neighbor> found = set.nearest(outer + 1, points.slice_rows(0, centres));
     const auto neighbors_of = [&](Index centre) {
         return std::span(found).subspan(centre * (outer + 1) + static_cast<Index>(centre < count),

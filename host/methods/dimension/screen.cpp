@@ -30,9 +30,9 @@ Screened screen(const SharedRows& all, const NetworkOptions& options) {
             if (rows.is_first())
                 data.emplace(rows.backend(), rows.share(), partition, rows.dtype(), std::move(moments),
                              rare_columns(bulk));
-            const Mahalanobis distances = mahalanobis(rows, data);
+            Mahalanobis distances = mahalanobis(rows, data);
             if (data) data->kurtosis = distances.kurtosis;
-            if (round < kMostRounds) near = without_stray_rows(rows, distances);
+            if (round < kMostRounds) near = without_stray_rows(rows, partition, std::move(distances));
         }
         if (!near) break;
 

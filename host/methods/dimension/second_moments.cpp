@@ -54,7 +54,9 @@ SecondMoments SecondMoments::weighted(std::span<const double> weights) const {
         const double factor = is_wide() ? std::sqrt(static_cast<double>(all.rows())) : weights[kept[i]];
         for (Index j = 0; j < picked.columns(); ++j) picked(i, j) = row[kept[j]] * (factor * weights[kept[j]]);
     }
-    return is_wide() ? from_rows(*backend_, std::move(picked), true) : from_matrix(*backend_, std::move(picked));
+    constexpr Index kWorthAGpu = 128;
+    backend::Backend& backend = picked.columns() < kWorthAGpu ? backend_->on_host() : *backend_;
+    return is_wide() ? from_rows(backend, std::move(picked), true) : from_matrix(backend, std::move(picked));
 }
 
 Matrix<double> SecondMoments::download() const {

@@ -20,7 +20,7 @@ public:
     /// `with_core` forms the Gram matrix, which `core`, `lift` and `spectrum` need.
     static SecondMoments from_rows(backend::Backend& backend, Matrix<double> rows, bool with_core);
 
-    /// Those of the columns whose weight is not 0, each multiplied by it.
+    /// Those of the columns whose weight is not 0, each multiplied by it. A few columns go to the CPU.
     SecondMoments weighted(std::span<const double> weights) const;
 
     backend::Backend& backend() const { return *backend_; }

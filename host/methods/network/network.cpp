@@ -54,8 +54,7 @@ std::vector<std::string> training_warnings(const Growth& growth, const NetworkOp
         warnings.emplace_back(
             "no node helps to predict a cell from the others, so the network has none; with `min_gain` it grows all "
             "the same");
-    }
-    if (!growth.nodes.empty() && growth.validation_mse.back() > growth.validation_mse.front() / 2) {
+    } else if (growth.validation_mse.back() > growth.validation_mse.front() / 2) {
         warnings.push_back(fmt::format("the network stopped with most of the validation MSE unexplained ({:.0f}%)",
                                        100 * growth.validation_mse.back() / growth.validation_mse.front()));
     }

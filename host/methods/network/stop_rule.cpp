@@ -14,7 +14,13 @@ double gain_at(const std::vector<double>& mse, Index node) { return mse[node - 1
 void StopRule::see(const Growth& growth, std::span<const double> decoder) {
     const Index nodes = std::ssize(growth.nodes);
     idle_ += static_cast<Index>(held_out_.add(decoder));
-    if (held_out_mse().back() < held_out_mse()[best_]) {
+    // Among very many columns a useless node costs so little that chance can make it look useful.
+    const auto validation_rows = static_cast<double>(data_.partition.counts().validation);
+    const double chance =
+        data_.noise_is_measured
+            ? 0
+            : 3 / std::sqrt(validation_rows) / static_cast<double>(std::max<Index>(data_.active_columns(), 100));
+    if (held_out_mse().back() < (1 - chance) * held_out_mse()[best_]) {
         best_ = nodes;
         idle_ = 0;
     }
@@ -68,7 +74,8 @@ std::optional<Stop> StopRule::by_held_out_cells(const Growth& growth) const {
     const bool gains_little = nodes > 0 && gain_at(growth.train_mse, nodes) < small;
     const bool has_looked =
         idle_ >= 2 + best_ / 10 || data_.active_columns() == std::ssize(data_.screening.independent_columns);
-    if (has_looked && (predicts_well || gains_little)) return choice;
+    const bool has_columns_to_spare = data_.active_columns() >= 2 * data_.training_rows();
+    if (has_looked && (predicts_well || gains_little || has_columns_to_spare)) return choice;
 
     // sgd would take very long over nodes that can only hold noise.
     const bool only_noise_is_left = predicts_well && drop_ == nodes && best_ == nodes;
