@@ -40,7 +40,7 @@ TEST_CASE("the noise's share and the loss are those that were planted", "[noise]
 TEST_CASE("the held-out error is that of leaving each cell out in turn", "[noise]") {
     // With so few rows every column has the same weight, and one node predicts cell j as vⱼ Σ vᵢzᵢ / Σ vᵢ², over i ≠ j.
     const Grid x = factors_and_noise(30, 40, 1, 0.3);
-    const Network network = fit_network(device(), Data<double>(x).samples(), {.max_nodes = 1, .min_gain = 0});
+    const Network network = analysis_of(x, {.max_nodes = 1, .min_gain = 0}).network;
     const Vector v = to_grid(network.decoder())[0];
     const auto predict = [&](const Vector& z, Index j) {
         return v[j] * (dot(v, z) - v[j] * z[j]) / (dot(v, v) - v[j] * v[j]);

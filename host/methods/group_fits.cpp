@@ -83,7 +83,8 @@ Pca fit_pca(Group& group, const Device& device, const Samples& share, const PcaO
 Network fit_network(Group& group, const Device& device, const Samples& share, const NetworkOptions& options) {
     return from_first_rank<Network>(group, [&] {
         check_for_group(options);
-        const auto [rows, data] = methods::screen(SharedRows(device.backend(), share, &group), options);
+        const auto [rows, data] =
+            methods::screen(SharedRows(device.backend(), share, &group), options, methods::dependence_for(options));
         return data ? std::optional(methods::grow_network(*data, options)) : std::nullopt;
     });
 }

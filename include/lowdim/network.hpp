@@ -68,7 +68,7 @@ struct Growth {
     std::vector<std::string> warnings;
 
     /// The error in the validation cells when each is predicted from the other cells of its row. It runs on past the
-    /// nodes that were kept, through those that were tried. Empty if a model's file has none.
+    /// nodes that were kept, through those that were tried. `fit_network` with a `min_gain` leaves it empty.
     std::vector<double> held_out_mse{};
 };
 

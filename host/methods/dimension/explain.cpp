@@ -14,7 +14,7 @@ std::string spectrum_reason(const Analysis& analysis) {
     switch (analysis.dimension.rule) {
         case SpectrumRule::noise: return fmt::format("{} {} out of the noise", k, stand);
         case SpectrumRule::fading:
-            return "no clear gap: so many directions stand out of the noise, most of them barely";
+            return "no clear gap: at least so many directions stand out of the noise, most of them barely";
         case SpectrumRule::few_columns: return fmt::format("no clear gap: at least {} {} out of the noise", k, stand);
         case SpectrumRule::gap: break;
     }
@@ -44,7 +44,7 @@ std::string caveat(const Analysis& analysis) {
     if (dimension.rule == SpectrumRule::fading) {
         return fmt::format(
             "The spectrum only fades, so no count is the true one. {} directions each hold more than a column's "
-            "variance, the network predicts unseen cells with {}, and {} differ from noise at all.",
+            "variance, the network predicts unseen cells with {}, and at least {} differ from noise.",
             dimension.range[0], dimension.network, dimension.spectrum);
     }
     if (dimension.rule == SpectrumRule::few_columns) {

@@ -11,7 +11,7 @@
 
 namespace lowdim::methods {
 
-Screened screen(const SharedRows& all, const NetworkOptions& options) {
+Screened screen(const SharedRows& all, const NetworkOptions& options, Dependence dependence) {
     constexpr int kMostRounds = 4;  // far rows can hide less far ones
     if (all.is_wide()) check_may_be_held(all.share());
     const SharedRows held = all.held();
@@ -51,7 +51,7 @@ Screened screen(const SharedRows& all, const NetworkOptions& options) {
     }
     if (data) {
         data->screening.outlier_rows.assign(far.begin(), far.end());
-        find_dependence(*data);
+        if (dependence == Dependence::wanted) find_dependence(*data);
     }
     return result;
 }

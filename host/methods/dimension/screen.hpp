@@ -14,8 +14,15 @@ struct Screened {
     std::optional<SplitData> data;  ///< of those rows, on rank 0
 };
 
-/// Leaves out far rows and rare columns, splits what is left, and finds out which columns depend on others.
+enum class Dependence { wanted, not_wanted };
+
+/// Leaves out far rows and rare columns, splits what is left, and finds out how the columns depend on each other.
 /// It uses the options' split, seed and progress callback.
-Screened screen(const SharedRows& all, const NetworkOptions& options);
+Screened screen(const SharedRows& all, const NetworkOptions& options, Dependence dependence = Dependence::wanted);
+
+/// A network that `min_gain` stops has no use for it.
+inline Dependence dependence_for(const NetworkOptions& options) {
+    return options.min_gain ? Dependence::not_wanted : Dependence::wanted;
+}
 
 }  // namespace lowdim::methods

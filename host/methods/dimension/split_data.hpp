@@ -41,7 +41,7 @@ struct SplitData {
     Screening screening;
 
     /// For each column, the share of its variance that the others cannot predict, which bounds its noise from above.
-    /// It is 0 for a column that is left out or repeated.
+    /// It is 0 for a column that is left out or repeated, and empty until `find_dependence` has run.
     std::vector<double> noise;
     bool noise_is_measured = false;  ///< with too few rows it is not, and the bound is 1
 

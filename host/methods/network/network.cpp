@@ -139,7 +139,8 @@ MatrixView<const double> Network::decoder() const { return *map().decoder; }
 
 Network fit_network(const Device& device, const Samples& samples, const NetworkOptions& options) {
     check(options);
-    const methods::Screened screened = methods::screen(methods::SharedRows(device.backend(), samples), options);
+    const methods::Screened screened =
+        methods::screen(methods::SharedRows(device.backend(), samples), options, methods::dependence_for(options));
     return methods::grow_network(screened.data.value(), options);
 }
 

@@ -12,15 +12,16 @@ double gain_at(const std::vector<double>& mse, Index node) { return mse[node - 1
 }  // namespace
 
 void StopRule::see(const Growth& growth, std::span<const double> decoder) {
+    if (!held_out_) return;
     const Index nodes = std::ssize(growth.nodes);
-    idle_ += static_cast<Index>(held_out_.add(decoder));
+    idle_ += static_cast<Index>(held_out_->add(decoder));
     // Among very many columns a useless node costs so little that chance can make it look useful.
     const auto validation_rows = static_cast<double>(data_.partition.counts().validation);
     const double chance =
         data_.noise_is_measured
             ? 0
             : 3 / std::sqrt(validation_rows) / static_cast<double>(std::max<Index>(data_.active_columns(), 100));
-    if (held_out_mse().back() < (1 - chance) * held_out_mse()[best_]) {
+    if (held_out_->curve().back() < (1 - chance) * held_out_->curve()[best_]) {
         best_ = nodes;
         idle_ = 0;
     }
@@ -29,7 +30,7 @@ void StopRule::see(const Growth& growth, std::span<const double> decoder) {
 }
 
 std::optional<Stop> StopRule::verdict(const Growth& growth) const {
-    return options_.min_gain ? by_min_gain(growth, *options_.min_gain) : by_held_out_cells(growth);
+    return options_.min_gain ? by_min_gain(growth, *options_.min_gain) : by_held_out_cells(growth, held_out_.value());
 }
 
 bool StopRule::is_exhausted(const Growth& growth) const {
@@ -59,7 +60,7 @@ std::optional<Stop> StopRule::by_min_gain(const Growth& growth, double min_gain)
     return std::nullopt;
 }
 
-std::optional<Stop> StopRule::by_held_out_cells(const Growth& growth) const {
+std::optional<Stop> StopRule::by_held_out_cells(const Growth& growth, const HeldOutError& held_out) const {
     const Index nodes = std::ssize(growth.nodes);
     const Stop choice{std::max(best_, drop_),
                       drop_ >= std::max<Index>(best_, 1) ? StopReason::drop : StopReason::held_out};
@@ -70,7 +71,7 @@ std::optional<Stop> StopRule::by_held_out_cells(const Growth& growth) const {
     // With nearly as many directions as columns, the error rises before it falls. So while much more could be predicted
     // and the gains are large enough for a drop, the search goes on.
     const double small = kSmallestShare * growth.train_mse.front();
-    const bool predicts_well = held_out_mse()[best_] <= 1.5 * held_out_.attainable();
+    const bool predicts_well = held_out.curve()[best_] <= 1.5 * held_out.attainable();
     const bool gains_little = nodes > 0 && gain_at(growth.train_mse, nodes) < small;
     const bool has_looked =
         idle_ >= 2 + best_ / 10 || data_.active_columns() == std::ssize(data_.screening.independent_columns);
