@@ -75,7 +75,9 @@ def curved_cases(random: np.random.Generator, rows: int) -> Iterator[Case]:
 def parallel_analysis(z: Floats) -> float:
     """Horn's (1965): the leading eigenvalues above the 95% point of those of 20 tables with shuffled columns."""
     random = np.random.default_rng(0)
-    values, *shuffled = (np.linalg.eigvalsh(y.T @ y)[::-1] for y in [z, *(random.permuted(z, axis=0) for _ in range(20))])
+    values, *shuffled = (
+        np.linalg.eigvalsh(y.T @ y)[::-1] for y in [z, *(random.permuted(z, axis=0) for _ in range(20))]
+    )
     return float(np.argmin(values > np.quantile(shuffled, 0.95, axis=0)))
 
 

@@ -36,6 +36,11 @@ TEST_CASE("a torus reads its dimension, though its neighbourhoods curve", "[mani
         }
     }
     CHECK(estimate(x).dimension.value() == Approx(3).epsilon(0.08));
+
+    // Stretched and turned, its columns share two directions, and what they do not share is no noise.
+    for (Vector& row : x) row = {2 * row[0], row[1], row[2], 2 * row[3], row[4], row[5]};
+    const Grid turned = product(x, eigenpairs(second_moments(cloud(20, 6))).vectors);
+    CHECK(analysis_of(turned).dimension.manifold.value() == Approx(3).epsilon(0.1));
 }
 
 TEST_CASE("a swiss roll is a surface, at the scale between its noise and its curve", "[manifold]") {

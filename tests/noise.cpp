@@ -11,7 +11,7 @@ namespace test {
 
 TEMPLATE_TEST_CASE("a rank is found through uneven noise", "[noise]", float, double) {
     const auto [rows, columns, rank, noise] = GENERATE(table<Index, Index, Index, double>(
-        {{2000, 20, 5, 0.2}, {2000, 20, 5, 0.4}, {500, 60, 8, 0.7}, {100, 200, 5, 0.7}, {300, 12, 3, 0.3}}));
+        {{2000, 20, 5, 0.2}, {2000, 20, 5, 0.4}, {500, 60, 8, 0.7}, {60, 140, 4, 0.5}, {300, 12, 3, 0.3}}));
     const unsigned seed = GENERATE(1, 2);
     CAPTURE(rows, columns, noise, seed);
     Data<TestType> data(factors_and_noise(rows, columns, rank, noise, seed), seed == 1 ? Place::device : Place::source);
@@ -82,7 +82,7 @@ TEST_CASE("sgd stops where its nodes no longer help", "[noise]") {
 }
 
 TEST_CASE("a clear gap counts even where nearly every column has a direction", "[noise]") {
-    const auto [rank, columns] = GENERATE(table<Index, Index>({{2, 3}, {5, 8}, {13, 20}}));
+    const auto [rank, columns] = GENERATE(table<Index, Index>({{2, 3}, {5, 8}, {15, 20}}));
     const Analysis analysis = analysis_of(factors_and_noise(1000, columns, rank, GENERATE(0.0, 0.002)));
     CAPTURE(columns);
     check_rank(analysis, rank);
@@ -99,6 +99,19 @@ TEST_CASE("independent columns are named, and each is kept", "[noise]") {
     CHECK(analysis.screening().independent_columns == Indices{20, 21, 22});
     CHECK(warns(explain(analysis).notes, "Columns 21, 22, 23 share nothing"));
     CHECK(fit_pca(device(), Data<double>(x).samples(), {.keep = Auto{}}).n_components() == 8);
+}
+
+TEST_CASE("a gap above the independent columns does not drop them", "[noise]") {
+    const Grid x = beside(factors_and_noise(1500, 60, 2, 0.5), cloud(1500, 2, 9));
+    const Pca pca = fit_pca(device(), Data<double>(x).samples(), {.keep = Auto{}});
+    CHECK(std::ranges::includes(pca.screening().independent_columns, Indices{60, 61}));
+    CHECK(pca.n_components() == 2 + std::ssize(pca.screening().independent_columns));
+}
+
+TEST_CASE("wide noise keeps every component that its rows have", "[noise]") {
+    const Pca pca = fit_pca(device(), Data<double>(cloud(30, 90)).samples(), {.keep = Auto{}});
+    CHECK(pca.n_components() == 29);
+    CHECK(warns(pca.warnings(), "nothing can be dropped"));
 }
 
 TEST_CASE("noise alone has no direction, and nothing can be dropped", "[noise]") {
@@ -118,7 +131,7 @@ TEST_CASE("few columns and few rows say what they cannot tell", "[noise]") {
     CHECK(narrow.dimension.rule == SpectrumRule::few_columns);
     CHECK(narrow.dimension.range == std::array<Index, 2>{1, 4});
     CHECK(narrow.dimension.lost_share < 0.1);
-    CHECK(warns(explain(narrow).notes, "only 4 columns"));
+    CHECK(warns(explain(narrow).notes, "cannot be told whether the rest is noise"));
     CHECK(warns(explain(analysis_of(factors_and_noise(50, 150, 3, 0.5))).notes, "too few to show weak directions"));
 }
 
@@ -151,7 +164,8 @@ TEST_CASE("the command that analyze prints reduces the data to its answer", "[no
 
     const std::string command = result["command"];
     const nlohmann::json fit =
-        run_lowdim(folder, command.substr(command.find(' ')) + " --json --device " + device_name()).json();
+        run_lowdim(folder, command.substr(command.find(' ')) + " -m m --json --device " + device_name()).json();
+    CHECK(warns(run_lowdim(folder, "info m --json").json()["warnings"], "row 41 is far"));
     CHECK(fit["n_components"] == 3);
     CHECK(fit["standardize"] == true);
     CHECK(warns(fit["warnings"], "row 41 is far"));

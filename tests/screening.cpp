@@ -38,14 +38,14 @@ TEMPLATE_TEST_CASE("a far cell or row is named, and gives the result of deleting
 TEST_CASE("many far rows do not hide each other", "[screening]") {
     Grid x = factors_and_noise(1000, 20, 5, 0.2);
     const int kind = GENERATE(0, 1, 2);
-    for (Index i = 0; i < 40; ++i) {
+    for (Index i = 0; i < (kind == 1 ? 300 : 40); ++i) {
         if (kind == 0) x[i][3] = -9999;
         if (kind == 1) x[i][i % 20] = 99999;
         if (kind == 2) x[i] = times({x[i]}, 1000)[0];
     }
     const Analysis analysis = analysis_of(x);
     check_rank(analysis, 5);
-    CHECK(analysis.screening().outlier_rows == first_rows(40));
+    CHECK(analysis.screening().outlier_rows == first_rows(kind == 1 ? 300 : 40));
 }
 
 TEST_CASE("a row of ordinary cells that do not go together is far", "[screening]") {
@@ -76,6 +76,13 @@ TEST_CASE("a small cluster and a heavy tail are data", "[screening]") {
         const Analysis analysis = analysis_of(x);
         check_rank(analysis, 6);
         CHECK(analysis.screening().outlier_rows.empty());
+    }
+    SECTION("a cluster with one value in common") {
+        for (Index i = 0; i < 100; ++i) {
+            for (Index j = 0; j < 20; ++j) x[i][j] += 9 * deviation[j];
+            x[i][0] = mean[0] + 30 * deviation[0];
+        }
+        CHECK(analysis_of(x).screening().outlier_rows.empty());
     }
     SECTION("Student's t with 4 degrees of freedom") {
         const Grid normals = cloud(2000, 4, 6);
@@ -123,6 +130,20 @@ TEMPLATE_TEST_CASE("copied, converted and total columns add no dimension", "[scr
     CHECK(analysis.screening().repeated_columns == (kind == 3   ? Indices{0}
                                                     : kind == 4 ? Indices{20, 21, 22}
                                                                 : Indices{20}));
+}
+
+TEST_CASE("rows that sum to a constant keep their rank", "[screening]") {
+    const unsigned seed = GENERATE(1, 2, 3);
+    Grid x = product(beside(cloud(3000, 5, seed), cloud(3000, 20, seed + 10)), [&] {
+        Grid weights = cloud(5, 20, seed + 20);
+        for (Index j = 0; j < 20; ++j) weights.emplace_back(20).at(j) = 0.4;
+        return weights;
+    }());
+    for (Vector& row : x) {
+        const double mean = std::reduce(row.begin(), row.end()) / 20;
+        for (double& value : row) value -= mean;
+    }
+    check_rank(analysis_of(x), 5);
 }
 
 TEST_CASE("a column that varies only by rounding is constant in every method", "[screening]") {

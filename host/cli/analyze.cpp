@@ -42,8 +42,10 @@ std::string shell_word(std::string_view word) {
 std::string reduction_command(const AnalyzeCommand& command, const Settings& settings, const Analysis& analysis) {
     const Dimension& dimension = analysis.dimension;
     if (dimension.spectrum == 0 || dimension.value == analysis.network.columns()) return "";
+    // A fit with a count would let back in what the screening left out.
+    const Screening& screening = analysis.screening();
     const bool is_automatic =
-        dimension.value == dimension.automatic && command.network.split.training == Split().training;
+        dimension.value == dimension.automatic || !screening.outlier_rows.empty() || !screening.rare_columns.empty();
     std::string line = "lowdim fit pca";
     if (command.input.files.empty()) line += " DATA";
     for (const std::filesystem::path& file : command.input.files) line += " " + shell_word(file.string());

@@ -19,7 +19,7 @@ std::vector<std::string> warnings_of(const AnyModel& model) {
     if (const auto* network = std::get_if<Network>(&model)) return network->growth().warnings;
     if (const auto* projection = std::get_if<RandomProjection>(&model)) return projection->warnings();
     if (const auto* lle = std::get_if<Lle>(&model)) return lle->warnings();
-    return {};
+    return warnings_about(screening_of(model));
 }
 
 }  // namespace lowdim::cli

@@ -139,7 +139,7 @@ void run(const FitCommand& command, const Settings& settings) {
     if (command.scores) write_training_scores(model, job, *command.scores, scores);
     report.write(model, distortion);
     if (command.model && settings.is_first_rank()) {
-        const SaveOptions columns{job.table.column_names, job.table.fill_values};
+        const SaveOptions columns{job.table.column_names, job.table.fill_values, job.screening.outlier_rows};
         timed(job.seconds.write, [&] { save(model, *command.model, columns); });
         print_note(settings, "saved the model to " + command.model->string());
     }

@@ -90,12 +90,9 @@ void Job::warn(const std::vector<std::string>& messages) {
 }
 
 void Job::warn(std::vector<std::string> messages, const Screening& screened) {
-    for (const std::string& plain : warnings_about(screened)) std::erase(messages, plain);
     screening = screened;
     screening.outlier_rows = input_numbers(table, group, screened.outlier_rows);
-    for (std::string& named : warnings_about(screened, table.column_names, screening.outlier_rows))
-        warnings.push_back(std::move(named));
-    warn(messages);
+    warn(relabeled(std::move(messages), screened, table.column_names, screening.outlier_rows));
 }
 
 void Job::account(const Input& input) {

@@ -42,7 +42,9 @@ public:
     }
 
     void word(const char* key, std::string_view value) { metadata_[key] = value; }
-    void note(const char* key, const nlohmann::json& value) { metadata_[key] = value.dump(); }
+    void note(const char* key, const nlohmann::json& value) {
+        metadata_[key] = value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+    }
 
     void add(const char* name, std::span<const double> vector) {
         tensors_.push_back({name, {std::ssize(vector)}, vector.data()});
@@ -50,6 +52,11 @@ public:
     template <Real T>
     void add(const char* name, MatrixView<const T> matrix) {
         tensors_.push_back({name, {matrix.rows, matrix.columns}, matrix.data});
+    }
+
+    void note_warnings(const std::vector<std::string>& warnings, const Screening& screening,
+                       const SaveOptions& options) {
+        note("warnings", relabeled(warnings, screening, options.column_names, options.outlier_numbers));
     }
 
     void write(const io::ByteSink& sink) const { io::write_safetensors(sink, metadata_, tensors_); }
@@ -82,7 +89,7 @@ void emit(const Pca& model, const io::ByteSink& sink, const SaveOptions& options
     writer.note("standardize", model.standardized());
     writer.note("whiten", model.whitened());
     writer.word("solver", name_of(model.solver()));
-    writer.note("warnings", model.warnings());
+    writer.note_warnings(model.warnings(), model.screening(), options);
     if (const auto convergence = model.convergence()) {
         writer.note("residual", convergence->residual);
         writer.note("sweeps", convergence->sweeps);
@@ -109,7 +116,7 @@ void emit(const Network& model, const io::ByteSink& sink, const SaveOptions& opt
     writer.note("epochs", epochs);
     writer.note("converged", converged);
     writer.word("stop", name_of(growth.stop));
-    writer.note("warnings", growth.warnings);
+    writer.note_warnings(growth.warnings, model.screening(), options);
     writer.write(sink);
 }
 
@@ -123,7 +130,7 @@ void emit(const RandomProjection& model, const io::ByteSink& sink, const SaveOpt
     writer.note("eps", model.eps());
     writer.note("rows", model.rows());
     writer.note("standardize", model.standardized());
-    writer.note("warnings", model.warnings());
+    writer.note_warnings(model.warnings(), model.screening(), options);
     writer.write(sink);
 }
 
@@ -141,7 +148,7 @@ void emit(const Lle& model, const io::ByteSink& sink, const SaveOptions& options
     writer.note("reg", model.reg());
     writer.note("residual", model.residual());
     writer.note("standardize", model.standardized());
-    writer.note("warnings", model.warnings());
+    writer.note_warnings(model.warnings(), model.screening(), options);
     writer.write(sink);
 }
 

@@ -4,13 +4,10 @@
 
 namespace lowdim {
 
-void methods::add_warnings(std::vector<std::string>& warnings, const Screening& screening) {
-    const std::vector<std::string> first = warnings_about(screening);
-    warnings.insert(warnings.begin(), first.begin(), first.end());
-}
+namespace {
 
-std::vector<std::string> warnings_about(const Screening& screening, std::span<const std::string> column_names,
-                                        std::span<const Index> row_numbers) {
+std::vector<std::string> sentences_about(const Screening& screening, std::span<const std::string> column_names,
+                                         std::span<const Index> row_numbers) {
     const auto& [rows, constant, rare, repeated, independent] = screening;
     const auto verb = [](const std::vector<Index>& list) { return list.size() == 1 ? "is" : "are"; };
     const auto number = [&](std::size_t i) {
@@ -29,6 +26,23 @@ std::vector<std::string> warnings_about(const Screening& screening, std::span<co
         warnings.push_back(fmt::format("{} {} constant but for a few rows, and left out of the estimate and the fit",
                                        list_columns(column_names, rare), verb(rare)));
     }
+    return warnings;
+}
+
+}  // namespace
+
+std::vector<std::string> warnings_about(const Screening& screening) { return sentences_about(screening, {}, {}); }
+
+void methods::add_warnings(std::vector<std::string>& warnings, const Screening& screening) {
+    const std::vector<std::string> first = warnings_about(screening);
+    warnings.insert(warnings.begin(), first.begin(), first.end());
+}
+
+std::vector<std::string> relabeled(std::vector<std::string> warnings, const Screening& screening,
+                                   std::span<const std::string> column_names, std::span<const Index> row_numbers) {
+    const std::vector<std::string> plain = warnings_about(screening);
+    const std::vector<std::string> named = sentences_about(screening, column_names, row_numbers);
+    for (std::size_t i = 0; i < plain.size(); ++i) std::ranges::replace(warnings, plain[i], named[i]);
     return warnings;
 }
 

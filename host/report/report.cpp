@@ -30,11 +30,11 @@ std::optional<Pca> with_all_components(const Device& device, const Table& table,
 
 class Writer {
 public:
-    Writer(const Device& device, const Subject& subject, Index components)
+    Writer(const Device& device, const Subject& subject, Index components, const Screening& screening)
         : device_(device),
           subject_(subject),
           names_(subject.table.column_names),
-          sample_(draw_sample(subject.table, components, subject.seed)),
+          sample_(draw_sample(subject.table, components, subject.seed, screening.outlier_rows)),
           data_(fmt::format("{} of {}", counted(sample_.rows.columns(), "column"), escaped(subject.name, 80))) {}
 
     Page page(const Analysis& analysis, std::string_view reduction) const {
@@ -178,13 +178,13 @@ private:
 
 std::string page_for(const Device& device, const Subject& subject, const Analysis& analysis,
                      std::string_view reduction) {
-    return to_html(Writer(device, subject, analysis.dimension.network).page(analysis, reduction));
+    return to_html(Writer(device, subject, analysis.dimension.network, analysis.screening()).page(analysis, reduction));
 }
 
 std::string page_for(const Device& device, const Subject& subject, const AnyModel& model,
                      const Distortion& distortion) {
     const auto describe = [&]<class Model>(const Model& typed) {
-        const Writer writer(device, subject, typed.n_components());
+        const Writer writer(device, subject, typed.n_components(), typed.screening());
         if constexpr (std::same_as<Model, RandomProjection>) {
             return writer.page(typed, distortion);
         } else {

@@ -7,21 +7,24 @@
 
 namespace lowdim::report {
 
-Sample draw_sample(const Table& table, Index components, std::uint64_t seed) {
+Sample draw_sample(const Table& table, Index components, std::uint64_t seed, std::span<const Index> far_rows) {
     constexpr Index kMostValues = Index{1} << 21;
     const Samples all = table.samples();
-    const Index count =
+    const Index drawn =
         std::min(all.rows(), std::clamp<Index>(kMostValues / std::max(all.columns(), components), 8, 3000));
-    Sample sample{{},
+    std::vector<Index> places;
+    std::mt19937_64 random(seed);
+    for (Index i = 0; i < drawn; ++i) {
+        const Index begin = i * all.rows() / drawn;
+        const Index place = begin + static_cast<Index>(random() % ((i + 1) * all.rows() / drawn - begin));
+        if (!std::ranges::binary_search(far_rows, place) || (i + 1 == drawn && places.empty())) places.push_back(place);
+    }
+    const Index count = std::ssize(places);
+    Sample sample{std::move(places),
                   Matrix<double>(count, all.columns()),
                   {},
                   {},
                   (count < all.rows() ? "a sample of " : "") + counted(count, "row")};
-    std::mt19937_64 random(seed);
-    for (Index i = 0; i < count; ++i) {
-        const Index begin = i * all.rows() / count;
-        sample.places.push_back(begin + static_cast<Index>(random() % ((i + 1) * all.rows() / count - begin)));
-    }
 
     Index taken = 0;
     for_each_block(all, 1 + kMostValues / 4 / all.columns(), [&](const auto& block, Index first) {

@@ -14,7 +14,7 @@ struct Sample {
 };
 
 /// A row from each of up to 3,000 equal stretches of the table. Fewer are taken if they, or their scores, are wide.
-Sample draw_sample(const Table& table, Index components, std::uint64_t seed);
+Sample draw_sample(const Table& table, Index components, std::uint64_t seed, std::span<const Index> far_rows);
 
 std::vector<double> column_of(MatrixView<const double> matrix, Index column);
 

@@ -21,6 +21,8 @@ using AnyModel = std::variant<ZScale, Pca, Network, RandomProjection, Lle>;
 struct SaveOptions {
     std::vector<std::string> column_names{};  ///< none, or one for each column; over 32 MB of them are left out
     std::vector<double> fill_values{};        ///< none, or for each column what stood in for its missing values
+    std::vector<Index>
+        outlier_numbers{};  ///< what the saved warnings call the far rows; by default their places from 1
 };
 
 /// Writes a model in the safetensors format, to exactly this path. The file appears whole or not at all.

@@ -21,10 +21,13 @@ struct Screening {
     std::vector<Index> independent_columns{};  ///< correlated with no other
 };
 
-/// A sentence for each kind that was left out. A fit's own warnings include these, with rows and columns numbered
-/// from 1. `column_names` and `row_numbers`, one for each of the `outlier_rows`, take the place of those numbers.
-LOWDIM_API std::vector<std::string> warnings_about(const Screening& screening,
-                                                   std::span<const std::string> column_names = {},
-                                                   std::span<const Index> row_numbers = {});
+/// A sentence for each kind that was left out. A fit's own warnings start with these. Rows and columns are numbered
+/// from 1.
+LOWDIM_API std::vector<std::string> warnings_about(const Screening& screening);
+
+/// A fit's warnings, with the columns' names and other numbers for the `outlier_rows`. Either list may be empty.
+LOWDIM_API std::vector<std::string> relabeled(std::vector<std::string> warnings, const Screening& screening,
+                                              std::span<const std::string> column_names,
+                                              std::span<const Index> row_numbers);
 
 }  // namespace lowdim

@@ -42,12 +42,13 @@ Dimension weigh_up(const methods::LinearCount& count, const Growth& growth, std:
     const Index nodes = std::ssize(growth.nodes);
     const bool by_network = count.rule == SpectrumRule::fading && growth.stop == StopReason::held_out && nodes > 0;
     const Index value = by_network ? nodes : count.keep;
+    const Index supported = growth.stop == StopReason::max_nodes ? value : nodes;  // a cap is no evidence
     const double total = std::reduce(eigenvalues.begin(), eigenvalues.end());
     return {.spectrum = count.spectrum,
             .network = nodes,
             .clear = count.rule == SpectrumRule::gap,
             .value = value,
-            .range = {std::min(count.range[0], nodes), std::max(count.range[1], nodes)},
+            .range = {std::min(count.range[0], supported), std::max(count.range[1], supported)},
             .lost_share = total > 0 ? std::reduce(eigenvalues.begin() + value, eigenvalues.end()) / total : 0,
             .automatic = count.keep,
             .rule = count.rule};

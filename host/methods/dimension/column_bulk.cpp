@@ -74,6 +74,7 @@ std::vector<ColumnBulk> measure_bulk(const SharedRows& rows, std::span<const bac
         weighted_medians({lists.data(), std::ssize(lists) / length, length}, rows.rows());
     const std::vector<double> extremes = rows.broadcast(extremes_of(moments));
 
+    const double least_spike = std::clamp(200 / static_cast<double>(rows.rows()), 1.0 / 30, 0.1);
     std::vector<ColumnBulk> columns;
     for (Index j = 0; j < rows.columns(); ++j) {
         const double* at = &quantiles[j * kQuantiles.size()];
@@ -85,7 +86,7 @@ std::vector<ColumnBulk> measure_bulk(const SharedRows& rows, std::span<const bac
             {.scale = {kHalved * prescale, at[2] * prescale, 0, deviation > 0 ? 1 / (deviation * prescale) : 0},
              .reach = deviation > 0 ? std::max(high - at[2], at[2] - low) / deviation : 0,
              .varies = spike > 0,
-             .rare = at[4] - at[0] <= rounding && spike >= 0.1});
+             .rare = at[4] - at[0] <= rounding && spike >= least_spike});
     }
     return columns;
 }

@@ -12,7 +12,7 @@ struct ColumnBulk {
     backend::ColumnScale scale;  ///< to robust z-scores; its gain is 0 if most of the values are equal
     double reach;                ///< the largest of those z-scores
     bool varies;
-    bool rare;  ///< whether 95% of the values are equal, and one of the others holds a tenth of the variance
+    bool rare;  ///< whether 95% of the values are equal, and the variance rests on ten to thirty rows
 };
 
 /// From the quantiles of a sample. `moments` are those of the rows' parts, on rank 0. Every rank gets the result.

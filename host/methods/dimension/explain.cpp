@@ -40,6 +40,7 @@ std::string caveat(const Analysis& analysis) {
     const Dimension& dimension = analysis.dimension;
     const Index rows = analysis.network.growth().rows.training;
     const Index columns = std::ssize(analysis.noise.eigenvalues);
+    const Index correlated = columns - std::ssize(analysis.screening().independent_columns);
     if (columns == 0) return "The training rows have no variance.";
     if (dimension.rule == SpectrumRule::fading) {
         return fmt::format(
@@ -51,7 +52,7 @@ std::string caveat(const Analysis& analysis) {
         return fmt::format(
             "With only {} it cannot be told whether the rest is noise, so the answer keeps at least 90% of the "
             "variance.",
-            counted(columns, "column"));
+            counted(correlated, correlated < columns ? "correlated column" : "column"));
     }
     const std::string few_rows =
         fmt::format("{} for {} are too few to show weak directions, or which columns are copies or independent",
@@ -71,12 +72,15 @@ std::string_view name_of(SpectrumRule rule) {
 Explanation explain(const Analysis& analysis, std::span<const std::string> column_names) {
     const Dimension& dimension = analysis.dimension;
     const auto [least, most] = dimension.range;
-    Explanation words{.answer = least == most ? fmt::format("{}, both ways", dimension.value)
-                                              : fmt::format("{}, in a range of {} to {}", dimension.value, least, most),
+    Explanation words{.answer = fmt::format("{}, in a range of {} to {}", dimension.value, least, most),
                       .spectrum = spectrum_reason(analysis),
                       .network = network_reason(analysis.network.growth().stop),
                       .manifold = {},
                       .notes = {}};
+    if (least == most)
+        words.answer = fmt::format("{}{}", dimension.value, dimension.network == most ? ", both ways" : "");
+    if (dimension.spectrum == 0 && most > 0)
+        words.answer = fmt::format("0 directions stand out, so all {} are needed", dimension.value);
     if (dimension.manifold) {
         words.manifold = fmt::format("by the distances and angles between neighbours, among {}",
                                      counted(dimension.manifold_rows, "row"));
@@ -96,6 +100,13 @@ Explanation explain(const Analysis& analysis, std::span<const std::string> colum
         words.notes.push_back(fmt::format("Noise is {:.1f}% of the variance. Keeping {} loses {:.1f}%.",
                                           100 * analysis.noise.share, counted(dimension.value, "component"),
                                           100 * dimension.lost_share));
+    }
+    if (dimension.value != dimension.automatic)
+        words.notes.push_back(fmt::format("PCA with an automatic count keeps {}.", dimension.automatic));
+    if (dimension.lost_share > 0.3) {
+        words.notes.emplace_back(
+            "Noise here is whatever no other column predicts. If that part of the columns matters to you, keep a share "
+            "of the variance instead.");
     }
     return words;
 }

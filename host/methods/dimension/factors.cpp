@@ -26,8 +26,10 @@ public:
         const double doubt = rows_ < 4 * columns_ + 20
                                  ? 3 * std::sqrt(2 / static_cast<double>(std::max<Index>(rows_ - columns_, 1)))
                                  : 0;
+        // So do columns that sum to a constant, whose noises cancel.
+        const double margin = data.screening.repeated_columns.empty() ? 1 + doubt : 3 + doubt;
         for (const Index j : used_) {
-            noise_.push_back(std::min(data.noise[j] * (1 + doubt), 1.0));
+            noise_.push_back(std::min(data.noise[j] * margin, 1.0));
             floors_.push_back(noise_.back() * (data.noise_is_measured ? 1e-2 : 1e-3));
         }
     }
@@ -101,12 +103,22 @@ private:
     /// What makes up for the degrees of freedom that the mean and k factors take.
     double inflation(Index k) const { return static_cast<double>(rows_) / static_cast<double>(rows_ - 1 - k); }
 
+    /// Columns that sum to a constant have next to no noise in one direction, even after one of them is set aside. Such
+    /// directions are taken out as the factors are.
+    Index count_hollow(std::span<const double> values, Index k) const {
+        const double usual = values[(k + columns_ - 1) / 2];
+        const Index low = std::ranges::count_if(values, [&](double value) { return value < usual / 3; });
+        return std::min(low, std::ssize(data_.screening.repeated_columns));
+    }
+
     /// The logarithm of the factor by which k factors would change each ψ.
     std::vector<double> log_changes(const SecondMoments& whitened, Index k) const {
-        const auto [values, vectors] = whitened.spectrum(k);
+        const Index hollow = count_hollow(whitened.spectrum(0).eigenvalues, k);
+        const auto [values, vectors] = whitened.spectrum(hollow > 0 ? columns_ : k);
         std::vector<double> left = whitened.diagonal();
         std::vector<double> room(columns_, 1);
-        for (Index i = 0; i < k; ++i) {
+        for (Index i = 0; i < vectors.rows(); ++i) {
+            if (i >= k && i < columns_ - hollow) continue;
             for (Index j = 0; j < columns_; ++j) {
                 left[j] -= values[i] * vectors(i, j) * vectors(i, j);
                 room[j] -= vectors(i, j) * vectors(i, j);
@@ -127,17 +139,20 @@ private:
     std::vector<double> floors_;  ///< without them, a ψ can run to 0
 };
 
-/// The clear gap among the columns that are used, or else among all, if there is one.
-std::optional<Index> find_gap(const SplitData& data, bool with_repeats) {
+/// The clear gap among the columns that are used, if there is one. A drop right after the `factors` is one however
+/// little they hold.
+std::optional<Index> find_gap(const SplitData& data, Index factors) {
     std::vector<double> used = data.active();
-    if (!with_repeats) {
-        for (const Index j : data.screening.repeated_columns) used[j] = 0;
-    }
+    for (const Index j : data.screening.repeated_columns) used[j] = 0;
     std::vector<double> values = used == data.active() ? data.training().spectrum(0).eigenvalues
                                                        : data.training().weighted(used).spectrum(0).eigenvalues;
     values.resize(support_of(used).size());
     const auto [dimension, clear] = estimate_dimension(values, data.training_rows(), data.dtype);
-    return clear ? std::optional(dimension) : std::nullopt;
+    if (clear && dimension >= factors) return dimension;
+    if (factors == 0 || values[factors - 1] < kGapRatio * values[factors]) return std::nullopt;
+    const double ratio = values[factors - 1] / std::max(values[factors], 1e-13);
+    return could_be_chance(ratio, factors, data.training_rows(), std::ssize(values)) ? std::nullopt
+                                                                                     : std::optional(factors);
 }
 
 }  // namespace
@@ -158,21 +173,21 @@ LinearCount count_linear(const SplitData& data) {
     FactorSearch search(data);
     const Factors factors = search.run();
     const Index k = factors.count;
-    LinearCount count{.spectrum = k, .keep = std::min(k + independent, data.most_dimensions()), .noise = factors.noise};
+    const Index most = std::min(columns, data.partition.rows() - 1);
+    LinearCount count{.spectrum = k, .keep = k == 0 ? most : std::min(k + independent, most), .noise = factors.noise};
+    if (k > 0)
+        count.noise.share =
+            std::max(count.noise.share - static_cast<double>(independent) / static_cast<double>(columns), 0.0);
     const bool told = k == 0 || can_tell_noise(std::max<Index>(k, 2), columns - independent);
 
     // Where factors do not explain the other columns, a "repeat" is more likely the sign of a low rank.
-    std::optional<Index> gap = !told && can_tell_noise(2, columns) ? find_gap(data, true) : std::nullopt;
-    if (!gap) gap = find_gap(data, false);
-    if (gap && *gap >= k) {
-        // The gap has taken the independent columns for dimensions, so they are no longer noise.
-        const Index taken = std::min(*gap - k, independent);
-        count.noise.share =
-            std::max(count.noise.share - static_cast<double>(taken) / static_cast<double>(columns), 0.0);
-        return {*gap, SpectrumRule::gap, *gap, {*gap, *gap}, count.noise};
+    const bool is_low_rank =
+        !told && can_tell_noise(2, columns - independent) && !data.screening.repeated_columns.empty();
+    if (const std::optional<Index> gap = is_low_rank ? columns : find_gap(data, k)) {
+        const Index keep = std::max(*gap, std::min(k + independent, most));
+        return {*gap, SpectrumRule::gap, keep, {*gap, keep}, count.noise};
     }
 
-    if (k == 0) count.keep = std::min(columns, data.most_dimensions());
     count.range = {k, count.keep};
     if (search.fades(factors)) {
         count.rule = SpectrumRule::fading;
@@ -181,7 +196,7 @@ LinearCount count_linear(const SplitData& data) {
         constexpr double kSafeShare = 0.9;
         count.rule = SpectrumRule::few_columns;
         count.keep = std::max(count.keep, components_for_variance(data.training().spectrum(0).eigenvalues, kSafeShare));
-        count.range[1] = std::min(columns, data.most_dimensions());
+        count.range[1] = most;
     }
     return count;
 }

@@ -11,16 +11,23 @@ namespace {
 constexpr Index kFewestInCluster = 6;
 constexpr Index kTailSteps = 24;
 
+/// Where a gap may lie, in squared distances.
+struct GapRule {
+    double usual;  ///< the distance from which the tail starts
+    double least;  ///< of a far row
+    Index most;    ///< far rows
+};
+
 /// The rows between two gaps.
 struct Band {
     RowSubset own;
     double nearest;
 };
 
-/// All the ranks' distances from `least` up, as far as a tenth of the rows, and a few more. They fall.
-std::vector<double> largest_distances(const SharedRows& rows, std::vector<double> own, double least) {
+/// All the ranks' distances from `least` up, as far as the `most`th, and a few more. They fall.
+std::vector<double> largest_distances(const SharedRows& rows, std::vector<double> own, double least, Index most) {
     const Index beyond = std::ranges::count_if(own, [&](double distance) { return distance >= least; });
-    const Index count = std::min(std::min(beyond, rows.rows() / 10) + kTailSteps + 1, std::ssize(own));
+    const Index count = std::min(std::min(beyond, most) + kTailSteps + 1, std::ssize(own));
     std::ranges::partial_sort(own, own.begin() + count, std::greater());
     own.resize(count);
     own = rows.pool(std::move(own));
@@ -43,14 +50,14 @@ bool is_gap(std::span<const double> falling, Index count, double usual) {
            static_cast<double>(count * steps) * step(count) > kUnlikely * sum;
 }
 
-/// Takes out the rows above each gap that lies beyond `least`, unless they are enough for a cluster and are one.
-std::optional<RowSubset> without_bands(const SharedRows& rows, const std::vector<double>& distances, double usual,
-                                       double least, const std::function<bool(const Band&)>& is_cluster) {
-    const std::vector<double> falling = largest_distances(rows, distances, least);
+/// Takes out the rows above each gap, unless they are enough for a cluster and are one.
+std::optional<RowSubset> without_bands(const SharedRows& rows, const std::vector<double>& distances,
+                                       const GapRule& rule, const std::function<bool(const Band&)>& is_cluster) {
+    const auto [usual, least, most] = rule;
+    const std::vector<double> falling = largest_distances(rows, distances, least, most);
     std::optional<RowSubset> near;
     Index above = 0;
-    for (Index count = 1; count <= rows.rows() / 10 && count < std::ssize(falling) && falling[count - 1] >= least;
-         ++count) {
+    for (Index count = 1; count <= most && count < std::ssize(falling) && falling[count - 1] >= least; ++count) {
         if (!is_gap(falling, count, usual)) continue;
         Band band{{}, falling[count - 1]};
         for (const double distance : distances)
@@ -63,17 +70,19 @@ std::optional<RowSubset> without_bands(const SharedRows& rows, const std::vector
     return near;
 }
 
-/// Whether these rows are spread as others are: not all on one far value, as a code for "missing" puts them, and not
-/// scattered, as mistakes are.
-bool spread_like_data(const backend::PartMoments& band, const backend::Scaling& scaling, double far) {
+/// Whether these rows are spread as others are: not scattered, as mistakes are, and not far mainly by values that they
+/// all have, as with a code for "missing".
+bool spread_like_data(const backend::PartMoments& band, std::span<const ColumnBulk> columns) {
     constexpr double kWidest = 30;
-    for (Index j = 0; j < std::ssize(scaling); ++j) {
-        const auto& [prescale, origin, offset, gain] = scaling[j];
+    double tied = 0;
+    double untied = 0;
+    for (Index j = 0; j < std::ssize(columns); ++j) {
+        const auto& [prescale, origin, offset, gain] = columns[j].scale;
         const double spread = deviation_of(band, j) * prescale * gain;
-        const double place = (mean_of(band, j) * prescale - origin) * gain;
-        if (spread > kWidest || (spread == 0 && std::abs(place) >= far)) return false;
+        if (spread > kWidest) return false;
+        (spread == 0 ? tied : untied) += std::pow((mean_of(band, j) * prescale - origin) * gain, 2);
     }
-    return true;
+    return tied <= untied;
 }
 
 }  // namespace
@@ -86,12 +95,13 @@ std::optional<RowSubset> without_far_cells(const SharedRows& rows, std::span<con
         scaling.push_back(column.scale);
         if (column.reach < kFar) scaling.back().gain = 0;
     }
-    return without_bands(rows, squared_lengths(rows, scaling), 0, kFar * kFar, [&](const Band& band) {
-        const SharedRows own = rows.subset(band.own);
-        const auto moments = own.measure(backend::Partition(own.rows()), backend::Order::columns, {});
-        const bool verdict = rows.is_first() && spread_like_data(moments.front(), scaling, kFar);
-        return rows.broadcast({static_cast<double>(verdict)}).front() != 0;
-    });
+    return without_bands(
+        rows, squared_lengths(rows, scaling), {0, kFar * kFar, rows.rows() / 2}, [&](const Band& band) {
+            const SharedRows own = rows.subset(band.own);
+            const auto moments = own.measure(backend::Partition(own.rows()), backend::Order::columns, {});
+            const bool verdict = rows.is_first() && spread_like_data(moments.front(), columns);
+            return rows.broadcast({static_cast<double>(verdict)}).front() != 0;
+        });
 }
 
 std::optional<RowSubset> without_stray_rows(const SharedRows& rows, const backend::Partition& partition,
@@ -106,7 +116,7 @@ std::optional<RowSubset> without_stray_rows(const SharedRows& rows, const backen
     }
     // Where m of N rows make up a direction between them, each lies at a squared distance of N / m.
     const double alone = std::max(training / (kFewestInCluster - 2), 20 * distances.mean);
-    return without_bands(rows, distances.own, distances.mean, 4 * distances.mean,
+    return without_bands(rows, distances.own, {distances.mean, 4 * distances.mean, rows.rows() / 10},
                          [&](const Band& band) { return band.nearest < alone; });
 }
 

@@ -31,9 +31,11 @@ struct Space {
 };
 
 Space space_for(const SplitData& data, const LinearCount& count, bool standardize) {
-    constexpr double kMostNoise = 0.6;  // beyond it, what the columns do not share is the data
-    const bool drops_noise = count.rule != SpectrumRule::few_columns && count.noise.share <= kMostNoise &&
-                             count.keep < data.most_dimensions();
+    // What a few columns do not share, or what is most of the data, may well be the surface itself.
+    const bool is_noise =
+        count.noise.share < 0.1 ||
+        (count.noise.share <= 0.6 && data.active_columns() >= count.keep + std::max<Index>(3 * count.keep, 8));
+    const bool drops_noise = is_noise && count.rule != SpectrumRule::few_columns && count.keep < data.most_dimensions();
     Space space{data.scaling, data.training().spectrum(drops_noise ? count.keep : 0).eigenvectors};
     if (standardize) return space;
 

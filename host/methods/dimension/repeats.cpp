@@ -16,7 +16,7 @@ namespace {
 struct Relation {
     Index repeat;
     std::vector<Index> terms{};
-    bool plain = false;  ///< whether it has one term, or all have one size in the columns' own units
+    bool plain = false;  ///< whether its terms have one size in the columns' own units, or are many and of one sign
 };
 
 /// Gauss–Jordan elimination from the right, since a derived column tends to follow those that it comes from.
@@ -60,7 +60,8 @@ Relation relation_of(std::span<double> weights, Index pivot, std::span<const dou
             largest = std::max(largest, std::abs(weights[j]) * gains[j]);
         }
     }
-    relation.plain = largest <= 1.1 * smallest;
+    relation.plain =
+        largest <= 1.1 * smallest || (std::min(positive.size(), negative.size()) <= 1 && relation.terms.size() >= 8);
     return relation;
 }
 

@@ -1,57 +1,59 @@
 #include "methods/dimension/screen.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <numeric>
-
 #include "methods/dimension/column_bulk.hpp"
 #include "methods/dimension/dependence.hpp"
 #include "methods/dimension/far_rows.hpp"
 #include "methods/rows.hpp"
 
 namespace lowdim::methods {
+namespace {
+
+/// Measures the rows. If it `looks` and finds far ones, it returns the others. Otherwise it sets `data` on rank 0.
+std::optional<RowSubset> measure_or_reject(const SharedRows& rows, const NetworkOptions& options, bool looks,
+                                           std::optional<SplitData>& data) {
+    data.reset();
+    const backend::Partition partition(count_parts(rows.rows(), options.split), options.seed);
+    std::vector<backend::PartMoments> moments =
+        rows.measure(partition, rows.is_wide() ? backend::Order::columns : backend::Order::pairs, options.progress);
+    const std::vector<ColumnBulk> bulk = measure_bulk(rows, moments, options.seed);
+    if (auto near = looks ? without_far_cells(rows, bulk) : std::nullopt) return near;
+
+    if (rows.is_first())
+        data.emplace(rows.backend(), rows.share(), partition, rows.dtype(), std::move(moments), rare_columns(bulk));
+    Mahalanobis distances = mahalanobis(rows, data);
+    if (data) data->kurtosis = distances.kurtosis;
+    return looks ? without_stray_rows(rows, partition, std::move(distances)) : std::nullopt;
+}
+
+/// The places among all the ranks' rows of those that are not kept.
+std::vector<Index> pool_far_rows(const SharedRows& all, const std::vector<bool>& kept) {
+    std::vector<double> far;
+    for (Index row = 0; row < std::ssize(kept); ++row) {
+        if (!kept[row]) far.push_back(static_cast<double>(all.rows_before() + row));
+    }
+    far = all.pool(far);
+    return {far.begin(), far.end()};
+}
+
+}  // namespace
 
 Screened screen(const SharedRows& all, const NetworkOptions& options, Dependence dependence) {
     constexpr int kMostRounds = 4;  // far rows can hide less far ones
     if (all.is_wide()) check_may_be_held(all.share());
     const SharedRows held = all.held();
     Screened result{held, {}};
-    auto& [rows, data] = result;
     std::vector<bool> kept(all.share().rows(), true);
-
-    for (int round = 1;; ++round) {
-        const backend::Partition partition(count_parts(rows.rows(), options.split), options.seed);
-        std::vector<backend::PartMoments> moments =
-            rows.measure(partition, rows.is_wide() ? backend::Order::columns : backend::Order::pairs, options.progress);
-        const std::vector<ColumnBulk> bulk = measure_bulk(rows, moments, options.seed);
-
-        std::optional<RowSubset> near = round < kMostRounds ? without_far_cells(rows, bulk) : std::nullopt;
-        if (!near) {
-            if (rows.is_first())
-                data.emplace(rows.backend(), rows.share(), partition, rows.dtype(), std::move(moments),
-                             rare_columns(bulk));
-            Mahalanobis distances = mahalanobis(rows, data);
-            if (data) data->kurtosis = distances.kurtosis;
-            if (round < kMostRounds) near = without_stray_rows(rows, partition, std::move(distances));
-        }
-        if (!near) break;
-
-        data.reset();
+    for (int round = 1; const auto near = measure_or_reject(result.rows, options, round < kMostRounds, result.data);
+         ++round) {
         auto verdict = near->kept.begin();
         for (auto&& stays : kept) stays = stays && *verdict++;
-        rows = held.subset({kept}).held();
+        result.rows = held.subset({kept}).held();
     }
 
-    std::vector<double> far;
-    if (rows.rows() < all.rows()) {
-        for (Index row = 0; row < std::ssize(kept); ++row) {
-            if (!kept[row]) far.push_back(static_cast<double>(all.rows_before() + row));
-        }
-        far = rows.pool(far);
-    }
-    if (data) {
-        data->screening.outlier_rows.assign(far.begin(), far.end());
-        if (dependence == Dependence::wanted) find_dependence(*data);
+    std::vector<Index> far = result.rows.rows() < all.rows() ? pool_far_rows(all, kept) : std::vector<Index>();
+    if (result.data) {
+        result.data->screening.outlier_rows = std::move(far);
+        if (dependence == Dependence::wanted) find_dependence(*result.data);
     }
     return result;
 }

@@ -38,9 +38,9 @@ Pca AutoCount::annotated(const Pca& pca) const {
     map.screening = screening;
     add_warnings(summary.warnings, screening);
     const Index varying = pca.columns() - std::ssize(screening.constant_columns) - std::ssize(screening.rare_columns);
-    if (pca.n_components() == varying) {
-        summary.warnings.push_back(fmt::format("nothing can be dropped, so all are kept: {} for as many columns",
-                                               counted(varying, "component")));
+    if (pca.n_components() == std::min(varying, pca.rows() - 1)) {
+        summary.warnings.push_back(
+            fmt::format("nothing can be dropped, so all are kept: {}", counted(pca.n_components(), "component")));
     }
     return {std::make_shared<const LinearMap>(std::move(map)), std::make_shared<const PcaSummary>(std::move(summary))};
 }
