@@ -87,8 +87,8 @@ def minka(z: Floats) -> float:
 
 
 def simplex_skewness(z: Floats) -> float:
-    """On 100 neighbourhoods of 100 rows, since one for each row takes minutes."""
-    nearest = (np.argsort(((z - centre) ** 2).sum(axis=1))[1:101] for centre in z[:100])
+    """On a neighbourhood of 100 for every 100th row, since one for each takes minutes."""
+    nearest = (np.argsort(((z - centre) ** 2).sum(axis=1))[1:101] for centre in z[: len(z) // 100])
     return float(np.mean([skdim.id.ESS().fit_once(z[rows]).dimension_ for rows in nearest]))
 
 

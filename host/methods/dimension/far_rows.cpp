@@ -9,14 +9,6 @@ namespace lowdim::methods {
 namespace {
 
 constexpr Index kFewestInCluster = 6;
-constexpr Index kTailSteps = 24;
-
-/// Where a gap may lie, in squared distances.
-struct GapRule {
-    double usual;  ///< the distance from which the tail starts
-    double least;  ///< of a far row
-    Index most;    ///< far rows
-};
 
 /// The rows between two gaps.
 struct Band {
@@ -24,15 +16,15 @@ struct Band {
     double nearest;
 };
 
-/// All the ranks' distances from `least` up, as far as the `most`th, and a few more. They fall.
-std::vector<double> largest_distances(const SharedRows& rows, std::vector<double> own, double least, Index most) {
-    const Index beyond = std::ranges::count_if(own, [&](double distance) { return distance >= least; });
-    const Index count = std::min(std::min(beyond, most) + kTailSteps + 1, std::ssize(own));
-    std::ranges::partial_sort(own, own.begin() + count, std::greater());
-    own.resize(count);
-    own = rows.pool(std::move(own));
-    std::ranges::sort(own, std::greater());
-    return own;
+/// The distances in all the ranks' tails, as far as a gap after the `most`th needs them. They fall.
+std::vector<double> pooled_distances(const SharedRows& rows, const Tail& tail, Index most) {
+    std::vector<double> distances;
+    for (const RowDistance& own : tail.rows) distances.push_back(own.squared);
+    std::ranges::sort(distances, std::greater());
+    distances.resize(std::min(std::ssize(distances), most + kTailRows));
+    distances = rows.pool(std::move(distances));
+    std::ranges::sort(distances, std::greater());
+    return distances;
 }
 
 /// Whether the first `count` distances stand apart. In a power-law tail, i times the logarithm of step i is exponential
@@ -43,29 +35,27 @@ bool is_gap(std::span<const double> falling, Index count, double usual) {
     const auto excess = [&](Index i) { return std::max({falling[i] - usual, usual / 4, 1 / kFarthest}); };
     const auto step = [&](Index i) { return std::log(excess(i - 1) / excess(i)); };
     if (falling[count - 1] < 4 * falling[count]) return false;
-    const Index steps = std::min(kTailSteps, std::ssize(falling) - 1 - count);
+    const Index steps = std::min(kTailRows - 1, std::ssize(falling) - 1 - count);
     double sum = 0;
     for (Index i = count + 1; i <= count + steps; ++i) sum += static_cast<double>(i) * step(i);
     return falling[count - 1] >= 100 * falling[count] ||
            static_cast<double>(count * steps) * step(count) > kUnlikely * sum;
 }
 
-/// Takes out the rows above each gap, unless they are enough for a cluster and are one.
-std::optional<RowSubset> without_bands(const SharedRows& rows, const std::vector<double>& distances,
-                                       const GapRule& rule, const std::function<bool(const Band&)>& is_cluster) {
-    const auto [usual, least, most] = rule;
-    const std::vector<double> falling = largest_distances(rows, distances, least, most);
+/// Takes out the rows above each gap, `most` at most, unless they are enough for a cluster and are one.
+std::optional<RowSubset> without_bands(const SharedRows& rows, const Tail& tail, double usual, Index most,
+                                       const std::function<bool(const Band&)>& is_cluster) {
+    const std::vector<double> falling = pooled_distances(rows, tail, most);
     std::optional<RowSubset> near;
     Index above = 0;
-    for (Index count = 1; count <= most && count < std::ssize(falling) && falling[count - 1] >= least; ++count) {
+    for (Index count = 1; count <= most && count < std::ssize(falling) && falling[count - 1] >= tail.least; ++count) {
         if (!is_gap(falling, count, usual)) continue;
-        Band band{{}, falling[count - 1]};
-        for (const double distance : distances)
-            band.own.kept.push_back(distance >= band.nearest && distance <= falling[above]);
+        Band band{{std::vector(rows.share().rows(), false)}, falling[count - 1]};
+        for (const auto& [squared, row] : tail.rows)
+            band.own.kept[row] = squared >= band.nearest && squared <= falling[above];
         if (count - std::exchange(above, count) >= kFewestInCluster && is_cluster(band)) continue;
-        if (!near) near = RowSubset{std::vector(distances.size(), true)};
-        for (std::size_t row = 0; row < distances.size(); ++row)
-            near->kept[row] = near->kept[row] && !band.own.kept[row];
+        if (!near) near = RowSubset{std::vector(rows.share().rows(), true)};
+        for (const auto& [squared, row] : tail.rows) near->kept[row] = near->kept[row] && !band.own.kept[row];
     }
     return near;
 }
@@ -95,13 +85,12 @@ std::optional<RowSubset> without_far_cells(const SharedRows& rows, std::span<con
         scaling.push_back(column.scale);
         if (column.reach < kFar) scaling.back().gain = 0;
     }
-    return without_bands(
-        rows, squared_lengths(rows, scaling), {0, kFar * kFar, rows.rows() / 2}, [&](const Band& band) {
-            const SharedRows own = rows.subset(band.own);
-            const auto moments = own.measure(backend::Partition(own.rows()), backend::Order::columns, {});
-            const bool verdict = rows.is_first() && spread_like_data(moments.front(), columns);
-            return rows.broadcast({static_cast<double>(verdict)}).front() != 0;
-        });
+    return without_bands(rows, longest_rows(rows, scaling, kFar * kFar), 0, rows.rows() / 2, [&](const Band& band) {
+        const SharedRows own = rows.subset(band.own);
+        const auto moments = own.measure(backend::Partition(own.rows()), backend::Order::columns, {});
+        const bool verdict = rows.is_first() && spread_like_data(moments.front(), columns);
+        return rows.broadcast({static_cast<double>(verdict)}).front() != 0;
+    });
 }
 
 std::optional<RowSubset> without_stray_rows(const SharedRows& rows, const backend::Partition& partition,
@@ -109,14 +98,14 @@ std::optional<RowSubset> without_stray_rows(const SharedRows& rows, const backen
     if (distances.mean == 0) return std::nullopt;
     // A training row widens the very spread that it is measured by, so its distance cannot pass N. This undoes that.
     const auto training = static_cast<double>(partition.counts().training);
-    for (Index row = 0; row < std::ssize(distances.own) && training >= 10 * distances.mean; ++row) {
-        const double leverage = std::min(distances.own[row] / training, 0.99);
-        if (leverage > 0.1 && partition.part_of(rows.rows_before() + row) == backend::Partition::kTraining)
-            distances.own[row] /= 1 - leverage;
+    for (auto& [squared, row] : distances.tail.rows) {
+        if (training >= 10 * distances.mean &&
+            partition.part_of(rows.rows_before() + row) == backend::Partition::kTraining)
+            squared /= 1 - std::min(squared / training, 0.99);
     }
     // Where m of N rows make up a direction between them, each lies at a squared distance of N / m.
     const double alone = std::max(training / (kFewestInCluster - 2), 20 * distances.mean);
-    return without_bands(rows, distances.own, {distances.mean, 4 * distances.mean, rows.rows() / 10},
+    return without_bands(rows, distances.tail, distances.mean, rows.rows() / 10,
                          [&](const Band& band) { return band.nearest < alone; });
 }
 

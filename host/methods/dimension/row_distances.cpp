@@ -10,15 +10,37 @@
 namespace lowdim::methods {
 namespace {
 
-/// ‖z − z · encoderᵀ · decoder‖² for this rank's rows.
-std::vector<double> squared_distances(const SharedRows& rows, const backend::Scaling& scaling,
-                                      MatrixView<const double> encoder, MatrixView<const double> decoder) {
-    if (rows.share().rows() == 0) return {};
+struct Swept {
+    Tail tail;
+    double squares = 0;  ///< of all the squared distances
+};
+
+/// By ‖z − z · encoderᵀ · decoder‖² / unit. It holds the distances of only one block at a time.
+Swept sweep_distances(const SharedRows& rows, const backend::Scaling& scaling, MatrixView<const double> encoder,
+                      MatrixView<const double> decoder, double unit, double least) {
+    constexpr Index kBlock = 1 << 20;  // rows, or values if they must be read
     const Stage stage(rows.backend(), "screening",
                       sweep_of(rows.backend(), rows.share(), 4 * static_cast<double>(encoder.rows)));
-    std::vector<double> distances = rows.backend().maps->errors(rows.share(), scaling, {encoder}, {decoder});
-    for (double& distance : distances) distance = distance < kFarthest ? distance : kFarthest;
-    return distances;
+    const bool is_source = rows.share().visit([](const auto& typed) { return typed.source != nullptr; });
+    Swept swept{{least}};
+    const auto farther = [](const RowDistance& a, const RowDistance& b) { return a.squared > b.squared; };
+    std::vector<RowDistance> next(kTailRows, {-1, 0});  // a heap, with the nearest in front
+    for_each_block(rows.share(), is_source ? 1 + kBlock / rows.columns() : kBlock, [&](const auto& block, Index row) {
+        for (const double error : rows.backend().maps->errors(block, scaling, {encoder}, {decoder})) {
+            const RowDistance own{error / unit < kFarthest ? error / unit : kFarthest, row++};
+            swept.squares += own.squared * own.squared;
+            if (own.squared >= least) {
+                swept.tail.rows.push_back(own);
+            } else if (farther(own, next.front())) {
+                std::ranges::pop_heap(next, farther);
+                next.back() = own;
+                std::ranges::push_heap(next, farther);
+            }
+        }
+    });
+    std::ranges::copy_if(next, std::back_inserter(swept.tail.rows),
+                         [](const RowDistance& own) { return own.squared >= 0; });
+    return swept;
 }
 
 /// The Mahalanobis distance, with every direction past the leading ones taken to have their mean variance. That costs
@@ -69,9 +91,9 @@ struct Whitening {
 
 }  // namespace
 
-std::vector<double> squared_lengths(const SharedRows& rows, const backend::Scaling& scaling) {
+Tail longest_rows(const SharedRows& rows, const backend::Scaling& scaling, double least) {
     const Matrix<double> none = backend::zeros<double>(1, rows.columns());
-    return squared_distances(rows, scaling, none, none);
+    return sweep_distances(rows, scaling, none, none, 1, least).tail;
 }
 
 Mahalanobis mahalanobis(const SharedRows& rows, const std::optional<SplitData>& data) {
@@ -79,13 +101,11 @@ Mahalanobis mahalanobis(const SharedRows& rows, const std::optional<SplitData>& 
     if (rows.rows() < kFewestRows) return {};
     const Whitening metric(rows.broadcast(data ? Whitening::describe(*data) : std::vector<double>()), rows.columns());
     if (metric.mean_distance == 0) return {};
-    Mahalanobis result{squared_distances(rows, metric.scaling, metric.encoder, metric.decoder),
-                       metric.mean_distance / metric.unit};
-    multiply(result.own, 1 / metric.unit);
-    const std::vector<double> squares = rows.pool({backend::dot(result.own, result.own)});
-    result.kurtosis = std::reduce(squares.begin(), squares.end()) / static_cast<double>(rows.rows()) /
-                      (result.mean * (result.mean + 2));
-    return result;
+    const double mean = metric.mean_distance / metric.unit;
+    Swept swept = sweep_distances(rows, metric.scaling, metric.encoder, metric.decoder, metric.unit, 4 * mean);
+    const std::vector<double> squares = rows.pool({swept.squares});
+    const double mean_square = std::reduce(squares.begin(), squares.end()) / static_cast<double>(rows.rows());
+    return {std::move(swept.tail), mean, mean_square / (mean * (mean + 2))};
 }
 
 }  // namespace lowdim::methods

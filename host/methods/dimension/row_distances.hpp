@@ -11,13 +11,27 @@ namespace lowdim::methods {
 /// It stands for a squared distance that overflows.
 inline constexpr double kFarthest = 1e300;
 
-/// ‖z‖² for the scaled rows z.
-std::vector<double> squared_lengths(const SharedRows& rows, const backend::Scaling& scaling);
+/// How many rows nearer than any far one are kept, to show how the tail runs.
+inline constexpr Index kTailRows = 25;
+
+struct RowDistance {
+    double squared;
+    Index row;  ///< in this rank's share
+};
+
+/// The rows at a squared distance of `least` or more, and the next `kTailRows`, in no order.
+struct Tail {
+    double least = 0;
+    std::vector<RowDistance> rows{};
+};
+
+/// By ‖z‖², for the scaled rows z.
+Tail longest_rows(const SharedRows& rows, const backend::Scaling& scaling, double least);
 
 struct Mahalanobis {
-    std::vector<double> own{};  ///< squared
-    double mean = 0;            ///< over the training rows
-    double kurtosis = 1;        ///< Mardia's (1970) of all the ranks' rows, over that of normal rows
+    Tail tail{};          ///< from four times the mean
+    double mean = 0;      ///< of the training rows' squared distances
+    double kurtosis = 1;  ///< Mardia's (1970) of all the ranks' rows, over that of normal rows
 };
 
 /// From the training rows, which are on rank 0. There are no distances if the rows are too few to judge one by the
