@@ -94,6 +94,7 @@ TEST_CASE("a network with no nodes decodes every row to the mean", "[network]") 
     const Network network = fit_network(device(), data.samples());
     const Matrix<double> codes = network.transform(device(), data.view());
     CHECK(codes.columns() == 0);
+    check_error<DataError>([&] { network.transform(device(), Data<double>(Grid{{1, NAN}}).view()); }, {"column 2"});
     CHECK(to_grid(network.inverse_transform(device(), codes)) == data.stored());
 }
 

@@ -76,7 +76,8 @@ void apply(const Device& device, const LinearMap& map, Direction direction, Matr
         throw InvalidArgument(fmt::format("the output is {} × {}, but must be {} × {}", out.rows, out.columns, in.rows,
                                           map.output_columns(direction)));
     }
-    if (out.rows == 0 || out.columns == 0) return;
+    if (out.rows == 0) return;
+    if (out.columns == 0) return methods::check_finite(backend, in);  // no score would show it
     if (overlap<T>(in, out)) throw InvalidArgument("the output overlaps the input, which is never written to");
 
     // A weight costs a product and a sum, and a sparse one a sum where it is not 0.

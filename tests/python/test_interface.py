@@ -143,7 +143,7 @@ def test_another_thread_runs_during_a_fit_and_ctrl_c_ends_it():
         time.sleep(0.3)
         signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
 
-    endless = lowdim.AutoAssociativeNetwork(optimizer="sgd", learning_rate=1e-12, max_epochs=10**12)
+    endless = lowdim.AutoAssociativeNetwork(min_gain=0, optimizer="sgd", learning_rate=1e-12, max_epochs=10**12)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background starts with it ignored
     threading.Thread(target=interrupt).start()
     with pytest.raises(KeyboardInterrupt):
