@@ -210,8 +210,10 @@ std::variant<Invocation, int> parse_command_line(int count, const char* const* a
         return app.exit(error) == 0 ? 0 : kWrongUsage;
     }
 
-    analyze.reading = reading_words(*analyze_app);
-    if (analyze_app->parsed()) return Invocation{analyze, settings};
+    if (analyze_app->parsed()) {
+        analyze.reading = reading_words(*analyze_app);
+        return Invocation{analyze, settings};
+    }
     if (fit_app->parsed()) return Invocation{fit, settings};
     if (transform_app->parsed() || inverse_app->parsed()) return Invocation{map, settings};
     if (info_app->parsed()) return Invocation{info, settings};

@@ -28,13 +28,21 @@ std::size_t memory_budget(const Settings& settings, const Input& input) {
     return input.memory.value_or(free / settings.local_ranks);
 }
 
+/// Lists in this form can be joined by appending.
+std::string as_words(const std::vector<Index>& numbers) { return fmt::format("{} ", fmt::join(numbers, " ")); }
+
+std::vector<Index> from_words(const std::string& words) {
+    std::istringstream text(words);
+    return {std::istream_iterator<Index>(text), {}};
+}
+
 /// The numbers in the input of these rows, which rank 0 has. They count from 1, and include the rows that were dropped.
 std::vector<Index> input_numbers(const Table& table, Group* group, std::vector<Index> rows) {
     if (!table.tags.rows_dropped) {
         for (Index& row : rows) ++row;
         return rows;
     }
-    if (group != nullptr) rows = Json::parse(group->broadcast(Json(rows).dump())).get<std::vector<Index>>();
+    if (group != nullptr) rows = from_words(group->broadcast(as_words(rows)));
     const Index own = table.samples().rows();
     const Index before = group != nullptr ? group->place(own).before : 0;
     const RowTags::Reader next = table.tags.open();
@@ -44,10 +52,8 @@ std::vector<Index> input_numbers(const Table& table, Group* group, std::vector<I
         if (std::ranges::binary_search(rows, row)) numbers.push_back(number);
     }
     if (group == nullptr) return numbers;
-    std::string all;
-    for (const Index number : numbers) all += fmt::format("{} ", number);
-    std::istringstream text(group->reduce(all, [](std::string& lower, std::string_view higher) { lower += higher; }));
-    return {std::istream_iterator<Index>(text), {}};
+    return from_words(
+        group->reduce(as_words(numbers), [](std::string& lower, std::string_view higher) { lower += higher; }));
 }
 
 }  // namespace

@@ -38,14 +38,19 @@ double total_of(std::span<const double> eigenvalues) {
     return total;
 }
 
-}  // namespace
-
-// What follows eigenvalue k in pure noise is a random matrix of (rows − 1 − k) × (columns − k) numbers, and each of
-// them has to be small, by the ratio's square root.
-bool methods::could_be_chance(double ratio, Index k, Index rows, Index columns) {
+/// Whether few rows could explain a drop by this ratio after eigenvalue k. What follows it in pure noise is a random
+/// matrix of (rows − 1 − k) × (columns − k) numbers, and each of them has to be small, by the ratio's square root.
+bool could_be_chance(double ratio, Index k, Index rows, Index columns) {
     constexpr double kUnlikely = 1e-3;
     const auto numbers = static_cast<double>(std::max<Index>(rows - 1 - k, 0) * (columns - k));
     return rows <= 2 * columns && std::pow(ratio, -numbers / 2) > kUnlikely;
+}
+
+}  // namespace
+
+bool methods::is_clear_drop(double before, double after, Index k, Index rows, Index columns) {
+    return before >= kGapRatio * after &&
+           !could_be_chance(before / std::max(after, resolution(Dtype::f64)), k, rows, columns);
 }
 
 Spectrum decompose(const Device& device, MatrixView<const double> symmetric, std::optional<Index> vectors) {
@@ -73,7 +78,7 @@ SpectrumDimension estimate_dimension(std::span<const double> eigenvalues, Index 
         const double before = eigenvalues[k - 1];
         const double after = std::max(eigenvalues[k], rounding);
         const bool drops = before >= methods::kGapRatio * (after - rounding);
-        if (drops && !methods::could_be_chance(before / after, k, rows, columns)) return {k, true};
+        if (drops && !could_be_chance(before / after, k, rows, columns)) return {k, true};
     }
     return {large, false};
 }

@@ -11,7 +11,7 @@ constexpr double resolution(Dtype dtype) { return dtype == Dtype::f32 ? 1e-6 : 1
 inline constexpr double kGapRatio = 10;
 inline constexpr double kSmallestShare = 0.001;
 
-/// Whether few rows could explain a drop by this ratio after the first k variances.
-bool could_be_chance(double ratio, Index k, Index rows, Index columns);
+/// Whether the variance after the first k drops by that ratio, and few rows could not explain it.
+bool is_clear_drop(double before, double after, Index k, Index rows, Index columns);
 
 }  // namespace lowdim::methods

@@ -75,7 +75,7 @@ LOWDIM_API Analysis analyze(const Device& device, const Samples& samples, const 
 
 /// An analysis in words.
 struct Explanation {
-    std::string answer;  ///< "5 (between 4 and 6)"
+    std::string answer;  ///< "5, in a range of 4 to 6"
     std::string spectrum;
     std::string network;
     std::string manifold;            ///< empty if there is no such estimate

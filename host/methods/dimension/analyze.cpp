@@ -60,8 +60,8 @@ Analysis methods::analyze_moments(const SplitData& data, const LinearCount& coun
     Network network = grow_network(data, options);
     const Index nodes = network.n_components();
 
-    Spectrum spectrum = data.training().spectrum(0);
-    spectrum = data.training().spectrum(with_ties(spectrum.eigenvalues, nodes, data.most_dimensions()));
+    const Index needed = with_ties(data.training().spectrum(0).eigenvalues, nodes, data.most_dimensions());
+    Spectrum spectrum = data.training().spectrum(needed);
     std::vector<double> alignment = alignment_of(network.decoder(), spectrum);
     spectrum.eigenvectors = backend::copy_as<double>(spectrum.eigenvectors.view().slice_rows(0, nodes));
 

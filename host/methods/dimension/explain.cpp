@@ -3,7 +3,6 @@
 
 #include "backend/wording.hpp"
 #include "lowdim/analyze.hpp"
-#include "methods/spectrum.hpp"
 
 namespace lowdim {
 namespace {

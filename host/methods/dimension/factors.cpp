@@ -74,7 +74,7 @@ public:
 
 private:
     static constexpr double kMostKurtosis = 16;  // more comes from the factors' tails, and not the noise's
-    static constexpr int kRoundsIfFading = 2;    // more would only add a few to a count that is no answer
+    static constexpr int kRoundsIfFading = 2;    // more would only raise a count that is not the answer
 
     Index most() const { return std::min(columns_, rows_ - 1) - 1; }
 
@@ -149,10 +149,9 @@ std::optional<Index> find_gap(const SplitData& data, Index factors) {
     values.resize(support_of(used).size());
     const auto [dimension, clear] = estimate_dimension(values, data.training_rows(), data.dtype);
     if (clear && dimension >= factors) return dimension;
-    if (factors == 0 || values[factors - 1] < kGapRatio * values[factors]) return std::nullopt;
-    const double ratio = values[factors - 1] / std::max(values[factors], 1e-13);
-    return could_be_chance(ratio, factors, data.training_rows(), std::ssize(values)) ? std::nullopt
-                                                                                     : std::optional(factors);
+    const bool drops = factors > 0 && is_clear_drop(values[factors - 1], values[factors], factors, data.training_rows(),
+                                                    std::ssize(values));
+    return drops ? std::optional(factors) : std::nullopt;
 }
 
 }  // namespace

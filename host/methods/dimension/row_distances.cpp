@@ -48,7 +48,7 @@ Swept sweep_distances(const SharedRows& rows, const backend::Scaling& scaling, M
 struct Whitening {
     static constexpr Index kMostDirections = 64;
 
-    /// As one list for the other ranks: the scaling, that mean variance, the distances' mean, and then each leading
+    /// As one list for the other ranks: the distances' mean, that mean variance, the scaling, and then each leading
     /// direction after the share of it that must go.
     static std::vector<double> describe(const SplitData& data) {
         constexpr double kLeastVariance = 1e-6;

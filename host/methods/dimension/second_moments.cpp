@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "methods/directions.hpp"
+#include "methods/rows.hpp"
 #include "methods/stage.hpp"
 
 namespace lowdim::methods {
@@ -60,11 +61,8 @@ SecondMoments SecondMoments::weighted(std::span<const double> weights) const {
 }
 
 Matrix<double> SecondMoments::download() const {
-    const MatrixView<const double> held = is_wide() ? rows_ : core_;
-    if (held.memory == Memory::host) return backend::copy_as<double>(held);
-    Matrix<double> copy(held.rows, held.columns);
-    backend_->storage->copy(backend::as_bytes(held), backend::as_bytes(copy.view()));
-    return copy;
+    const Samples held = is_wide() ? rows_ : core_;
+    return std::get<Matrix<double>>(copy_to_host(backend_->nearest_to(held), held));
 }
 
 Matrix<double> SecondMoments::times(std::span<const double> x) const {
@@ -78,7 +76,6 @@ Matrix<double> SecondMoments::lift(MatrixView<const double> vectors) const {
     if (!is_wide()) return backend::copy_as<double>(vectors);
     Matrix<double> lifted = backend_->algebra->multiply({vectors}, {rows_});
     for (Index k = 0; k < lifted.rows(); ++k) normalize(lifted.row(k));
-    fix_signs(lifted);
     return lifted;
 }
 

@@ -38,7 +38,7 @@ public:
     /// R on the host, or Z/√N for wide data.
     Matrix<double> download() const;
 
-    /// From eigenvectors of the core, one per row, to unit eigenvectors of R.
+    /// From eigenvectors of the core, one per row, to unit eigenvectors of R, with any signs.
     Matrix<double> lift(MatrixView<const double> vectors) const;
 
     /// An eigenvalue per column, none below 0, and the first `vectors` eigenvectors. Only the first call decomposes.

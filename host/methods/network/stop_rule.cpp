@@ -44,9 +44,9 @@ bool StopRule::is_drop(const Growth& growth, Index nodes, double next_gain) cons
     const double gain = gain_at(growth.train_mse, nodes);
     const Index columns = data_.active_columns();
     // Repeated columns make a drop of their own, at the very end.
-    return nodes < columns - std::ssize(data_.screening.repeated_columns) && gain >= kGapRatio * next_gain &&
+    return nodes < columns - std::ssize(data_.screening.repeated_columns) &&
            gain >= kSmallestShare * growth.train_mse.front() &&
-           !could_be_chance(gain / std::max(next_gain, 1e-13), nodes, data_.training_rows(), columns);
+           is_clear_drop(gain, next_gain, nodes, data_.training_rows(), columns);
 }
 
 std::optional<Stop> StopRule::by_min_gain(const Growth& growth, double min_gain) const {
