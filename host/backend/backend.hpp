@@ -110,6 +110,8 @@ public:
 
     virtual Eigensystem decompose(MatrixView<const double> symmetric, Wanted wanted) = 0;
 
+    virtual bool is_positive_definite(MatrixView<const double> symmetric) { return invert(symmetric).has_value(); }
+
     /// The inverse of a symmetric matrix, by Cholesky's factorisation. Nothing, if it is not positive definite.
     virtual std::optional<Matrix<double>> invert(MatrixView<const double> symmetric) = 0;
 };

@@ -8,6 +8,7 @@
 #include <limits>
 #include <optional>
 
+#include "backend/cgroup.hpp"
 #include "backend/host_matrix.hpp"
 #include "lowdim/error.hpp"
 
@@ -27,8 +28,7 @@ std::optional<double> bytes_in(const char* path, std::string_view field) {
 
 std::size_t host_memory_bytes() {
     const auto installed = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-    std::size_t of_container = 0;
-    return std::ifstream("/sys/fs/cgroup/memory.max") >> of_container ? std::min(installed, of_container) : installed;
+    return static_cast<std::size_t>(std::min(static_cast<double>(installed), CgroupLimits::own().memory_bytes));
 }
 
 double free_host_bytes(double untouched) {

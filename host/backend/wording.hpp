@@ -23,7 +23,7 @@ inline std::string in_quotes(std::string_view text) {
     while (length > 0 && length < text.size() && (text[length] & 0xC0) == 0x80) --length;  // a whole character
     std::string start(text.substr(0, length));
     std::ranges::replace_if(
-        start, [](unsigned char byte) { return byte < ' '; }, ' ');
+        start, [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, ' ');
     return fmt::format("'{}{}'", start, length < text.size() ? "..." : "");
 }
 

@@ -9,11 +9,11 @@
 namespace lowdim::cli {
 namespace {
 
-Table make_example(const ReadOptions& read, const Settings& settings) {
-    if (read.label || !read.drop.empty() || !read.carry.empty() || read.missing || read.delimiter || read.decimal ||
-        read.header || read.encoding) {
+Table make_example(const AnalyzeCommand& command, const Settings& settings) {
+    const ReadOptions& read = command.input.read;
+    const auto needs_file = [](const std::string& word) { return !word.starts_with("--dtype=") && !word.starts_with("--memory="); };
+    if (std::ranges::any_of(command.reading, needs_file))
         throw InvalidArgument("there are options for reading a file, but no DATA file is given");
-    }
     print_note(settings, "no DATA file is given, so this is the example of 'lowdim generate low-rank'");
     const Device cpu = Device::cpu({settings.threads});
     const LowRankOptions example{.seed = settings.seed};
@@ -59,8 +59,8 @@ std::string reduction_command(const AnalyzeCommand& command, const Settings& set
 
 void run(const AnalyzeCommand& command, const Settings& settings) {
     check(command.network);
-    Outputs(command.input.files).add(command.report.path);
-    const std::function<Table()> example = [&] { return make_example(command.input.read, settings); };
+    Outputs(command.input.files).add_page(command.report.path);
+    const std::function<Table()> example = [&] { return make_example(command, settings); };
     Job job = Job::start(
         settings, command.input,
         [&](const Samples& samples) { return network_operations(samples, command.network.optimizer); },

@@ -1,3 +1,4 @@
+#include "cli/console.hpp"
 #include "cli/option_groups.hpp"
 
 namespace lowdim::cli {
@@ -207,7 +208,10 @@ std::variant<Invocation, int> parse_command_line(int count, const char* const* a
     try {
         app.parse(count, arguments);
     } catch (const CLI::ParseError& error) {
-        return app.exit(error) == 0 ? 0 : kWrongUsage;
+        std::ostringstream complaint;
+        const int status = app.exit(error, std::cout, complaint);
+        print_to_stderr(complaint.str());
+        return status == 0 ? 0 : kWrongUsage;
     }
 
     if (analyze_app->parsed()) {
@@ -220,7 +224,7 @@ std::variant<Invocation, int> parse_command_line(int count, const char* const* a
     if (low_rank_app->parsed()) return Invocation{low_rank, settings};
     if (swiss_roll_app->parsed()) return Invocation{swiss_roll, settings};
     if (devices_app->parsed()) return Invocation{DevicesCommand{}, settings};
-    fmt::print(stderr, "{}", app.help());
+    print_to_stderr(app.help());
     return kWrongUsage;
 }
 

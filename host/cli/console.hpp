@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -9,9 +10,20 @@
 
 namespace lowdim::cli {
 
-/// Rewrites the library's names for its options, such as `max_nodes`, as flags: --max-nodes.
+/// Sets up the standard streams, before anything else opens a file. One that is closed would be given to that file.
+void open_console(std::span<const char* const> arguments);
+
+/// Makes this process print nothing, for a rank whose messages go through the first.
+void silence_console();
+
+/// Rewrites the library's names for its options, such as `max_nodes`, as flags: --max-nodes. The user's own text, which
+/// is in single quotes or is one of the program's arguments, stays as it is.
 std::string with_flags(std::string_view message);
 
+/// For text of the program's own, such as its help. As with the three below, a stream that fails loses only the text.
+void print_to_stderr(std::string_view text);
+
+/// These show control characters as escapes.
 void print_error(std::string_view message);
 void print_warning(std::string_view message);
 void print_note(const Settings& settings, std::string_view message);

@@ -27,8 +27,8 @@ void check_options(const FitCommand& command) {
         throw InvalidArgument("LLE needs all the rows at once, so it takes no `memory`");
 
     Outputs outputs(command.input.files);
-    outputs.add(command.model);
-    outputs.add(command.report.path);
+    outputs.add_model(command.model);
+    outputs.add_page(command.report.path);
     outputs.add_rows(command.scores);
 }
 

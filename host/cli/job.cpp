@@ -37,14 +37,13 @@ std::vector<Index> from_words(const std::string& words) {
 }
 
 /// The numbers in the input of these rows, which rank 0 has. They count from 1, and include the rows that were dropped.
-std::vector<Index> input_numbers(const Table& table, Group* group, std::vector<Index> rows) {
+std::vector<Index> input_numbers(const Table& table, Group* group, Index before, std::vector<Index> rows) {
     if (!table.tags.rows_dropped) {
         for (Index& row : rows) ++row;
         return rows;
     }
     if (group != nullptr) rows = from_words(group->broadcast(as_words(rows)));
     const Index own = table.samples().rows();
-    const Index before = group != nullptr ? group->place(own).before : 0;
     const RowTags::Reader next = table.tags.open();
     std::vector<Index> numbers;
     for (Index row = before; row < before + own && !rows.empty(); ++row) {
@@ -54,6 +53,20 @@ std::vector<Index> input_numbers(const Table& table, Group* group, std::vector<I
     if (group == nullptr) return numbers;
     return from_words(
         group->reduce(as_words(numbers), [](std::string& lower, std::string_view higher) { lower += higher; }));
+}
+
+/// On rank 0, what each other rank has to say of itself, unless rank 0 says the same.
+std::vector<std::string> said_by_other_ranks(Group& group, const std::vector<std::string>& own) {
+    const auto append = [](std::string& lower, std::string_view higher) { lower.append(",").append(higher); };
+    const std::string all = group.reduce(Json(own).dump(), append);
+    const std::vector<std::vector<std::string>> lists = Json::parse("[" + all + "]");
+    std::vector<std::string> said;
+    for (std::size_t rank = 1; rank < lists.size(); ++rank) {
+        for (const std::string& message : lists[rank]) {
+            if (std::ranges::count(own, message) == 0) said.push_back(fmt::format("rank {}: {}", rank, message));
+        }
+    }
+    return said;
 }
 
 }  // namespace
@@ -79,13 +92,14 @@ Job Job::start(const Settings& settings, const Input& input, const std::function
     if (!device) device = open_device(settings, operations(table.samples()));
 
     const Index own = table.samples().rows();
+    const Group::Place place = settings.group != nullptr ? settings.group->place(own) : Group::Place{0, own};
     Job job{std::move(table),
             *device,
             seconds,
             memory,
             peak_at_start,
             settings.group,
-            settings.group != nullptr ? settings.group->place(own).total : own};
+            place.total, place.before};
     job.warn(job.device.info().warnings);
     job.warn(job.table.warnings);
     return job;
@@ -97,19 +111,30 @@ void Job::warn(const std::vector<std::string>& messages) {
 
 void Job::warn(std::vector<std::string> messages, const Screening& screened) {
     screening = screened;
-    screening.outlier_rows = input_numbers(table, group, screened.outlier_rows);
+    screening.outlier_rows = input_numbers(table, group, rows_before, screened.outlier_rows);
     warn(relabeled(std::move(messages), screened, table.column_names, screening.outlier_rows));
 }
 
 void Job::account(const Input& input) {
-    if (group != nullptr) bytes_sent = std::ranges::max(group->gather(group->bytes_sent()));
     constexpr std::size_t kBufferBytes = std::size_t{24} << 20;
     const std::size_t peak = peak_bytes() - peak_at_start;
-    if (!input.memory || device.info().id != "cpu" || peak <= memory + kBufferBytes) return;
-    warn(
-        {fmt::format("the run took {} MB, which exceeds `memory`: only rows are streamed, and a fit's own matrices "
-                     "grow with the {} columns",
-                     peak >> 20, samples().columns())});
+    std::vector<std::string> about_rank = device.info().warnings;
+    if (input.memory && device.info().id == "cpu" && peak > memory + kBufferBytes) {
+        about_rank.push_back(fmt::format("the run took {} MB, which exceeds `memory`: only rows are streamed, and a fit's own matrices "
+                          "grow with the {} columns",
+                          peak >> 20, samples().columns()));
+        warn({about_rank.back()});
+    }
+    if (group == nullptr) return;
+    bytes_sent = std::ranges::max(group->gather(group->bytes_sent()));
+    warn(said_by_other_ranks(*group, about_rank));
+}
+
+Index Job::input_number(Index row) const {
+    if (!table.tags.rows_dropped) return rows_before + row + 1;
+    const RowTags::Reader next = table.tags.open();
+    for (Index i = 0; i < row; ++i) next();
+    return next().input_row;
 }
 
 Json Job::screening_json() const {

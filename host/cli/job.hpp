@@ -41,8 +41,12 @@ struct Job {
     /// Every rank calls it.
     void warn(std::vector<std::string> messages, const Screening& screened);
 
-    /// After the work. It warns of a given budget that was exceeded, as a model's own matrices can make it.
+    /// After the work. It warns of a given budget that was exceeded, as a model's own matrices can make it, and adds
+    /// what other ranks have to say. Every rank calls it.
     void account(const Input& input);
+
+    /// The number in the input, from 1, of one of this rank's rows.
+    Index input_number(Index row) const;
 
     /// Each list of the screening, with columns by name, or else numbered from 1.
     Json screening_json() const;
@@ -63,6 +67,7 @@ struct Job {
     std::size_t peak_at_start;  ///< of resident memory
     Group* group;
     Index rows;            ///< of all the ranks
+    Index rows_before;  ///< of the lower ranks
     Index bytes_sent = 0;  ///< by the rank that sent most
     std::vector<std::string> warnings{};
     Screening screening{};  ///< with its rows as the input numbers them, from 1

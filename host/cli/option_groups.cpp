@@ -88,18 +88,26 @@ void add_reading(CLI::App& app, Input& input) {
     };
     add_columns("--drop", read.drop, "Columns to leave out");
     add_columns("--carry", read.carry, "Columns that are no features, to copy to CSV output as text columns are");
+    add_columns("--feature", read.feature, "Columns that are features, although they look like ids");
+    app.add_option("--na", read.na, "One more mark for a missing value, such as ND or -999; '<*' is any that starts with <")
+        ->type_name("TEXT")
+        ->allow_extra_args(false);
     add_choice<Missing>(app, "--missing", read.missing,
                         "For empty and NA cells [error, or mean if the model's fit filled them]",
                         {{"error", Missing::error}, {"drop", Missing::drop}, {"mean", Missing::mean}});
     add_parsed(app, "--memory", "SIZE", input.memory,
                "The budget for rows and results; larger data is streamed [what is free]", to_bytes,
                "a size with a unit, such as 500M or 2G");
-    add_dtype(app, read.dtype, "Precision [f64 for text and float64 files, else f32]");
+    add_dtype(app, read.dtype, "Precision [f64 for text, float64 and integers of 32 bits or more, else f32]");
     add_parsed(app, "--delimiter", "CHAR|tab|space", read.delimiter, "Between cells [worked out]", to_delimiter,
                "one character, 'tab' or 'space'");
     add_choice<char>(app, "--decimal", read.decimal, "The decimal mark [worked out]", {{".", '.'}, {",", ','}});
     add_choice<bool>(app, "--header", read.header, "Whether a line names the columns [worked out]",
                      {{"yes", true}, {"no", false}});
+    add_choice<bool>(app, "--quotes", read.quotes, "Whether quotes enclose cells, or are text [worked out]",
+                     {{"yes", true}, {"no", false}});
+    add_choice<Totals>(app, "--totals", read.totals, "For a row that looks like the others' sum [drop if so labelled]",
+                       {{"drop", Totals::drop}, {"keep", Totals::keep}});
     app.add_option("--encoding", read.encoding, "Of text, such as utf-16 or windows-1252 [utf-8]")->type_name("NAME");
 }
 
@@ -176,7 +184,7 @@ void add_projection(CLI::App& app, ProjectionOptions& options, ProjectionKind ki
     add_number<Index>(app, "-k,--keep", options.keep, "Dimensions [as many as --eps needs]");
     add_number<double>(app, "--eps", options.eps, "The share by which a squared distance may change");
     if (kind == ProjectionKind::sparse) {
-        add_number<double>(app, "--density", options.density, "The share of the entries that are not 0 [1/√columns]");
+        add_number<double>(app, "--density", options.density, "The share of the entries that are not 0 [1/√columns, or more if the data needs it]");
     }
     app.add_flag("--scale,--standardize", options.standardize, "Z-scale the columns first");
 }

@@ -1,12 +1,14 @@
 #include "cli/outputs.hpp"
 
 #include <fmt/format.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstring>
 
 #include "lowdim/error.hpp"
+#include "lowdim/model_file.hpp"
 
 namespace lowdim::cli {
 namespace {
@@ -15,7 +17,7 @@ namespace fs = std::filesystem;
 
 fs::path resolved(const fs::path& path) {
     std::error_code ignored;
-    return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+    return fs::weakly_canonical(fs::absolute(link_target(path), ignored), ignored);
 }
 
 }  // namespace
@@ -25,7 +27,7 @@ void Outputs::add(const std::optional<fs::path>& path) {
     const auto cannot_write = [&](int reason) {
         return IoError(fmt::format("cannot write {}: {}", path->string(), std::strerror(reason)));
     };
-    if (access((path->parent_path() / ".").c_str(), W_OK) != 0) throw cannot_write(errno);
+    if (access((link_target(*path).parent_path() / ".").c_str(), W_OK) != 0) throw cannot_write(errno);
     if (fs::is_directory(*path)) throw cannot_write(EISDIR);
     if (fs::is_other(*path)) throw IoError(fmt::format("cannot write {}: it is not a regular file", path->string()));
     for (const fs::path& other : taken_) {
@@ -34,6 +36,20 @@ void Outputs::add(const std::optional<fs::path>& path) {
             fmt::format("the output {} is also an input or another output, and would replace it", path->string()));
     }
     taken_.push_back(*path);
+}
+
+void Outputs::add_model(const std::optional<fs::path>& path) {
+    add(path);
+    if (path && fs::exists(*path) && !fs::is_empty(*path) && !is_model_file(*path)) {
+        throw InvalidArgument(fmt::format("`model` is {}, which is no lowdim model, and would be replaced; give another name, or remove the file", path->string()));
+    }
+}
+
+void Outputs::add_page(const std::optional<fs::path>& path) {
+    const auto ends_in = [&](const char* extension) { return strcasecmp(path->extension().c_str(), extension) == 0; };
+    if (path && !ends_in(".html") && !ends_in(".htm"))
+        throw InvalidArgument(fmt::format("`report` is {}, but must be the name of the page to write, and end in .html", path->string()));
+    add(path);
 }
 
 void Outputs::add_matrix(const std::optional<fs::path>& path) {

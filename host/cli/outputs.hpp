@@ -16,6 +16,12 @@ public:
     /// If there is such an output, it can be written, and is no input and no other output.
     void add(const std::optional<std::filesystem::path>& path);
 
+    /// And it replaces no file but a model.
+    void add_model(const std::optional<std::filesystem::path>& path);
+
+    /// And it is named as a web page.
+    void add_page(const std::optional<std::filesystem::path>& path);
+
     /// And its extension names a format.
     void add_matrix(const std::optional<std::filesystem::path>& path);
 

@@ -32,13 +32,22 @@ MatrixWriter& RowOutputs::open(const std::filesystem::path& path, Index columns,
     const Table& table = job_.table;
     const Index rows = job_.samples().rows();
     if (table.column_names.empty() && !table.tags.open) names.clear();
+    RowTags tags = table.tags;
+    if (columns == 0) {  // as a network with no nodes gives; empty lines would not read back as rows
+        tags.rows_dropped = true;
+        const auto count = [tag = RowTag{job_.rows_before}]() mutable -> const RowTag& {
+            ++tag.input_row;
+            return tag;
+        };
+        if (!tags.open) tags.open = [count] { return count; };
+    }
     notes_.push_back(fmt::format("wrote {} × {} to {}", job_.rows, columns, path.string()));
     if (const auto beside = row_numbers_beside(path); beside && table.tags.rows_dropped) {
         write_row_numbers(*beside);
     } else if (beside && std::filesystem::exists(*beside)) {
         job_.warn({fmt::format("no row was left out, so {} is an earlier run's", beside->string())});
     }
-    return writers_.emplace_back(path, rows, columns, dtype, WriteOptions{std::move(names), table.tags, job_.group});
+    return writers_.emplace_back(path, rows, columns, dtype, WriteOptions{std::move(names), tags, job_.group});
 }
 
 void RowOutputs::write_row_numbers(const std::filesystem::path& path) {

@@ -24,7 +24,13 @@ public:
                 return show({"scores", first + block.rows * progress.done / std::max<Index>(progress.total, 1),
                              job_.samples().rows()});
             };
-            const auto result = timed(job_.seconds.transform, [&] { return map(block, first, show_overall); });
+            const auto result = timed(job_.seconds.transform, [&] {
+                try {
+                    return map(block, first, show_overall);
+                } catch (const RowError& error) {
+                    throw RowError(job_.input_number(first + error.row) - 1, error.problem);
+                }
+            });
             timed(job_.seconds.write, [&] { writer.append(result.view()); });
         });
         timed(job_.seconds.write, [&] { writer.finish().flush(); });

@@ -1,5 +1,4 @@
-
-#include "cpu/blas.hpp"
+#include "cpu/dense.hpp"
 #include "cpu/groups.hpp"
 #include "cpu/lapack.hpp"
 
@@ -12,21 +11,19 @@ public:
 
     void multiply_into(const backend::Operand& left, const backend::Operand& right, MatrixView<double> out,
                        double factor, double keep) override {
-        const blas::Threads scope(threads_);
-        blas::multiply(left.matrix, left.transposed, right.matrix, right.transposed, out, factor, keep);
+        dense::multiply(threads_, left.matrix, left.transposed, right.matrix, right.transposed, out, factor, keep);
     }
 
     backend::Eigensystem decompose(MatrixView<const double> symmetric, backend::Wanted wanted) override {
-        const blas::Threads scope(threads_);
-        const auto eigen = std::make_shared<lapack::SymmetricEigen>(symmetric, wanted == backend::Wanted::vectors);
-        return {eigen->values(), [eigen, threads = threads_](Index count) {
-                    const blas::Threads later(threads);
+        const auto eigen = std::make_shared<lapack::SymmetricEigen>(symmetric, wanted == backend::Wanted::vectors, threads_);
+        return {eigen->values(), [eigen](Index count) {
                     return eigen->vectors(count);
                 }};
     }
 
+    bool is_positive_definite(MatrixView<const double> symmetric) override { return lapack::cholesky(symmetric).has_value(); }
+
     std::optional<Matrix<double>> invert(MatrixView<const double> symmetric) override {
-        const blas::Threads scope(threads_);
         return lapack::invert(symmetric);
     }
 

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <omp.h>
 
+#include <mutex>
+
 #include "cpu/fortran.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming)
@@ -19,8 +21,6 @@ void ssyrk_(const char*, const char*, const int*, const int*, const float*, cons
             float*, const int*, std::size_t, std::size_t);
 void dsyrk_(const char*, const char*, const int*, const int*, const double*, const double*, const int*, const double*,
             double*, const int*, std::size_t, std::size_t);
-void dsymv_(const char*, const int*, const double*, const double*, const int*, const double*, const int*, const double*,
-            double*, const int*, std::size_t);
 void dsyr2_(const char*, const int*, const double*, const double*, const int*, const double*, const int*, double*,
             const int*, std::size_t);
 
@@ -47,23 +47,28 @@ constexpr auto by_precision(auto* for_float, auto* for_double) {
     }
 }
 
-/// OpenBLAS's pthread build has a pool of its own. Its OpenMP build follows OpenMP's setting.
-bool has_own_pool() { return openblas_get_parallel != nullptr && openblas_get_parallel() == 1; }
+/// OpenBLAS's OpenMP build follows the calling thread's setting. Its pthread build has one for the whole process, which
+/// is 1 while any thread needs it so.
+void add_serial_users(int change) {
+    static std::mutex mutex;
+    static int users = 0;
+    static int threads_before = 0;
+    if (openblas_get_parallel == nullptr || openblas_get_parallel() != 1) return;
+    const std::scoped_lock lock(mutex);
+    if (users == 0) threads_before = openblas_get_num_threads();
+    users += change;
+    openblas_set_num_threads(users > 0 ? 1 : threads_before);
+}
 
 }  // namespace
 
-Threads::Threads(int count) : openmp_before_(omp_get_max_threads()) {
-    static std::recursive_mutex mutex;
-    if (count > 1 || has_own_pool()) turn_ = std::unique_lock(mutex);
-    omp_set_num_threads(count);
-    if (has_own_pool()) {
-        pool_before_ = openblas_get_num_threads();
-        openblas_set_num_threads(count);
-    }
+Serial::Serial() : openmp_before_(omp_get_max_threads()) {
+    omp_set_num_threads(1);
+    add_serial_users(1);
 }
 
-Threads::~Threads() {
-    if (pool_before_ > 0) openblas_set_num_threads(pool_before_);
+Serial::~Serial() {
+    add_serial_users(-1);
     omp_set_num_threads(openmp_before_);
 }
 
@@ -91,6 +96,7 @@ std::vector<std::string> warnings() {
 template <Real T>
 void multiply(MatrixView<const T> left, bool transpose_left, MatrixView<const T> right, bool transpose_right,
               MatrixView<T> out, T factor, T keep) {
+    const Serial serial;
     if (out.rows == 1 && !transpose_left) {  // GEMM takes three times as long over one row
         return by_precision<T>(sgemv_, dgemv_)(transpose_right ? "T" : "N", Extent(right.columns), Extent(right.rows),
                                                &factor, right.data, Extent(right.stride), left.data, &kUnitStep, &keep,
@@ -104,6 +110,7 @@ void multiply(MatrixView<const T> left, bool transpose_left, MatrixView<const T>
 
 template <Real T>
 void row_products(MatrixView<const T> x, MatrixView<T> out) {
+    const Serial serial;
     const T one = 1;
     const T zero = 0;
     by_precision<T>(ssyrk_, dsyrk_)("U", "T", Extent(out.rows), Extent(x.columns), &one, x.data, Extent(x.stride),
@@ -116,13 +123,8 @@ template void multiply(MatrixView<const double>, bool, MatrixView<const double>,
 template void row_products(MatrixView<const float>, MatrixView<float>);
 template void row_products(MatrixView<const double>, MatrixView<double>);
 
-void symmetric_times(MatrixView<const double> a, const double* x, double* y) {
-    const double one = 1;
-    const double zero = 0;
-    dsymv_("U", Extent(a.rows), &one, a.data, Extent(a.stride), x, &kUnitStep, &zero, y, &kUnitStep, 1);
-}
-
 void subtract_symmetric_pair(MatrixView<double> a, const double* x, const double* y) {
+    const Serial serial;
     const double minus_one = -1;
     dsyr2_("U", Extent(a.rows), &minus_one, x, &kUnitStep, y, &kUnitStep, a.data, Extent(a.stride), 1);
 }

@@ -1,7 +1,6 @@
-// BLAS on row-major views. "Lower" is the triangle on and below the diagonal of such a view.
+// Serial BLAS on row-major views. "Lower" is the triangle on and below the diagonal of such a view.
 #pragma once
 
-#include <mutex>
 #include <string>
 #include <vector>
 
@@ -9,19 +8,16 @@
 
 namespace lowdim::cpu::blas {
 
-/// Sets how many threads the calls in its scope use. OpenBLAS keeps that number and its threads' buffers in globals, so
-/// threaded scopes take turns.
-class Threads {
+/// Keeps BLAS and LAPACK to the calling thread while it lasts. threads.hpp says why.
+class Serial {
 public:
-    explicit Threads(int count);
-    ~Threads();
-    Threads(const Threads&) = delete;
-    Threads& operator=(const Threads&) = delete;
+    Serial();
+    ~Serial();
+    Serial(const Serial&) = delete;
+    Serial& operator=(const Serial&) = delete;
 
 private:
-    std::unique_lock<std::recursive_mutex> turn_;
     int openmp_before_;
-    int pool_before_ = 0;
 };
 
 /// The library's name, and its kernels where it tells.
@@ -36,9 +32,6 @@ void multiply(MatrixView<const T> left, bool transpose_left, MatrixView<const T>
 /// The lower triangle of out = x xᵀ.
 template <Real T>
 void row_products(MatrixView<const T> x, MatrixView<T> out);
-
-/// y = a x, from the lower triangle of a.
-void symmetric_times(MatrixView<const double> a, const double* x, double* y);
 
 /// The lower triangle of a −= x yᵀ + y xᵀ.
 void subtract_symmetric_pair(MatrixView<double> a, const double* x, const double* y);

@@ -2,8 +2,8 @@
 
 #include "backend/host_matrix.hpp"
 #include "cpu/blas.hpp"
+#include "cpu/dense.hpp"
 #include "cpu/groups.hpp"
-#include "cpu/parallel.hpp"
 #include "cpu/team.hpp"
 
 namespace lowdim::cpu {
@@ -11,8 +11,9 @@ namespace {
 
 struct ConjugateTeam : Team {
     MatrixView<const double> second_moments;
+    dense::SymmetricProduct& product;
 
-    void multiply(const double* x, double* y) const { blas::symmetric_times(second_moments, x, y); }
+    void multiply(const double* x, double* y) const { product(second_moments, x, y); }
 };
 
 class ConjugateTrainer final : public backend::ConjugateTrainer {
@@ -20,11 +21,10 @@ public:
     ConjugateTrainer(int threads, MatrixView<const double> second_moments)
         : residual_(backend::copy_as<double>(second_moments)),
           vectors_(backend::ConjugateVectors::kCount, second_moments.rows),
-          threads_(workers_for(second_moments.rows * second_moments.rows / 2, threads)) {}
+          product_(threads, second_moments.rows) {}
 
     backend::ConjugateResult train(std::span<double> weights, const backend::ConjugateRule& rule) override {
-        const blas::Threads scope(threads_);
-        const ConjugateTeam team{{residual_.rows()}, residual_};
+        const ConjugateTeam team{{residual_.rows()}, residual_, product_};
         const backend::ConjugateVectors vectors(vectors_.data(), team.size);
         std::ranges::copy(weights, vectors.weights);
         const backend::ConjugateResult result = backend::descend(team, vectors, rule);
@@ -36,7 +36,7 @@ public:
 private:
     Matrix<double> residual_;  ///< the second moments of what the nodes so far leave unexplained
     Matrix<double> vectors_;
-    int threads_;
+    dense::SymmetricProduct product_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <variant>
 
 #include "backend/gaussian_entries.hpp"
+#include "cpu/dense.hpp"
 #include "cpu/groups.hpp"
 #include "cpu/philox.hpp"
 #include "cpu/scaled_tiles.hpp"
@@ -82,9 +83,8 @@ public:
         };
         const auto add_product = [&](MatrixView<const T> block, MatrixView<const T> tile, Index column,
                                      MatrixView<T> out) {
-            const blas::Threads scope(threads_);
             for_each_piece(0, tile.columns, kLongestSum, [&](Index first, Index count) {
-                blas::multiply<T>(panel_of(block, column + first, count), false, tile.slice_columns(first, count), true,
+                dense::multiply<T>(threads_, panel_of(block, column + first, count), false, tile.slice_columns(first, count), true,
                                   out, static_cast<T>(matrix_.factor), column + first > 0 ? 1 : 0);
             });
         };

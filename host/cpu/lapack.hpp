@@ -8,10 +8,10 @@
 
 namespace lowdim::cpu::lapack {
 
-/// The three steps of `dsyevd`, taken apart so that the last serves only the vectors that are wanted.
+/// The three steps of `dsyevd`, taken apart so that threads share the first and the last, and the last serves only the vectors that are wanted.
 class SymmetricEigen {
 public:
-    SymmetricEigen(MatrixView<const double> symmetric, bool with_vectors);
+    SymmetricEigen(MatrixView<const double> symmetric, bool with_vectors, int threads);
 
     /// Largest first.
     std::vector<double> values() const { return {values_.rbegin(), values_.rend()}; }
@@ -20,11 +20,15 @@ public:
     Matrix<double> vectors(Index count) const;
 
 private:
+    int threads_;
     Matrix<double> reflectors_;
     std::vector<double> reflector_factors_;
     std::vector<double> values_;
     Matrix<double> tridiagonal_vectors_;
 };
+
+/// L, with LLᵀ the matrix, in a copy's lower triangle, if it is positive definite.
+std::optional<Matrix<double>> cholesky(MatrixView<const double> symmetric);
 
 /// The inverse, if the matrix is positive definite.
 std::optional<Matrix<double>> invert(MatrixView<const double> symmetric);
@@ -35,14 +39,13 @@ public:
     explicit Triangle(Index side);
 
     /// Overwrites `columns`.
-    void absorb(MatrixView<double> columns);
+    void absorb(MatrixView<double> columns, int threads);
 
     /// With zeros above the diagonal.
     Matrix<double>& lower() { return lower_; }
 
 private:
     Matrix<double> lower_;
-    Matrix<double> panels_;  ///< LAPACK's block reflectors, and its scratch
 };
 
 }  // namespace lowdim::cpu::lapack

@@ -1,6 +1,6 @@
 #include <cstring>
 
-#include "cpu/blas.hpp"
+#include "cpu/dense.hpp"
 #include "cpu/groups.hpp"
 #include "cpu/parallel.hpp"
 
@@ -34,9 +34,8 @@ private:
         const auto both = std::make_shared<Matrix<T>>(2 * side, side);
         std::fill_n(both->data(), side * side, T{0.1F});
         return [both, side, threads = threads_] {
-            const blas::Threads scope(threads);
             const MatrixView<T> factor = both->view().slice_rows(0, side);
-            blas::multiply<T>(factor, false, factor, true, both->view().slice_rows(side, side));
+            dense::multiply<T>(threads, factor, false, factor, true, both->view().slice_rows(side, side));
         };
     }
 

@@ -53,7 +53,6 @@ Matrix<double> barycenters(const backend::NeighborTask& task, MatrixView<const T
     const Index per_task = 1 + (Index{1} << 18) / (count * count * (columns + count));
     Matrix<double> weights(queries.rows, count);
     Matrix<double> scratch(threads, count * (columns + count) + 16);  // padded, so that no two share a cache line
-    const blas::Threads serial(1);
     deal_out(backend::divide_up(queries.rows, per_task), threads, 256, task.report, [&](int worker, Index piece) {
         const MatrixView<double> steps{&scratch(worker, 0), count, columns};
         const MatrixView<double> gram{&scratch(worker, count * columns), count, count};

@@ -1,12 +1,10 @@
-#include <omp.h>
-#include <pthread.h>
-
 #include <fstream>
 #include <string>
 
 #include "backend/host_matrix.hpp"
 #include "cpu/blas.hpp"
 #include "cpu/groups.hpp"
+#include "cpu/threads.hpp"
 
 namespace lowdim::cpu {
 namespace {
@@ -34,10 +32,7 @@ DeviceInfo describe(int threads) {
 namespace lowdim::backend {
 
 std::shared_ptr<Backend> open_cpu(const CpuOptions& options) {
-    // A child of fork has none of OpenMP's threads, and would wait for them for ever unless they end before it.
-    [[maybe_unused]] static const int kHooked =
-        pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
-    const int threads = options.threads > 0 ? options.threads : omp_get_max_threads();
+    const int threads = cpu::thread_count(options.threads);
     return std::make_shared<Backend>(Backend{
         .info = cpu::describe(threads),
         .storage = cpu::make_storage(threads),

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <omp.h>
-
 #include <algorithm>
+#include <atomic>
 #include <functional>
 
+#include "cpu/threads.hpp"
 #include "lowdim/matrix.hpp"
 
 namespace lowdim::cpu {
@@ -16,26 +16,25 @@ inline int workers_for(Index elements, int threads) {
 }
 
 /// Calls `work(worker, begin, end)` on an even share of [0, count) for each worker. The shares are fixed, so sums
-/// repeat bit for bit. `work` must not throw.
+/// repeat bit for bit.
 template <class Work>
 void share_out(Index count, int workers, const Work& work) {
     if (workers == 1) return work(0, Index{0}, count);
-#pragma omp parallel for num_threads(workers) schedule(static)
-    for (int worker = 0; worker < workers; ++worker) {
-        work(worker, count * worker / workers, count * (worker + 1) / workers);
-    }
+    run_shares(workers, [&](int worker) { work(worker, count * worker / workers, count * (worker + 1) / workers); });
 }
 
 /// Calls `work(worker, task)` for each of `count` tasks, on whichever worker is free, so no result may depend on that.
-/// Between rounds of `per_round` tasks for each worker, the calling thread reports. `work` must not throw.
+/// Between rounds of `per_round` tasks for each worker, the calling thread reports.
 template <class Work>
 void deal_out(Index count, int workers, Index per_round, const std::function<void(double share_done)>& report,
               const Work& work) {
     for (Index first = 0; first < count; first += per_round * workers) {
         report(static_cast<double>(first) / static_cast<double>(count));
         const Index end = std::min(first + per_round * workers, count);
-#pragma omp parallel for num_threads(workers) schedule(dynamic) if (end - first > 1)
-        for (Index task = first; task < end; ++task) work(omp_get_thread_num(), task);
+        std::atomic<Index> next = first;
+        run_shares(static_cast<int>(std::min<Index>(workers, end - first)), [&](int worker) {
+            for (Index task = next++; task < end; task = next++) work(worker, task);
+        });
     }
 }
 

@@ -1,5 +1,6 @@
 #include "backend/host_matrix.hpp"
 #include "cpu/blocks.hpp"
+#include "cpu/dense.hpp"
 #include "cpu/groups.hpp"
 #include "cpu/lapack.hpp"
 #include "cpu/scaled_tiles.hpp"
@@ -62,9 +63,8 @@ Matrix<double> gram_of(MatrixView<const T> rows, const ScaledRows& z, int thread
     for_each_piece(0, rows.columns, kLongestSum, [&](Index first, Index count) {
         z.report(first, rows.columns);
         const MatrixView<P> panel{scratch.data(), rows.rows, count};
-        const blas::Threads scope(threads);
         scale_panel(scaling, rows, first, panel, threads);
-        blas::row_products<P>(panel, products);
+        dense::row_products<P>(threads, panel, products);
         add_to_lower<P>(gram, products, 0, no_shifts.data(), threads);
     });
     return gram;
@@ -84,7 +84,7 @@ void scale_transposed(ScaledTiles<double>& tiles, int worker, MatrixView<const T
     });
 }
 
-/// Each worker reduces its share of the long side to a triangle of its own, a stretch at a time, with serial LAPACK.
+/// Each worker reduces its share of the long side to a triangle of its own, a stretch at a time.
 /// The first then absorbs the others.
 template <Real T>
 Matrix<double> triangle_of(const Rows<T>& rows, const ScaledRows& z, int threads) {
@@ -99,11 +99,6 @@ Matrix<double> triangle_of(const Rows<T>& rows, const ScaledRows& z, int threads
     // Padded, so that its rows lie in different cache sets.
     Matrix<double> stretches(tiles.workers() * side, std::min(kStretch, length) + 8);
 
-    const auto absorb_with_all_threads = [&](MatrixView<double> columns) {
-        const blas::Threads scope(workers_for(side * side, threads));
-        triangles.front().absorb(columns);
-    };
-
     // `fill(worker, first, stretch)` gives the part of the long side that starts at `first`.
     const auto reduce = [&](Index done, Index count, const auto& fill) {
         for_each_piece(0, count, 8 * kStretch * tiles.workers(), [&](Index begin, Index round) {
@@ -112,8 +107,7 @@ Matrix<double> triangle_of(const Rows<T>& rows, const ScaledRows& z, int threads
                 const MatrixView<double> stretch =
                     stretches.view().slice_rows(worker * side, side).slice_columns(0, size);
                 fill(worker, begin + first, stretch);
-                if (tiles.workers() > 1) return triangles[worker].absorb(stretch);
-                absorb_with_all_threads(stretch);
+                triangles[worker].absorb(stretch, tiles.workers() > 1 ? 1 : threads);
             });
         });
     };
@@ -128,7 +122,7 @@ Matrix<double> triangle_of(const Rows<T>& rows, const ScaledRows& z, int threads
             });
         });
     }
-    for (int worker = 1; worker < tiles.workers(); ++worker) absorb_with_all_threads(triangles[worker].lower());
+    for (int worker = 1; worker < tiles.workers(); ++worker) triangles.front().absorb(triangles[worker].lower(), threads);
     return std::move(triangles.front().lower());
 }
 

@@ -48,7 +48,6 @@ public:
     /// Calls `work(worker, first, count)` on pieces of [0, count), each on the thread of its worker.
     template <class Work>
     void share(Index count, Index longest, const Work& work) const {
-        const blas::Threads serial(1);
         share_out(count, workers_, [&](int worker, Index begin, Index end) {
             for_each_piece(begin, end, longest, [&](Index first, Index length) { work(worker, first, length); });
         });

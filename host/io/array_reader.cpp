@@ -16,11 +16,12 @@ Index count_columns(const InputFile& file, const std::vector<Index>& shape) {
     Index values = 1;
     for (const Index extent : shape) {
         if (extent < 0 || extent > room) throw file.error("the header has an impossible shape");
-        if (extent == 0) throw file.error("the data is empty: the array has an axis of length 0");
-        room /= extent;
+        room /= std::max<Index>(extent, 1);
         values *= extent;
     }
+    if (shape.front() == 0) throw file.error("the data is empty: the array has an axis of length 0");
     const Index columns = values / shape.front();
+    if (columns == 0 && shape.front() > kMostEmptyRows) throw file.error("{} rows of no columns are over the limit of {}", shape.front(), kMostEmptyRows);
     if (columns > kMostArrayColumns)
         throw file.error("{} columns are over the limit of {}", columns, kMostArrayColumns);
     return columns;
@@ -41,7 +42,7 @@ public:
 
     Schema schema() const override {
         return {.columns = columns_,
-                .dtype = type_.name.starts_with('f') && type_.size >= 8 ? Dtype::f64 : Dtype::f32,
+                .dtype = type_.dtype(),
                 .row_shape = {header_.shape.size() > 2 ? header_.shape.begin() + 1 : header_.shape.end(),
                               header_.shape.end()},
                 .rows_in_place = file_.seekable() ? std::optional(rows_) : std::nullopt};
@@ -50,21 +51,18 @@ public:
     void read(const ReadRequest& request) override {
         features_ = request.selection.features;
         if (header_.fortran_order && !file_.seekable()) copy_values(request);
-        const bool may_round = !type_.name.starts_with('f') && type_.size >= 4 && request.rows.dtype() == Dtype::f32;
-        bool rounded = false;
-        bool carried_rounded = false;
+        const bool may_round = type_.is_integer() && type_.size == 8 && !request.dtype_is_given;
+        const auto is_rounded = [](double value) { return std::abs(value) >= 0x1p53; };
         std::vector<std::string> carried(request.selection.carried.size());
         Index row = request.first_row;
-        const auto add = [&](std::span<const double> features, std::span<const double> all) {
+        const auto add = [&](std::span<const double> features, const char* stored) {
             ++row;
-            for (std::size_t k = 0; k < carried.size(); ++k) {
-                const double value = all[request.selection.carried[k]];
-                carried_rounded |= !type_.name.starts_with('f') && std::abs(value) >= 0x1p53;
-                carried[k] = fmt::to_string(value);
+            for (std::size_t k = 0; k < carried.size(); ++k)
+                carried[k] = type_.spell(stored + request.selection.carried[k] * type_.size, header_.swapped);
+            if (const auto large = may_round ? std::ranges::find_if(features, is_rounded) : features.end(); large != features.end()) {
+                throw file_.error("row {}, column {}: an integer of 2^53 or more loses digits in float64; subtract an offset, leave the column out with `carry` or `drop`, or set `dtype` to f64 to round it",
+                                  row, features_[large - features.begin()] + 1);
             }
-            if (may_round)
-                rounded |=
-                    std::ranges::any_of(features, [](double value) { return static_cast<float>(value) != value; });
             if (const auto place = request.rows.add(features, carried)) {
                 throw file_.error("row {}, column {}: {}", row, features_[*place] + 1,
                                   RowStore::why_refused(features[*place]));
@@ -75,16 +73,12 @@ public:
         copy_.reset();
 
         if (file_.seekable() ? start_ + bytes_of(rows_) < file_.size() : !file_.peek(1).empty())
-            request.warnings.push_back(file_.name() + ": what follows the first array is ignored");
-        if (carried_rounded) request.warnings.push_back(file_.name() + ": carried integers above 2^53 lose digits");
-        if (rounded) {
-            request.warnings.push_back(file_.name() + ": some integers lose digits in float32; `dtype` f64 keeps them");
-        }
+            throw file_.error("more bytes follow the array; if they are further arrays, save each in a file of its own");
     }
 
     void read_again(Index first, Index count, const RowVisitor& visit) override {
         for_each_row(
-            first, count, [&](std::span<const double> features, auto /*all*/) { visit(features); }, [] {});
+            first, count, [&](std::span<const double> features, auto /*stored*/) { visit(features); }, [] {});
     }
 
 private:
@@ -136,13 +130,14 @@ private:
         }
     }
 
-    /// Calls `visit(features, all_columns)` on each row, and `between()` after each block of them.
+    /// Calls `visit(features, stored_bytes)` on each row, and `between()` after each block of them.
     void for_each_row(Index first, Index count, const auto& visit, const auto& between) {
         // Fortran order costs a read for each column of a block, so those should be long enough to repay it.
         constexpr Index kFortranRows = 1024;
+        const Index row_bytes = std::max<Index>(bytes_of(1), 1);
         const Index block_rows = std::max<Index>(
-            1 + kChunkBytes / bytes_of(1),
-            header_.fortran_order ? static_cast<Index>(std::min<std::size_t>(kFortranRows, memory_ / bytes_of(1))) : 0);
+            1 + kChunkBytes / row_bytes,
+            header_.fortran_order ? static_cast<Index>(std::min<std::size_t>(kFortranRows, memory_ / row_bytes)) : 0);
         const bool takes_all = std::ssize(features_) == columns_ && std::ranges::is_sorted(features_);
         std::vector<char> bytes;
         std::vector<double> all(columns_);
@@ -151,9 +146,9 @@ private:
             const Index length = std::min(block_rows, count - done);
             fetch_rows(first + done, length, bytes);
             for (Index i = 0; i < length; ++i) {
-                type_.load(&bytes[bytes_of(i)], header_.swapped, all);
+                type_.load(bytes.data() + bytes_of(i), header_.swapped, all);
                 for (std::size_t j = 0; j < features.size(); ++j) features[j] = all[features_[j]];
-                visit(std::span<const double>(takes_all ? all : features), std::span<const double>(all));
+                visit(std::span<const double>(takes_all ? all : features), bytes.data() + bytes_of(i));
             }
             between();
         }

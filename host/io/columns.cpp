@@ -1,12 +1,10 @@
 #include "io/columns.hpp"
 
-#include <fmt/ranges.h>
 #include <strings.h>
 
 #include <algorithm>
 #include <charconv>
 #include <map>
-#include <span>
 
 #include "backend/wording.hpp"
 #include "lowdim/error.hpp"
@@ -14,7 +12,7 @@
 namespace lowdim::io {
 namespace {
 
-enum class Role : char { feature, carried, text, unwanted, dropped };
+enum class Role : char { feature, carried, text, id, unwanted, dropped };
 
 std::vector<Index> columns_in(const std::vector<Role>& roles, std::initializer_list<Role> any_of) {
     std::vector<Index> columns;
@@ -34,7 +32,7 @@ Index find_column(const Schema& schema, std::string_view option, const std::stri
     if (named == 1) return std::ranges::find_if(schema.names, matches) - schema.names.begin();
     if (named > 1) {
         throw InvalidArgument(
-            fmt::format("`{}` is '{}', but {} columns have that name; give a number", option, column, named));
+            fmt::format("`{}` is {}, but {} columns have that name; give a number", option, in_quotes(column), named));
     }
     if (column == "last") return schema.columns - 1;
 
@@ -43,13 +41,10 @@ Index find_column(const Schema& schema, std::string_view option, const std::stri
     if (std::from_chars(column.data(), end, number).ptr == end && number >= 1 && number <= schema.columns)
         return number - 1;
 
-    constexpr std::size_t kNamesShown = 12;
-    const auto shown = std::span(schema.names).first(std::min(kNamesShown, schema.names.size()));
-    const std::string names = shown.empty() ? " (the data has no header)"
-                                            : fmt::format(", or a column's name: {}{}", fmt::join(shown, ", "),
-                                                          shown.size() < schema.names.size() ? ", ..." : "");
-    throw InvalidArgument(fmt::format("`{}` is '{}', but must be a number from 1 to {} or 'last'{}", option, column,
-                                      schema.columns, names));
+    const auto name = [&](std::size_t j) { return in_quotes(schema.names[j]); };
+    throw InvalidArgument(fmt::format(
+        "`{}` is {}, but must be a number from 1 to {} or 'last'{}", option, in_quotes(column), schema.columns,
+        schema.names.empty() ? " (the data has no header)" : ", or one of the " + list_first("name", schema.names.size(), name)));
 }
 
 /// The expected columns by their names, if the file can be taken so. Its other features become unwanted.
@@ -76,21 +71,34 @@ std::optional<std::vector<Index>> pick_by_name(const Schema& schema, const Expec
     return picked;
 }
 
-/// The columns of numbers, in their order. The others become text, unless the expected count needs them all.
-std::vector<Index> pick_by_content(const Schema& schema, const std::optional<ExpectedColumns>& expected,
-                                   std::vector<Role>& roles) {
+DataError id_question(const Schema& schema, const std::vector<Index>& columns) {
+    return DataError(fmt::format(
+        "{} may only number the rows, and would then outweigh the data; if so give {} to `carry` or `drop`, and else to `feature`",
+        list_columns(schema.names, columns), columns.size() == 1 ? "it" : "them"));
+}
+
+/// The columns of numbers, in their order. Text and ids are set aside, unless the expected count needs every column.
+std::vector<Index> pick_by_content(const Schema& schema, const ReadOptions& options, std::vector<Role>& roles) {
+    const std::optional<ExpectedColumns>& expected = options.expected;
     std::vector<Index> open = columns_in(roles, {Role::feature});
     if (open.empty()) throw InvalidArgument("`label`, `drop` and `carry` leave no column");
     if (expected && std::ssize(open) == expected->count) return open;
+
+    std::vector<ColumnKind> kinds = schema.kinds;
+    kinds.resize(schema.columns, ColumnKind::number);
+    for (const std::string& column : options.feature) kinds[find_column(schema, "feature", column)] = ColumnKind::number;
+    std::vector<Index> doubtful;
     for (const Index column : open) {
-        if (!schema.is_text.empty() && schema.is_text[column]) roles[column] = Role::text;
+        if (kinds[column] == ColumnKind::maybe_id) doubtful.push_back(column);
+        if (!holds_numbers(kinds[column])) roles[column] = kinds[column] == ColumnKind::text ? Role::text : Role::id;
     }
     std::vector<Index> features = columns_in(roles, {Role::feature});
     if (features.empty()) {
         throw DataError(
-            "no column of numbers is left, since the others hold text; if they are numbers, set `delimiter` or "
-            "`decimal`");
+            "no column of numbers is left, since the others hold text or ids; if they are data, set `delimiter`, "
+            "`decimal` or `feature`");
     }
+    if (!doubtful.empty() && !expected) throw id_question(schema, doubtful);
     if (const Index count = std::ssize(features); expected && count != expected->count) {
         throw DataError(
             fmt::format("the data has {}, but the model takes {}{}", counted(count, "column"), expected->count,
@@ -103,22 +111,30 @@ std::vector<Index> pick_by_content(const Schema& schema, const std::optional<Exp
 
 Selection select_columns(const Schema& schema, const ReadOptions& options, std::vector<std::string>& notes) {
     std::vector<Role> roles(schema.columns, Role::feature);
+    const bool takes_none = options.expected && options.expected->count == 0;  // the inverse of a network with no nodes
+    if (schema.columns == 0 && !takes_none) throw DataError("the data is empty: the array has an axis of length 0");
     for (const std::string& column : options.drop) roles[find_column(schema, "drop", column)] = Role::dropped;
     for (const std::string& column : options.carry) roles[find_column(schema, "carry", column)] = Role::carried;
     const Index label = options.label ? find_column(schema, "label", *options.label) : kAbsent;
     if (label != kAbsent) roles[label] = Role::carried;
 
-    const auto named = options.expected ? pick_by_name(schema, *options.expected, roles) : std::nullopt;
-    Selection selection{named ? *named : pick_by_content(schema, options.expected, roles)};
+    for (const std::string& column : options.feature) {
+        if (roles[find_column(schema, "feature", column)] != Role::feature)
+            throw InvalidArgument(fmt::format("`feature` is {}, which `label`, `drop` or `carry` leaves out", in_quotes(column)));
+    }
+
+    if (takes_none) std::ranges::replace(roles, Role::feature, Role::unwanted);
+    const auto named = takes_none ? std::vector<Index>() : options.expected ? pick_by_name(schema, *options.expected, roles) : std::nullopt;
+    Selection selection{named ? *named : pick_by_content(schema, options, roles)};
     if (!named && options.expected && !options.expected->names.empty() && !schema.names.empty()) {
         notes.push_back(fmt::format("no column has the name {}, so they are taken by position",
                                     in_quotes(options.expected->names.front())));
     }
-    selection.carried = columns_in(roles, {Role::carried, Role::text, Role::unwanted});
+    selection.carried = columns_in(roles, {Role::carried, Role::text, Role::id, Role::unwanted});
     selection.taken_for_text = columns_in(roles, {Role::text});
     if (label != kAbsent) selection.label = std::ranges::find(selection.carried, label) - selection.carried.begin();
 
-    for (const auto& [role, why] : {std::pair(Role::text, "not numeric"), {Role::unwanted, "not in the model"}}) {
+    for (const auto& [role, why] : {std::pair(Role::text, "not numeric"), {Role::id, "row numbers, ids or labels, unless given to `feature`"}, {Role::unwanted, "not in the model"}}) {
         if (const std::vector columns = columns_in(roles, {role}); !columns.empty())
             notes.push_back(fmt::format("left out as {}: {}", why, list_columns(schema.names, columns)));
     }

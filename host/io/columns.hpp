@@ -9,11 +9,22 @@
 
 namespace lowdim::io {
 
+/// Where stacked files differ, the later of these holds.
+enum class ColumnKind : char {
+    text,
+    number,
+    maybe_id,  ///< whole numbers that look like ids, and could be a feature
+    id,
+    declared,  ///< by the file itself, to be no feature
+};
+
+inline bool holds_numbers(ColumnKind kind) { return kind == ColumnKind::number || kind == ColumnKind::maybe_id; }
+
 /// What the start of a file says of it.
 struct Schema {
     Index columns = 0;
     std::vector<std::string> names{};  ///< empty with no header
-    std::vector<bool> is_text{};       ///< for each column, or empty if none can be
+    std::vector<ColumnKind> kinds{};   ///< for each column, or empty if all are numbers
     Dtype dtype = Dtype::f64;          ///< what its values are computed in by default
     std::vector<Index> row_shape{};
     std::optional<Index> rows_in_place{};  ///< set if any row can be read again from where it lies

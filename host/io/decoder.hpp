@@ -14,10 +14,8 @@ public:
     /// Throws `InvalidArgument` if iconv does not know the name.
     explicit Decoder(const std::string& encoding);
 
-    /// Appends to `text`, and returns whether the bytes were valid. A character may straddle two calls.
-    bool decode(std::string_view bytes, std::string& text);
-
-    bool is_inside_character() const { return !pending_.empty(); }
+    /// Appends to `text`, and returns whether the bytes were valid. A character may straddle two calls, up to the `last`.
+    bool decode(std::string_view bytes, std::string& text, bool last);
 
 private:
     std::unique_ptr<void, int (*)(iconv_t)> state_{nullptr, iconv_close};

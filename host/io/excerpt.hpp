@@ -1,39 +1,42 @@
 #pragma once
 
 #include <span>
-#include <string>
+#include <string_view>
 #include <vector>
 
-#include "io/input_file.hpp"
-#include "io/number.hpp"
+#include "io/tokenizer.hpp"
 #include "lowdim/io.hpp"
 
 namespace lowdim::io {
 
-struct Record {
-    std::vector<std::string> cells{};
-    Index line = 0;
-    Index width = 0;  ///< the cells up to the last that is not empty
+/// The first lines of a text table: enough to work out its layout from.
+struct Sample {
+    /// Takes nothing but a byte-order mark off the file. The lines last until the file is next read.
+    Sample(InputFile& file, const ReadOptions& options);
+
+    std::string_view text;
+    char line_end = '\n';
+    bool whole_file = false;
 };
 
 using Records = std::span<const Record>;
 
-/// The first lines of a text table, cut into cells. Empty lines are left out.
+/// A sample, cut into cells by one dialect.
 struct Excerpt {
-    char delimiter = ',';
-    char decimal = '.';
-    std::vector<Record> records{};
-    bool whole_file = false;
-    bool ends_in_quote = false;
+    Excerpt(const InputFile& file, const Sample& sample, const Dialect& cut_by);
 
-    bool is_number(const std::string& cell) const { return parse_number(cell, decimal).has_value(); }
-    Index numbers_in(const Record& record) const {
-        return std::ranges::count_if(record.cells, [&](const std::string& cell) { return is_number(cell); });
-    }
+    bool fits(const Record& record) const { return record.width <= width && width <= std::ssize(record.cells); }
+
+    Dialect dialect;
+    std::vector<Record> records;     ///< without the empty ones
+    Index width = 0;                 ///< that of the records which hold the most numbers
+    std::vector<const Record*> rows;  ///< those that fit and hold a number, less any comments above the others
+    bool ends_in_quote = false;
 };
 
-/// Works out the delimiter and the decimal mark, where `options` leaves them open. Nothing but a byte-order mark is
-/// taken off the file.
-Excerpt read_excerpt(InputFile& file, const ReadOptions& options);
+Index numbers_in(const Record& record);
+
+/// Throws unless a table with so many `rows` may have reached this `line`.
+void check_idle_lines(const InputFile& file, Index line, Index rows);
 
 }  // namespace lowdim::io

@@ -5,8 +5,7 @@
 
 namespace lowdim::io {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Findings, rows, incomplete_rows, missing_cells, means, id_columns, underflowed,
-                                   warnings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Findings, rows, incomplete_rows, missing_cells, means, warnings, notes)
 
 namespace {
 
@@ -18,6 +17,12 @@ std::string encoded(const Findings& findings) {
 
 Findings decoded(std::string_view bytes) { return nlohmann::json::from_cbor(bytes); }
 
+void add_new(std::vector<std::string>& all, const std::vector<std::string>& more) {
+    for (const std::string& message : more) {
+        if (std::ranges::count(all, message) == 0) all.push_back(message);
+    }
+}
+
 Findings combined(Findings all, const Findings& more) {
     for (std::size_t j = 0; j < all.means.size(); ++j) {
         const auto own = static_cast<double>(all.rows - all.missing_cells[j]);
@@ -26,15 +31,10 @@ Findings combined(Findings all, const Findings& more) {
         if (other > 0) all.means[j] += (more.means.at(j) - all.means[j]) * other / (own + other);
     }
     for (std::size_t j = 0; j < all.missing_cells.size(); ++j) all.missing_cells[j] += more.missing_cells.at(j);
-    if (all.rows == 0) all.id_columns = more.id_columns;
-    std::erase_if(all.id_columns,
-                  [&](Index j) { return more.rows > 0 && !std::ranges::binary_search(more.id_columns, j); });
     all.rows += more.rows;
     all.incomplete_rows += more.incomplete_rows;
-    all.underflowed |= more.underflowed;
-    for (const std::string& warning : more.warnings) {
-        if (std::ranges::count(all.warnings, warning) == 0) all.warnings.push_back(warning);
-    }
+    add_new(all.warnings, more.warnings);
+    add_new(all.notes, more.notes);
     return all;
 }
 

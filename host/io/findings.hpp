@@ -13,9 +13,8 @@ struct Findings {
     Index incomplete_rows = 0;
     std::vector<Index> missing_cells{};  ///< in each column
     std::vector<double> means{};         ///< with `Missing::mean`; NaN for a column with no value
-    std::vector<Index> id_columns{};
-    bool underflowed = false;
     std::vector<std::string> warnings{};
+    std::vector<std::string> notes{};
 };
 
 /// Those of all the ranks' rows, on every rank.

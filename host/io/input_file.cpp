@@ -56,7 +56,7 @@ void InputFile::decode_from(const std::string& encoding) {
 void InputFile::decode(std::string_view bytes, bool last) {
     if (!decoder_) {
         peeked_ += bytes;
-    } else if (!decoder_->decode(bytes, peeked_) || (last && decoder_->is_inside_character())) {
+    } else if (!decoder_->decode(bytes, peeked_, last)) {
         throw error("the text is not in the `encoding` {}", encoding_);
     }
 }

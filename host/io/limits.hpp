@@ -1,4 +1,4 @@
-// What a data file may not exceed. docs/files.md lists these.
+// What a file may not exceed. docs/files.md lists these.
 #pragma once
 
 #include "lowdim/matrix.hpp"
@@ -6,8 +6,18 @@
 namespace lowdim::io {
 
 inline constexpr Index kMostArrayColumns = Index{1} << 24;
+inline constexpr Index kMostEmptyRows = Index{1} << 31;  ///< of an array with no columns, whose size says nothing
 inline constexpr Index kMostTextColumns = Index{1} << 21;
 inline constexpr std::size_t kLongestLine = std::size_t{64} << 20;
 inline constexpr std::size_t kLongestNpyHeader = std::size_t{1} << 20;
+
+/// A table may have so many lines that are no rows, and a few more for each row above them.
+inline constexpr Index kMostIdleLines = Index{1} << 20;
+inline constexpr Index kIdleLinesPerRow = 10;
+
+inline constexpr std::size_t kLongestModelHeader = 100'000'000;
+inline constexpr Index kMostHeaderItems = 100'000;
+inline constexpr Index kMostListItems = Index{1} << 25;  ///< in one entry of the metadata
+inline constexpr int kDeepestJson = 8;
 
 }  // namespace lowdim::io

@@ -194,6 +194,14 @@ SavedModel SavedModel::from_bytes(std::string_view bytes) {
         std::make_shared<const Contents>(ModelReader(io::InputFile::of_bytes("the model's bytes", bytes))));
 }
 
+bool is_model_file(const std::filesystem::path& path) try {
+    io::InputFile file(path);
+    io::Metadata metadata = io::SafetensorsReader(file).metadata();
+    return metadata["format"] == io::kFormatName;
+} catch (const Error&) {
+    return false;
+}
+
 std::string_view SavedModel::kind() const { return contents_->kind; }
 int SavedModel::format_version() const { return contents_->format_version; }
 const AnyModel& SavedModel::model() const { return contents_->model; }

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
-
+#include "io/json.hpp"
 #include "io/safetensors.hpp"
 
 namespace lowdim::io {
@@ -40,7 +39,7 @@ public:
     template <class Value>
     Value note(const char* key) const {
         try {
-            return nlohmann::json::parse(word(key)).get<Value>();
+            return parse_json(file_, word(key), kMostListItems).template get<Value>();
         } catch (const nlohmann::json::exception&) {
             throw bad_value(key);
         }

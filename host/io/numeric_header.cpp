@@ -1,65 +1,164 @@
 #include "io/numeric_header.hpp"
 
 #include <algorithm>
+#include <set>
+
+#include "backend/wording.hpp"
+#include "io/column_kinds.hpp"
+#include "io/words.hpp"
 
 namespace lowdim::io {
 namespace {
 
-/// The numbers of a record, if each is above the one before. Else none.
-std::vector<double> rising_series(const Excerpt& excerpt, const Record& record) {
-    std::vector<double> series;
-    for (const std::string& cell : record.cells) {
-        const auto value = parse_number(cell, excerpt.decimal);
-        if (value && !series.empty() && *value <= series.back()) return {};
-        if (value) series.push_back(*value);
-    }
-    return series;
+using Series = std::vector<double>;
+
+bool is_whole(double value) { return value == std::floor(value); }
+
+bool is_monotone(const Series& series) {
+    return std::ranges::adjacent_find(series, std::greater_equal()) == series.end() ||
+           std::ranges::adjacent_find(series, std::less_equal()) == series.end();
 }
 
-bool has_even_steps(const std::vector<double>& series) {
-    const auto is_uneven = [&](double a, double b) { return std::abs((b - a) / (series[1] - series[0]) - 1) > 0.01; };
+bool has_even_steps(const Series& series) {
+    const auto is_uneven = [&](double a, double b) { return !(std::abs((b - a) / (series[1] - series[0]) - 1) <= 0.01); };
     return series.size() >= 2 && std::ranges::adjacent_find(series, is_uneven) == series.end();
 }
 
-bool are_years(const std::vector<double>& series) {
-    return series.size() >= 2 && std::ranges::all_of(series, [](double year) {
-               return year >= 1800 && year <= 2200 && year == std::floor(year);
-           });
+bool counts_from(const Series& series, double start) {
+    return has_even_steps(series) && series[0] == start && series[1] == start + 1;
 }
+
+bool are_years(const Series& series) {
+    return series.size() >= 2 && is_monotone(series) &&
+           std::ranges::all_of(series, [](double year) { return year >= 1800 && year <= 2200 && is_whole(year); });
+}
+
+/// Whether these are years, or a scale such as wavelengths that is too long to be in order by chance.
+bool is_scale(const Series& series) {
+    const std::size_t least = counts_from(series, 0) || counts_from(series, 1) ? 3 : has_even_steps(series) ? 5 : 8;
+    return are_years(series) || (series.size() >= least && is_monotone(series));
+}
+
+/// A first line, held against the rows below it.
+class Signs {
+public:
+    Signs(const Record& first, const std::vector<const Record*>& rows, const Notation& notation)
+        : first_(first), rows_(rows), notation_(notation), kinds_(find_text_columns(rows, first.width, notation, true)) {
+        for (Index j = 0; j < first.width; ++j) {
+            const std::optional<double> value = notation.number(first.cells[j]);
+            if (value && std::isfinite(*value) && kinds_[j] == ColumnKind::number) places_.push_back(j);
+        }
+        series_ = numbers_of(first);
+    }
+
+    const Series& series() const { return series_; }
+
+    /// Names differ from each other, and numbers that serve as names are whole or in order.
+    bool could_be_names() const {
+        const std::set distinct(series_.begin(), series_.end());
+        return !series_.empty() && distinct.size() == series_.size() &&
+               (std::ranges::all_of(series_, is_whole) || (series_.size() >= 3 && is_monotone(series_)));
+    }
+
+    bool is_only_quoted_line() const {
+        const auto has_fewer = [&](const Record* row) { return row->quotes + 2 * std::ssize(places_) <= first_.quotes; };
+        return std::ranges::all_of(rows_, has_fewer);
+    }
+
+    /// Whether it has a word over numbers, or starts as a header does and the rows do not.
+    bool has_names() const {
+        for (Index j = 0; j < first_.width; ++j) {
+            const std::string& cell = first_.cells[j];
+            const bool is_word = !looks_numeric(cell) && !notation_.is_missing(cell);
+            if (is_word && kinds_[j] == ColumnKind::number && is_new(j)) return true;
+        }
+        const std::string& corner = first_.cells.front();
+        const auto is_numbered = [](const Record* row) { return has_digit(row->cells.front()); };
+        const std::vector<std::string> words = words_of(corner);
+        return is_new(0) && !has_digit(corner) &&
+               (words.empty() || is_name_of_id(corner) || (rows_.size() >= 3 && std::ranges::all_of(rows_, is_numbered)) ||
+                is_among(words.back(), "name names label gene genes symbol probe sample country species item class type"));
+    }
+
+    bool is_only_scale() const {
+        const auto is_alike = [&](const Record* row) { return is_scale(numbers_of(*row)); };
+        return is_scale(series_) && (rows_.size() >= 9 || series_.size() >= 5 || are_years(series_)) &&
+               20 * std::ranges::count_if(rows_, is_alike) < std::ssize(rows_);
+    }
+
+    /// Whether its numbers are whole where the rows make that a chance of one in a thousand.
+    bool is_whole_over_fractions() const {
+        double chance = 1;
+        for (const Index j : places_) {
+            const Series below = column(j);
+            chance *= static_cast<double>(1 + std::ranges::count_if(below, is_whole)) / static_cast<double>(1 + below.size());
+        }
+        return chance < 1e-3 && std::ranges::all_of(series_, is_whole);
+    }
+
+    /// Whether most of its numbers lie further from their columns than those are wide.
+    bool lies_far_off() const {
+        std::size_t far = 0;
+        for (std::size_t k = 0; k < places_.size(); ++k) {
+            const Series below = column(places_[k]);
+            if (below.size() < 8) continue;
+            const auto [low, high] = std::ranges::minmax(below);
+            far += series_[k] < 2 * low - high || series_[k] > 2 * high - low ? 1 : 0;
+        }
+        return far >= 2 && 2 * far > places_.size();
+    }
+
+private:
+    bool is_new(Index j) const {
+        return std::ranges::none_of(rows_, [&](const Record* row) { return j < std::ssize(row->cells) && row->cells[j] == first_.cells[j]; });
+    }
+
+    void append(Series& series, const Record& record, Index j) const {
+        const std::optional<double> value = j < record.width ? notation_.number(record.cells[j]) : std::nullopt;
+        if (value && std::isfinite(*value)) series.push_back(*value);
+    }
+
+    Series numbers_of(const Record& record) const {
+        Series series;
+        for (const Index j : places_) append(series, record, j);
+        return series;
+    }
+
+    Series column(Index j) const {
+        Series series;
+        for (const Record* row : rows_) append(series, *row, j);
+        return series;
+    }
+
+    const Record& first_;
+    const std::vector<const Record*>& rows_;
+    const Notation& notation_;
+    std::vector<ColumnKind> kinds_;
+    std::vector<Index> places_;  ///< of its numbers that stand over numbers
+    Series series_;
+};
 
 }  // namespace
 
-bool starts_with_column_numbers(const Excerpt& excerpt, Records records) {
-    const Record& record = records.front();
-    const Index first = record.cells.front().empty() ? 1 : 0;
-    if (record.width - first < 2 || records.size() < 2) return false;
-    for (Index j = first; j < record.width; ++j) {
-        if (record.cells[j] != std::to_string(j - first)) return false;
-    }
-    const auto has_fraction = [&](const std::string& cell) { return cell.find(excerpt.decimal) != std::string::npos; };
-    return record.width >= 5 || std::ranges::any_of(records[1].cells, has_fraction);
-}
+bool is_numeric_header(const InputFile& file, const Record& first, const std::vector<const Record*>& rows,
+                       const Notation& notation) {
+    if (rows.empty()) return false;
+    const Signs signs(first, rows, notation);
+    if (!signs.could_be_names()) return false;
+    const Series& series = signs.series();
+    const bool is_scale = signs.is_only_scale();
+    const bool is_whole = signs.is_whole_over_fractions();
+    const bool is_odd = is_scale || is_whole || signs.lies_far_off();
+    const bool has_names = signs.has_names();
 
-void doubt_first_row(const InputFile& file, const Excerpt& excerpt, Records data, std::vector<std::string>& warnings) {
-    const std::vector<double> series = rising_series(excerpt, data.front());
-    const auto alone = [&](const auto& holds) {
-        const auto is_alike = [&](const Record& record) { return holds(rising_series(excerpt, record)); };
-        return data.size() > 1 && holds(series) && std::ranges::none_of(data.subspan(1), is_alike);
-    };
-    if (alone(are_years) ||
-        alone([](const auto& numbers) { return numbers.size() >= (has_even_steps(numbers) ? 6 : 10); })) {
-        throw file.error("line {} counts {}, {} and so on, so it could be a header or a row; set `header` to yes or no",
-                         data.front().line, series[0], series[1]);
-    }
-    const auto counts = [](const auto& numbers) {
-        return numbers.size() >= 3 && has_even_steps(numbers) && numbers[0] <= 1 && numbers[0] >= 0 &&
-               numbers[1] == numbers[0] + 1;
-    };
-    if (data.size() >= 10 && alone(counts)) {
-        warnings.push_back(fmt::format(
-            "{}: line {} counts {}, {} and so on, and is read as data; set `header` to yes if it names the columns",
-            file.name(), data.front().line, series[0], series[1]));
-    }
+    // pandas names columns 0, 1, 2 and so on when they have no names.
+    const auto has_fraction = [&](const std::string& cell) { return !io::is_whole(notation.number(cell).value_or(0)); };
+    const bool is_by_pandas = counts_from(series, 0) && first.cells[first.width - 1] == std::to_string(series.size() - 1) &&
+                              ((is_scale && series.size() >= 5) || std::ranges::any_of(rows.front()->cells, has_fraction));
+    if (is_by_pandas || signs.is_only_quoted_line() || (has_names && is_odd) || (is_scale && is_whole && series.size() >= 8)) return true;
+    if (!is_odd && !has_names) return false;
+    throw file.error("line {} starts with {}{}, and could be a header or a row; set `header` to yes or no", first.line,
+                     in_quotes(first.cells[0]), first.width > 1 ? ", " + in_quotes(first.cells[1]) : "");
 }
 
 }  // namespace lowdim::io

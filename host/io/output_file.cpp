@@ -14,8 +14,19 @@
 
 namespace lowdim {
 
+std::filesystem::path link_target(std::filesystem::path path) {
+    constexpr int kMostLinks = 40;  // as in Linux
+    std::error_code is_no_link;
+    for (int links = 0; links < kMostLinks; ++links) {
+        const std::filesystem::path next = std::filesystem::read_symlink(path, is_no_link);
+        if (is_no_link) return path;
+        path = path.parent_path() / next;
+    }
+    throw IoError(fmt::format("cannot write {}: {}", path.string(), std::strerror(ELOOP)));
+}
+
 OutputFile::OutputFile(std::filesystem::path path)
-    : path_(std::move(path)), draft_(path_.parent_path() / fmt::format(".lowdim-{:08x}.part", std::random_device()())) {
+    : path_(link_target(std::move(path))), draft_(path_.parent_path() / fmt::format(".lowdim-{:08x}.part", std::random_device()())) {
     struct stat older {};
     const bool replaces = stat(path_.c_str(), &older) == 0;
     if (replaces && !S_ISREG(older.st_mode))

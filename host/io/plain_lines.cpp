@@ -10,7 +10,11 @@ class LineScanner {
 public:
     /// The line's break must follow it in memory, so that `*at_` can always be read.
     LineScanner(std::string_view line, const TextLayout& layout)
-        : at_(line.data()), end_(at_ + line.size()), delimiter_(layout.delimiter), decimal_(layout.decimal) {}
+        : at_(line.data()), end_(at_ + line.size()), notation_(layout.notation),
+          delimiter_(layout.dialect.delimiter),
+          decimal_(notation_.decimal),
+          quote_(layout.dialect.quotes == false ? '\r' : '"'),
+          is_quick_(decimal_ != delimiter_ && notation_.na.empty()) {}
 
     /// Whether the line is plain. Rows of empty cells are not, and so it must have a number.
     [[gnu::flatten]] bool scan(const Places& places, double* values, std::string_view* carried) {
@@ -49,9 +53,9 @@ private:
 
     bool number(double& value) {
         const char* start = at_;
-        if (decimal_ != delimiter_) {
+        if (is_quick_) {
             at_ = read_finite(start, end_, decimal_, value);
-            if (at_ != nullptr && at_cell_end()) return true;
+            if (at_ != nullptr && at_cell_end() && at_[-1] != ',') return true;
             at_ = start;
         }
         return unusual_number(value);
@@ -60,16 +64,16 @@ private:
     [[gnu::noinline]] bool unusual_number(double& value) {
         const std::optional<std::string_view> text = cell();
         if (!text) return false;
-        const std::optional<double> parsed = parse_number(*text, decimal_);
+        const std::optional<double> parsed = notation_.number(*text);
         value = parsed.value_or(NAN);
-        return parsed || is_missing(*text);
+        return parsed || notation_.is_missing(*text);
     }
 
     /// Unquoted and trimmed. A quote or a line break within it is not plain.
     std::optional<std::string_view> cell() {
-        const bool quoted = *at_ == '"';
+        const bool quoted = *at_ == '"' && quote_ == '"';
         const char* start = quoted ? ++at_ : at_;
-        while (*at_ != '"' && *at_ != '\r' && at_ != end_ && (quoted || !is_delimiter(*at_))) ++at_;
+        while (*at_ != quote_ && *at_ != '\r' && at_ != end_ && (quoted || !is_delimiter(*at_))) ++at_;
         std::string_view text(start, at_);
         if (quoted && (*at_++ != '"' || (delimiter_ == ' ' && text.find('\t') != std::string_view::npos)))
             return std::nullopt;
@@ -80,8 +84,11 @@ private:
 
     const char* at_;
     const char* end_;
+    const Notation& notation_;
     char delimiter_;
     char decimal_;
+    char quote_;     ///< or a character that ends a cell anyway, if quotes are text
+    bool is_quick_;  ///< whether a number can be read before its cell's end is known
 };
 
 template <class Item>
@@ -96,7 +103,7 @@ void parse_plain_lines(const TextLayout& layout, const Places& places, ParsedTex
     parsed.lines.clear();
     std::size_t rows = 0;
     std::string_view rest = parsed.text;
-    for (std::size_t feed = 0; (feed = rest.find('\n')) != std::string_view::npos; rest.remove_prefix(feed + 1)) {
+    for (std::size_t feed = 0; (feed = rest.find(layout.dialect.line_end)) != std::string_view::npos; rest.remove_prefix(feed + 1)) {
         const std::string_view line = rest.substr(0, feed > 0 && rest[feed - 1] == '\r' ? feed - 1 : feed);
         const bool plain = LineScanner(line, layout)
                                .scan(places, room_in(parsed.values, rows, places.feature_count),

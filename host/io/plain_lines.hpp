@@ -13,7 +13,7 @@ namespace lowdim::io {
 
 struct ParsedText {
     struct Line {
-        std::string_view text;  ///< with its line feed, which only the last may lack
+        std::string_view text;  ///< with its end, which only the last may lack
         bool plain;
     };
 

@@ -92,6 +92,7 @@ void account_for_missing(const io::Findings& all, Missing missing, const auto& d
     const std::vector<Index>& cells = all.missing_cells;
     table.missing_cells = std::reduce(cells.begin(), cells.end());
     table.incomplete_rows = all.incomplete_rows;
+    if (cells.empty()) return;
     const auto worst = std::ranges::max_element(cells);
     const std::string worst_name = describe(worst - cells.begin());
     const bool own_means = missing == Missing::mean && table.fill_values.empty();
@@ -148,25 +149,19 @@ Table read_own_rows(const std::vector<std::filesystem::path>& paths, const ReadO
     if (can_fill && missing == Missing::mean) table.fill_values = options.expected->fill_values;
     const Dtype dtype = options.dtype.value_or(schema.dtype);
     const std::size_t memory = options.memory.value_or(SIZE_MAX);
-    const std::size_t rows_held = io::RowStore::bytes_for_values(memory) / columns / (dtype == Dtype::f32 ? 4 : 8);
-    const bool in_place = std::cmp_greater(schema.rows_in_place.value_or(0), rows_held) && missing != Missing::drop;
-    io::RowStore store({columns, table.column_names, dtype, missing, memory, !in_place});
-    files->read(selection, store, table.warnings, options.progress);
+    const std::size_t rows_held = io::RowStore::bytes_for_values(memory) / std::max<Index>(columns, 1) / (dtype == Dtype::f32 ? 4 : 8);
+    const bool in_place = std::cmp_greater(schema.rows_in_place.value_or(0), rows_held) && columns > 0 && missing != Missing::drop;
+    io::RowStore store({columns, dtype, missing, memory, !in_place});
+    files->read(selection, store, table, options);
     io::Findings all = store.findings();
-    all.warnings = table.warnings;
+    all.warnings.insert(all.warnings.begin(), table.warnings.begin(), table.warnings.end());
+    all.notes = table.notes;
     if (options.group != nullptr) all = io::pooled(*options.group, all);
     table.warnings = all.warnings;
+    table.notes = all.notes;
 
     const auto describe = [&](Index j) { return describe_column(schema.names, selection.features[j]); };
     account_for_missing(all, missing, describe, table);
-    if (all.underflowed) table.warnings.emplace_back("some values are too small for float32; `dtype` f64 keeps them");
-    if (const std::vector<Index>& ids = all.id_columns; !options.expected) {
-        for (const Index j : std::span(ids).first(std::min<std::size_t>(ids.size(), 3))) {
-            table.warnings.push_back(fmt::format(
-                "column {} looks like a row number or an id; if it is one, leave it out with `carry` or `drop`",
-                describe(j)));
-        }
-    }
     table.tags = tags_of(store, schema, selection, options.group != nullptr ? number_among(*options.group, store) : 0);
     (dtype == Dtype::f32 ? hand_over_values<float> : hand_over_values<double>)(store, files, table);
     return table;

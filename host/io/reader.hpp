@@ -15,7 +15,9 @@ struct ReadRequest {
     const Selection& selection;
     RowStore& rows;
     std::vector<std::string>& warnings;
+    std::vector<std::string>& notes;
     std::function<void(Index bytes_done)> report;  ///< to call now and then
+    bool dtype_is_given = false;
     Index first_row = 0;
     std::optional<Index> row_count{};  ///< only a schema with `rows_in_place` allows less than all
 };

@@ -2,117 +2,192 @@
 
 #include "backend/wording.hpp"
 #include "io/decoder.hpp"
+#include "io/remarks.hpp"
+#include "io/words.hpp"
 
 namespace lowdim::io {
 
-RowBuilder::RowBuilder(const InputFile& file, const TextLayout& layout, const Places& places,
+RowBuilder::RowBuilder(const InputFile& file, const TextLayout& layout, const ReadOptions& options,
                        const ReadRequest& request)
     : file_(file),
       layout_(layout),
-      places_(places),
+      options_(options),
       request_(request),
       current_{std::vector<double>(request.selection.features.size()),
                std::vector<std::string>(request.selection.carried.size())},
       held_(current_),
       sums_(current_.values.size()) {
-    for (const Index column : request.selection.taken_for_text) tallies_.push_back({column});
+    const std::vector<Index>& carried = request.selection.carried;
+    for (const Index column : request.selection.taken_for_text)
+        text_columns_.push_back({column, static_cast<std::size_t>(std::ranges::find(carried, column) - carried.begin())});
 }
 
-void RowBuilder::end_record(Index line) {
-    if (std::exchange(swallows_, false) && swallowing_line_ == 0) swallowing_line_ = line;
-    if (width_ > 0 && line >= layout_.first_line) take_row(line);
-    if (width_ == 0 && line > layout_.header_line) {
-        if (first_empty_ == 0) first_empty_ = line;
-        ++empty_rows_;
+void RowBuilder::take(const Record& record) {
+    if (record.width == 0 && record.line > layout_.header_line && !note_) {
+        ++skipped_rows_;
+        if (first_empty_ == 0) first_empty_ = record.line;
     }
-    cells_ = width_ = 0;
-    word_.reset();
+    if (record.width == 0 || record.line < layout_.first_line) return;
+    const bool fits = std::ssize(record.cells) >= layout_.columns && record.width <= layout_.columns;
+    const std::optional<Index> word = fits ? parse(record) : std::nullopt;
+    const bool has_number = fits && !std::ranges::all_of(current_.values, [](double value) { return std::isnan(value); });
+    const std::string& first = record.cells.front();
+
+    // The end of a file that was cut short must not pass for a note.
+    const bool may_be_cut = at_end_ && !note_ && !record.stands_apart && !is_prose(first) && !is_marked(first);
+    const bool continues_note = note_ && numbers_in(record) == 0;
+    if ((word || !has_number) && !may_be_cut && (continues_note || is_remark(record, layout_.kinds, layout_.notation))) {
+        if (!note_ && !is_marked(first)) note_ = fault_in(record, word);
+        ++remarks_;
+        return;
+    }
+    if (!fits) throw note_.value_or(fault_in(record, word));
+    const DataError fault = word ? fault_in(record, word) : DataError("");
+    start_row(record.line);
+    if (skips_as_summary([&](const auto& holds) { return std::ranges::any_of(record.cells, holds); })) return;
+    if (word) throw DataError(fault);
+    refuse_swallowed_rows(record);
+    hold_row();
 }
 
-bool RowBuilder::looks_like_rows(std::string_view text) const {
-    const Index breaks = std::max(std::ranges::count(text, '\n'), std::ranges::count(text, '\r'));
-    return breaks > 0 && layout_.delimiter != ' ' &&
-           std::ranges::count(text, layout_.delimiter) >= breaks * (layout_.columns - 1);
-}
-
-void RowBuilder::whole_record(Index line, const double* values, const std::string_view* carried) {
+void RowBuilder::take(Index line, std::string_view text, const double* values, const std::string_view* carried) {
+    if (line < layout_.first_line) return;
     std::copy_n(values, current_.values.size(), current_.values.begin());
     std::copy_n(carried, current_.carried.size(), current_.carried.begin());
-    cells_ = width_ = layout_.columns;
-    end_record(line);
+    start_row(line);
+    const auto has_cell = [&](const auto& holds) {
+        return std::ranges::any_of(pieces_of(text, std::string{layout_.dialect.delimiter, '\t', '"', '\r', '\n'}), holds);
+    };
+    if (!skips_as_summary(has_cell)) hold_row();
 }
 
-void RowBuilder::take_row(Index line) {
-    if (held_.number > 0) store_held();
-    request_.rows.skip(std::exchange(empty_rows_, 0));
-    current_.number = held_.number + 1;
-    current_.line = line;
-    if (cells_ < layout_.columns || width_ > layout_.columns) {
-        throw file_.error("ragged rows: row {} (line {}) has {}, but the table has {} columns{}", current_.number, line,
-                          counted(width_, "cell"), layout_.columns,
-                          width_ < layout_.columns && at_end_ ? "; is the file truncated?" : "");
+/// Sets the current row from a record that fits. Returns the first column of numbers in which it has a word.
+std::optional<Index> RowBuilder::parse(const Record& record) {
+    const Selection& selection = request_.selection;
+    std::optional<Index> word;
+    for (std::size_t k = 0; k < selection.features.size(); ++k) {
+        const std::string& cell = record.cells[selection.features[k]];
+        const std::optional<double> value = layout_.notation.number(cell);
+        current_.values[k] = value.value_or(NAN);
+        if (!value && !word && !layout_.notation.is_missing(cell)) word = selection.features[k];
     }
-    if (word_) throw error_at(current_, word_->first, diagnosis(word_->second));
-    check_carried();
-    std::swap(current_, held_);
+    for (std::size_t k = 0; k < selection.carried.size(); ++k) current_.carried[k] = record.cells[selection.carried[k]];
+    return word;
 }
 
-void RowBuilder::check_carried() {
+void RowBuilder::start_row(Index line) {
+    if (note_) throw DataError(*note_);
+    ++current_.number;
+    current_.line = line;
+}
+
+/// A row is left out if it is labelled as a total and holds the sums, or is labelled as a statistic right below one that
+/// is left out. `has_cell(test)` says whether any of its cells passes a test.
+bool RowBuilder::skips_as_summary(const auto& has_cell) {
+    if (options_.totals == Totals::keep) return false;
+    const bool follows_summary = summary_row_ + 1 == current_.number;
+    if (!(sums_.mostly_in(current_.values) && has_cell(is_total_label)) && !(follows_summary && has_cell(is_statistic_label)))
+        return false;
+    sums_.end_section();
+    summary_lines_.push_back(current_.line);
+    summary_row_ = current_.number;
+    ++skipped_rows_;
+    return true;
+}
+
+void RowBuilder::hold_row() {
+    store_held();
     for (std::size_t k = 0; k < current_.carried.size(); ++k) {
         if (!is_utf8(current_.carried[k])) throw error_at(current_, request_.selection.carried[k], kNotUtf8);
     }
-    for (Tally& tally : tallies_) {
-        const std::string& text = current_.carried[places_.carried[tally.column]];
-        if (is_missing(text)) continue;
-        if (looks_numeric(text)) {
-            ++tally.numbers;
-        } else if (++tally.words == 1) {
-            tally.first_word = fmt::format("line {} has {}", current_.line, in_quotes(text));
-        }
+    for (TextColumn& column : text_columns_) {
+        const std::string& text = current_.carried[column.place];
+        if (column.tally.see(text, layout_.notation))
+            column.first_word = fmt::format("line {} has {}", current_.line, in_quotes(text));
     }
+    held_is_sum_ = sums_.wholly_in(current_.values);
+    sums_.add(current_.values);
+    std::swap(current_, held_);
+    current_.number = held_.number;
+    holds_row_ = true;
 }
 
 void RowBuilder::store_held() {
-    if (const auto place = request_.rows.add(held_.values, held_.carried)) {
-        throw error_at(held_, request_.selection.features[*place], RowStore::why_refused(held_.values[*place]));
+    if (std::exchange(holds_row_, false)) {
+        if (const auto place = request_.rows.add(held_.values, held_.carried))
+            throw error_at(held_, request_.selection.features[*place], RowStore::why_refused(held_.values[*place]));
     }
-    for (std::size_t j = 0; j < sums_.size(); ++j) sums_[j] += std::isnan(held_.values[j]) ? 0 : held_.values[j];
+    request_.rows.skip(std::exchange(skipped_rows_, 0));
 }
 
-// A spreadsheet's last row may leave some columns blank. Small tables could match by chance.
-bool RowBuilder::holds_totals() const {
-    const auto is_total = [](double sum, double last) {
-        return std::isnan(last) || (std::isfinite(last) && std::abs(sum - last) <= 1e-3 * std::abs(last));
-    };
-    return held_.number > 5 &&
-           std::ranges::count_if(held_.values, [](double value) { return std::abs(value) > 0; }) >= 2 &&
-           std::ranges::equal(sums_, held_.values, is_total);
+/// A last row that has a total's label or its sums, but not both, is a question. It is none for a model's new rows,
+/// where one more changes no other's result.
+void RowBuilder::settle_last_row() {
+    if (!holds_row_ || options_.totals == Totals::keep || summary_row_ > held_.number) return;
+    const auto is_label = [](const std::string& cell) { return is_total_label(cell) || is_among(lowercase(cell), "mean average"); };
+    const auto label = std::ranges::find_if(held_.carried, is_label);
+    if (!held_is_sum_ && (label == held_.carried.end() || held_.number < 3)) return;
+    if (options_.totals == Totals::drop) {
+        summary_lines_.push_back(held_.line);
+        holds_row_ = false;
+        ++skipped_rows_;
+    } else if (!options_.expected) {
+        throw file_.error("the last row (line {}) {}, so it may be no data; set `totals` to drop or keep", held_.line,
+                          held_is_sum_ ? "holds the sums of the others" : "is labelled " + in_quotes(*label));
+    }
 }
 
 void RowBuilder::finish() {
-    for (const Tally& tally : tallies_) {
-        if (tally.numbers == 0 || tally.numbers < tally.words) continue;
+    for (const TextColumn& text : text_columns_) {
+        if (!text.tally.is_numeric()) continue;
         throw file_.error(
-            "column {} is mostly numbers, but {}; mend that, or leave the column out with `carry` or `drop`",
-            describe_column(layout_.names, tally.column),
-            tally.words > 0 ? tally.first_word : "another file has text in it");
+            "column {} holds numbers, but {}; if that marks a missing value give it to `na`, or else leave the column "
+            "out with `carry` or `drop`",
+            describe_column(layout_.names, text.column),
+            text.first_word.empty() ? "another file has text in it" : text.first_word);
     }
-    if (first_empty_ > 0) {
-        request_.warnings.push_back(fmt::format("{}: rows whose cells are all empty are left out, the first on line {}",
-                                                file_.name(), first_empty_));
+    if (layout_.promised_rows.value_or(rows()) != rows()) {
+        throw file_.error("a line above the data gives {}, but there are {}: the file is truncated, or that is a ragged row",
+                          counted(*layout_.promised_rows, "row"), rows());
     }
-    if (holds_totals()) {
-        request_.warnings.push_back(file_.name() + ": the last row holds the sums of the others, and is left out");
-        ++empty_rows_;
-    } else if (held_.number > 0) {
-        store_held();
+    settle_last_row();
+    store_held();
+
+    const auto note = [&](const std::string& text) { request_.notes.push_back(file_.name() + ": " + text); };
+    if (layout_.lines_skipped > 0) {
+        note(fmt::format("skipped {} of text above the data, which starts on line {}{}", counted(layout_.lines_skipped, "line"),
+                         layout_.first_line, layout_.header_line > 0 ? fmt::format("; the header is line {}", layout_.header_line) : ""));
     }
-    request_.rows.skip(empty_rows_);
-    if (swallowing_line_ > 0) {
-        request_.warnings.push_back(
-            fmt::format("{}: a quoted cell on line {} runs over what look like rows; is its quote a stray one?",
-                        file_.name(), swallowing_line_));
+    if (layout_.header_line > 0 && std::ranges::any_of(layout_.names, is_number))
+        note(fmt::format("line {} has numbers, and is read as the header", layout_.header_line));
+    if (first_empty_ > 0) note(fmt::format("skipped rows whose cells are all empty, the first on line {}", first_empty_));
+    if (remarks_ > 0) note(fmt::format("skipped {} of comments and notes below line {}", counted(remarks_, "line"), layout_.first_line));
+    if (!summary_lines_.empty()) {
+        request_.warnings.push_back(fmt::format("{}: left out as totals of the other rows: {}; `totals` keep reads them as data", file_.name(),
+                                                list_first("line", summary_lines_.size(), [&](std::size_t i) { return std::to_string(summary_lines_[i]); })));
     }
+}
+
+/// A cell of several lines, each with a row's delimiters and a number, is what a stray quote would make of some rows.
+void RowBuilder::refuse_swallowed_rows(const Record& record) const {
+    if (options_.quotes || record.quotes == 0) return;
+    const std::string separators = layout_.dialect.delimiter == ' ' ? " \r\n" : std::string{layout_.dialect.delimiter, '\r', '\n'};
+    for (const std::string& cell : record.cells) {
+        const Index breaks = std::ranges::count(cell, layout_.dialect.line_end);
+        if (breaks == 0 || std::ranges::count(cell, layout_.dialect.delimiter) < breaks * (layout_.columns - 1) ||
+            std::ranges::none_of(pieces_of(cell, separators), is_number)) continue;
+        throw file_.error("a quoted cell on line {} runs over what look like rows; set `quotes` to no if its quote is text, or else to yes",
+                          record.line);
+    }
+}
+
+DataError RowBuilder::fault_in(const Record& record, std::optional<Index> word) const {
+    const Row place{{}, {}, current_.number + 1, record.line};
+    if (word) return error_at(place, *word, diagnosis(record.cells[*word]));
+    return file_.error("ragged rows: row {} (line {}) has {}, but the table has {} columns{}", place.number, record.line,
+                       counted(record.width, "cell"), layout_.columns,
+                       record.quotes % 2 == 1 ? "; `quotes` sets whether quotes enclose cells"
+                       : record.width < layout_.columns && at_end_ ? "; is the file truncated?" : "");
 }
 
 DataError RowBuilder::error_at(const Row& row, Index column, std::string_view problem) const {
@@ -121,18 +196,21 @@ DataError RowBuilder::error_at(const Row& row, Index column, std::string_view pr
 }
 
 std::string RowBuilder::diagnosis(const std::string& word) const {
+    constexpr std::string_view kLeaveOut = "or leave the column out with `carry` or `drop`";
     if (!is_utf8(word)) return std::string(kNotUtf8);
     if (is_out_of_range(word)) return in_quotes(word) + " is beyond the range of float64";
-    const std::string problem = in_quotes(word) + " is not a number";
-    if (parse_number(word, layout_.decimal == '.' ? ',' : '.') && !has_grouped_digits(word)) {
-        return fmt::format("{} with '{}' as the decimal mark; `decimal` sets that", problem, layout_.decimal);
+    if (is_limit(word)) {
+        return fmt::format("{} is a limit, and not a number; to treat such cells as missing, set `na` to '{}*' and `missing` to drop or mean, {}",
+                           in_quotes(word), word.substr(0, word.front() == '<' || word.front() == '>' ? 1 : 3), kLeaveOut);
     }
-    if (has_grouped_digits(word)) return problem + "; save the file without thousands separators";
-    if (looks_numeric(word))
-        return problem + "; save the file with plain numbers, or leave the column out with `carry` or `drop`";
-    if (current_.number == 1 && layout_.may_start_with_header)
+    const std::string problem = in_quotes(word) + " is not a number";
+    if (layout_.notation.decimal == '.' ? Notation{','}.number(word) : Notation{'.'}.number(word))
+        return fmt::format("{} with '{}' as the decimal mark; `decimal` sets that", problem, layout_.notation.decimal);
+    if (is_number(word)) return problem + " until `decimal` says which mark groups thousands";
+    if (looks_numeric(word)) return fmt::format("{}; save the file with plain numbers, {}", problem, kLeaveOut);
+    if (current_.number == 0 && layout_.header_line == 0 && !options_.header)
         return problem + "; if this line names the columns, set `header` to yes";
-    return problem + "; write NA for a missing value, or leave the column out with `carry` or `drop`";
+    return fmt::format("{}; if it marks a missing value give it to `na`, {}", problem, kLeaveOut);
 }
 
 }  // namespace lowdim::io

@@ -2,40 +2,29 @@
 
 #include <optional>
 
-#include "io/number.hpp"
+#include "io/column_kinds.hpp"
 #include "io/reader.hpp"
 #include "io/text_layout.hpp"
+#include "io/totals.hpp"
 
 namespace lowdim::io {
 
-/// Turns a tokenizer's cells into rows. It holds each back until the next, since the last may be a row of totals.
+/// Turns a table's records into rows. It holds each back until the next, since the last may be a row of totals.
 class RowBuilder {
 public:
-    RowBuilder(const InputFile& file, const TextLayout& layout, const Places& places, const ReadRequest& request);
+    RowBuilder(const InputFile& file, const TextLayout& layout, const ReadOptions& options, const ReadRequest& request);
 
-    void cell(std::string_view text) {
-        const Index column = cells_++;
-        if (!text.empty()) width_ = cells_;
-        if (column >= layout_.columns) return;
-        if (const Index place = places_.features[column]; place != kAbsent) {
-            const std::optional<double> value = parse_number(text, layout_.decimal);
-            current_.values[place] = value.value_or(NAN);
-            if (!value && !word_ && !is_missing(text)) word_ = {column, std::string(text)};
-        } else {
-            swallows_ |= looks_like_rows(text);
-            if (places_.carried[column] != kAbsent) current_.carried[places_.carried[column]] = text;
-        }
-    }
+    void take(const Record& record);
 
-    void end_record(Index line);
-
-    /// In place of a record's cells and its end.
-    void whole_record(Index line, const double* values, const std::string_view* carried);
+    /// Takes a [plain line](plain_lines.hpp), whose cells are parsed already.
+    void take(Index line, std::string_view text, const double* values, const std::string_view* carried);
 
     /// What follows is a last line with no line break.
     void reach_end() { at_end_ = true; }
 
     void finish();
+
+    Index rows() const { return current_.number; }
 
 private:
     struct Row {
@@ -46,37 +35,41 @@ private:
     };
 
     /// What a column that was taken for text turns out to hold.
-    struct Tally {
+    struct TextColumn {
         Index column;
-        Index numbers = 0;
-        Index words = 0;
+        std::size_t place;  ///< among the carried
+        Tally tally{};
         std::string first_word{};  ///< with its line
     };
 
-    bool looks_like_rows(std::string_view text) const;
-    void take_row(Index line);
-    void check_carried();
+    std::optional<Index> parse(const Record& record);
+    void start_row(Index line);
+    bool skips_as_summary(const auto& has_cell);
+    void hold_row();
     void store_held();
-    bool holds_totals() const;
+    void settle_last_row();
+    void refuse_swallowed_rows(const Record& record) const;
+    DataError fault_in(const Record& record, std::optional<Index> word) const;
     DataError error_at(const Row& row, Index column, std::string_view problem) const;
     std::string diagnosis(const std::string& word) const;
 
     const InputFile& file_;
     const TextLayout& layout_;
-    const Places& places_;
+    const ReadOptions& options_;
     const ReadRequest& request_;
-    std::vector<Tally> tallies_;
+    std::vector<TextColumn> text_columns_;
     Row current_;
     Row held_;
-    std::vector<double> sums_;  ///< over the rows before the one held
+    bool holds_row_ = false;
+    ColumnSums sums_;  ///< of the rows up to the one held
+    bool held_is_sum_ = false;
     bool at_end_ = false;
+    Index skipped_rows_ = 0;  ///< since the row that is held
+    std::optional<DataError> note_;  ///< the error that a note below the table is, if a row follows it
+    std::vector<Index> summary_lines_;
+    Index summary_row_ = -1;  ///< the number of the last
     Index first_empty_ = 0;  ///< the line of the first record of empty cells
-    Index empty_rows_ = 0;   ///< since the row that is held
-    bool swallows_ = false;  ///< whether a cell of this record looks like rows
-    Index swallowing_line_ = 0;
-    Index cells_ = 0;
-    Index width_ = 0;                                    ///< the cells up to the last that is not empty
-    std::optional<std::pair<Index, std::string>> word_;  ///< the record's first in a column of numbers
+    Index remarks_ = 0;
 };
 
 }  // namespace lowdim::io

@@ -46,7 +46,6 @@ RowStore::RowStore(const Setup& setup)
       missing_(setup.missing),
       values_(setup.keeps_values ? std::make_shared<Spool>(bytes_for_values(setup.memory)) : nullptr),
       tags_(std::make_shared<Spool>(setup.memory - bytes_for_values(setup.memory))),
-      ids_(setup.columns, setup.names),
       missing_cells_(setup.columns),
       origins_(missing_ == Missing::mean ? setup.columns : 0, NAN),
       sums_(origins_.size()) {}
@@ -80,7 +79,6 @@ std::optional<Index> RowStore::add(std::span<const double> values, std::span<con
     if (dropped) return std::nullopt;
 
     ++rows_;
-    ids_.see(values);
     for (std::size_t j = 0; j < sums_.size(); ++j) {
         if (std::isnan(origins_[j])) origins_[j] = values[j];
         if (!std::isnan(values[j])) sums_[j] += values[j] - origins_[j];
@@ -99,7 +97,9 @@ Findings RowStore::findings() const {
     std::vector<double> means = origins_;
     for (std::size_t j = 0; j < means.size(); ++j)
         means[j] += sums_[j] / static_cast<double>(std::max<Index>(rows_ - missing_cells_[j], 1));
-    return {rows_, incomplete_rows_, missing_cells_, means, ids_.found(), underflowed_};
+    Findings found{rows_, incomplete_rows_, missing_cells_, means};
+    if (underflowed_) found.warnings.emplace_back("some values are too small for float32; `dtype` f64 keeps them");
+    return found;
 }
 
 }  // namespace lowdim::io

@@ -3,7 +3,6 @@
 #include <optional>
 
 #include "io/findings.hpp"
-#include "io/id_columns.hpp"
 #include "io/spool.hpp"
 #include "lowdim/io.hpp"
 
@@ -15,7 +14,6 @@ class RowStore {
 public:
     struct Setup {
         Index columns;
-        const std::vector<std::string>& names;
         Dtype dtype;
         Missing missing;
         std::size_t memory;
@@ -54,7 +52,6 @@ private:
     Missing missing_;
     std::shared_ptr<Spool> values_;
     std::shared_ptr<Spool> tags_;
-    IdColumns ids_;
     Index input_rows_ = 0;
     Index rows_ = 0;
     Index incomplete_rows_ = 0;

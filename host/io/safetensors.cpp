@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <bit>
-#include <nlohmann/json.hpp>
 #include <numeric>
+
+#include "backend/wording.hpp"
+#include "io/json.hpp"
 
 namespace lowdim::io {
 namespace {
@@ -28,13 +30,12 @@ Values read_values(InputFile& file, Index count, std::string_view what) {
 }
 
 std::string read_json_header(InputFile& file) {
-    constexpr std::uint64_t kLongestHeader = 100'000'000;
     const std::string_view start = file.peek(sizeof(std::uint64_t) + 1);
     if (start.size() > sizeof(std::uint64_t) && start.back() != '{') {
         throw file.error("it is not a model file: it does not start as the safetensors format does");
     }
     const std::uint64_t length = read_values<std::vector<std::uint64_t>>(file, 1, "its header").front();
-    if (length > kLongestHeader) throw file.error("it is not a model file: its header claims {} bytes", length);
+    if (length > kLongestModelHeader) throw file.error("it is not a model file: its header claims {} bytes", length);
     return read_values<std::string>(file, static_cast<Index>(length), "its header");
 }
 
@@ -68,7 +69,7 @@ void write_safetensors(const ByteSink& sink, const Metadata& metadata, const std
 
 SafetensorsReader::SafetensorsReader(InputFile& file) : file_(file) {
     try {
-        const Json header = Json::parse(read_json_header(file));
+        const Json header = parse_json(file, read_json_header(file), kMostHeaderItems);
         for (const auto& [name, value] : header.items()) {
             if (name == kMetadataKey) {
                 metadata_ = value.get<Metadata>();
@@ -85,7 +86,7 @@ SafetensorsReader::SafetensorsReader(InputFile& file) : file_(file) {
 Index SafetensorsReader::count_values(const Entry& entry) const {
     constexpr Index kLongestAxis = Index{1} << 29;
     if (entry.dtype != "F64" && entry.dtype != "F32") {
-        throw file_.error("tensor '{}' is of type {}, but must be F64 or F32", entry.name, entry.dtype);
+        throw file_.error("tensor {} is of type {:.20}, but must be F64 or F32", in_quotes(entry.name), entry.dtype);
     }
     const auto impossible = [](Index extent) { return extent < 0 || extent > kLongestAxis; };
     if (entry.shape.size() > 2 || std::ranges::any_of(entry.shape, impossible)) {

@@ -68,10 +68,9 @@ void Stack::merge_schema(Member& member) {
         throw member.file.error("it has no column {}, which an earlier file has",
                                 describe_column(schema_.names, lacking - member.places.begin()));
     }
-    for (Index j = 0; j < std::ssize(schema_.is_text); ++j) {
-        if (own.is_text.empty() || !own.is_text[member.places.empty() ? j : member.places[j]])
-            schema_.is_text[j] = false;
-    }
+    if (own.kinds.empty()) schema_.kinds.clear();
+    for (Index j = 0; j < std::ssize(schema_.kinds); ++j)
+        schema_.kinds[j] = std::max(schema_.kinds[j], own.kinds[member.places.empty() ? j : member.places[j]]);
     if (own.dtype == Dtype::f64) schema_.dtype = Dtype::f64;
     if (own.row_shape != schema_.row_shape) schema_.row_shape.clear();
     schema_.rows_in_place = schema_.rows_in_place && own.rows_in_place
@@ -79,19 +78,18 @@ void Stack::merge_schema(Member& member) {
                                 : std::nullopt;
 }
 
-void Stack::read(const Selection& selection, RowStore& rows, std::vector<std::string>& warnings,
-                 const ProgressCallback& progress) {
+void Stack::read(const Selection& selection, RowStore& rows, Table& table, const ReadOptions& options) {
     Index total = 0;
     for (const Member& member : members_) total += member.file.size();
     Index before = 0;
     for (Member& member : members_) {
         if (!member.taken) continue;
         const auto report = [&](Index done) {
-            if (progress && !progress({"reading", before + done, total}))
+            if (options.progress && !options.progress({"reading", before + done, total}))
                 throw Cancelled("cancelled while reading " + member.file.name());
         };
-        member.reader->read({member.places.empty() ? selection : moved(selection, member.places), rows, warnings,
-                             report, member.first_row, member.row_count});
+        member.reader->read({member.places.empty() ? selection : moved(selection, member.places), rows, table.warnings, table.notes,
+                             report, options.dtype.has_value(), member.first_row, member.row_count});
         before += member.file.size();
     }
 }

@@ -14,9 +14,9 @@ public:
     /// With the columns in the order of the first header.
     const Schema& schema() const { return schema_; }
 
-    /// As for a `Reader`.
-    void read(const Selection& selection, RowStore& rows, std::vector<std::string>& warnings,
-              const ProgressCallback& progress);
+    /// As for a `Reader`. Its warnings and notes go to `table`.
+    void read(const Selection& selection, RowStore& rows, Table& table,
+              const ReadOptions& options);
     void read_again(Index first, Index count, const RowVisitor& visit);
 
 private:

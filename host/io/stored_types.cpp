@@ -1,5 +1,7 @@
 #include "io/stored_types.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -22,14 +24,25 @@ struct Half {
     }
 };
 
+template <class Stored>
+Stored value_at(const char* bytes, bool swapped) {
+    Stored value{};
+    std::memcpy(&value, bytes, sizeof(Stored));
+    if (swapped) std::ranges::reverse(std::as_writable_bytes(std::span(&value, 1)));
+    return value;
+}
+
 template <class Stored, bool Swapped>
 void load_in_order(const char* bytes, std::span<double> values) {
-    for (std::size_t j = 0; j < values.size(); ++j) {
-        Stored value{};
-        std::memcpy(&value, bytes + j * sizeof(Stored), sizeof(Stored));
-        if constexpr (Swapped) std::ranges::reverse(std::as_writable_bytes(std::span(&value, 1)));
-        values[j] = static_cast<double>(value);
-    }
+    for (std::size_t j = 0; j < values.size(); ++j)
+        values[j] = static_cast<double>(value_at<Stored>(bytes + j * sizeof(Stored), Swapped));
+}
+
+template <class Stored>
+std::string spell(const char* bytes, bool swapped) {
+    const auto value = value_at<Stored>(bytes, swapped);
+    if constexpr (std::is_integral_v<Stored>) return fmt::to_string(+value);
+    return fmt::to_string(static_cast<double>(value));
 }
 
 template <class Stored>
@@ -37,7 +50,7 @@ constexpr StoredType stored_as(std::string_view name) {
     return {name, sizeof(Stored), [](const char* bytes, bool swapped, std::span<double> values) {
                 (swapped && sizeof(Stored) > 1 ? load_in_order<Stored, true> : load_in_order<Stored, false>)(bytes,
                                                                                                              values);
-            }};
+            }, spell<Stored>};
 }
 
 // A file does not say whose long double it holds, so like NumPy we take it for this machine's.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "lowdim/matrix.hpp"
@@ -14,6 +15,14 @@ struct StoredType {
 
     /// Converts values that lie side by side.
     void (*load)(const char* bytes, bool swapped, std::span<double> values);
+
+    /// One value as text, with all its digits.
+    std::string (*spell)(const char* bytes, bool swapped);
+
+    bool is_integer() const { return !name.starts_with('f'); }
+
+    /// The narrowest precision that has all its digits, or the most of them.
+    Dtype dtype() const { return size >= (is_integer() ? 4 : 8) ? Dtype::f64 : Dtype::f32; }
 };
 
 /// Null for a name of anything but a real, integer or boolean type.

@@ -1,167 +1,227 @@
 #include "io/text_layout.hpp"
 
 #include <algorithm>
-#include <span>
 
-#include "backend/wording.hpp"
+#include "io/column_kinds.hpp"
 #include "io/decoder.hpp"
+#include "io/dialect.hpp"
 #include "io/numeric_header.hpp"
+#include "io/remarks.hpp"
+#include "io/words.hpp"
 
 namespace lowdim::io {
 namespace {
 
-/// A row whose first cell is "#1" or a spreadsheet's "#N/A" is no comment.
-bool is_comment(const Excerpt& excerpt, const Record& record) {
-    const std::string& first = record.cells.front();
-    if (!first.starts_with('#') || is_missing(first)) return false;
-    return first == "#" || first[1] == ' ' || record.width == 1 || excerpt.numbers_in(record) < record.width - 1;
-}
+/// Parts an excerpt into the lines above the header, the header, the lines below it, and the data.
+class LayoutFinder {
+public:
+    LayoutFinder(const InputFile& file, const Excerpt& excerpt, const Notation& notation)
+        : file_(file),
+          excerpt_(excerpt),
+          notation_(notation),
+          top_(excerpt.records.data()),
+          rows_(excerpt.rows),
+          kinds_(find_text_columns(rows_, excerpt.width, notation, false)) {
+        const auto whole = std::ranges::find_if(rows_, [&](const Record* row) { return is_whole_row(*row); });
+        data_ = whole != rows_.end() ? *whole : rows_.front();
+    }
 
-bool is_data(const Excerpt& excerpt, const Record& record) {
-    const auto is_mark = [](const std::string& cell) { return !cell.empty() && is_missing(cell); };
-    return 2 * std::ranges::count_if(record.cells, is_mark) >= record.width ||
-           (excerpt.numbers_in(record) > 0 && !is_comment(excerpt, record));
-}
+    TextLayout find(std::optional<bool> has_header, bool whole_file) {
+        TextLayout layout{excerpt_.dialect, notation_};
+        header_ = find_header();
+        refuse_table_above();
+        if (header_ != nullptr && has_header == false) data_ = std::exchange(header_, nullptr);
+        const Record* types = header_ != nullptr ? find_types() : nullptr;
+        find_first_row(types != nullptr ? types + (has_flags(types) ? 2 : 1) : header_ != nullptr ? header_ + 1 : top_, layout);
+        if (header_ == nullptr && has_header != false) find_other_header(has_header.has_value());
 
-/// From the first record that looks like data. A title may hold a number too, but has another width than the table and
-/// a header below it.
-Records find_data(const Excerpt& excerpt) {
-    const auto holds_data = [&](const Record& record) { return is_data(excerpt, record); };
-    const Records all = excerpt.records;
-    if (all.empty()) return all;
-    const Index width = std::ranges::max(all.subspan(all.size() / 2), {}, &Record::width).width;
-    const auto top = std::ranges::find(all, width, &Record::width);
-    const auto below = std::find_if(top, all.end(), holds_data);
-    return {below != top && below != all.end() ? below : std::ranges::find_if(all, holds_data), all.end()};
-}
+        if (header_ != nullptr) layout.names = names();
+        layout.columns = std::max(excerpt_.width, std::ssize(layout.names));
+        layout.kinds = find_text_columns(rows_, layout.columns, notation_, whole_file);
+        find_id_columns(rows_, layout.names, notation_, layout.kinds);
+        if (types != nullptr) apply_types(types, layout.kinds);
+        layout.first_line = data_->line;
+        layout.header_line = header_ != nullptr ? header_->line : 0;
+        layout.lines_skipped = data_ - top_ - (header_ != nullptr ? 1 : 0);
+        return layout;
+    }
 
-/// R leaves the column of row names out of its header. They are words, or count from 0 or 1.
-bool lacks_row_names(const Excerpt& excerpt, const Record& header, const Record& row) {
-    const std::string& name = row.cells.front();
-    return header.width > 1 && header.width + 1 == row.width &&
-           (name == "0" || name == "1" || !excerpt.is_number(name));
-}
+private:
+    bool has_blanks() const { return excerpt_.dialect.delimiter == ' '; }
 
-/// Of the lines above the data that are as wide as it, the header is the one with the most names. Among equals it is
-/// the first after the last empty line, since units follow it and titles stand apart. A comment is the last resort.
-const Record* header_among(const InputFile& file, const Excerpt& excerpt, Records above, const Record& data) {
-    const bool blanks = excerpt.delimiter == ' ';  // then any title has several cells
-    const auto names = [](const Record& record) {
-        return std::ranges::count_if(record.cells, std::not_fn(&std::string::empty));
-    };
-    const Record* header = nullptr;
-    const Record* comment = nullptr;
-    Index line_before = 0;
-    for (const Record& record : above) {
-        const bool stands_apart = record.line > std::exchange(line_before, record.line) + 1;
-        if ((blanks ? record.width != data.width : record.width < data.width) || is_data(excerpt, record)) continue;
-        if (is_comment(excerpt, record)) {
-            comment = &record;
-        } else if (header == nullptr || names(record) > names(*header) - (stands_apart ? 1 : 0)) {
-            header = &record;
+    /// The columns of numbers in which `record` has text for which `holds` is true.
+    Index count_cells(const Record& record, const auto& holds) const {
+        Index count = 0;
+        for (Index j = 0; j < std::min(record.width, excerpt_.width); ++j)
+            count += kinds_[j] == ColumnKind::number && !record.cells[j].empty() && holds(record.cells[j]) ? 1 : 0;
+        return count;
+    }
+    bool is_value(const std::string& cell) const { return looks_numeric(cell) || notation_.is_missing(cell); }
+    Index values_in(const Record& record) const { return count_cells(record, [&](const auto& cell) { return is_value(cell); }); }
+    Index words_in(const Record& record) const { return count_cells(record, [&](const auto& cell) { return !is_value(cell); }); }
+    bool is_whole_row(const Record& record) const { return excerpt_.fits(record) && words_in(record) == 0; }
+
+    /// Whether it spans the table, and has words over most columns of numbers and no number over any.
+    bool could_name(const Record& record) const {
+        const bool spans = record.width >= excerpt_.width && record.width <= std::ssize(data_->cells);
+        const auto is_numeric = [](const std::string& cell) { return looks_numeric(cell); };
+        return spans && count_cells(record, is_numeric) == 0 && 2 * words_in(record) >= std::max<Index>(values_in(record), 1) &&
+               !is_comment(record.cells.front());
+    }
+
+    /// Of the lines that could name the columns, the one with the most names. Among equals it is the first after the
+    /// last empty line, since units follow it and titles stand apart.
+    const Record* find_header() const {
+        const auto names = [](const Record& record) {
+            return std::ranges::count_if(record.cells, std::not_fn(&std::string::empty));
+        };
+        const Record* header = nullptr;
+        for (const Record& record : Records(top_, data_)) {
+            if (!could_name(record) || (header != nullptr && is_types_line(record))) continue;
+            const bool follows_title = header != nullptr && (record.stands_apart || is_prose(header->cells.front()));
+            if (header == nullptr || names(record) > names(*header) - (follows_title ? 1 : 0)) header = &record;
+        }
+        return header != nullptr ? header : has_row_names_header() ? data_ - 1 : nullptr;
+    }
+
+    /// R leaves the column of row names out of its header. They are words, are quoted, or rise from row to row.
+    bool has_row_names_header() const {
+        if (data_ == top_) return false;
+        const Record& above = *(data_ - 1);
+        if (above.width + 1 != excerpt_.width || numbers_in(above) > (above.quotes > 0 ? above.width : 0) ||
+            is_marked(above.cells.front()) || (above.width == 1 && above.quotes == 0)) return false;
+        const auto name = [&](const Record* row) { return notation_.number(row->cells.front()).value_or(NAN); };
+        const auto falls = [&](const Record* a, const Record* b) { return !(name(a) < name(b) && name(a) == std::floor(name(a))); };
+        const auto from = std::ranges::find(rows_, data_);
+        return kinds_.front() == ColumnKind::text || (data_->quotes > 0 && above.quotes > 0) ||
+               ((!has_blanks() || name(data_) <= 1) && std::adjacent_find(from, rows_.end(), falls) == rows_.end());
+    }
+
+    /// Titles may hold numbers, but not a header of their own with rows of numbers under it.
+    void refuse_table_above() const {
+        const auto is_row_of = [](const Record& header, const Record& record) {
+            return record.width == header.width && numbers_in(record) >= 2 && !is_marked(record.cells.front());
+        };
+        for (const Record* names = top_; header_ != nullptr && names + 2 < header_; ++names) {
+            if (numbers_in(*names) == 0 && is_row_of(*names, names[1]) && is_row_of(*names, names[2])) {
+                throw file_.error("there are two tables, on line {} and on line {}; save the one to read by itself", names->line,
+                                  header_->line);
+            }
         }
     }
-    if (header != nullptr || comment != nullptr) return header != nullptr ? header : comment;
-    if (above.empty() || is_comment(excerpt, above.back())) return nullptr;
-    if (lacks_row_names(excerpt, above.back(), data)) return &above.back();
-    if (!blanks && above.back().width > 1) {
-        throw file.error("ragged rows: the header on line {} has {} cells, but line {} has {}", above.back().line,
-                         above.back().width, data.line, data.width);
-    }
-    return nullptr;
-}
 
-std::vector<std::string> names_in(const InputFile& file, const Record& header) {
-    if (!std::ranges::all_of(header.cells, is_utf8)) throw file.error("line {}: {}", header.line, kNotUtf8);
-    std::vector<std::string> names(header.cells.begin(), header.cells.begin() + header.width);
-    if (names.front().starts_with("# ")) names.front().erase(0, 2);  // as numpy.savetxt writes it
-    for (std::string& name : names) {
-        name.erase(name.find_last_not_of(' ') + 1);
-        name.erase(0, name.find_first_not_of(' '));
+    /// Orange gives each column a type on the line below its header, and a role on the next.
+    static bool has_only(const Record& record, std::string_view words) {
+        return std::ranges::all_of(record.cells, [&](const std::string& cell) { return cell.empty() || is_among(cell, words); });
     }
-    return names;
-}
-
-/// A first row that ends in empty cells is still as wide as those below it.
-Index columns_without_header(Records data) {
-    Index columns = 0;
-    for (const Record& record : data) {
-        if (record.width <= std::ssize(data.front().cells)) columns = std::max(columns, record.width);
+    bool is_types_line(const Record& record) const {
+        const auto is_continuous = [](const std::string& cell) { return cell == "continuous" || cell == "c"; };
+        return count_cells(record, is_continuous) > 0 && &record < data_;
     }
-    return columns;
-}
-
-/// A column is text if words outnumber its numbers, or if the whole file leaves it blank.
-std::vector<bool> text_columns(const Excerpt& excerpt, Records data, Index columns) {
-    std::vector<bool> is_text(columns);
-    for (Index j = 0; j < columns; ++j) {
-        Index numbers = 0;
-        Index words = 0;
-        for (const Record& record : data) {
-            if (j < record.width && !is_missing(record.cells[j])) ++(looks_numeric(record.cells[j]) ? numbers : words);
+    const Record* find_types() const { return is_types_line(header_[1]) ? header_ + 1 : nullptr; }
+    bool has_flags(const Record* types) const {
+        return types + 1 < data_ && has_only(types[1], "class c meta m ignore i weight w");
+    }
+    void apply_types(const Record* types, std::vector<ColumnKind>& kinds) const {
+        for (Index j = 0; j < std::ssize(kinds); ++j) {
+            const bool has_role = has_flags(types) && j < types[1].width && !types[1].cells[j].empty();
+            const bool is_category = j < types->width && is_among(types->cells[j], "discrete d string s");
+            if (has_role || is_category) kinds[j] = ColumnKind::declared;
         }
-        is_text[j] = words > numbers || (numbers == 0 && excerpt.whole_file);
     }
-    return is_text;
-}
 
-/// Whether this is a row that lacks all its numbers. A line of units has words in their places.
-bool is_row_without_numbers(const Record& record, const std::vector<bool>& is_text) {
-    if (record.cells.size() < is_text.size()) return false;
-    for (std::size_t j = 0; j < is_text.size(); ++j) {
-        if (!is_text[j] && !is_missing(record.cells[j])) return false;
+    /// A line of units has words where the rows have numbers. So has a row of failures, but it shares a cell with the
+    /// rows below it, or is numbered as they are.
+    bool is_units_line(const Record& record) const {
+        if (header_ == nullptr || words_in(record) == 0 || count_cells(record, is_number) > 0) return false;
+        for (Index j = 0; j < std::min(record.width, excerpt_.width); ++j) {
+            const std::string& cell = record.cells[j];
+            const auto is_same = [&](const Record* row) { return row > &record && row->cells[j] == cell; };
+            const bool is_numbered = kinds_[j] == ColumnKind::text && has_digit(cell) && has_digit(data_->cells[j]);
+            if (is_limit(cell) || is_numbered || (!is_value(cell) && std::ranges::any_of(rows_, is_same))) return false;
+        }
+        return true;
     }
-    return true;
-}
+
+    /// The rows that a line such as word2vec's "40000 300" gives, if it has the table's width after them.
+    std::optional<Index> rows_given_by(const Record& record) const {
+        const auto count = [&](Index j) { return notation_.number(record.cells[j]).value_or(0); };
+        if (record.width != 2 || excerpt_.fits(record) || !(count(0) >= 1 && count(0) < 1e18)) return std::nullopt;
+        const auto numeric = static_cast<double>(std::ranges::count(kinds_, ColumnKind::number));
+        return count(1) == numeric ? std::optional(static_cast<Index>(count(0))) : std::nullopt;
+    }
+
+    /// The data starts at the first line from `start` on that is no remark, even if that line has a fault.
+    void find_first_row(const Record* start, TextLayout& layout) {
+        for (const Record& record : Records(std::min(start, data_), data_)) {
+            if (const std::optional<Index> rows = rows_given_by(record)) {
+                if (kinds_.front() != ColumnKind::text) layout.promised_rows = rows;
+            } else if (is_whole_row(record) && values_in(record) > 0) {
+                data_ = &record;
+            } else if (const bool is_title = header_ == nullptr && values_in(record) == 0;
+                       !is_title && !is_units_line(record) && !is_remark(record, kinds_, notation_)) {
+                data_ = &record;
+            }
+            if (data_ == &record) break;
+        }
+        if (rows_.back() >= data_) std::erase_if(rows_, [&](const Record* row) { return row < data_; });
+    }
+
+    /// Where no line of words names the columns, the first row may, or a comment as NumPy writes it.
+    void find_other_header(bool is_told) {
+        const std::vector<const Record*> below(std::ranges::upper_bound(rows_, data_), rows_.end());
+        const Record* comment = data_ > top_ && is_marked(data_[-1].cells.front()) ? data_ - 1 : nullptr;
+        const Index marks = comment != nullptr && has_blanks() && comment->cells.front().size() == 1 ? 1 : 0;
+        const bool comment_names = comment != nullptr && numbers_in(*comment) < comment->width - marks &&
+                                   (comment->width == excerpt_.width + marks || (comment->width == excerpt_.width && comment->cells.front() == "#"));
+        if (is_told ? !comment_names : excerpt_.fits(*data_) && is_numeric_header(file_, *data_, below, notation_)) {
+            if (below.empty()) throw file_.error("the data is empty: there is only a header");
+            header_ = data_++;
+            rows_ = below;
+        } else if (comment_names) {
+            header_ = comment;
+        } else if (data_ > top_ && !has_blanks() && data_[-1].width > 1 && numbers_in(data_[-1]) == 0 &&
+                   !is_prose(data_[-1].cells.front()) && comment == nullptr && !data_->stands_apart) {
+            throw file_.error("ragged rows: the header on line {} has {} cells, but line {} has {}", data_[-1].line,
+                              data_[-1].width, data_->line, excerpt_.width);
+        }
+    }
+
+    std::vector<std::string> names() const {
+        if (!std::ranges::all_of(header_->cells, is_utf8)) throw file_.error("line {}: {}", header_->line, kNotUtf8);
+        std::vector<std::string> names(header_->cells.begin(), header_->cells.begin() + header_->width);
+        if (header_->width > excerpt_.width && has_blanks()) names.erase(names.begin());  // a comment's mark
+        if (names.front().starts_with("# ")) names.front().erase(0, 2);
+        if (header_->width + 1 == excerpt_.width && std::ssize(header_->cells) < excerpt_.width) names.emplace(names.begin());
+        names.resize(std::max(std::ssize(names), excerpt_.width));
+        for (std::string& name : names) {
+            name.erase(name.find_last_not_of(' ') + 1);
+            name.erase(0, name.find_first_not_of(' '));
+        }
+        return names;
+    }
+
+    const InputFile& file_;
+    const Excerpt& excerpt_;
+    const Notation& notation_;
+    const Record* top_;
+    const Record* header_ = nullptr;
+    const Record* data_ = nullptr;  ///< its first line
+    std::vector<const Record*> rows_;
+    std::vector<ColumnKind> kinds_;  ///< numbers or text
+};
 
 }  // namespace
 
 TextLayout find_layout(InputFile& file, const ReadOptions& options) {
-    const Excerpt excerpt = read_excerpt(file, options);
-    TextLayout layout{.delimiter = excerpt.delimiter, .decimal = excerpt.decimal};
-
-    Records data = find_data(excerpt);
-    if (data.empty())
-        throw file.error("the data is empty: no line holds a number{}",
-                         excerpt.ends_in_quote ? ", or a quote is never closed" : "");
-    const Record* header = header_among(file, excerpt, {excerpt.records.data(), data.data()}, data.front());
-    if (header != nullptr && options.header == false) {
-        data = {std::exchange(header, nullptr), &excerpt.records.back() + 1};
-    } else if (header == nullptr && options.header.value_or(starts_with_column_numbers(excerpt, data))) {
-        header = &data.front();
-        data = data.subspan(1);
-        if (data.empty()) throw file.error("the data is empty: there is only a header");
-        if (!options.header) {
-            layout.warnings.push_back(fmt::format(
-                "{}: line {} counts 0, 1, 2 and so on, so it is read as a header; set `header` to no if it is data",
-                file.name(), header->line));
-        }
+    const Sample sample(file, options);
+    const Excerpt excerpt = cut_sample(file, sample, options);
+    if (excerpt.rows.empty()) {
+        throw file.error("the data is empty{}{}", excerpt.records.empty() ? "" : ": no line holds a number",
+                         excerpt.ends_in_quote ? ", or a quote is never closed; if quotes are text, set `quotes` to no" : "");
     }
-
-    layout.may_start_with_header = header == nullptr && !options.header;
-    if (layout.may_start_with_header) doubt_first_row(file, excerpt, data, layout.warnings);
-    if (header != nullptr) layout.names = names_in(file, *header);
-    if (header != nullptr && lacks_row_names(excerpt, *header, data.front())) {
-        layout.names.emplace(layout.names.begin());
-        layout.warnings.push_back(
-            fmt::format("{}: the header on line {} is one cell short, so the first column is taken for R's row names",
-                        file.name(), header->line));
-    }
-    layout.columns = header != nullptr ? std::ssize(layout.names) : columns_without_header(data);
-    layout.is_text = text_columns(excerpt, data, layout.columns);
-    while (header != nullptr && data.data() - 1 > header &&
-           is_row_without_numbers(*(data.data() - 1), layout.is_text)) {
-        data = {data.data() - 1, data.size() + 1};
-    }
-    layout.first_line = data.front().line;
-    layout.header_line = header != nullptr ? header->line : 0;
-    if (const Index skipped = std::ssize(excerpt.records) - std::ssize(data) - (header != nullptr ? 1 : 0);
-        skipped > 0) {
-        layout.warnings.push_back(fmt::format(
-            "{}: skipped {} of text above the data, which starts on line {}{}", file.name(), counted(skipped, "line"),
-            layout.first_line, header != nullptr ? fmt::format("; the header is line {}", header->line) : ""));
-    }
-    return layout;
+    const Notation notation = find_notation(file, excerpt, options);
+    return LayoutFinder(file, excerpt, notation).find(options.header, sample.whole_file);
 }
 
 }  // namespace lowdim::io

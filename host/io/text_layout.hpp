@@ -3,8 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "io/input_file.hpp"
-#include "lowdim/io.hpp"
+#include "io/columns.hpp"
+#include "io/number.hpp"
+#include "io/tokenizer.hpp"
 
 namespace lowdim::io {
 
@@ -12,18 +13,19 @@ inline constexpr std::string_view kNotUtf8 = "the text is not UTF-8; set `encodi
 
 /// How a text table is laid out.
 struct TextLayout {
-    char delimiter = ',';
-    char decimal = '.';
+    Dialect dialect;
+    Notation notation;
     Index first_line = 1;   ///< of the data, after any title and header
     Index header_line = 0;  ///< if there is one
     Index columns = 0;
-    bool may_start_with_header = false;  ///< none was found, and the options did not say that there is none
     std::vector<std::string> names{};
-    std::vector<bool> is_text{};  ///< per column, by its first cells
-    std::vector<std::string> warnings{};
+    std::vector<ColumnKind> kinds{};       ///< by each column's first cells
+    Index lines_skipped = 0;               ///< above the data, besides the header
+    std::optional<Index> promised_rows{};  ///< by a line that is taken for the table's size, and might be a short row
 };
 
-/// Works out from the file's first lines whatever `options` leaves open. It takes only a byte-order mark off the file.
+/// Works out from the file's first lines whatever `options` leaves open, by the rules of docs/files.md. It takes only a
+/// byte-order mark off the file.
 TextLayout find_layout(InputFile& file, const ReadOptions& options);
 
 }  // namespace lowdim::io

@@ -2,114 +2,87 @@
 
 #include <csv.h>
 
-#include <algorithm>
 #include <exception>
+#include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "io/input_file.hpp"
-#include "io/limits.hpp"
 
 namespace lowdim::io {
 
-/// Cuts text into cells with libcsv. It calls `handler.cell(text)` for each, unquoted and trimmed, and then
-/// `handler.end_record(line)` with the line that the record starts on. A delimiter of ' ' stands for any run of blanks.
-template <class Handler>
+/// How lines are cut into cells.
+struct Dialect {
+    /// A delimiter that no text has, for a table of one column.
+    static constexpr char kNone = '\x1F';
+
+    char delimiter = ',';  ///< ' ' stands for any run of blanks
+    char line_end = '\n';
+    std::optional<bool> quotes{};  ///< whether they enclose cells; if unset, all but those that stand bare do
+};
+
+/// A line's cells, unquoted and trimmed. It spans more lines only where a quoted cell does.
+struct Record {
+    std::vector<std::string> cells{};
+    Index width = 0;  ///< the cells up to the last that is not empty
+    Index line = 0;
+    Index quotes = 0;           ///< that its text has
+    bool stands_apart = false;  ///< whether an empty line, or one of empty cells, lies above it
+};
+
+/// Cuts lines into records with libcsv, and decides which quotes it should take for text.
 class Tokenizer {
 public:
-    Tokenizer(const InputFile& file, char delimiter, Handler& handler)
-        : file_(file), handler_(handler), blanks_(delimiter == ' ') {
-        csv_init(&parser_, CSV_REPALL_NL);
-        csv_set_delim(&parser_, delimiter);
-        csv_set_blk_size(&parser_, 1 << 16);
-    }
+    Tokenizer(const InputFile& file, const Dialect& dialect, std::function<void(const Record&)> take);
     ~Tokenizer() { csv_free(&parser_); }
     Tokenizer(const Tokenizer&) = delete;
     Tokenizer& operator=(const Tokenizer&) = delete;
 
-    void feed(std::string_view text) {
-        std::string spaced;
-        if (blanks_) {
-            spaced = text;
-            std::ranges::replace(spaced, '\t', ' ');
-            text = spaced;
-        }
-        seen_quote_ = seen_quote_ || text.find('"') != std::string_view::npos;
-        const Index line_before = line_;
-        between_records_ = false;
-        const std::size_t taken = csv_parse(&parser_, text.data(), text.size(), on_cell, on_line_end, this);
-        if (failure_) std::rethrow_exception(failure_);
-        if (taken < text.size()) throw std::bad_alloc();
-        unbroken_ = line_ == line_before ? unbroken_ + text.size() : 0;
-        if (unbroken_ >= kLongestLine)
-            throw file_.error("line {} is over the limit of {} MB{}", line_, kLongestLine >> 20,
-                              seen_quote_ ? ", or has a quote that is never closed" : "");
+    /// Takes one line with its end, which only the file's last may lack.
+    void feed(std::string_view line);
+
+    /// Whether the caller may cut the next line itself, and `skip_line` in place of `feed`.
+    bool between_records() const { return between_records_ && held_.empty(); }
+
+    /// Returns the number of the line, which has so many cells.
+    Index skip_line(Index cells) {
+        cells_above_ = cells;
+        after_gap_ = false;
+        return line_++;
     }
 
-    /// Whether a line feed ended a record in the last feed. One that is fed a line at a time may then skip the next.
-    bool between_records() const { return between_records_; }
+    /// The number of the line that the next record starts on.
+    Index line() const { return line_; }
 
-    /// Returns its number.
-    Index skip_line() { return line_++; }
-
-    /// Ends a last line that has no line break.
-    void finish() {
-        csv_set_opts(&parser_, CSV_REPALL_NL | CSV_STRICT | CSV_STRICT_FINI);
-        quote_left_open_ = csv_fini(&parser_, on_cell, on_line_end, this) != 0;
-        if (failure_) std::rethrow_exception(failure_);
-    }
-
-    /// After `finish`. Such a quote swallows every row below it.
-    void refuse_open_quote() const {
-        if (quote_left_open_) throw file_.error("line {} has a quote that is never closed", line_);
-    }
+    /// Ends the text. Returns false if a quote is still open, which has swallowed every line below it.
+    [[nodiscard]] bool finish();
 
 private:
-    /// An exception may not pass through C, so the first one waits here until libcsv returns.
-    template <class Call>
-    void guarded(const Call& call) {
-        if (failure_) return;
-        try {
-            call();
-        } catch (...) {
-            failure_ = std::current_exception();
-        }
-    }
+    std::vector<std::string_view> bare_cells(std::string_view line) const;
+    std::optional<std::size_t> doubtful_quote(std::string_view line) const;
+    bool has_bare_quote(std::string_view line, std::string_view next) const;
+    void parse(std::string_view line, bool quotes);
+    void add_cell(std::string_view text);
+    void end_line(int character);
+    void guarded(const auto& call);
 
-    static void on_cell(void* text, std::size_t size, void* tokenizer) {
-        auto& self = *static_cast<Tokenizer*>(tokenizer);
-        if (self.blanks_ && size == 0) return;
-        const std::string_view cell(static_cast<const char*>(text), size);
-        if (self.seen_quote_) self.breaks_in_cells_ += std::ranges::count(cell, '\n');
-        self.guarded([&] {
-            if (++self.cells_ > kMostTextColumns)
-                throw self.file_.error("line {} is over the limit of {} columns", self.line_, kMostTextColumns);
-            self.handler_.cell(cell);
-        });
-    }
-
-    static void on_line_end(int character, void* tokenizer) {
-        auto& self = *static_cast<Tokenizer*>(tokenizer);
-        const bool completes_crlf = character == '\n' && self.after_return_ && self.cells_ == 0;
-        if (self.cells_ > 0) self.guarded([&] { self.handler_.end_record(self.line_); });
-        if (!completes_crlf) self.line_ += 1 + std::exchange(self.breaks_in_cells_, 0);
-        self.after_return_ = character == '\r';
-        self.between_records_ = character == '\n';
-        self.cells_ = 0;
-    }
+    static void on_cell(void* text, std::size_t size, void* tokenizer);
+    static void on_line_end(int character, void* tokenizer);
 
     csv_parser parser_{};
     const InputFile& file_;
-    Handler& handler_;
-    bool blanks_;
-    bool seen_quote_ = false;
-    bool quote_left_open_ = false;
+    Dialect dialect_;
+    std::function<void(const Record&)> take_;
+    Record record_;
+    std::string held_;  ///< a line with a doubtful quote, until the next one shows what it is
+    Index line_ = 1;
+    Index cells_above_ = 0;
+    std::size_t record_bytes_ = 0;
+    bool after_gap_ = false;
     bool after_return_ = false;
     bool between_records_ = true;
-    Index line_ = 1;
-    Index cells_ = 0;  ///< in this record
-    Index breaks_in_cells_ = 0;
-    std::size_t unbroken_ = 0;  ///< the bytes of the feeds since the last that ended a line
     std::exception_ptr failure_;
 };
 

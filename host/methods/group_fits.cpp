@@ -7,6 +7,7 @@
 #include "methods/linear_map.hpp"
 #include "methods/network/network.hpp"
 #include "methods/pca/auto_count.hpp"
+#include "methods/pca/cost.hpp"
 #include "methods/pca/count.hpp"
 #include "methods/pca/solvers.hpp"
 
@@ -14,6 +15,7 @@ namespace lowdim {
 namespace {
 
 using methods::SharedRows;
+using namespace methods::pca;
 
 /// Rank 0 alone solves, since ranks on different devices could disagree on a count of components.
 template <class Model>
@@ -25,6 +27,33 @@ Model from_first_rank(Group& group, const std::function<std::optional<Model>()>&
         if (!model) model = SavedModel::from_bytes(bytes).as<Model>();
     });
     return model.value();
+}
+
+/// On rank 0, if products in float32 are accurate enough.
+std::optional<Pca> fit_in_float32(const SharedRows& all, const PcaOptions& options) {
+    auto parts = all.measure(backend::Partition(all.rows()), backend::Order::pairs, options.progress);
+    if (!all.is_first()) return std::nullopt;
+    Problem problem(all.backend(), {std::move(parts.front()), {}, Dtype::f32}, Dtype::f32, options);
+    const Solution solution = solve_exactly(problem, options);
+    return solution.accurate ? std::optional(assemble(problem, solution, options)) : std::nullopt;
+}
+
+/// That of all the ranks' rows, on rank 0.
+Scatter pooled_scatter(Group& group, const SharedRows& all, const ProgressCallback& progress) {
+    if (!core_fits(all.backend(), all.columns())) throw OutOfMemory(core_too_large(all.columns()));
+    const auto unpacked = [&](std::string_view bytes) {
+        Scatter scatter = Scatter::from_bytes(bytes);
+        scatter.dtype = all.dtype();
+        return scatter;
+    };
+    Scatter own;
+    if (all.share().rows() > 0) own.add(all.backend(), all.share(), progress);
+    const std::string bytes = group.reduce(own.to_bytes(), [&](std::string& lower, std::string_view higher) {
+        Scatter both = unpacked(lower);
+        both.merge(all.backend(), unpacked(higher));
+        lower = both.to_bytes();
+    });
+    return all.is_first() ? unpacked(bytes) : Scatter();
 }
 
 }  // namespace
@@ -51,7 +80,6 @@ ZScale fit_zscale(Group& group, const Device& device, const Samples& share, cons
 }
 
 Pca fit_pca(Group& group, const Device& device, const Samples& share, const PcaOptions& options) {
-    using namespace methods::pca;
     return from_first_rank<Pca>(group, [&]() -> std::optional<Pca> {
         check_for_group(options);
         const SharedRows all(device.backend(), share, &group);
@@ -61,22 +89,14 @@ Pca fit_pca(Group& group, const Device& device, const Samples& share, const PcaO
             const Pca pca = fit_pca(group, device, counted.rows.share(), counted.options);
             return group.rank() == 0 ? std::optional(counted.annotated(pca)) : std::nullopt;
         }
-        // If products in float32 lose a component that was asked for, the ranks sweep again in float64.
-        for (Dtype precision = needs_rank(options) ? Dtype::f64 : all.dtype();; precision = Dtype::f64) {
-            auto parts =
-                all.measure(backend::Partition(all.rows()), backend::Order::pairs, options.progress, precision);
-            std::optional<Pca> pca;
-            if (group.rank() == 0) {
-                Problem problem(device.backend(),
-                                std::make_shared<const backend::PartMoments>(std::move(parts.front())), all.dtype(),
-                                precision, options);
-                const Solution solution = solve_exactly(problem, options);
-                if (!solution.lost_from || precision == Dtype::f64 ||
-                    std::holds_alternative<std::monostate>(options.keep))
-                    pca = assemble(problem, solution, options);
-            }
+        if (all.dtype() == Dtype::f32 && !needs_rank(options)) {
+            std::optional<Pca> pca = fit_in_float32(all, options);
             if (group.place(pca ? 1 : 0).total > 0) return pca;
         }
+        Scatter scatter = pooled_scatter(group, all, options.progress);
+        if (group.rank() > 0) return std::nullopt;
+        Problem problem(device.backend(), std::move(scatter), Dtype::f64, options);
+        return assemble(problem, solve_exactly(problem, options), options);
     });
 }
 

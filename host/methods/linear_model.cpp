@@ -22,10 +22,11 @@ void check_input(backend::Backend& backend, const LinearMap& map, Direction dire
     methods::check_columns(in.columns, map.input_columns(direction));
 }
 
-[[noreturn]] void explain_non_finite(backend::Backend& backend, const Samples& input) {
+[[noreturn]] void explain_non_finite(backend::Backend& backend, const Samples& input, const Samples& result) {
     methods::check_finite(backend, input);
-    throw DataError(fmt::format("a row is so large for this model that its result overflows float{}",
-                                input.dtype() == Dtype::f32 ? 32 : 64));
+    throw RowError(backend.nearest_to(result).statistics->find_non_finite(result).value_or(backend::Cell()).row,
+                   input.dtype() == Dtype::f32 ? "is so large for this model that its result overflows float32; `dtype` f64 has room for it"
+                                               : "is so large for this model that its result overflows float64");
 }
 
 /// Whether two views share an element. Views of one stride may interleave, as the halves of a wider matrix do.
@@ -90,7 +91,7 @@ void apply(const Device& device, const LinearMap& map, Direction direction, Matr
     const bool finite = map.projection && direction == Direction::forward
                             ? project(backend, map, in, out, progress)
                             : multiply(backend, map, direction, in, out, progress);
-    if (!finite) explain_non_finite(backend, in);
+    if (!finite) explain_non_finite(backend, in, out);
 }
 
 template <Real T>
@@ -163,7 +164,7 @@ std::vector<double> LinearModel::reconstruction_error(const Device& device, cons
     std::vector<double> errors =
         backend.maps->errors(samples, map_->scaling(Direction::forward), weights(Direction::forward), decoder);
     if (!std::ranges::all_of(errors, [](double error) { return std::isfinite(error); }))
-        explain_non_finite(backend, samples);
+        explain_non_finite(backend, samples, MatrixView<const double>{errors.data(), samples.rows(), 1});
     return errors;
 }
 

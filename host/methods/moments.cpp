@@ -148,6 +148,27 @@ backend::Scaling standardizing(const PartMoments& moments) {
     return scaling;
 }
 
+std::vector<double> product_errors(const PartMoments& moments) {
+    constexpr double kLeast = 1e-7;  // since one square can be right by luck
+    std::vector<double> errors(moments.columns.size(), kLeast);
+    for (Index j = 0; j < moments.products.rows(); ++j) {
+        const double squares = moments.columns[j].squares;
+        if (squares > 0) errors[j] = std::max(std::abs(moments.products(j, j) / squares - 1), kLeast);
+    }
+    return errors;
+}
+
+bool outruns_float64_products(const PartMoments& moments, Dtype stored_as) {
+    if (stored_as == Dtype::f64) return true;
+    double widest = 0;  // the column of the largest variance, and its range
+    double range = 0;
+    for (Index j = 0; j < std::ssize(moments.columns); ++j) {
+        const double deviation = deviation_of(moments, j);
+        if (deviation > widest) std::tie(widest, range) = std::pair(deviation, moments.columns[j].high - moments.columns[j].low);
+    }
+    return range > std::min(20.0, std::sqrt(static_cast<double>(moments.rows)) / 2 + 3) * widest;
+}
+
 Matrix<double> second_moments(const PartMoments& moments, const backend::Scaling& scaling) {
     // Entry (i, j) is the columns' correlation times their scaled deviations, plus the product of their scaled means.
     // The correlation is normalised by the products' own diagonal, so a repeated column's is 1 to the last bits.

@@ -28,6 +28,16 @@ double deviation_of(const backend::PartMoments& moments, Index column);
 /// What gives these rows mean 0 and variance 1. A column that is constant to within rounding gets a gain of 0.
 backend::Scaling standardizing(const backend::PartMoments& moments);
 
+/// How far a variance must stand above the estimate of its error: the promised 1,000 times, and a margin.
+inline constexpr double kClearOfError = 2e4;
+
+/// The relative error of each column's products in float32. Its own square shows that, since it is also summed in float64.
+std::vector<double> product_errors(const backend::PartMoments& moments);
+
+/// Whether the stored values may have a variance that products in float64 would lose. Those of float32 are too coarse
+/// for that, unless a few far rows make the largest.
+bool outruns_float64_products(const backend::PartMoments& moments, Dtype stored_as);
+
 /// ZᵀZ/N, where Z is these rows after `scaling`, which may come from other rows.
 Matrix<double> second_moments(const backend::PartMoments& moments, const backend::Scaling& scaling);
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <stdexcept>
+#include <string>
 
 #include "lowdim/export.hpp"
 
@@ -20,6 +22,15 @@ struct LOWDIM_API InvalidArgument : Error {
 /// The data cannot be used: too few rows, a value that is not finite, a malformed file.
 struct LOWDIM_API DataError : Error {
     using Error::Error;
+};
+
+/// One row has no result that its precision can hold.
+struct LOWDIM_API RowError : DataError {
+    RowError(std::int64_t place, const char* why)
+        : DataError("row " + std::to_string(place + 1) + " " + why), row(place), problem(why) {}
+
+    std::int64_t row;     ///< among those given, from 0
+    const char* problem;  ///< the message after the row's number
 };
 
 /// A file cannot be opened, read or written.

@@ -22,6 +22,9 @@ enum class Missing {
     mean,  ///< it takes the mean of its column
 };
 
+/// What becomes of a row that looks like the sum of the others.
+enum class Totals { drop, keep };
+
 /// The columns that a model takes.
 struct ExpectedColumns {
     Index count = 0;
@@ -35,15 +38,19 @@ struct ReadOptions {
     std::optional<std::string> label{};  ///< a column that classifies the rows: it is carried, and is no feature
     std::vector<std::string> drop{};     ///< columns to leave out
     std::vector<std::string> carry{};    ///< more columns to carry, as those of text always are
+    std::vector<std::string> feature{};  ///< columns that are features, although they look like ids
     std::optional<Missing> missing{};    ///< by default `mean` if there are expected fill values, and else `error`
     std::optional<ExpectedColumns> expected{};
-    std::optional<Dtype> dtype{};           ///< by default f64 if any file is text or float64, else f32
+    std::optional<Dtype> dtype{};           ///< by default f32 if that holds every file's type, else f64
     std::optional<char> delimiter{};        ///< text: between cells; ' ' stands for any run of blanks
     std::optional<char> decimal{};          ///< text: '.' or ','
     std::optional<bool> header{};           ///< text: whether a line of column names comes first
     std::optional<std::string> encoding{};  ///< text: a name that iconv knows; by default UTF-8
+    std::optional<bool> quotes{};           ///< text: whether quotes enclose cells, or are text
+    std::vector<std::string> na{};          ///< text: more marks for a missing value; "<*" is any that starts with "<"
+    std::optional<Totals> totals{};         ///< text: by default a row is dropped if its label and its values agree
     std::optional<std::size_t> memory{};    ///< the most bytes to hold; a larger table is streamed from disk
-    int threads = 0;                        ///< that parse text; 0 for as many as OpenMP would use
+    int threads = 0;                        ///< that parse text; 0 for as many as a CPU device has
     ProgressCallback progress{};
 
     /// Each of its ranks then gets a share of the rows: whole files, or ranges of a plain array. The columns, counts,

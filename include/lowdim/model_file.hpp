@@ -31,6 +31,9 @@ LOWDIM_API void save(const AnyModel& model, const std::filesystem::path& path, c
 /// What that file would hold.
 LOWDIM_API std::string to_bytes(const AnyModel& model, const SaveOptions& options = {});
 
+/// Whether the file's header is that of a lowdim model, of any release.
+LOWDIM_API bool is_model_file(const std::filesystem::path& path);
+
 /// A model that was read from a file, of whatever kind.
 class LOWDIM_API SavedModel {
 public:

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <string>
 #include <algorithm>
 #include <type_traits>
 #include <variant>
 
+#include "lowdim/error.hpp"
 #include "lowdim/matrix.hpp"
 
 namespace lowdim {
@@ -81,6 +83,7 @@ private:
 /// Calls `visit(block, first_row)` with a view of each `length` rows, in order. Those of a source are in host memory.
 template <class Visit>
 void for_each_block(const Samples& samples, Index length, const Visit& visit) {
+    if (length < 1) throw InvalidArgument("`length` is " + std::to_string(length) + ", but must be at least 1");
     samples.visit([&](const auto& rows) { rows.for_each_block(length, visit); });
 }
 

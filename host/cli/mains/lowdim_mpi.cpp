@@ -1,10 +1,7 @@
 // The same commands, with the rows shared out among MPI's ranks.
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <thread>
 
-#include "cli/commands.hpp"
+#include "cli/console.hpp"
 #include "lowdim/mpi.hpp"
 
 namespace lowdim::cli {
@@ -55,11 +52,7 @@ int run_among_ranks(int count, const char* const* arguments) {
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
     const MpiGroup local(machine);
     MPI_Comm_free(&machine);
-    if (world.rank() > 0) {  // rank 0 prints every result, warning and error
-        const int nowhere = open("/dev/null", O_WRONLY);
-        dup2(nowhere, STDOUT_FILENO);
-        dup2(nowhere, STDERR_FILENO);
-    }
+    if (world.rank() > 0) silence_console();  // rank 0 prints every result, warning and error
     const int status = run_program(count, arguments, "lowdim-mpi", [&](Invocation& invocation, const auto& work) {
         world.together([&] {
             std::visit([](const auto& command) { check_shareable(command); }, invocation.command);
@@ -76,6 +69,7 @@ int run_among_ranks(int count, const char* const* arguments) {
 }  // namespace lowdim::cli
 
 int main(int count, char** arguments) {
+    lowdim::cli::open_console({arguments, arguments + count});
     int provided = 0;
     MPI_Init_thread(&count, &arguments, MPI_THREAD_FUNNELED, &provided);
     const int status = lowdim::cli::run_among_ranks(count, arguments);

@@ -2,6 +2,7 @@
 // columns, so AᵀA is never formed.
 #include <cholmod.h>
 #include <fmt/format.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <array>
@@ -79,6 +80,8 @@ public:
 private:
     static std::mutex& mutex() {
         static std::mutex one;
+        // A child of fork must not inherit the loan.
+        [[maybe_unused]] static const int kHandlers = pthread_atfork([] { one.lock(); }, [] { one.unlock(); }, [] { one.unlock(); });
         return one;
     }
 
@@ -116,17 +119,17 @@ public:
     }
 
     bool factor(double shift) override {
-        const blas::Threads scope(threads_);
+        const blas::Serial serial;
         std::array<double, 2> complex_shift{shift, 0};
         // Only a team's limit overrules those four. On two cores, they made this eight times as slow.
-#pragma omp teams num_teams(1) thread_limit(threads_)
+#pragma omp teams num_teams(1) thread_limit(1)
         cholmod_l_factorize_p(&matrix_, complex_shift.data(), nullptr, 0, factor_, common_.get());
         common_.check("factorisation");
         return factor_->minor == factor_->n;
     }
 
     void solve(MatrixView<double> vectors) override {
-        const blas::Threads scope(threads_);
+        const blas::Serial serial;
         cholmod_dense right = transposed_view(vectors);
         cholmod_dense* solved = cholmod_l_solve(CHOLMOD_A, factor_, &right, common_.get());
         common_.check("solve");

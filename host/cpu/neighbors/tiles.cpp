@@ -67,7 +67,6 @@ public:
         const int workers = static_cast<int>(std::min<Index>(threads, tiles));
         const Index per_round = 8 + (Index{1} << 32) / (side_ * side_ * (points_.exact.columns + 16));
         Matrix<float> products(workers, side_ * side_);
-        const blas::Threads serial(1);
         deal_out(tiles, workers, per_round, task_.report, [&](int worker, Index tile) {
             search(tile % down, (tile % down + tile / down) % across, &products(worker, 0));
         });

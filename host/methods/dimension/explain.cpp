@@ -3,6 +3,7 @@
 
 #include "backend/wording.hpp"
 #include "lowdim/analyze.hpp"
+#include "methods/dimension/repeats.hpp"
 
 namespace lowdim {
 namespace {
@@ -42,10 +43,11 @@ std::string caveat(const Analysis& analysis) {
     const Index correlated = columns - std::ssize(analysis.screening().independent_columns);
     if (columns == 0) return "The training rows have no variance.";
     if (dimension.rule == SpectrumRule::fading) {
+        const Index above_one = std::ranges::count_if(analysis.spectrum.eigenvalues, [](double value) { return value > 1; });
         return fmt::format(
             "The spectrum only fades, so no count is the true one. {} directions each hold more than a column's "
             "variance, the network predicts unseen cells with {}, and at least {} differ from noise.",
-            dimension.range[0], dimension.network, dimension.spectrum);
+            above_one, dimension.network, dimension.spectrum);
     }
     if (dimension.rule == SpectrumRule::few_columns) {
         return fmt::format(
@@ -56,8 +58,9 @@ std::string caveat(const Analysis& analysis) {
     const std::string few_rows =
         fmt::format("{} for {} are too few to show weak directions, or which columns are copies or independent",
                     counted(rows, "training row"), counted(columns, "column"));
-    if (dimension.spectrum > 0) return rows < columns + 4 ? few_rows + ", so there may be more." : "";
-    if (rows < columns + 4) return "The columns look independent, so nothing can be dropped. But " + few_rows + ".";
+    const bool has_few = !methods::tells_dependence(rows, columns);
+    if (dimension.spectrum > 0) return has_few ? few_rows + ", so there may be more." : "";
+    if (has_few) return "The columns look independent, so nothing can be dropped. But " + few_rows + ".";
     return "The columns are independent, as far as correlations show, so nothing can be dropped.";
 }
 

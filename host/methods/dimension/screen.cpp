@@ -3,6 +3,7 @@
 #include "methods/dimension/column_bulk.hpp"
 #include "methods/dimension/dependence.hpp"
 #include "methods/dimension/far_rows.hpp"
+#include "methods/moments.hpp"
 #include "methods/rows.hpp"
 
 namespace lowdim::methods {
@@ -23,6 +24,20 @@ std::optional<RowSubset> measure_or_reject(const SharedRows& rows, const Network
     Mahalanobis distances = mahalanobis(rows, data);
     if (data) data->kurtosis = distances.kurtosis;
     return looks ? without_stray_rows(rows, partition, std::move(distances)) : std::nullopt;
+}
+
+/// Measures the rows again in float64, if the smallest variance is near the rounding of products in float32.
+void refine(const SharedRows& rows, const NetworkOptions& options, std::optional<SplitData>& data) {
+    if (rows.dtype() == Dtype::f64 || rows.is_wide()) return;
+    const bool is_coarse = data && data->active_columns() > 0 &&
+                           data->training().spectrum(0).eigenvalues[data->most_dimensions() - 1] < kClearOfError * data->product_error;
+    if (rows.broadcast({is_coarse ? 1.0 : 0.0}).front() == 0) return;
+    const backend::Partition partition(count_parts(rows.rows(), options.split), options.seed);
+    std::vector<backend::PartMoments> moments = rows.measure(partition, backend::Order::pairs, options.progress, Dtype::f64);
+    if (!data) return;
+    const double kurtosis = data->kurtosis;
+    const std::vector<Index> rare = data->screening.rare_columns;
+    data.emplace(rows.backend(), rows.share(), partition, rows.dtype(), std::move(moments), rare).kurtosis = kurtosis;
 }
 
 /// The places among all the ranks' rows of those that are not kept.
@@ -49,6 +64,8 @@ Screened screen(const SharedRows& all, const NetworkOptions& options, Dependence
         for (auto&& stays : kept) stays = stays && *verdict++;
         result.rows = held.subset({kept}).held();
     }
+
+    refine(result.rows, options, result.data);
 
     std::vector<Index> far = result.rows.rows() < all.rows() ? pool_far_rows(all, kept) : std::vector<Index>();
     if (result.data) {

@@ -47,6 +47,7 @@ struct SplitData {
 
     /// Over that of normal rows. Where it is high, a few rows weigh much, and chance moves the moments more.
     double kurtosis = 1;
+    double product_error = 0;  ///< the largest of `product_errors`, among the columns that count
 };
 
 }  // namespace lowdim::methods

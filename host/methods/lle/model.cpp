@@ -29,7 +29,7 @@ using methods::LleState;
 using methods::Neighbor;
 
 [[noreturn]] void refuse_as_remote(Index row) {
-    throw DataError(fmt::format("row {} is so far from the training rows that its distance overflows", row + 1));
+    throw RowError(row, "is so far from the training rows that its distance overflows");
 }
 
 /// `queries` are scaled already, and in the precision of the points.

@@ -3,6 +3,7 @@
 
 #include "methods/checks.hpp"
 #include "methods/directions.hpp"
+#include "methods/moments.hpp"
 #include "methods/pca/count.hpp"
 #include "methods/pca/solvers.hpp"
 #include "methods/pca/summary.hpp"
@@ -41,19 +42,10 @@ std::vector<std::string> warnings_about(const Problem& problem, const Solution& 
         warnings.emplace_back("every column is constant, so the components are arbitrary and explain nothing");
     } else if (options.whiten && count > rank) {
         warnings.push_back(
-            fmt::format("{} a numerical rank of {}, so {} of the {} components {} no variance to whiten, and "
+            fmt::format("the data has a numerical rank of {}, so {} of the {} components {} no variance to whiten, and "
                         "will score 0",
-                        solution.lost_from ? "the solver finds" : "the data has", rank, count - rank, count,
+                        rank, count - rank, count,
                         count - rank == 1 ? "has" : "have"));
-    }
-    // Whoever keeps every component in float32 knows that the last are rounding.
-    const bool expected = std::holds_alternative<std::monostate>(options.keep) && problem.precision() == Dtype::f32;
-    if (solution.lost_from && !expected) {
-        warnings.push_back(fmt::format(
-            "from component {} on, the variances are near the {} solver's rounding, and may be inaccurate; that is "
-            "harmless if columns depend on each other, and else `solver` svd resolves them{}",
-            *solution.lost_from + 1, name_of(solution.solver),
-            problem.has_rows() ? "" : ", from all the rows at once in one process"));
     }
     if (std::holds_alternative<Mle>(options.keep) && rank == columns.rows - 1 && count == rank) {
         warnings.push_back(fmt::format(
@@ -69,15 +61,28 @@ std::vector<std::string> warnings_about(const Problem& problem, const Solution& 
     return warnings;
 }
 
-/// The variance of Z that the first `count` axes leave. Summing what is left avoids a cancellation, where it is known.
-double variance_left(const Solution& solution, Index count, const Columns& columns) {
+/// The variance of Z that the components leave. Summing what is left avoids a cancellation, where it is known.
+double variance_left(const Problem& problem, const Solution& solution, MatrixView<const double> components) {
+    if (solution.solver != PcaSolver::svd && remainder_of(problem, solution.axes, components.rows) == Remainder::from_rows)
+        return problem.variance_outside(components);
     const std::vector<double>& values = solution.axes.values;
-    const auto cut = values.begin() + std::min(count, std::ssize(values));
-    if (solution.solver != PcaSolver::randomized || cut - values.begin() < count) return std::reduce(cut, values.end());
-    return std::max(columns.total_variance - std::reduce(values.begin(), cut), 0.0);
+    const auto cut = values.begin() + std::min(components.rows, std::ssize(values));
+    if (solution.solver != PcaSolver::randomized || cut - values.begin() < components.rows) return std::reduce(cut, values.end());
+    return std::max(problem.columns().total_variance - std::reduce(values.begin(), cut), 0.0);
 }
 
 }  // namespace
+
+Remainder remainder_of(const Problem& problem, const Axes& axes, Index count) {
+    const Columns& columns = problem.columns();
+    if (count >= columns.most_axes || count > std::ssize(axes.values)) return Remainder::from_sum;
+    const double share = 1 - std::reduce(axes.values.begin(), axes.values.begin() + count) / columns.total_variance;
+    const bool is_narrow = problem.precision() == Dtype::f32;
+    if (share >= (is_narrow ? kClearOfError * std::ranges::max(product_errors(problem.moments())) : 1e-9)) return Remainder::from_sum;
+    // That sweep is in the data's own precision, whose rounding adds to what it measures.
+    const bool can_sweep = problem.has_rows() && (columns.dtype == Dtype::f64 || (is_narrow && share > 1e-5));
+    return can_sweep ? Remainder::from_rows : Remainder::from_axes;
+}
 
 Pca assemble(const Problem& problem, const Solution& solution, const PcaOptions& options) {
     const Columns& columns = problem.columns();
@@ -105,12 +110,12 @@ Pca assemble(const Problem& problem, const Solution& solution, const PcaOptions&
         summary.explained_variance_ratio.push_back(variance > 0 ? std::min(variance / columns.total_variance, 1.0) : 0);
         summary.singular_values.push_back(std::sqrt(variance * rows) * columns.unit);
     }
-    if (const Index left = std::min(columns.rows, columns.size()) - count; left > 0) {
-        summary.noise_variance = in_model_units(variance_left(solution, count, columns) / static_cast<double>(left));
-    }
 
     Matrix<double> components = components_of(problem.backend(), solution.axes, count);
     fix_signs(components);
+    if (const Index left = std::min(columns.rows, columns.size()) - count; left > 0) {
+        summary.noise_variance = in_model_units(variance_left(problem, solution, components) / static_cast<double>(left));
+    }
     LinearMap map = LinearMap::of(problem.moments(), options.standardize);
     add_warnings(summary.warnings, map.screening);
     return make_pca(std::move(map), std::move(components), std::move(summary));

@@ -17,6 +17,9 @@ using Axes = backend::Eigensystem;
 inline constexpr double kEigenFloor = 1e-13;
 inline constexpr double kSvdFloor = kEigenFloor * kEigenFloor;
 
+/// Products in float64, and their eigensolver, give a variance to 0.1% down to this share of the largest.
+inline constexpr double kLeastShare = 1e-11;
+
 /// Keeps no more than `most` axes, and none below `floor` times the largest.
 inline Axes truncated(Axes axes, Index most, double floor) {
     const auto above = [&](double value) { return value > 0 && value > floor * axes.values.front(); };
@@ -28,6 +31,14 @@ inline Axes truncated(Axes axes, Index most, double floor) {
 inline Axes axes_from(std::vector<double> variances, Matrix<double> directions) {
     return {std::move(variances), [all = std::make_shared<const Matrix<double>>(std::move(directions))](Index count) {
                 return backend::copy_as<double>(all->view().slice_rows(0, count));
+            }};
+}
+
+/// The same axes, which find their directions only once.
+inline Axes remembering(Axes axes) {
+    return {std::move(axes.values), [find = std::move(axes.vectors), found = std::make_shared<Matrix<double>>()](Index count) {
+                if (count > found->rows() || count == 0) *found = find(count);
+                return backend::copy_as<double>(found->view().slice_rows(0, count));
             }};
 }
 

@@ -22,7 +22,7 @@ double rounding_variance(const backend::ColumnScale& standard, Dtype dtype) {
 }  // namespace
 
 Columns::Columns(const backend::PartMoments& moments, Dtype stored_as, bool standardize)
-    : rows(moments.rows), dtype(stored_as), standard(standardizing(moments)), working(standard) {
+    : rows(moments.rows), dtype(stored_as), is_fine(outruns_float64_products(moments, stored_as)), standard(standardizing(moments)), working(standard) {
     for (Index j = 0; j < size(); ++j) {
         deviations.push_back(standardize ? static_cast<double>(standard[j].gain > 0) : deviation_of(moments, j));
     }
@@ -41,23 +41,19 @@ Columns::Columns(const backend::PartMoments& moments, Dtype stored_as, bool stan
     }
 }
 
-bool Columns::resolve(const Axes& axes, Index count, Dtype precision) const {
+bool Columns::resolve(const Axes& axes, Index count, double share) const {
     count = std::min(count, most_axes);
     if (count == 0) return true;
     if (count > std::ssize(axes.values)) return false;
-    const double left = total_variance - std::reduce(axes.values.begin(), axes.values.begin() + count);
-    if (precision == Dtype::f32 && count < most_axes && left < 1e-5 * total_variance) return false;
     double stored = 0;
     for (Index j = 0; j < size(); ++j) stored = std::max(stored, rounding[j] * square(deviations[j]));
-    return axes.values[count - 1] > stored + (precision == Dtype::f32 ? 1e-4 : 1e-9) * axes.values.front();
+    return axes.values[count - 1] > stored + share * axes.values.front();
 }
 
-std::optional<Index> Columns::first_lost(const Axes& axes, Index count, Dtype precision, bool of_z_scores) const {
-    if (dtype == Dtype::f32 && precision == Dtype::f64 && (of_z_scores || !graded())) return std::nullopt;
-    const double share = precision == Dtype::f32 ? 1e-6 : 1e-11;
-    const Index clear =
-        std::ranges::count_if(axes.values, [&](double value) { return value > share * axes.values.front(); });
-    return clear < std::min(count, most_axes) ? std::optional(clear) : std::nullopt;
+bool Columns::lose(const Axes& axes, Index count, bool of_z_scores) const {
+    if (!is_fine && (of_z_scores || !graded())) return false;
+    const auto is_clear = [&](double value) { return value > kLeastShare * axes.values.front(); };
+    return std::ranges::count_if(axes.values, is_clear) < std::min(count, most_axes);
 }
 
 Axes Columns::above_rounding(const Axes& axes, bool of_z_scores) const {

@@ -18,19 +18,20 @@ struct Columns {
     /// Whether the deviations differ so much that a small variance may be a column's unit, and no sign of dependence.
     bool graded() const { return smallest_deviation < 1e-4; }
 
-    /// Whether the first `count` of these axes of Z stand well clear of the rounding in the stored values, and of that
-    /// in products of this precision. So must the variance that they leave, in float32.
-    bool resolve(const Axes& axes, Index count, Dtype precision) const;
+    /// Whether the first `count` of these axes of Z stand well clear of the rounding in the stored values, and have at
+    /// least this `share` of the largest variance.
+    bool resolve(const Axes& axes, Index count, double share) const;
 
-    /// The first of `count` axes that products of this precision cannot tell from 0, though the stored values might.
-    /// They are of Z, or else of the z-scores.
-    std::optional<Index> first_lost(const Axes& axes, Index count, Dtype precision, bool of_z_scores = false) const;
+    /// Whether products in float64 may have lost one of the first `count` axes, which the stored values could hold. They
+    /// are of Z, or else of the z-scores.
+    bool lose(const Axes& axes, Index count, bool of_z_scores = false) const;
 
     /// Drops the axes that hold no more than the rounding in the stored values. They are of Z, or else of the z-scores.
     Axes above_rounding(const Axes& axes, bool of_z_scores) const;
 
     Index rows;
     Dtype dtype;
+    bool is_fine;  ///< see `outruns_float64_products`
     backend::Scaling standard;       ///< to z-scores
     backend::Scaling working;        ///< to Z
     double unit = 1;                 ///< the model's scaled rows are Z times this power of two

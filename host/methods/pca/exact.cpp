@@ -2,6 +2,7 @@
 // near the rounding.
 #include <cmath>
 
+#include "methods/moments.hpp"
 #include "methods/pca/count.hpp"
 #include "methods/pca/solvers.hpp"
 #include "methods/stage.hpp"
@@ -9,21 +10,51 @@
 namespace lowdim::methods::pca {
 namespace {
 
-Axes axes_of(Problem& problem, const backend::Scaling& scaling, PcaSolver solver) {
+/// Those of the core, which for wide data are still to be lifted.
+Axes core_axes(Problem& problem, const backend::Scaling& scaling, PcaSolver solver) {
     backend::Backend& backend = problem.backend();
     const Columns& columns = problem.columns();
     const Index most = columns.most_axes;
     const Stage stage(backend, "eigensolver", eigenproblem_of(std::min(columns.rows, columns.size())));
-    return problem.lifted(
+    return remembering(
         solver == PcaSolver::svd
             ? truncated(singular_axes(backend, problem.root(scaling), kSvdFloor), most, kSvdFloor)
-            : truncated(backend.algebra->decompose(problem.core(scaling), backend::Wanted::vectors), most, kEigenFloor),
-        scaling);
+            : truncated(backend.algebra->decompose(problem.core(scaling), backend::Wanted::vectors), most, kEigenFloor));
 }
 
 /// The axes that the model depends on.
 Index wanted(const Axes& axes, const Columns& columns, const PcaOptions& options) {
     return counts_by_rank(options.keep) ? columns.most_axes : count_for(options.keep, axes, columns);
+}
+
+/// Whether products in float32 give the first `count` axes of the core accurately. The errors of its entries are nearly
+/// independent, so that of an eigenvalue is about Σ vⱼ² eⱼ, where v is its vector and eⱼ the error of entry (j, j).
+bool float32_suffices(const Problem& problem, const Axes& axes, Index count) {
+    count = std::min(count, problem.columns().most_axes);
+    if (count > std::ssize(axes.values)) return false;
+    const std::vector<double> errors = problem.core_errors();
+    const Matrix<double> vectors = axes.vectors(count);
+    for (Index k = 0; k < count; ++k) {
+        double error = 0;
+        for (Index j = 0; j < vectors.columns(); ++j) error += vectors(k, j) * vectors(k, j) * errors[j];
+        if (axes.values[k] < kClearOfError * error) return false;
+    }
+    return true;
+}
+
+/// The axes that must be right.
+Index needed(const Problem& problem, const Axes& axes, const PcaOptions& options) {
+    const Index count = wanted(axes, problem.columns(), options);
+    return remainder_of(problem, axes, count) == Remainder::from_axes ? problem.columns().most_axes : count;
+}
+
+Solution solve_directly(Problem& problem, const PcaOptions& options, PcaSolver solver) {
+    const Columns& columns = problem.columns();
+    const Axes axes = core_axes(problem, columns.working, solver);
+    const Index count = needed(problem, axes, options);
+    const bool accurate = solver == PcaSolver::svd ||
+                          (problem.precision() == Dtype::f32 ? float32_suffices(problem, axes, count) : !columns.lose(axes, count));
+    return {.axes = problem.lifted(axes, columns.working), .solver = solver, .accurate = accurate};
 }
 
 /// From the axes of the z-scores to those of Z. If QᵀΛQ is their covariance and D holds the deviations, that of Z is
@@ -40,59 +71,49 @@ Axes in_own_units(const Problem& problem, const Axes& axes) {
 /// Judges the rank on the z-scores, where no unit can hide a column.
 Solution solve_by_z_scores(Problem& problem, const PcaOptions& options, PcaSolver solver) {
     const Columns& columns = problem.columns();
-    const Axes standard = axes_of(problem, columns.standard, solver);
+    const Axes standard = problem.lifted(core_axes(problem, columns.standard, solver), columns.standard);
     Solution solution{needs_rank(options) ? columns.above_rounding(standard, true) : standard, solver};
     if (!options.standardize) solution.axes = in_own_units(problem, solution.axes);
-    if (solver != PcaSolver::svd) {
-        solution.lost_from =
-            columns.first_lost(standard, wanted(solution.axes, columns, options), problem.precision(), true);
-    }
+    solution.accurate = solver == PcaSolver::svd || !columns.lose(standard, needed(problem, solution.axes, options), true);
     return solution;
 }
 
-/// On large, tall data every digit takes several times as long as the fit. So there they are pursued only for the rank,
-/// or for a component that was asked for and would be lost.
-bool wants_every_digit(const Problem& problem, const PcaOptions& options, bool loses_one) {
-    constexpr double kSmallJob = 2e9;
+/// A small job is worth more digits than are promised. So is a wide one, whose products are a small part of it.
+bool is_small(const Problem& problem) {
     const auto rows = static_cast<double>(problem.columns().rows);
     const auto columns = static_cast<double>(problem.columns().size());
-    const bool keeps_all = std::holds_alternative<std::monostate>(options.keep);
-    return problem.has_rows() && (needs_rank(options) || (loses_one && !keeps_all) || rows < 10 * columns ||
-                                  rows * columns * columns < kSmallJob);
+    return problem.has_rows() && (rows < 10 * columns || rows * columns * columns < 2e9);
 }
 
 }  // namespace
 
 Solution solve_exactly(Problem& problem, const PcaOptions& options) {
     const Columns& columns = problem.columns();
-    const auto solve = [&](PcaSolver solver) {
-        if (solver == PcaSolver::svd) problem.raise_precision();
-        Solution solution{axes_of(problem, columns.working, solver), solver};
-        if (solver != PcaSolver::svd) {
-            solution.lost_from =
-                columns.first_lost(solution.axes, wanted(solution.axes, columns, options), problem.precision());
-        }
-        return solution;
-    };
-    const auto resolved = [&](const Solution& solution) {
-        return columns.resolve(solution.axes, wanted(solution.axes, columns, options), problem.precision());
+    const bool wants_every_digit = needs_rank(options) || is_small(problem);
+    const auto is_settled = [&](const Solution& solution) {
+        const double share = problem.precision() == Dtype::f32 ? (wants_every_digit ? 1e-4 : kLeastShare) : 1e-9;
+        return solution.accurate && columns.resolve(solution.axes, wanted(solution.axes, columns, options), share);
     };
 
-    Solution solution = solve(options.solver == PcaSolver::svd ? PcaSolver::svd : PcaSolver::covariance);
-    if (resolved(solution)) return solution;
-
-    const bool thorough = wants_every_digit(problem, options, solution.lost_from.has_value());
-    if (thorough && problem.precision() == Dtype::f32) {
+    if (options.solver == PcaSolver::svd) problem.raise_precision();
+    Solution solution = solve_directly(problem, options, options.solver == PcaSolver::svd ? PcaSolver::svd : PcaSolver::covariance);
+    if (!is_settled(solution) && problem.precision() == Dtype::f32) {
+        if (!problem.has_rows()) return {.axes = solution.axes, .solver = solution.solver, .accurate = false};
         problem.raise_precision();
-        solution = solve(solution.solver);
-        if (resolved(solution)) return solution;
+        solution = solve_directly(problem, options, solution.solver);
     }
-    // Products in float64 already hold every digit that float32 data has.
-    const bool turns_to_svd = thorough && options.solver == PcaSolver::automatic && columns.dtype == Dtype::f64;
-    if (needs_rank(options) || columns.graded()) {
-        return solve_by_z_scores(problem, options, turns_to_svd ? PcaSolver::svd : solution.solver);
-    }
-    return turns_to_svd ? solve(PcaSolver::svd) : solution;
+    if (is_settled(solution)) return solution;
+
+    const bool by_z_scores = needs_rank(options) || columns.graded();
+    const auto solve = by_z_scores ? solve_by_z_scores : solve_directly;
+    const bool prefers_svd = wants_every_digit && options.solver == PcaSolver::automatic && columns.dtype == Dtype::f64;
+    if (prefers_svd && problem.has_root()) return solve(problem, options, PcaSolver::svd);
+    if (by_z_scores) solution = solve_by_z_scores(problem, options, solution.solver);
+    if (!solution.accurate && problem.has_root()) return solve(problem, options, PcaSolver::svd);
+    // A scatter with no root has been shown to lose nothing on the scale of its z-scores.
+    if (!solution.accurate && !by_z_scores) solution = solve_by_z_scores(problem, options, solution.solver);
+    solution.accurate = true;
+    return solution;
 }
 
 }  // namespace lowdim::methods::pca

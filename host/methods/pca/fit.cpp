@@ -27,12 +27,23 @@ Pca fit_exactly(backend::Backend& backend, const Samples& samples, const PcaOpti
     return assemble(problem, solve_exactly(problem, options), options);
 }
 
+/// The iteration's result, or an exact one if a variance may be off.
+Pca finish(Problem& problem, const Samples& samples, const Solution& solution, const PcaOptions& options) {
+    if (solution.accurate) return assemble(problem, solution, options);
+    if (can_form_core(problem.backend(), samples)) return assemble(problem, solve_exactly(problem, options), options);
+    if (!solution.converged) throw NumericalError("the randomized solver did not converge, and no exact fit has room; raise `max_sweeps`");
+    const auto is_clear = [&](double value) { return value > kLeastShare * solution.axes.values.front(); };
+    throw NumericalError(fmt::format(
+        "the variances after component {} are lost in the randomized solver's rounding, and no exact fit has room; `keep` fewer, or set `standardize` if the columns' units differ",
+        std::ranges::count_if(solution.axes.values, is_clear)));
+}
+
 Pca fit_randomized(backend::Backend& backend, const Samples& samples, const PcaOptions& options) {
     // The core then costs no more than four sweeps, and makes every sweep after it nearly free.
     const Index side = std::min(samples.rows(), samples.columns());
     const bool through_core = side <= 16 * block_size(std::get<Index>(options.keep)) && can_form_core(backend, samples);
     Problem problem(backend, samples, options, through_core);
-    return assemble(problem, solve_randomized(problem, options, through_core), options);
+    return finish(problem, samples, solve_randomized(problem, options, through_core), options);
 }
 
 /// Iterates for as long as that is cheaper than an exact fit, and then changes to one if it has to and can.
@@ -42,8 +53,8 @@ Pca fit_randomized_or_exactly(backend::Backend& backend, const Samples& samples,
     limited.max_sweeps = std::min(options.max_sweeps, affordable_sweeps.value_or(options.max_sweeps));
     Problem problem(backend, samples, options, false);
     const Solution solution = solve_randomized(problem, limited, false);
-    const bool accepted = !affordable_sweeps || (solution.converged && !solution.lost_from);
-    return assemble(problem, accepted ? solution : solve_exactly(problem, options), options);
+    if (affordable_sweeps && !solution.converged) return assemble(problem, solve_exactly(problem, options), options);
+    return finish(problem, samples, solution, options);
 }
 
 Pca fit_automatically(backend::Backend& backend, const Samples& samples, const PcaOptions& options) {

@@ -1,6 +1,7 @@
 #include "methods/pca/problem.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include "methods/checks.hpp"
 #include "methods/directions.hpp"
@@ -34,13 +35,18 @@ Problem::Problem(backend::Backend& device, const Samples& samples, const PcaOpti
       has_products_(moments_->products.rows() > 0),
       columns_(*moments_, samples.dtype(), options.standardize) {}
 
-Problem::Problem(backend::Backend& device, std::shared_ptr<const backend::PartMoments> moments, Dtype dtype,
-                 Dtype precision, const PcaOptions& options)
+Problem::Problem(backend::Backend& device, Scatter scatter, Dtype precision, const PcaOptions& options)
     : backend_(device),
       precision_(precision),
-      moments_(std::move(moments)),
+      moments_(std::make_shared<const backend::PartMoments>(std::move(scatter.moments))),
       has_products_(true),
-      columns_(*moments_, dtype, options.standardize) {}
+      columns_(*moments_, scatter.dtype, options.standardize),
+      standard_triangle_(std::move(scatter.root)) {
+    for (Index j = 0; j < standard_triangle_.rows(); ++j) {
+        multiply(standard_triangle_.row(j), columns_.standard[j].prescale);
+        multiply(standard_triangle_.row(j), columns_.standard[j].gain);
+    }
+}
 
 void Problem::raise_precision() {
     if (std::exchange(precision_, Dtype::f64) == Dtype::f32) has_products_ = false;
@@ -54,8 +60,10 @@ Matrix<double> Problem::core(const backend::Scaling& scaling) {
     held_ = as_view(backend_, held_.value());
     const Stage stage(backend_, "Gram matrix", product_work(columns_.rows));
     Matrix<double> gram = backend_.products->gram(scaled(scaling));
+    gram_diagonal_.clear();
     for (Index i = 0; i < gram.rows(); ++i) {
         for (Index j = 0; j <= i; ++j) gram(j, i) = gram(i, j) /= static_cast<double>(columns_.rows);
+        gram_diagonal_.push_back(gram(i, i));
     }
     return gram;
 }
@@ -85,6 +93,25 @@ Axes Problem::lifted(Axes axes, const backend::Scaling& scaling) const {
                 straighten(backend_, directions);
                 return directions;
             }};
+}
+
+std::vector<double> Problem::core_errors() const {
+    if (!is_wide()) {
+        std::vector<double> errors = product_errors(*moments_);
+        for (Index j = 0; j < columns_.size(); ++j) errors[j] *= std::pow(columns_.deviations[j], 2);
+        return errors;
+    }
+    // A Gram matrix has longer sums, and only its trace is known in float64.
+    std::vector<double> errors = gram_diagonal_;
+    const double bias = std::reduce(errors.begin(), errors.end()) / columns_.total_variance - 1;
+    multiply(errors, std::max(3e-7, 2 * std::abs(bias)));
+    return errors;
+}
+
+double Problem::variance_outside(MatrixView<const double> directions) const {
+    const Stage stage(backend_, "products", product_work(4 * directions.rows));
+    const std::vector<double> errors = backend_.maps->errors(held_.value().samples, columns_.working, {directions}, {directions});
+    return std::reduce(errors.begin(), errors.end()) / static_cast<double>(columns_.rows);
 }
 
 void Problem::times_scatter(MatrixView<const double> vectors, MatrixView<double> out) const {

@@ -5,6 +5,7 @@
 #include "lowdim/pca.hpp"
 #include "lowdim/profile.hpp"
 #include "methods/pca/columns.hpp"
+#include "methods/pca/scatter.hpp"
 
 namespace lowdim::methods::pca {
 
@@ -17,14 +18,14 @@ public:
     /// One sweep. If the fit is to start `from_core`, that sweep forms the core of tall data too.
     Problem(backend::Backend& device, const Samples& samples, const PcaOptions& options, bool from_core);
 
-    /// Rows of which only the moments are left, which were multiplied in `precision`.
-    Problem(backend::Backend& device, std::shared_ptr<const backend::PartMoments> moments, Dtype dtype, Dtype precision,
-            const PcaOptions& options);
+    /// Rows of which only the scatter is left, which were multiplied in `precision`.
+    Problem(backend::Backend& device, Scatter scatter, Dtype precision, const PcaOptions& options);
 
     backend::Backend& backend() const { return backend_; }
     const backend::PartMoments& moments() const { return *moments_; }
     const Columns& columns() const { return columns_; }
     bool has_rows() const { return held_.has_value(); }
+    bool has_root() const { return has_rows() || standard_triangle_.rows() > 0; }
     bool is_wide() const { return has_rows() && columns_.size() > columns_.rows; }
 
     /// That of the products.
@@ -38,6 +39,12 @@ public:
 
     /// From axes of the core to those of Z. The problem and the scaling must outlive them.
     Axes lifted(Axes axes, const backend::Scaling& scaling) const;
+
+    /// The variance that each row of the core holds, times the relative error of its products in float32.
+    std::vector<double> core_errors() const;
+
+    /// The mean squared distance of Z's rows from the span of these directions.
+    double variance_outside(MatrixView<const double> directions) const;
 
     /// out = vectors · ZᵀZ
     void times_scatter(MatrixView<const double> vectors, MatrixView<double> out) const;
@@ -54,6 +61,7 @@ private:
     std::shared_ptr<const backend::PartMoments> moments_;
     bool has_products_;  ///< in `moments_`, and of this precision
     Columns columns_;
+    std::vector<double> gram_diagonal_;  ///< of the last core, if that was a Gram matrix
     Matrix<double> standard_triangle_;  ///< of tall data's z-scores, once it is known
 };
 

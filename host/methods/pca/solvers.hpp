@@ -9,15 +9,23 @@ struct Solution {
     PcaSolver solver;
     std::optional<Convergence> convergence{};
     bool converged = true;
-    std::optional<Index> lost_from{};  ///< the first wanted axis that the solver's own rounding may hide
+    bool accurate = true;  ///< whether its rounding leaves every wanted variance within 0.1%
 };
 
-/// By `svd` if the options say so, and else by `covariance`, which `automatic` may leave for `svd`.
+/// By `svd` if the options say so, and else by `covariance`, which turns to float64 and then to `svd` where it must and can.
 Solution solve_exactly(Problem& problem, const PcaOptions& options);
 
 /// The options keep a count. If the fit goes `through_core`, it forms that once, and iterates on it and not on the
 /// rows.
 Solution solve_randomized(Problem& problem, const PcaOptions& options, bool through_core);
+
+/// Where the variance that the first `count` axes leave is to come from, since it may be too small to tell from their sum.
+enum class Remainder {
+    from_sum,
+    from_rows,  ///< a sweep measures how far they lie from the axes
+    from_axes,  ///< all the others must be right too
+};
+Remainder remainder_of(const Problem& problem, const Axes& axes, Index count);
 
 /// The vectors that `randomized` iterates on at once.
 constexpr Index block_size(Index count) { return count + 10; }

@@ -3,6 +3,7 @@
 
 #include "lowdim/zscale.hpp"
 #include "methods/checks.hpp"
+#include "methods/projection/density.hpp"
 #include "methods/projection/projection.hpp"
 #include "methods/screening.hpp"
 
@@ -30,8 +31,8 @@ std::optional<double> smallest_reducing_eps(Index rows, Index columns) {
 
 Index count_for_eps(Index rows, Index columns, double eps) {
     if (rows == 1) throw DataError("the data has only 1 row, so there is no distance for `eps` to bound: set `keep`");
-    const double needed = dimensions_for(rows, eps);
-    if (needed <= static_cast<double>(columns)) return static_cast<Index>(needed);
+    const Index needed = johnson_lindenstrauss_min_dim(rows, eps);
+    if (needed <= columns) return needed;
     const std::optional<double> enough = smallest_reducing_eps(rows, columns);
     throw InvalidArgument(fmt::format(
         "`eps` is {}, which needs {} dimensions for {} rows, but the data has only {} columns; {} choose a count with "
@@ -65,10 +66,17 @@ std::vector<std::string> warnings_about(backend::Backend& backend, const Project
     return warnings;
 }
 
-methods::LinearMap scaling_for(const Device& device, const Samples& samples, const ProjectionOptions& options) {
-    if (options.standardize) return fit_zscale(device, samples, {options.progress}).map();
-    methods::check_finite(device.backend(), samples);
-    return {};
+/// Sets the density. One that was asked for stays, with a warning if it will miss `eps` where a higher one would not.
+void choose_density(backend::Backend& backend, const Samples& samples, const ProjectionOptions& options, ProjectionRecipe& recipe) {
+    const double concentration = methods::concentration(backend.nearest_to(samples), samples, options);
+    const double asked = options.density.value_or(1 / std::sqrt(samples.columns()));
+    const double adequate = methods::adequate_density(asked, concentration);
+    recipe.density = options.density.value_or(adequate);
+    const double spread = std::sqrt(methods::distortion_variance(asked, concentration) / static_cast<double>(recipe.n_components));
+    if (adequate == recipe.density || 3 * spread < options.eps) return;
+    recipe.warnings.push_back(fmt::format(
+        "`density` is {}, which is too low for this data: a few columns hold most of the difference between some rows, so "
+        "their distances will miss the `eps` of {}; leave it unset, or raise it to {:.3g}", asked, options.eps, adequate));
 }
 
 RandomProjection fit(const Device& device, const Samples& samples, const ProjectionOptions& options,
@@ -89,9 +97,10 @@ RandomProjection fit(const Device& device, const Samples& samples, const Project
                             .columns = columns,
                             .eps = options.eps,
                             .rows = rows};
-    if (kind == ProjectionKind::sparse) recipe.density = options.density.value_or(1 / std::sqrt(columns));
-    recipe.warnings = warnings_about(backend, recipe, options.progress);
-    methods::LinearMap scaling = scaling_for(device, samples, options);
+    if (kind == ProjectionKind::sparse) choose_density(backend, samples, options, recipe);
+    if (kind == ProjectionKind::gaussian && !options.standardize) methods::check_finite(backend, samples);
+    std::ranges::move(warnings_about(backend, recipe, options.progress), std::back_inserter(recipe.warnings));
+    methods::LinearMap scaling = options.standardize ? fit_zscale(device, samples, {options.progress}).map() : methods::LinearMap();
     methods::add_warnings(recipe.warnings, scaling.screening);
     return make_projection(std::move(scaling), methods::Projection(std::move(recipe)));
 }
@@ -102,7 +111,7 @@ Index johnson_lindenstrauss_min_dim(Index rows, double eps) {
     if (rows < 1) throw InvalidArgument(fmt::format("there are {} rows, but there must be at least 1", rows));
     check_eps(eps);
     const double needed = dimensions_for(rows, eps);
-    require(needed < 0x1p63, "eps", eps, "large enough for the dimensions to fit 63 bits");
+    require(needed < 0x1p63, "eps", eps, "larger: no data has as many dimensions as that needs");
     return static_cast<Index>(needed);
 }
 

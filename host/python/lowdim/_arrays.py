@@ -17,6 +17,13 @@ def gpu_of(x: Data) -> int | None:
     return index if kind in _CUDA_MEMORY else None
 
 
+def unmasked(x: Data) -> Data:
+    """A masked array's masked cells are missing, which scikit-learn's checks would ignore."""
+    if not np.ma.is_masked(x):
+        return x
+    return x.astype(np.float32 if x.dtype == np.float32 else np.float64).filled(np.nan)
+
+
 def empty_beside(x: Data, columns: int) -> Data:
     """From the array's own library, so that its rules for streams govern when the memory is reused."""
     shape = (x.shape[0], columns)

@@ -17,7 +17,7 @@ from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils.validation import validate_data
 
 from lowdim import _core, _devices
-from lowdim._arrays import Data, empty_beside, gpu_of, handle, with_contiguous_rows
+from lowdim._arrays import Data, empty_beside, gpu_of, handle, unmasked, with_contiguous_rows
 
 RandomState: TypeAlias = int | np.random.RandomState | None
 Kinds: TypeAlias = tuple[object, ...]
@@ -133,7 +133,7 @@ class Estimator(TransformerMixin, BaseEstimator, Generic[Model]):
     def _rows(self, X: Data, *, reset: bool, fewest: int = 1) -> Data:
         """As an array, with the columns' count and names noted or checked."""
         if gpu_of(X) is None:
-            x = validate_data(self, X, reset=reset, ensure_min_samples=fewest, **_CHECKS)
+            x = validate_data(self, unmasked(X), reset=reset, ensure_min_samples=fewest, **_CHECKS)
             return with_contiguous_rows(self._filled(x))
         return validate_data(self, self._array(X), reset=reset, skip_check_array=True)
 
@@ -147,7 +147,7 @@ class Estimator(TransformerMixin, BaseEstimator, Generic[Model]):
     @staticmethod
     def _array(X: Data, fewest_columns: int = 1) -> Data:
         if gpu_of(X) is None:
-            return with_contiguous_rows(check_array(X, ensure_min_features=fewest_columns, **_CHECKS))
+            return with_contiguous_rows(check_array(unmasked(X), ensure_min_features=fewest_columns, **_CHECKS))
         if len(X.shape) != 2:
             raise ValueError(f"the data has the shape {tuple(X.shape)}, but must have two axes")
         return with_contiguous_rows(X)

@@ -19,6 +19,11 @@ class _Gpus(threading.local):
 _gpus = _Gpus()
 
 
+def unshared(device: _core.Device) -> _core.Device:
+    """The same device, for an object that any thread may use while this one uses its own."""
+    return device if device.id == "cpu" else _core.Device.cuda(int(device.id.removeprefix("cuda:")), 0)
+
+
 def choose(name: str, data_on: int | None = None, operations: float = 0, threads: int = 0) -> _core.Device:
     """Data on a GPU is worked on there. For other data, "auto" takes a GPU if the job is large enough."""
     parts = re.fullmatch(r"auto|cpu|cuda(?::(\d+))?", str(name))

@@ -1,3 +1,4 @@
+import os
 import threading
 from numbers import Integral, Real
 from typing import Any, Literal, Self, TypeAlias
@@ -5,7 +6,7 @@ from typing import Any, Literal, Self, TypeAlias
 from sklearn.base import ClassNamePrefixFeaturesOutMixin
 from sklearn.exceptions import NotFittedError
 
-from lowdim import _core
+from lowdim import _core, _devices
 from lowdim._arrays import Data, Floats, gpu_of, handle
 from lowdim._base import FLAG, LinearEstimator, RandomState, seed_of, warn
 
@@ -13,6 +14,7 @@ Count: TypeAlias = int | float | Literal["auto", "mle"] | None
 Options: TypeAlias = tuple[int | float | str | None, bool, bool]
 
 _starting = threading.Lock()  # or two threads' first batches would each start an accumulator
+os.register_at_fork(after_in_child=lambda: globals().update(_starting=threading.Lock()))  # its holder is not there
 
 
 class _Components(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_core.Pca]):
@@ -213,7 +215,7 @@ class IncrementalPCA(_Components):
         return self._keep(), bool(self.standardize), bool(self.whiten)
 
     def _resumed(self, moments: bytes | None, device: _core.Device, options: Options) -> _core.Accumulator:
-        sums = _core.Accumulator(device, _core.PcaOptions(*options))
+        sums = _core.Accumulator(_devices.unshared(device), _core.PcaOptions(*options))
         if moments is not None:
             sums.merge_bytes(moments)
         self._setup: tuple[str, Options] = device.id, options

@@ -1,0 +1,165 @@
+#include "io/dialect.hpp"
+
+#include <algorithm>
+#include <list>
+
+#include "backend/wording.hpp"
+#include "io/remarks.hpp"
+#include "io/words.hpp"
+
+namespace lowdim::io {
+namespace {
+
+/// In the order of preference: the rarer in text, the earlier.
+constexpr std::string_view kDelimiters = "\t;|, ";
+
+std::string name_of(char delimiter) {
+    return delimiter == '\t' ? "tab" : delimiter == ' ' ? "space" : fmt::format("'{}'", delimiter);
+}
+
+/// Whether a line of words, as wide as the table or R's one cell short, stands above its rows.
+bool has_header(const Excerpt& excerpt) {
+    const Index least = excerpt.width - (excerpt.dialect.delimiter != ' ' && excerpt.width > 2 ? 1 : 0);
+    return std::any_of(excerpt.records.data(), excerpt.rows.front(), [&](const Record& record) {
+        const bool is_title = is_prose(record.cells.front()) || (excerpt.width == 1 && (&record + 1)->stands_apart);
+        return record.width >= least && record.width <= excerpt.width && !is_title;
+    });
+}
+
+/// Whether most rows have a cell in which `delimiter` still parts numbers, as the blank does in "5 2".
+bool leaves_numbers_joined(const Excerpt& excerpt, char delimiter) {
+    const auto is_joined = [&](const std::string& cell) {
+        if (cell.find(delimiter) == std::string::npos || is_number(cell)) return false;
+        const std::vector<std::string_view> pieces = pieces_of(cell, {&delimiter, 1});
+        const auto both = [](std::string_view a, std::string_view b) { return is_number(a) && is_number(b); };
+        return (pieces.size() == 1 && is_number(pieces.front())) || std::ranges::adjacent_find(pieces, both) != pieces.end();
+    };
+    const auto has_joined = [&](const Record* row) { return std::ranges::any_of(row->cells, is_joined); };
+    return 2 * std::ranges::count_if(excerpt.rows, has_joined) > std::ssize(excerpt.rows);
+}
+
+DataError two_readings(const InputFile& file, const Excerpt& one, const Excerpt& other) {
+    const auto option = [](const Excerpt& excerpt) {
+        const char delimiter = excerpt.dialect.delimiter;
+        return fmt::format("{} for {}", name_of(delimiter == Dialect::kNone ? ';' : delimiter), counted(excerpt.width, "column"));
+    };
+    return file.error("line {} can be read in two ways; set `delimiter` to {}, or to {}", one.rows.front()->line, option(one),
+                      option(other));
+}
+
+/// Strikes out the readings that fail `passes`, unless all do.
+void prefer(std::list<Excerpt>& readings, const auto& passes) {
+    if (std::ranges::any_of(readings, passes)) readings.remove_if(std::not_fn(passes));
+}
+
+/// Of the readings that find rows on most lines, those with a header, then those that leave no numbers joined, then the
+/// first.
+Excerpt choose_among(const InputFile& file, std::list<Excerpt> readings) {
+    const auto rows_of = [](const Excerpt& reading) { return reading.rows.size(); };
+    const std::size_t most = rows_of(*std::ranges::max_element(readings, {}, rows_of));
+    prefer(readings, [&](const Excerpt& reading) { return 2 * rows_of(reading) > most; });
+
+    std::string delimiters;
+    for (const Excerpt& reading : readings) delimiters += reading.dialect.delimiter;
+    const auto is_clean = [&](const Excerpt& reading) {
+        return std::ranges::none_of(delimiters, [&](char other) {
+            return other != reading.dialect.delimiter && leaves_numbers_joined(reading, other);
+        });
+    };
+    const auto clean = std::ranges::find_if(readings, is_clean);
+    const auto named = std::ranges::find_if(readings, has_header);
+    if (clean != readings.end() && named != readings.end() && !has_header(*clean) && !is_clean(*named))
+        throw two_readings(file, *named, *clean);
+    prefer(readings, has_header);
+    prefer(readings, is_clean);
+    return std::move(readings.front());
+}
+
+/// Lines such as "1,5" or "1 500" are several columns, unless something speaks for one: a single name above them, a
+/// line with no delimiter, or a cell such as 05. The name and one of the others settle it, and one sign alone is a question.
+bool is_one_column(const InputFile& file, const Excerpt& single, const Excerpt& several) {
+    if (single.rows.size() < several.rows.size() || single.rows.front()->line > several.rows.front()->line || has_header(several)) return false;
+    const bool has_uncut_line = single.rows.back()->line > several.rows.back()->line ||
+                                single.rows.size() > several.rows.size() + (single.rows.front()->line < several.rows.front()->line ? 1 : 0);
+    const bool has_padded_cell = std::ranges::any_of(several.rows, [](const Record* row) {
+        return row->cells.back().size() > 1 && row->cells.back().starts_with('0') && is_digit(row->cells.back()[1]);
+    });
+    if (has_header(single) && (has_uncut_line || has_padded_cell)) return true;
+    if (has_header(single) || has_padded_cell || single.rows.size() > several.rows.size())
+        throw two_readings(file, several, single);
+    return false;
+}
+
+/// The numbers of an excerpt that only one decimal mark can read, and the first that each reads in its own way.
+struct Marks {
+    explicit Marks(const Excerpt& excerpt) : has_whole(excerpt.width) {
+        for (const Record* row : excerpt.rows) {
+            for (Index j = 0; j < row->width; ++j) see(row->cells[j], row->line, j);
+        }
+    }
+
+    void see(const std::string& cell, Index line, Index column) {
+        if (!looks_numeric(cell)) return;
+        const std::optional<double> with_point = Notation{'.'}.number(cell);
+        const std::optional<double> with_comma = Notation{','}.number(cell);
+        if (with_point && !with_comma) ++points;
+        if (with_comma && !with_point) ++commas;
+        if (with_point && with_comma && with_point == with_comma) has_whole[column] = true;
+        if (with_point && with_comma && with_point != with_comma) doubtful.push_back({&cell, line, column});
+    }
+
+    struct Doubt {
+        const std::string* cell;
+        Index line;
+        Index column;
+    };
+
+    Index points = 0;
+    Index commas = 0;
+    std::vector<bool> has_whole;
+    std::vector<Doubt> doubtful;
+};
+
+}  // namespace
+
+Excerpt cut_sample(const InputFile& file, const Sample& sample, const ReadOptions& options) {
+    const auto cut_by = [&](char delimiter) { return Excerpt(file, sample, {delimiter, sample.line_end, options.quotes}); };
+    if (options.delimiter) return cut_by(*options.delimiter);
+
+    std::list<Excerpt> readings;
+    for (const char delimiter : kDelimiters) {
+        if (sample.text.find(delimiter) == std::string_view::npos && (delimiter != ' ' || readings.empty())) continue;
+        Excerpt reading = cut_by(delimiter);
+        if (reading.rows.empty() || reading.rows.front()->cells.size() == 1) continue;
+        const bool repeats_tabs = delimiter == ' ' && !readings.empty() && readings.front().dialect.delimiter == '\t' &&
+                                  readings.front().width == reading.width && readings.front().rows.size() >= reading.rows.size();
+        if (!repeats_tabs) readings.push_back(std::move(reading));
+    }
+    Excerpt single = cut_by(Dialect::kNone);
+    if (readings.empty()) return single.rows.empty() ? cut_by(',') : std::move(single);
+    Excerpt several = choose_among(file, std::move(readings));
+    const bool is_told = options.decimal == several.dialect.delimiter && !single.rows.empty();
+    const bool is_cut_by_title = single.rows.size() > 2 * several.rows.size() && !has_header(several);
+    return is_told || is_cut_by_title || is_one_column(file, single, several) ? std::move(single) : std::move(several);
+}
+
+Notation find_notation(const InputFile& file, const Excerpt& excerpt, const ReadOptions& options) {
+    if (options.decimal) return {*options.decimal, true, options.na};
+    const Marks marks(excerpt);
+    if (marks.points + marks.commas > 0)
+        return {marks.commas > marks.points ? ',' : '.', std::min(marks.points, marks.commas) == 0, options.na};
+
+    // 1.234 is a thousand in Germany. That is likely only beside whole numbers, in a file that such a machine could write.
+    const char delimiter = excerpt.dialect.delimiter;
+    const bool has_any_whole = std::ranges::count(marks.has_whole, true) > 0;
+    for (const auto& [cell, line, column] : marks.doubtful) {
+        const bool comma = cell->find(',') != std::string::npos;
+        if (comma || (delimiter == ';' && has_any_whole) || (delimiter != ',' && marks.has_whole[column])) {
+            throw file.error("line {}: the {} in {} could mark decimals or thousands; set `decimal` to '{}' or to '{}'", line,
+                             comma ? "comma" : "point", in_quotes(*cell), comma ? ',' : '.', comma ? '.' : ',');
+        }
+    }
+    return {delimiter == ';' && marks.doubtful.empty() ? ',' : '.', false, options.na};
+}
+
+}  // namespace lowdim::io
