@@ -25,9 +25,10 @@ inline bool is_pinned(const void* data) {
 /// One thread cannot copy as fast as the bus.
 template <Real T>
 void copy_on_host(MatrixView<const T> from, MatrixView<T> to) {
-    cpu::share_out(from.rows, cpu::workers_for(from.rows * from.columns / 4, cpu::thread_count()), [&](int, Index begin, Index end) {
-        for (Index row = begin; row < end; ++row) std::ranges::copy(from.row(row), to.row(row).begin());
-    });
+    cpu::share_out(from.rows, cpu::workers_for(from.rows * from.columns / 4, cpu::thread_count()),
+                   [&](int, Index begin, Index end) {
+                       for (Index row = begin; row < end; ++row) std::ranges::copy(from.row(row), to.row(row).begin());
+                   });
 }
 
 }  // namespace lowdim::cuda

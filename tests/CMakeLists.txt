@@ -10,22 +10,21 @@ target_include_directories(lowdim-tests PRIVATE .)
 target_compile_options(lowdim-tests PRIVATE $<IF:$<CONFIG:Debug>,-O0,-O1> "$<$<CONFIG:Sanitize>:-fno-sanitize=all;-g0>")
 lowdim_unite_folders(lowdim-tests)
 
-# Idle threads sleep, since spinning ones make tests that share the cores several times slower.
 function(lowdim_add_tests device)
   foreach(group IN LISTS ARGN)
     add_test(NAME ${device}.${group} COMMAND lowdim-tests "[${group}]")
     set_tests_properties(${device}.${group} PROPERTIES SKIP_RETURN_CODE 77
-                         ENVIRONMENT "LOWDIM_TEST_DEVICE=${device};OMP_WAIT_POLICY=passive")
+                         ENVIRONMENT "LOWDIM_TEST_DEVICE=${device}")
   endforeach()
 endfunction()
 
 # One list of cases runs on every back end.
-set(groups device zscale moments spectrum network sgd analyze noise screening pca choice rank model incremental entries
+set(groups device zscale moments spectrum network sgd analyze noise screening pca choice rank accuracy model incremental entries
            projection neighbors lle roll placing manifold threads saving kept command group streaming report
            isolet mnist)
-lowdim_add_tests(cpu ${groups} split files fuzz usage datasets fashion)
+lowdim_add_tests(cpu ${groups} split files fuzz machine usage datasets fashion)
 if(NOT CMAKE_CXX_FLAGS MATCHES sanitize=address)  # which keeps freed memory, and copies at each realloc
-  lowdim_add_tests(cpu limits tall_memory wide_memory projection_memory factor_memory capped_memory)
+  lowdim_add_tests(cpu fork large_accuracy limits tall_memory wide_memory projection_memory factor_memory capped_memory)
 endif()
 if(TARGET lowdim_cuda)
   lowdim_add_tests(cuda ${groups} gpu calls)

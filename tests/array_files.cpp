@@ -25,7 +25,21 @@ TEST_CASE(".npy arrays of any order, byte order and rank", "[files]") {
     CHECK(values_of(read_bytes(npy("|i1", "2, 2, 3", counting, true))) ==
           Grid{{0, 4, 8, 2, 6, 10}, {1, 5, 9, 3, 7, 11}});
     CHECK(values_of(read_bytes(npy("|i1", "4, 3", counting), {.label = "2"})) == Grid{{0, 2}, {3, 5}, {6, 8}, {9, 11}});
-    CHECK(warns(read_bytes(npy("<i4", "1, 1", "\1\0\0\1"s)).warnings, "lose digits"));
+}
+
+TEST_CASE("no integer loses a digit", "[files]") {
+    CHECK(values_of(read_bytes(npy("<i4", "1, 1", "\1\0\0\1"s))) == Grid{{0x1000001}});
+    CHECK(read_bytes(npy("<i2", "1, 1", "\1\0"s)).samples().dtype() == Dtype::f32);
+    const std::array<std::int64_t, 2> values{(std::int64_t{1} << 60) + 1, 1'700'000'001};
+    const std::string bytes = npy("<i8", "1, 2", {reinterpret_cast<const char*>(values.data()), sizeof(values)});
+    check_refusal(bytes, {"row 1, column 1", "2^53", "`dtype`"});
+    const Table table = read_bytes(bytes, {.carry = {"1"}});
+    CHECK(values_of(table) == Grid{{1'700'000'001}});
+    CHECK(tags_of(table) == Strings{"1:1152921504606846977"});
+}
+
+TEST_CASE("a second array in a file is not dropped", "[files]") {
+    check_refusal(npy("|u1", "1, 1", "\1") + npy("|u1", "1, 1", "\2"), {"more bytes follow"});
 }
 
 TEST_CASE(".npy files of every version and real type", "[files]") {
@@ -35,7 +49,7 @@ TEST_CASE(".npy files of every version and real type", "[files]") {
               Grid{{1, 256}});
     }
     CHECK(values_of(read_bytes(npy("|b1", "1, 2", "\1\0"s))) == Grid{{1, 0}});
-    CHECK(values_of(read_bytes(npy(">u8", "1,", "\x80\0\0\0\0\0\0\0"s))) == Grid{{0x1p63}});
+    CHECK(values_of(read_bytes(npy(">u8", "1,", "\x80\0\0\0\0\0\0\0"s), {.dtype = Dtype::f64})) == Grid{{0x1p63}});
     CHECK(values_of(read_bytes(npy(">f2", "1, 3", "\x3E\0\xFB\xFF\0\1"s))) == Grid{{1.5, -65504, 0x1p-24}});
     const long double extended = -2.25L;
     const std::string_view bytes(reinterpret_cast<const char*>(&extended), sizeof(extended));

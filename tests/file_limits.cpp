@@ -21,6 +21,22 @@ TEST_CASE("a file past a limit is refused", "[limits]") {
     check_refusal("\x93NUMPY\2\0\xFF\xFF\xFF\x7F"s, {"header", "limit"});
     check_refusal("1,2\n" + std::string(std::size_t{1} << 21, ',') + "3\n", {"line 2", "limit of 2097152 columns"});
     check_refusal("a,b\n1,x\n2,\"" + std::string(std::size_t{66} << 20, 'y'), {"line 3", "limit of 64 MB"});
+    for (const char* start : {"", "a,b\n", "a,b\n1,2\n"})
+        check_refusal(start + std::string(3 << 20, '\n'), {"limit is 1048576"});
+    check_refusal(csv_of(awkward(3000, 4)) + std::string(3 << 20, '\n'), {"limit is 1048576"});
+}
+
+TEST_CASE("a model's header past a limit is refused", "[limits]") {
+    const auto check_header = [](const std::string& header, std::string_view phrase) {
+        const std::uint64_t length = header.size();
+        const std::string bytes = std::string(reinterpret_cast<const char*>(&length), sizeof(length)) + header;
+        check_error<DataError>([&] { SavedModel::from_bytes(bytes); }, {phrase});
+    };
+    const std::string nested = std::string(1'000'000, '[') + std::string(1'000'000, ']');
+    check_header(R"({"x":)" + nested + "}", "deeper than the limit of 8");
+    check_header(R"({"__metadata__":{"format":"lowdim","format_version":")" + nested + R"("}})",
+                 "deeper than the limit");
+    check_header(fmt::format(R"({{"x":[{}]}})", fmt::join(std::vector(200'000, 0), ",")), "limit of 100000 items");
 }
 
 }  // namespace test

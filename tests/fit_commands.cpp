@@ -139,7 +139,7 @@ TEST_CASE("a command that cannot do its work says why, and writes nothing", "[us
         {"fit pca x.csv -m out -o scores.txt", 2, ".npy or .csv"},
         {"fit pca x.csv -m out -o none/scores.csv", 1, "cannot write none/scores.csv"},
         {"fit pca x.csv -o ./x.csv", 2, "would replace it"},
-        {"fit pca x.csv --report x.csv", 2, "would replace it"},
+        {"fit pca x.csv --report x.csv", 2, "end in .html"},
         {"fit lle x.csv --memory 1G", 2, "--memory"},
         {"fit network x.csv -k 2 --max-nodes 3", 2, "excludes"},
         {"fit gaussian x.csv -m out", 2, "no --eps reduces it, so choose a count with --keep"},

@@ -11,11 +11,6 @@ namespace {
 
 using namespace std::string_literals;
 
-Index from_environment(const char* name, Index otherwise) {
-    const char* text = std::getenv(name);
-    return text != nullptr ? std::stol(text) : otherwise;
-}
-
 class Mutator {
 public:
     std::size_t below(std::size_t limit) { return random_() % limit; }
@@ -124,8 +119,7 @@ TEST_CASE("a damaged data file gives finite values, or an error", "[fuzz]") {
     });
 }
 
-// Lines that end in a bare carriage return all go through libcsv, and others mostly by the quick way.
-TEST_CASE("both ways through a table read the same", "[fuzz]") {
+TEST_CASE("a damaged table reads the same with either line ending", "[fuzz]") {
     const std::string original =
         GENERATE("k,x,y\n\"a, b\",1.5,-2\nc , NA ,3e2\n\"d\",\"4\",+5,\n", "x;y;k\n1,5;2;a\n3;4,25;b c\n",
                  "k x y\na 1  2\n \"b c\" 3\t4 \nd 5 6\n", "1\t2\t\n\t3\ta\n4\t 5\tb\n");
@@ -145,9 +139,9 @@ TEST_CASE("both ways through a table read the same", "[fuzz]") {
         std::string text = mutator.damaged(original);
         std::ranges::replace(text, '\r', '\n');
         CAPTURE(text);
-        const auto quick = outcome(text);
+        const auto expected = outcome(text);
         std::ranges::replace(text, '\n', '\r');
-        REQUIRE(outcome(text) == quick);
+        REQUIRE(outcome(text) == expected);
     }
 }
 

@@ -70,9 +70,29 @@ TEST_CASE("an incremental fit finds the rank of float32 data", "[incremental]") 
     feed(accumulator, data.view(), 450);
     CHECK(accumulator.fit().n_components() == 3);
 
-    IncrementalPca coarse(device());
-    coarse.partial_fit(data.view());
-    check_error<InvalidArgument>([&] { accumulator.merge(coarse); }, {"same options"});
+    IncrementalPca other(device());
+    other.partial_fit(data.view());
+    accumulator.merge(other);
+    CHECK(accumulator.fit().n_components() == 3);
+}
+
+TEST_CASE("sums that the first release saved in float32 serve what they can", "[incremental]") {
+    Data<float> data(offset_low_rank(300, 10, 3, 1e-4));
+    IncrementalPca saved(device());
+    saved.partial_fit(data.view());
+    const std::string bytes = saved.to_bytes().replace(2, 1, "f");
+    IncrementalPca all(device());
+    all.merge_bytes(bytes);
+    check_error<NumericalError>([&] { all.fit(); }, {"add the rows again"});
+    IncrementalPca leading(device(), {.keep = 1});
+    leading.merge_bytes(bytes);
+    CHECK(leading.fit().explained_variance().front() == Approx(saved.fit().explained_variance().front()));
+}
+
+TEST_CASE("blocks have a length", "[incremental]") {
+    Data<float> data(awkward(3, 2));
+    check_error<InvalidArgument>([&] { for_each_block(data.samples(), 0, [](const auto&, Index) {}); },
+                                 {"`length` is 0"});
 }
 
 TEST_CASE("a batch that is refused costs none of the others", "[incremental]") {

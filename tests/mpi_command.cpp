@@ -66,4 +66,13 @@ TEST_CASE("lowdim-mpi ends on every rank with one message, and writes nothing", 
     CHECK(files_in(folder) == 4);  // with stdout and stderr
 }
 
+TEST_CASE("lowdim-mpi passes on what another rank has to say", "[.][mpi]") {
+    const Scratch folder;
+    folder.write("a.csv", csv_of(awkward(30, 3)));
+    folder.write("b.csv", csv_of(awkward(30, 3)) + "Source: us\n");
+    const Outcome outcome = run_ranks(2, folder, "fit zscale a.csv b.csv");
+    CHECK(contains(outcome.err, "b.csv: skipped 1 line"));
+    CHECK(outcome.err.find("nothing is written") == outcome.err.rfind("nothing is written"));
+}
+
 }  // namespace test

@@ -58,12 +58,13 @@ TEST_CASE("a kill in the middle of a write leaves the older file, and no other",
 TEST_CASE("a full disk replaces none of a command's outputs", "[usage]") {
     const Scratch folder;
     folder.write("x.csv", csv_of(awkward(3000, 4)));
-    folder.write("model", "older");
+    REQUIRE(run_lowdim(folder, "fit zscale x.csv -m model").status == 0);
+    const std::string older = folder.read("model");
     folder.write("scores.csv", "older");
     const Outcome outcome = run_program("lowdim", folder, "fit pca x.csv -m model -o scores.csv", "ulimit -f 40;");
     CHECK(outcome.status == 1);
     CHECK(contains(outcome.err, "cannot write scores.csv"));
-    CHECK(folder.read("model") == "older");  // though the new one had room
+    CHECK(folder.read("model") == older);  // though the new one had room
     CHECK(folder.read("scores.csv") == "older");
     CHECK(files_in(folder) == 5);  // with stdout and stderr
 }
@@ -74,7 +75,7 @@ TEST_CASE("an output's rows can be matched to the input's", "[usage]") {
     CHECK(run_lowdim(folder, "fit zscale - --missing drop -o z.csv < x.csv").status == 0);
     CHECK(folder.read("z.csv") == "input_row,name,a\n1,p,-1\n3,r,1\n");
     CHECK(run_lowdim(folder, "fit zscale x.csv --missing drop -o z.npy").status == 0);
-    CHECK(values_of(read_table({folder.path() / "z.rows.csv"})) == Grid{{1}, {3}});
+    CHECK(folder.read("z.rows.csv") == "input_row,name\n1,p\n3,r\n");
 
     CHECK(run_lowdim(folder, "fit zscale x.csv --missing mean -m model").status == 0);
     folder.write("new.csv", "a,name\nNA,s\n");

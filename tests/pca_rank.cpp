@@ -115,7 +115,7 @@ TEST_CASE("svd, which auto turns to, resolves singular values over eleven digits
     check_orthonormal(pca);
 }
 
-TEST_CASE("a solver that cannot resolve a component says so, and auto can", "[rank]") {
+TEST_CASE("a solver that cannot resolve a component turns to one that can", "[rank]") {
     const Vector singular_values{1e8, 3, 2};
     Data<double> data(with_singular_values(100, 3, singular_values));
     const Pca pca = fit_pca(device(), data.samples(), {.keep = 3});
@@ -123,14 +123,14 @@ TEST_CASE("a solver that cannot resolve a component says so, and auto can", "[ra
     CHECK(pca.warnings().empty());
 
     for (const PcaSolver solver : {PcaSolver::covariance, PcaSolver::randomized}) {
-        const Pca blind = fit_pca(device(), data.samples(), {.keep = 3, .whiten = true, .solver = solver});
-        CHECK(warns(blind.warnings(), "from component 2 on"));
-        CHECK(!warns(blind.warnings(), "the data has"));
-        CHECK(fit_pca(device(), data.samples(), {.keep = 1, .solver = solver}).warnings().empty());
+        const Pca whitened = fit_pca(device(), data.samples(), {.keep = 3, .whiten = true, .solver = solver});
+        CHECK(largest_relative_difference(whitened.singular_values(), singular_values) < 1e-6);
+        CHECK(whitened.solver() == PcaSolver::svd);
+        CHECK(fit_pca(device(), data.samples(), {.keep = 1, .solver = solver}).solver() == solver);
     }
     IncrementalPca accumulator(device(), {.keep = Variance{1}});
     accumulator.partial_fit(data.samples());
-    CHECK(warns(accumulator.fit().warnings(), "`solver` svd"));
+    CHECK(largest_relative_difference(accumulator.fit().singular_values(), singular_values) < 1e-6);
 }
 
 TEST_CASE("a noise variance below the rounding of float32 products is still right", "[rank]") {

@@ -16,8 +16,10 @@ TEST_CASE("the Johnson-Lindenstrauss bound is scikit-learn's", "[projection]") {
     check_error<InvalidArgument>([] { johnson_lindenstrauss_min_dim(0); }, {"0 rows"});
     check_error<InvalidArgument>([] { johnson_lindenstrauss_min_dim(10, 1e-12); }, {"`eps` is 1e-12"});
 
+    check_error<InvalidArgument>([] { johnson_lindenstrauss_min_dim(10, 1e-200); }, {"`eps` is 1e-200", "larger"});
+
     Data<float> data(awkward(10, 200));
-    const RandomProjection model = fit_sparse(device(), data.samples(), {.eps = 0.5});
+    const RandomProjection model = fit_sparse(device(), data.samples(), {.eps = 0.5, .standardize = true});
     CHECK(model.n_components() == 110);
     CHECK(model.density() == 1 / std::sqrt(200));
     CHECK(model.warnings().empty());
@@ -59,7 +61,26 @@ TEMPLATE_TEST_CASE("sparse scores at any density, with any threads and in any ba
     const Grid matrix = sparse_matrix(0, 50, 1900, density);
     const Index empty = std::ranges::count(matrix, Vector(1900));
     CHECK(warns(model.warnings(), std::to_string(empty) + " of the 50 output columns") == (empty > 0));
-    CHECK(model.warnings().size() == (density < 0.01 ? 1 : 0));
+    CHECK(warns(model.warnings(), "too low for this data") == (density < 0.01));
+}
+
+TEST_CASE("the default density adapts to rows whose differences lie in a few columns", "[projection]") {
+    constexpr Index kColumns = 2500;
+    Grid x = low_rank(60, kColumns, 1, 1);
+    const int kind = GENERATE(0, 1, 2);
+    for (Index i = 0; i < 60; ++i) {
+        if (kind == 0) x[i][5] = 1e9 * std::sin(static_cast<double>(i));
+        if (kind == 1 && i == 41) x[i][5] = 1e9;
+        if (kind != 2) continue;
+        std::ranges::fill(x[i], 0.0);
+        x[i][i * 37] = x[i][i * 11 + 1] = 1;
+    }
+    Data<float> data(x);
+    const RandomProjection model = fit_sparse(device(), data.samples(), {.eps = 0.3});
+    CHECK(model.density() >= 0.2);
+    CHECK(model.distortion(device(), data.samples()).within_eps > 0.995);
+    CHECK(model.warnings().empty());
+    CHECK(warns(fit_sparse(device(), data.samples(), {.eps = 0.3, .density = 0.02}).warnings(), "will miss the `eps`"));
 }
 
 TEST_CASE("a matrix that is stored for one device and precision serves the others too", "[projection]") {

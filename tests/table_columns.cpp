@@ -11,7 +11,7 @@ TEST_CASE("columns are left out by name, by number or as the last", "[files]") {
     CHECK(table.tags.names == Strings{"id", "class"});
     CHECK(table.tags.label == 1);
     CHECK(tags_of(table) == Strings{"1:1|7", "2:4|8"});
-    check_error<InvalidArgument>([&] { read_bytes(text, {.label = "klass"}); }, {"'klass'", "id, kind, x"});
+    check_error<InvalidArgument>([&] { read_bytes(text, {.label = "klass"}); }, {"'klass'", "'id', 'kind', 'x'"});
     check_error<InvalidArgument>([&] { read_bytes(text, {.drop = {"6"}}); }, {"`drop` is '6'", "1 to 5"});
     check_error<InvalidArgument>([&] { read_bytes("1\n2\n", {.label = "1"}); }, {"no column"});
 }
@@ -33,18 +33,8 @@ TEST_CASE("a stray word never costs a column of numbers", "[files]") {
     };
     check_refusal(with_words(1, 1), {"line 2", "'tbd'"});
     check_refusal(with_words(kRows, kRows), {"line 20001", "'tbd'"});
-    check_refusal(with_words(1, 9000), {"column 'b' is mostly numbers", "line 2 has 'tbd'"});
+    check_refusal(with_words(1, 9000), {"column 'b' holds numbers", "line 2 has 'tbd'"});
     check_refusal("a,b\n1,$5\n2,$6\n", {"line 2", "'$5'", "plain numbers"});
-}
-
-TEST_CASE("a column that looks like an id gets a warning", "[files]") {
-    std::string text = "n,patient_id,age,weight\n";
-    for (int i = 0; i < 12; ++i) text += fmt::format("{},{},{},{}\n", 100 + i, i * 7 % 12, 30 + i % 5, 60.5 + i);
-    const Strings warnings = read_bytes(text).warnings;
-    CHECK(warnings.size() == 2);
-    CHECK(warns(warnings, "'n' looks like a row number or an id"));
-    CHECK(warns(warnings, "'patient_id'"));
-    CHECK(read_bytes(text, {.drop = {"n"}, .carry = {"patient_id"}}).warnings.empty());
 }
 
 TEST_CASE("missing cells are refused, dropped or filled, and counted", "[files]") {

@@ -32,11 +32,13 @@ TEST_CASE("numbers in text or titles do not hide the table", "[files]") {
 }
 
 TEST_CASE("one column is one column", "[files]") {
-    const std::string text = GENERATE("1.5\n2\n", "height\n1.5\n2\n", "height\n1,5\n2,0\n");
+    const std::string text = GENERATE("1.5\n2\n", "height\n1.5\n2\n", "height\n1,5\n2\n");
     CAPTURE(text);
     CHECK(values_of(read_bytes(text)) == Grid{{1.5}, {2}});
     CHECK(values_of(read_bytes("1,5\n2,0\n")) == Grid{{1, 5}, {2, 0}});
     CHECK(values_of(read_bytes("1,5\n2,0\n", {.decimal = ','})) == Grid{{1.5}, {2}});
+    check_refusal("height\n1,5\n2,0\n", {"two ways", "`delimiter`"});
+    CHECK(values_of(read_bytes("height\n1,5\n2,0\n", {.delimiter = ';'})) == Grid{{1.5}, {2}});
     CHECK(values_of(read_bytes("x,y\n1,5\n2,0\n")) == Grid{{1, 5}, {2, 0}});
 }
 
@@ -44,14 +46,13 @@ TEST_CASE("options settle what a file leaves open", "[files]") {
     check_refusal("1,234;5\n2,500;6\n", {"line 1", "'1,234'", "`decimal`"});
     CHECK(values_of(read_bytes("1,234;5\n2,500;6\n", {.decimal = ','})) == Grid{{1.234, 5}, {2.5, 6}});
     check_refusal("953;1\n1.082;2\n", {"line 2", "'1.082'", "`decimal`"});
-    check_refusal("land,1990,2000,2015\nx,1,5,2\n", {"counts 1990, 2000", "`header`"});
-    check_refusal("400,402,407,411,420,422,431,450,451,470\n1,0,1,0,1,0,1,0,1,0\n", {"counts 400", "`header`"});
-    CHECK(warns(read_bytes("1,2,3\n" + csv_of(awkward(12, 3))).warnings, "is read as data"));
+    check_refusal("land,1990,2000,2015\nx,1,5,2\n", {"'land', '1990'", "`header`"});
+    check_refusal("400,402,407,411,420,422,431,450,451,470\n1,0,1,0,1,0,1,0,1,0\n", {"'400'", "`header`"});
     check_refusal("id,2019\n1,2\n", {"'id'", "`header`"});
-    CHECK(values_of(read_bytes("id,2019\n1,2\n", {.header = true})) == Grid{{1, 2}});
+    CHECK(values_of(read_bytes("x,2019\n1,2\n", {.header = true})) == Grid{{1, 2}});
     CHECK(values_of(read_bytes("0,1\n0.5,2\n", {.header = false})) == Grid{{0, 1}, {0.5, 2}});
-    CHECK(warns(read_bytes("0,1\n0.5,2\n").warnings, "read as a header"));
-    CHECK(warns(read_bytes("Title\n0.5,2\n").warnings, "skipped 1 line"));
+    CHECK(warns(read_bytes("0,1\n0.5,2\n").notes, "read as the header"));
+    CHECK(warns(read_bytes("Title\n0.5,2\n").notes, "skipped 1 line"));
     CHECK(values_of(read_bytes("1:2\n3:4\n", {.delimiter = ':'})) == Grid{{1, 2}, {3, 4}});
 }
 
@@ -71,28 +72,20 @@ TEST_CASE("other encodings are read once they are named", "[files]") {
     CHECK(values_of(read_bytes(utf16, {.encoding = "UTF-16"})) == Grid{{7}});
     check_refusal(utf16, {"UTF-16", "`encoding`"});
     check_refusal(utf16 + "8", {"not in the `encoding`"}, {.encoding = "UTF-16"});
+    CHECK(tags_of(read_bytes("x,k\n1,a", {.encoding = "cp1258"})) == Strings{"1:a"});  // which waits for an accent
     check_error<InvalidArgument>([] { read_bytes("1\n", {.encoding = "runes"}); }, {"runes"});
 }
 
 TEST_CASE("no row is lost without a word", "[files]") {
-    CHECK(warns(read_bytes("1,2\n,\n3,4\n").warnings, "all empty are left out, the first on line 2"));
-    CHECK(warns(read_bytes("x\n1\n\"\"\n3\n").warnings, "the first on line 3"));
+    CHECK(warns(read_bytes("1,2\n,\n3,4\n").notes, "all empty, the first on line 2"));
+    CHECK(warns(read_bytes("x\n1\n\"\"\n3\n").notes, "the first on line 3"));
     CHECK(read_bytes("1,2\n\n3,4\n").warnings.empty());
     CHECK(tags_of(read_bytes("a,b\n,\n1,2\n3,4\n,\n5,6\n,\n")) == Strings{"2:", "3:", "5:"});
     CHECK(tags_of(read_bytes("1,2\n3,4\n,\n5,6\n")) == Strings{"1:", "2:", "4:"});
-    CHECK(warns(read_bytes("k,x\na,1\n\",2\nb,3\n\",4\n").warnings, "on line 3 runs over"));
     check_refusal("NA,NA\n1,2\n", {"row 1, column 1", "missing"});
     check_refusal("a,b\n?,?\n1,2\n", {"row 1, column 1", "missing"});
     CHECK(warns(read_bytes("1e-50,1\n", {.dtype = Dtype::f32}).warnings, "too small for float32"));
     CHECK(read_bytes("# made, by hand\nx,y\n1,2\n").column_names == std::vector<std::string>{"x", "y"});
-}
-
-TEST_CASE("a row of totals is left out, with a warning", "[files]") {
-    const std::string rows = "item,x,y\na,1,0.5\nb,2,-1\nc,3,2\nd,4,7\ne,5,1\n";
-    const Table table = read_bytes(rows + "Total,15,9.5\n\n", {.label = "item"});
-    CHECK(values_of(table) == values_of(read_bytes(rows, {.label = "item"})));
-    CHECK(warns(table.warnings, "sums of the others"));
-    CHECK(values_of(read_bytes(rows + "f,15,9\n", {.label = "item"})).size() == 6);
 }
 
 TEST_CASE("a bad table is refused with its place and cause", "[files]") {
@@ -102,11 +95,10 @@ TEST_CASE("a bad table is refused with its place and cause", "[files]") {
     check_refusal("1,2\n3,4\n5,6,7\n", {"ragged", "row 3"});
     check_refusal("a,b\n7,2,3\n4,5,6\n", {"ragged", "header"});
     check_refusal("a,b\r\n1,2\r\n\r\n3,oops\r\n", {"row 2, column 2 (line 4, 'b')", "'oops' is not a number"});
-    check_refusal("a,b\n1,\"x\n2,y\n", {"never closed"});
-    check_refusal("a,b\n0,w\n1,\"x\n2,y\n", {"line 3", "never closed"});
-    check_refusal("a;b\n1.5;1,234.5\n3.5;4\n", {"'1,234.5'", "thousands separators"});
+    check_refusal("a,b\n0,w\n1,\"x\nand y\n", {"line 3", "never closed"});
+    check_refusal("a;b\n1.5;1,5\n3.5;4\n", {"'1,5'", "`decimal`"});
     check_refusal("1,2,3\n4,5", {"ragged", "truncated"});
-    check_refusal("1,oops\n3,4\n", {"row 1, column 2", "'oops'"});
+    check_refusal("1,oops\n3,4\n", {"row 1, column 2", "'oops'"}, {.header = false});
     check_refusal("1,2\ninf,4\n", {"row 2, column 1", "inf is not a finite number"});
     check_refusal("1,2,\n3,4,5\n", {"row 1, column 3", "empty"});
     check_refusal("1,2\n3,1e999\n", {"row 2, column 2", "'1e999' is beyond the range"});

@@ -15,8 +15,8 @@ public:
     explicit CgroupLimits(const std::filesystem::path& root = "/") {
         std::ifstream groups(root / "proc/self/cgroup");
         // A line is "id:controllers:path", with no controllers in version 2.
-        for (std::string id, controllers, path; std::getline(groups, id, ':') && std::getline(groups, controllers, ':') &&
-                                                std::getline(groups, path);) {
+        for (std::string id, controllers, path;
+             std::getline(groups, id, ':') && std::getline(groups, controllers, ':') && std::getline(groups, path);) {
             std::filesystem::path folder = root / "sys/fs/cgroup" / controllers;
             see(folder);  // which in a container is the process's own, whatever the path says
             for (const auto& name : std::filesystem::path(path).relative_path()) see(folder /= name);
@@ -39,9 +39,9 @@ private:
         for (const char* name : {"memory.max", "memory.limit_in_bytes"}) {
             if (std::ifstream(folder / name) >> limit) memory_bytes = std::min(memory_bytes, limit);
         }
-        const bool has_quota =
-            std::ifstream(folder / "cpu.max") >> limit >> period ||
-            (std::ifstream(folder / "cpu.cfs_quota_us") >> limit && std::ifstream(folder / "cpu.cfs_period_us") >> period);
+        const bool has_quota = std::ifstream(folder / "cpu.max") >> limit >> period ||
+                               (std::ifstream(folder / "cpu.cfs_quota_us") >> limit &&
+                                std::ifstream(folder / "cpu.cfs_period_us") >> period);
         if (has_quota && limit > 0) cores = std::min(cores, limit / period);
     }
 };

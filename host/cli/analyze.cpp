@@ -11,7 +11,9 @@ namespace {
 
 Table make_example(const AnalyzeCommand& command, const Settings& settings) {
     const ReadOptions& read = command.input.read;
-    const auto needs_file = [](const std::string& word) { return !word.starts_with("--dtype=") && !word.starts_with("--memory="); };
+    const auto needs_file = [](const std::string& word) {
+        return !word.starts_with("--dtype=") && !word.starts_with("--memory=");
+    };
     if (std::ranges::any_of(command.reading, needs_file))
         throw InvalidArgument("there are options for reading a file, but no DATA file is given");
     print_note(settings, "no DATA file is given, so this is the example of 'lowdim generate low-rank'");

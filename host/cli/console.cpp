@@ -21,7 +21,8 @@ std::size_t users_text_at(std::string_view message, std::size_t at) {
     }
     if (message[at] != '\'' || (at > 0 && message[at - 1] != ' ')) return 0;
     for (std::size_t end = at; (end = message.find('\'', end + 1)) != std::string_view::npos;) {
-        if (end + 1 == message.size() || std::string_view(" ,;:.)").find(message[end + 1]) != std::string_view::npos) return end + 1 - at;
+        if (end + 1 == message.size() || std::string_view(" ,;:.)").find(message[end + 1]) != std::string_view::npos)
+            return end + 1 - at;
     }
     return 0;
 }
@@ -30,7 +31,8 @@ void print_line(std::string_view kind, std::string_view message) {
     std::string line(kind);
     for (std::size_t i = 0; i < message.size(); ++i) {
         const auto byte = static_cast<unsigned char>(message[i]);
-        const bool is_c1 = byte == 0xC2 && i + 1 < message.size() && (message[i + 1] & 0xE0) == 0x80;  // U+0080 to U+009F
+        const bool is_c1 =
+            byte == 0xC2 && i + 1 < message.size() && (message[i + 1] & 0xE0) == 0x80;  // U+0080 to U+009F
         if (is_c1 || byte < ' ' || byte == 0x7F) {
             line += fmt::format("\\x{:02x}", is_c1 ? static_cast<unsigned char>(message[++i]) : byte);
         } else {
@@ -69,8 +71,10 @@ std::string with_flags(std::string_view message) {
     std::string text;
     for (std::size_t at = 0; at < message.size();) {
         const std::size_t own = users_text_at(message, at);
-        const std::size_t close = message[at] == '`' ? message.find_first_not_of("abcdefghijklmnopqrstuvwxyz_", at + 1) : at;
-        const bool is_option = own == 0 && close > at + 1 && close < message.size() && message[close] == '`' && (at == 0 || message[at - 1] == ' ');
+        const std::size_t close =
+            message[at] == '`' ? message.find_first_not_of("abcdefghijklmnopqrstuvwxyz_", at + 1) : at;
+        const bool is_option = own == 0 && close > at + 1 && close < message.size() && message[close] == '`' &&
+                               (at == 0 || message[at - 1] == ' ');
         const std::size_t length = is_option ? close + 1 - at : std::max<std::size_t>(own, 1);
         text += is_option ? flag_for(std::string(message.substr(at + 1, length - 2))) : message.substr(at, length);
         at += length;

@@ -93,13 +93,7 @@ Job Job::start(const Settings& settings, const Input& input, const std::function
 
     const Index own = table.samples().rows();
     const Group::Place place = settings.group != nullptr ? settings.group->place(own) : Group::Place{0, own};
-    Job job{std::move(table),
-            *device,
-            seconds,
-            memory,
-            peak_at_start,
-            settings.group,
-            place.total, place.before};
+    Job job{std::move(table), *device, seconds, memory, peak_at_start, settings.group, place.total, place.before};
     job.warn(job.device.info().warnings);
     job.warn(job.table.warnings);
     return job;
@@ -120,9 +114,10 @@ void Job::account(const Input& input) {
     const std::size_t peak = peak_bytes() - peak_at_start;
     std::vector<std::string> about_rank = device.info().warnings;
     if (input.memory && device.info().id == "cpu" && peak > memory + kBufferBytes) {
-        about_rank.push_back(fmt::format("the run took {} MB, which exceeds `memory`: only rows are streamed, and a fit's own matrices "
-                          "grow with the {} columns",
-                          peak >> 20, samples().columns()));
+        about_rank.push_back(
+            fmt::format("the run took {} MB, which exceeds `memory`: only rows are streamed, and a fit's own matrices "
+                        "grow with the {} columns",
+                        peak >> 20, samples().columns()));
         warn({about_rank.back()});
     }
     if (group == nullptr) return;

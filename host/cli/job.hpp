@@ -67,7 +67,7 @@ struct Job {
     std::size_t peak_at_start;  ///< of resident memory
     Group* group;
     Index rows;            ///< of all the ranks
-    Index rows_before;  ///< of the lower ranks
+    Index rows_before;     ///< of the lower ranks
     Index bytes_sent = 0;  ///< by the rank that sent most
     std::vector<std::string> warnings{};
     Screening screening{};  ///< with its rows as the input numbers them, from 1

@@ -89,7 +89,8 @@ void add_reading(CLI::App& app, Input& input) {
     add_columns("--drop", read.drop, "Columns to leave out");
     add_columns("--carry", read.carry, "Columns that are no features, to copy to CSV output as text columns are");
     add_columns("--feature", read.feature, "Columns that are features, although they look like ids");
-    app.add_option("--na", read.na, "One more mark for a missing value, such as ND or -999; '<*' is any that starts with <")
+    app.add_option("--na", read.na,
+                   "One more mark for a missing value, such as ND or -999; '<*' is any that starts with <")
         ->type_name("TEXT")
         ->allow_extra_args(false);
     add_choice<Missing>(app, "--missing", read.missing,
@@ -184,7 +185,8 @@ void add_projection(CLI::App& app, ProjectionOptions& options, ProjectionKind ki
     add_number<Index>(app, "-k,--keep", options.keep, "Dimensions [as many as --eps needs]");
     add_number<double>(app, "--eps", options.eps, "The share by which a squared distance may change");
     if (kind == ProjectionKind::sparse) {
-        add_number<double>(app, "--density", options.density, "The share of the entries that are not 0 [1/√columns, or more if the data needs it]");
+        add_number<double>(app, "--density", options.density,
+                           "The share of the entries that are not 0 [1/√columns, or more if the data needs it]");
     }
     app.add_flag("--scale,--standardize", options.standardize, "Z-scale the columns first");
 }

@@ -41,14 +41,17 @@ void Outputs::add(const std::optional<fs::path>& path) {
 void Outputs::add_model(const std::optional<fs::path>& path) {
     add(path);
     if (path && fs::exists(*path) && !fs::is_empty(*path) && !is_model_file(*path)) {
-        throw InvalidArgument(fmt::format("`model` is {}, which is no lowdim model, and would be replaced; give another name, or remove the file", path->string()));
+        throw InvalidArgument(fmt::format(
+            "`model` is {}, which is no lowdim model, and would be replaced; give another name, or remove the file",
+            path->string()));
     }
 }
 
 void Outputs::add_page(const std::optional<fs::path>& path) {
     const auto ends_in = [&](const char* extension) { return strcasecmp(path->extension().c_str(), extension) == 0; };
     if (path && !ends_in(".html") && !ends_in(".htm"))
-        throw InvalidArgument(fmt::format("`report` is {}, but must be the name of the page to write, and end in .html", path->string()));
+        throw InvalidArgument(
+            fmt::format("`report` is {}, but must be the name of the page to write, and end in .html", path->string()));
     add(path);
 }
 

@@ -15,13 +15,14 @@ public:
     }
 
     backend::Eigensystem decompose(MatrixView<const double> symmetric, backend::Wanted wanted) override {
-        const auto eigen = std::make_shared<lapack::SymmetricEigen>(symmetric, wanted == backend::Wanted::vectors, threads_);
-        return {eigen->values(), [eigen](Index count) {
-                    return eigen->vectors(count);
-                }};
+        const auto eigen =
+            std::make_shared<lapack::SymmetricEigen>(symmetric, wanted == backend::Wanted::vectors, threads_);
+        return {eigen->values(), [eigen](Index count) { return eigen->vectors(count); }};
     }
 
-    bool is_positive_definite(MatrixView<const double> symmetric) override { return lapack::cholesky(symmetric).has_value(); }
+    bool is_positive_definite(MatrixView<const double> symmetric) override {
+        return lapack::cholesky(symmetric).has_value();
+    }
 
     std::optional<Matrix<double>> invert(MatrixView<const double> symmetric) override {
         return lapack::invert(symmetric);

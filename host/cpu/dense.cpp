@@ -83,7 +83,8 @@ void multiply(int threads, MatrixView<const T> left, bool transpose_left, Matrix
             return of_rows ? view.slice_rows(first, count) : view.slice_columns(first, count);
         };
         blas::multiply<T>(by_rows ? part(left, !transpose_left) : left, transpose_left,
-                          by_rows ? right : part(right, transpose_right), transpose_right, part(out, by_rows), factor, keep);
+                          by_rows ? right : part(right, transpose_right), transpose_right, part(out, by_rows), factor,
+                          keep);
     });
 }
 
@@ -99,12 +100,15 @@ void row_products(int threads, MatrixView<const T> x, MatrixView<T> out) {
     });
 }
 
-template void multiply(int, MatrixView<const float>, bool, MatrixView<const float>, bool, MatrixView<float>, float, float);
-template void multiply(int, MatrixView<const double>, bool, MatrixView<const double>, bool, MatrixView<double>, double, double);
+template void multiply(int, MatrixView<const float>, bool, MatrixView<const float>, bool, MatrixView<float>, float,
+                       float);
+template void multiply(int, MatrixView<const double>, bool, MatrixView<const double>, bool, MatrixView<double>, double,
+                       double);
 template void row_products(int, MatrixView<const float>, MatrixView<float>);
 template void row_products(int, MatrixView<const double>, MatrixView<double>);
 
-void subtract_from_lower(int threads, MatrixView<const double> left, MatrixView<const double> right, MatrixView<double> a) {
+void subtract_from_lower(int threads, MatrixView<const double> left, MatrixView<const double> right,
+                         MatrixView<double> a) {
     constexpr Index kRows = 96;
     const int workers = workers_for(a.rows * a.rows * left.rows / 2 / kTermsPerElement, threads);
     share_triangle(a.rows, workers, [&](int, Index begin, Index end) {

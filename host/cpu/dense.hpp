@@ -15,7 +15,8 @@ template <Real T>
 void row_products(int threads, MatrixView<const T> x, MatrixView<T> out);
 
 /// The lower triangle of a −= leftᵀ · right. Some entries above it change too.
-void subtract_from_lower(int threads, MatrixView<const double> left, MatrixView<const double> right, MatrixView<double> a);
+void subtract_from_lower(int threads, MatrixView<const double> left, MatrixView<const double> right,
+                         MatrixView<double> a);
 
 /// Multiplies vectors by symmetric matrices of up to some size, from their lower triangles.
 class SymmetricProduct {

@@ -84,8 +84,9 @@ public:
         const auto add_product = [&](MatrixView<const T> block, MatrixView<const T> tile, Index column,
                                      MatrixView<T> out) {
             for_each_piece(0, tile.columns, kLongestSum, [&](Index first, Index count) {
-                dense::multiply<T>(threads_, panel_of(block, column + first, count), false, tile.slice_columns(first, count), true,
-                                  out, static_cast<T>(matrix_.factor), column + first > 0 ? 1 : 0);
+                dense::multiply<T>(threads_, panel_of(block, column + first, count), false,
+                                   tile.slice_columns(first, count), true, out, static_cast<T>(matrix_.factor),
+                                   column + first > 0 ? 1 : 0);
             });
         };
 

@@ -24,8 +24,8 @@ void dpotri_(const char*, const int*, double*, const int*, int*, std::size_t);
 void dtpqrt_(const int*, const int*, const int*, const int*, double*, const int*, double*, const int*, double*,
              const int*, double*, int*);
 void dtpmqrt_(const char*, const char*, const int*, const int*, const int*, const int*, const int*, const double*,
-              const int*, const double*, const int*, double*, const int*, double*, const int*, double*, int*, std::size_t,
-              std::size_t);
+              const int*, const double*, const int*, double*, const int*, double*, const int*, double*, int*,
+              std::size_t, std::size_t);
 }
 // NOLINTEND(readability-identifier-naming)
 
@@ -47,8 +47,9 @@ void tridiagonalize(MatrixView<double> a, double* diagonal, double* off_diagonal
     Index owed = 0;
     const auto subtract_pending = [&](double* from, Index size) {
         if (owed == 0) return;
-        blas::multiply<double>({weights.data(), 1, owed}, false, pending.view().slice_rows(0, owed).slice_columns(0, size),
-                               false, {from, 1, size}, -1, 1);
+        blas::multiply<double>({weights.data(), 1, owed}, false,
+                               pending.view().slice_rows(0, owed).slice_columns(0, size), false, {from, 1, size}, -1,
+                               1);
     };
     for (Index i = a.rows - 1;; --i) {
         for (Index k = 0; k < owed; ++k) weights[k] = swapped(k, i);
@@ -63,8 +64,8 @@ void tridiagonalize(MatrixView<double> a, double* diagonal, double* off_diagonal
         off_diagonal[i - 1] = std::exchange(v.back(), 1);
         product(rest, v.data(), w.data());
         if (owed > 0) {
-            blas::multiply<double>(backend::as_row(v), false, swapped.view().slice_rows(0, owed).slice_columns(0, i), true,
-                                   {weights.data(), 1, owed});
+            blas::multiply<double>(backend::as_row(v), false, swapped.view().slice_rows(0, owed).slice_columns(0, i),
+                                   true, {weights.data(), 1, owed});
         }
         subtract_pending(w.data(), i);
         for (double& entry : w) entry *= factors[i - 1];
@@ -114,8 +115,8 @@ Matrix<double> SymmetricEigen::vectors(Index count) const {
     run_shares(workers_for(size * size, threads_), [&](int) {
         const blas::Serial serial;
         for (Index first = kWide * next++; first < panels * kWide; first = kWide * next++) {
-            dlarft_("B", "C", Extent(first + width_at(first)), Extent(width_at(first)), &reflectors_(first + 1, 0), Extent(size),
-                    &reflector_factors_[first], &triangles(first, 0), Extent(kWide), 1, 1);
+            dlarft_("B", "C", Extent(first + width_at(first)), Extent(width_at(first)), &reflectors_(first + 1, 0),
+                    Extent(size), &reflector_factors_[first], &triangles(first, 0), Extent(kWide), 1, 1);
         }
     });
     const int workers = workers_for(size * size * count / 16, static_cast<int>(std::min<Index>(threads_, count)));
@@ -124,8 +125,9 @@ Matrix<double> SymmetricEigen::vectors(Index count) const {
         const Extent own(end - begin);
         Matrix<double> work(kWide, end - begin);
         for (Index first = 0; first < size - 1; first += kWide) {
-            dlarfb_("L", "N", "B", "C", Extent(first + width_at(first)), own, Extent(width_at(first)), &reflectors_(first + 1, 0),
-                    Extent(size), &triangles(first, 0), Extent(kWide), &wanted(begin, 0), Extent(size), work.data(), own, 1, 1, 1, 1);
+            dlarfb_("L", "N", "B", "C", Extent(first + width_at(first)), own, Extent(width_at(first)),
+                    &reflectors_(first + 1, 0), Extent(size), &triangles(first, 0), Extent(kWide), &wanted(begin, 0),
+                    Extent(size), work.data(), own, 1, 1, 1, 1);
         }
     });
     return wanted;
@@ -167,15 +169,17 @@ void Triangle::absorb(MatrixView<double> columns, int threads) {
         const Index below = std::min(first + kPanel, side);
         const Extent panel(below - first);
         int info = 0;
-        dtpqrt_(length, panel, none, panel, &lower_(first, first), Extent(side), &columns(first, 0), stride, factor.data(),
-                panel, work.data(), &info);
-        share_out(side - below, workers_for((side - below) * columns.columns, threads), [&](int, Index begin, Index end) {
-            if (begin == end) return;
-            const blas::Serial also_serial;
-            int own_info = 0;
-            dtpmqrt_("L", "T", length, Extent(end - begin), panel, none, panel, &columns(first, 0), stride, factor.data(), panel,
-                     &lower_(below + begin, first), Extent(side), &columns(below + begin, 0), stride, &work(begin, 0), &own_info, 1, 1);
-        });
+        dtpqrt_(length, panel, none, panel, &lower_(first, first), Extent(side), &columns(first, 0), stride,
+                factor.data(), panel, work.data(), &info);
+        share_out(side - below, workers_for((side - below) * columns.columns, threads),
+                  [&](int, Index begin, Index end) {
+                      if (begin == end) return;
+                      const blas::Serial also_serial;
+                      int own_info = 0;
+                      dtpmqrt_("L", "T", length, Extent(end - begin), panel, none, panel, &columns(first, 0), stride,
+                               factor.data(), panel, &lower_(below + begin, first), Extent(side),
+                               &columns(below + begin, 0), stride, &work(begin, 0), &own_info, 1, 1);
+                  });
     }
 }
 

@@ -8,7 +8,8 @@
 
 namespace lowdim::cpu::lapack {
 
-/// The three steps of `dsyevd`, taken apart so that threads share the first and the last, and the last serves only the vectors that are wanted.
+/// The three steps of `dsyevd`, taken apart so that threads share the first and the last, and the last serves only the
+/// vectors that are wanted.
 class SymmetricEigen {
 public:
     SymmetricEigen(MatrixView<const double> symmetric, bool with_vectors, int threads);

@@ -122,7 +122,8 @@ Matrix<double> triangle_of(const Rows<T>& rows, const ScaledRows& z, int threads
             });
         });
     }
-    for (int worker = 1; worker < tiles.workers(); ++worker) triangles.front().absorb(triangles[worker].lower(), threads);
+    for (int worker = 1; worker < tiles.workers(); ++worker)
+        triangles.front().absorb(triangles[worker].lower(), threads);
     return std::move(triangles.front().lower());
 }
 

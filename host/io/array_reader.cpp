@@ -21,7 +21,8 @@ Index count_columns(const InputFile& file, const std::vector<Index>& shape) {
     }
     if (shape.front() == 0) throw file.error("the data is empty: the array has an axis of length 0");
     const Index columns = values / shape.front();
-    if (columns == 0 && shape.front() > kMostEmptyRows) throw file.error("{} rows of no columns are over the limit of {}", shape.front(), kMostEmptyRows);
+    if (columns == 0 && shape.front() > kMostEmptyRows)
+        throw file.error("{} rows of no columns are over the limit of {}", shape.front(), kMostEmptyRows);
     if (columns > kMostArrayColumns)
         throw file.error("{} columns are over the limit of {}", columns, kMostArrayColumns);
     return columns;
@@ -59,9 +60,12 @@ public:
             ++row;
             for (std::size_t k = 0; k < carried.size(); ++k)
                 carried[k] = type_.spell(stored + request.selection.carried[k] * type_.size, header_.swapped);
-            if (const auto large = may_round ? std::ranges::find_if(features, is_rounded) : features.end(); large != features.end()) {
-                throw file_.error("row {}, column {}: an integer of 2^53 or more loses digits in float64; subtract an offset, leave the column out with `carry` or `drop`, or set `dtype` to f64 to round it",
-                                  row, features_[large - features.begin()] + 1);
+            if (const auto large = may_round ? std::ranges::find_if(features, is_rounded) : features.end();
+                large != features.end()) {
+                throw file_.error(
+                    "row {}, column {}: an integer of 2^53 or more loses digits in float64; subtract an offset, leave "
+                    "the column out with `carry` or `drop`, or set `dtype` to f64 to round it",
+                    row, features_[large - features.begin()] + 1);
             }
             if (const auto place = request.rows.add(features, carried)) {
                 throw file_.error("row {}, column {}: {}", row, features_[*place] + 1,
@@ -73,7 +77,8 @@ public:
         copy_.reset();
 
         if (file_.seekable() ? start_ + bytes_of(rows_) < file_.size() : !file_.peek(1).empty())
-            throw file_.error("more bytes follow the array; if they are further arrays, save each in a file of its own");
+            throw file_.error(
+                "more bytes follow the array; if they are further arrays, save each in a file of its own");
     }
 
     void read_again(Index first, Index count, const RowVisitor& visit) override {

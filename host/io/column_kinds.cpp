@@ -22,7 +22,8 @@ bool may_name_id(std::string_view name) {
 struct WholeNumbers {
     explicit WholeNumbers(std::vector<double> values) : count(std::ssize(values)) {
         const auto every_step = [&](const auto& holds) {
-            return std::ranges::adjacent_find(values, [&](double a, double b) { return !holds(b - a); }) == values.end();
+            return std::ranges::adjacent_find(values, [&](double a, double b) { return !holds(b - a); }) ==
+                   values.end();
         };
         counts_up = every_step([](double step) { return step == 1; });
         from_start = counts_up && (values.front() == 0 || values.front() == 1);
@@ -40,7 +41,8 @@ struct WholeNumbers {
     bool distinct;
 };
 
-std::optional<WholeNumbers> whole_numbers_in(const std::vector<const Record*>& rows, Index column, const Notation& notation) {
+std::optional<WholeNumbers> whole_numbers_in(const std::vector<const Record*>& rows, Index column,
+                                             const Notation& notation) {
     std::vector<double> values;
     for (const Record* row : rows) {
         const std::optional<double> value = notation.number(row->cells[column]);
@@ -57,14 +59,18 @@ constexpr Index kManyRows = 10;  // for one that stands alone
 /// Ids stand at the start of a row as a rule, so elsewhere it takes more to doubt a column.
 ColumnKind kind_of(std::string_view name, Index place, const WholeNumbers& values) {
     if (is_name_of_id(name) || (values.counts_up && values.count > 2 && may_name_id(name))) return ColumnKind::id;
-    const bool is_borne_out = (values.from_start && place == 0) || ((values.distinct || values.grouped) && may_name_id(name));
+    const bool is_borne_out =
+        (values.from_start && place == 0) || ((values.distinct || values.grouped) && may_name_id(name));
     const bool is_in_order = values.counts_up || (values.rises && place < 2);
-    return (is_borne_out && values.count >= kFewRows) || (is_in_order && values.count >= kManyRows) ? ColumnKind::maybe_id : ColumnKind::number;
+    return (is_borne_out && values.count >= kFewRows) || (is_in_order && values.count >= kManyRows)
+               ? ColumnKind::maybe_id
+               : ColumnKind::number;
 }
 
 }  // namespace
 
 bool Tally::see(std::string_view cell, const Notation& notation) {
+    if (std::ranges::find(words_.distinct, cell) != words_.distinct.end()) return ++words_.count == 1;
     if (notation.is_missing(cell)) return false;
     const bool is_word = !looks_numeric(cell) && !(is_digit(cell.front()) && notation.number(cell));
     Cells& cells = is_word ? words_ : numbers_;
@@ -79,8 +85,8 @@ bool Tally::is_numeric() const {
            (numbers_.count >= words_.count || (kinds < Cells::kMostKept && numbers_.distinct.size() >= kinds));
 }
 
-std::vector<ColumnKind> find_text_columns(const std::vector<const Record*>& rows, Index columns, const Notation& notation,
-                                          bool all_rows) {
+std::vector<ColumnKind> find_text_columns(const std::vector<const Record*>& rows, Index columns,
+                                          const Notation& notation, bool all_rows) {
     std::vector<ColumnKind> kinds;
     for (Index j = 0; j < columns; ++j) {
         Tally tally;

@@ -33,9 +33,10 @@ private:
     Cells words_;
 };
 
-/// Whether each of the `columns` of these rows is of numbers or of text. One that is blank is text if they are all the rows.
-std::vector<ColumnKind> find_text_columns(const std::vector<const Record*>& rows, Index columns, const Notation& notation,
-                                          bool all_rows);
+/// Whether each of the `columns` of these rows is of numbers or of text. One that is blank is text if they are all the
+/// rows.
+std::vector<ColumnKind> find_text_columns(const std::vector<const Record*>& rows, Index columns,
+                                          const Notation& notation, bool all_rows);
 
 /// Marks the columns of numbers that are ids, or may be, by their names and their values.
 void find_id_columns(const std::vector<const Record*>& rows, const std::vector<std::string>& names,

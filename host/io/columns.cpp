@@ -44,7 +44,8 @@ Index find_column(const Schema& schema, std::string_view option, const std::stri
     const auto name = [&](std::size_t j) { return in_quotes(schema.names[j]); };
     throw InvalidArgument(fmt::format(
         "`{}` is {}, but must be a number from 1 to {} or 'last'{}", option, in_quotes(column), schema.columns,
-        schema.names.empty() ? " (the data has no header)" : ", or one of the " + list_first("name", schema.names.size(), name)));
+        schema.names.empty() ? " (the data has no header)"
+                             : ", or one of the " + list_first("name", schema.names.size(), name)));
 }
 
 /// The expected columns by their names, if the file can be taken so. Its other features become unwanted.
@@ -72,9 +73,10 @@ std::optional<std::vector<Index>> pick_by_name(const Schema& schema, const Expec
 }
 
 DataError id_question(const Schema& schema, const std::vector<Index>& columns) {
-    return DataError(fmt::format(
-        "{} may only number the rows, and would then outweigh the data; if so give {} to `carry` or `drop`, and else to `feature`",
-        list_columns(schema.names, columns), columns.size() == 1 ? "it" : "them"));
+    return DataError(
+        fmt::format("{} may only number the rows, and would then outweigh the data; if so give {} to `carry` or "
+                    "`drop`, and else to `feature`",
+                    list_columns(schema.names, columns), columns.size() == 1 ? "it" : "them"));
 }
 
 /// The columns of numbers, in their order. Text and ids are set aside, unless the expected count needs every column.
@@ -86,7 +88,8 @@ std::vector<Index> pick_by_content(const Schema& schema, const ReadOptions& opti
 
     std::vector<ColumnKind> kinds = schema.kinds;
     kinds.resize(schema.columns, ColumnKind::number);
-    for (const std::string& column : options.feature) kinds[find_column(schema, "feature", column)] = ColumnKind::number;
+    for (const std::string& column : options.feature)
+        kinds[find_column(schema, "feature", column)] = ColumnKind::number;
     std::vector<Index> doubtful;
     for (const Index column : open) {
         if (kinds[column] == ColumnKind::maybe_id) doubtful.push_back(column);
@@ -120,11 +123,14 @@ Selection select_columns(const Schema& schema, const ReadOptions& options, std::
 
     for (const std::string& column : options.feature) {
         if (roles[find_column(schema, "feature", column)] != Role::feature)
-            throw InvalidArgument(fmt::format("`feature` is {}, which `label`, `drop` or `carry` leaves out", in_quotes(column)));
+            throw InvalidArgument(
+                fmt::format("`feature` is {}, which `label`, `drop` or `carry` leaves out", in_quotes(column)));
     }
 
     if (takes_none) std::ranges::replace(roles, Role::feature, Role::unwanted);
-    const auto named = takes_none ? std::vector<Index>() : options.expected ? pick_by_name(schema, *options.expected, roles) : std::nullopt;
+    const auto named = takes_none         ? std::vector<Index>()
+                       : options.expected ? pick_by_name(schema, *options.expected, roles)
+                                          : std::nullopt;
     Selection selection{named ? *named : pick_by_content(schema, options, roles)};
     if (!named && options.expected && !options.expected->names.empty() && !schema.names.empty()) {
         notes.push_back(fmt::format("no column has the name {}, so they are taken by position",
@@ -134,7 +140,9 @@ Selection select_columns(const Schema& schema, const ReadOptions& options, std::
     selection.taken_for_text = columns_in(roles, {Role::text});
     if (label != kAbsent) selection.label = std::ranges::find(selection.carried, label) - selection.carried.begin();
 
-    for (const auto& [role, why] : {std::pair(Role::text, "not numeric"), {Role::id, "row numbers, ids or labels, unless given to `feature`"}, {Role::unwanted, "not in the model"}}) {
+    for (const auto& [role, why] : {std::pair(Role::text, "not numeric"),
+                                    {Role::id, "row numbers, ids or labels, unless given to `feature`"},
+                                    {Role::unwanted, "not in the model"}}) {
         if (const std::vector columns = columns_in(roles, {role}); !columns.empty())
             notes.push_back(fmt::format("left out as {}: {}", why, list_columns(schema.names, columns)));
     }

@@ -14,7 +14,8 @@ public:
     /// Throws `InvalidArgument` if iconv does not know the name.
     explicit Decoder(const std::string& encoding);
 
-    /// Appends to `text`, and returns whether the bytes were valid. A character may straddle two calls, up to the `last`.
+    /// Appends to `text`, and returns whether the bytes were valid. A character may straddle two calls, up to the
+    /// `last`.
     bool decode(std::string_view bytes, std::string& text, bool last);
 
 private:

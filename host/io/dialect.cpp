@@ -19,10 +19,11 @@ std::string name_of(char delimiter) {
 
 /// Whether a line of words, as wide as the table or R's one cell short, stands above its rows.
 bool has_header(const Excerpt& excerpt) {
-    const Index least = excerpt.width - (excerpt.dialect.delimiter != ' ' && excerpt.width > 2 ? 1 : 0);
     return std::any_of(excerpt.records.data(), excerpt.rows.front(), [&](const Record& record) {
         const bool is_title = is_prose(record.cells.front()) || (excerpt.width == 1 && (&record + 1)->stands_apart);
-        return record.width >= least && record.width <= excerpt.width && !is_title;
+        const bool may_be_short =
+            excerpt.width > 2 && (excerpt.dialect.delimiter != ' ' || record.quotes > 0) && numbers_in(record) == 0;
+        return record.width >= excerpt.width - (may_be_short ? 1 : 0) && record.width <= excerpt.width && !is_title;
     });
 }
 
@@ -32,7 +33,8 @@ bool leaves_numbers_joined(const Excerpt& excerpt, char delimiter) {
         if (cell.find(delimiter) == std::string::npos || is_number(cell)) return false;
         const std::vector<std::string_view> pieces = pieces_of(cell, {&delimiter, 1});
         const auto both = [](std::string_view a, std::string_view b) { return is_number(a) && is_number(b); };
-        return (pieces.size() == 1 && is_number(pieces.front())) || std::ranges::adjacent_find(pieces, both) != pieces.end();
+        return (pieces.size() == 1 && is_number(pieces.front())) ||
+               std::ranges::adjacent_find(pieces, both) != pieces.end();
     };
     const auto has_joined = [&](const Record* row) { return std::ranges::any_of(row->cells, is_joined); };
     return 2 * std::ranges::count_if(excerpt.rows, has_joined) > std::ssize(excerpt.rows);
@@ -41,10 +43,11 @@ bool leaves_numbers_joined(const Excerpt& excerpt, char delimiter) {
 DataError two_readings(const InputFile& file, const Excerpt& one, const Excerpt& other) {
     const auto option = [](const Excerpt& excerpt) {
         const char delimiter = excerpt.dialect.delimiter;
-        return fmt::format("{} for {}", name_of(delimiter == Dialect::kNone ? ';' : delimiter), counted(excerpt.width, "column"));
+        return fmt::format("{} for {}", name_of(delimiter == Dialect::kNone ? ';' : delimiter),
+                           counted(excerpt.width, "column"));
     };
-    return file.error("line {} can be read in two ways; set `delimiter` to {}, or to {}", one.rows.front()->line, option(one),
-                      option(other));
+    return file.error("line {} can be read in two ways; set `delimiter` to {}, or to {}", one.rows.front()->line,
+                      option(one), option(other));
 }
 
 /// Strikes out the readings that fail `passes`, unless all do.
@@ -53,7 +56,7 @@ void prefer(std::list<Excerpt>& readings, const auto& passes) {
 }
 
 /// Of the readings that find rows on most lines, those with a header, then those that leave no numbers joined, then the
-/// first.
+/// first. It is a question if those two tests disagree, or leave open whether blanks part cells or thousands.
 Excerpt choose_among(const InputFile& file, std::list<Excerpt> readings) {
     const auto rows_of = [](const Excerpt& reading) { return reading.rows.size(); };
     const std::size_t most = rows_of(*std::ranges::max_element(readings, {}, rows_of));
@@ -72,15 +75,26 @@ Excerpt choose_among(const InputFile& file, std::list<Excerpt> readings) {
         throw two_readings(file, *named, *clean);
     prefer(readings, has_header);
     prefer(readings, is_clean);
+    const auto is_spaced_number = [](const std::string& cell) {
+        return cell.find(' ') != std::string::npos && is_number(cell);
+    };
+    const auto has_spaced_number = [&](const Record* row) { return std::ranges::any_of(row->cells, is_spaced_number); };
+    if (readings.size() > 1 && readings.back().dialect.delimiter == ' ' &&
+        std::ranges::any_of(readings.front().rows, has_spaced_number))
+        throw two_readings(file, readings.front(), readings.back());
     return std::move(readings.front());
 }
 
 /// Lines such as "1,5" or "1 500" are several columns, unless something speaks for one: a single name above them, a
-/// line with no delimiter, or a cell such as 05. The name and one of the others settle it, and one sign alone is a question.
+/// line with no delimiter, or a cell such as 05. The name and one of the others settle it, and one sign alone is a
+/// question.
 bool is_one_column(const InputFile& file, const Excerpt& single, const Excerpt& several) {
-    if (single.rows.size() < several.rows.size() || single.rows.front()->line > several.rows.front()->line || has_header(several)) return false;
-    const bool has_uncut_line = single.rows.back()->line > several.rows.back()->line ||
-                                single.rows.size() > several.rows.size() + (single.rows.front()->line < several.rows.front()->line ? 1 : 0);
+    if (single.rows.size() < several.rows.size() || single.rows.front()->line > several.rows.front()->line ||
+        has_header(several))
+        return false;
+    const bool has_uncut_line =
+        single.rows.back()->line > several.rows.back()->line ||
+        single.rows.size() > several.rows.size() + (single.rows.front()->line < several.rows.front()->line ? 1 : 0);
     const bool has_padded_cell = std::ranges::any_of(several.rows, [](const Record* row) {
         return row->cells.back().size() > 1 && row->cells.back().starts_with('0') && is_digit(row->cells.back()[1]);
     });
@@ -123,7 +137,9 @@ struct Marks {
 }  // namespace
 
 Excerpt cut_sample(const InputFile& file, const Sample& sample, const ReadOptions& options) {
-    const auto cut_by = [&](char delimiter) { return Excerpt(file, sample, {delimiter, sample.line_end, options.quotes}); };
+    const auto cut_by = [&](char delimiter) {
+        return Excerpt(file, sample, {delimiter, sample.line_end, options.quotes});
+    };
     if (options.delimiter) return cut_by(*options.delimiter);
 
     std::list<Excerpt> readings;
@@ -132,7 +148,8 @@ Excerpt cut_sample(const InputFile& file, const Sample& sample, const ReadOption
         Excerpt reading = cut_by(delimiter);
         if (reading.rows.empty() || reading.rows.front()->cells.size() == 1) continue;
         const bool repeats_tabs = delimiter == ' ' && !readings.empty() && readings.front().dialect.delimiter == '\t' &&
-                                  readings.front().width == reading.width && readings.front().rows.size() >= reading.rows.size();
+                                  readings.front().width == reading.width &&
+                                  readings.front().rows.size() >= reading.rows.size();
         if (!repeats_tabs) readings.push_back(std::move(reading));
     }
     Excerpt single = cut_by(Dialect::kNone);
@@ -149,14 +166,15 @@ Notation find_notation(const InputFile& file, const Excerpt& excerpt, const Read
     if (marks.points + marks.commas > 0)
         return {marks.commas > marks.points ? ',' : '.', std::min(marks.points, marks.commas) == 0, options.na};
 
-    // 1.234 is a thousand in Germany. That is likely only beside whole numbers, in a file that such a machine could write.
+    // 1.234 is a thousand in Germany. That is likely only beside whole numbers, in a file that such a machine could
+    // write.
     const char delimiter = excerpt.dialect.delimiter;
     const bool has_any_whole = std::ranges::count(marks.has_whole, true) > 0;
     for (const auto& [cell, line, column] : marks.doubtful) {
         const bool comma = cell->find(',') != std::string::npos;
         if (comma || (delimiter == ';' && has_any_whole) || (delimiter != ',' && marks.has_whole[column])) {
-            throw file.error("line {}: the {} in {} could mark decimals or thousands; set `decimal` to '{}' or to '{}'", line,
-                             comma ? "comma" : "point", in_quotes(*cell), comma ? ',' : '.', comma ? '.' : ',');
+            throw file.error("line {}: the {} in {} could mark decimals or thousands; set `decimal` to '{}' or to '{}'",
+                             line, comma ? "comma" : "point", in_quotes(*cell), comma ? ',' : '.', comma ? '.' : ',');
         }
     }
     return {delimiter == ';' && marks.doubtful.empty() ? ',' : '.', false, options.na};

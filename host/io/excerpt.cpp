@@ -24,18 +24,15 @@ void start_text(InputFile& file, const ReadOptions& options) {
     if (start.starts_with(kByteOrderMark)) file.skip_peeked(kByteOrderMark.size());
 }
 
-void for_each_line(std::string_view text, char line_end, const auto& visit) {
-    while (!text.empty()) {
-        const std::size_t length = std::min(text.find(line_end), text.size() - 1) + 1;
-        visit(text.substr(0, length));
-        text.remove_prefix(length);
-    }
+Index missing_marks_in(const Record& record) {
+    return std::ranges::count_if(record.cells,
+                                 [](const std::string& cell) { return !cell.empty() && Notation().is_missing(cell); });
 }
 
-/// The width that fits the most numbers. A record fits any from its last cell with text to its last of all.
-Index commonest_width(Records records) {
+/// The width that fits the most values. A record fits any from its last cell with text to its last of all.
+Index commonest_width(Records records, Index (*values_in)(const Record&)) {
     std::map<std::pair<Index, Index>, Index> numbers;
-    for (const Record& record : records) numbers[{record.width, std::ssize(record.cells)}] += numbers_in(record);
+    for (const Record& record : records) numbers[{record.width, std::ssize(record.cells)}] += values_in(record);
     Index best = 0;
     Index most = 0;
     for (const auto& [candidate, own] : numbers) {
@@ -57,18 +54,23 @@ Sample::Sample(InputFile& file, const ReadOptions& options) {
     for (std::size_t size = 1 << 16;; size *= 2) {
         text = file.peek(size);
         whole_file = text.size() < size;
-        line_end = std::ranges::count(text, '\r') > 2 * std::ranges::count(text, '\n') + 1 ? '\r' : '\n';
+        line_end = std::ranges::count(text, '\r') > 2 * std::ranges::count(text, '\n') ? '\r' : '\n';
         if (!whole_file) text = text.substr(0, text.rfind(line_end) + 1);
 
         Index lines = 0;
         Index rows = 0;  // as far as can be told without a delimiter
-        for_each_line(text, line_end, [&](std::string_view line) {
+        for (std::string_view rest = text; !rest.empty();) {
+            const std::string_view line = rest.substr(0, std::min(rest.find(line_end), rest.size() - 1) + 1);
+            rest.remove_prefix(line.size());
             if (has_digit(line) && !is_comment(line)) ++rows;
             check_idle_lines(file, ++lines, rows);
-        });
-        if (size >= kLongestLine && lines == 0) throw file.error("line 1 is over the limit of {} MB", kLongestLine >> 20);
+        }
+        if (size >= kLongestLine && lines == 0)
+            throw file.error("line 1 is over the limit of {} MB", kLongestLine >> 20);
         const bool has_no_digits = rows == 0 && lines > kEnoughLines && size >= 16 * kLong;
-        if (whole_file || rows >= (size < kLong ? kEnoughLines : kEnoughLongLines) || has_no_digits || size > kLongestLine) return;
+        if (whole_file || rows >= (size < kLong ? kEnoughLines : kEnoughLongLines) || has_no_digits ||
+            size > kLongestLine)
+            return;
     }
 }
 
@@ -76,15 +78,17 @@ Excerpt::Excerpt(const InputFile& file, const Sample& sample, const Dialect& cut
     Tokenizer tokenizer(file, dialect, [&](const Record& record) {
         if (record.width > 0) records.push_back(record);
     });
-    for_each_line(sample.text, sample.line_end, [&](std::string_view line) { tokenizer.feed(line); });
+    tokenizer.feed(sample.text);
     ends_in_quote = !tokenizer.finish();
 
     const auto is_commented = [](const Record& record) { return is_comment(record.cells.front()); };
     const auto below = std::ranges::find_if_not(records, is_commented);
     const Records table = below == records.end() ? Records(records) : Records(below, records.end());
-    width = commonest_width(table);
+    const bool has_numbers = std::ranges::any_of(records, [](const Record& record) { return numbers_in(record) > 0; });
+    const auto values_in = has_numbers ? numbers_in : missing_marks_in;
+    width = commonest_width(table, values_in);
     for (const Record& record : table) {
-        if (fits(record) && numbers_in(record) > 0) rows.push_back(&record);
+        if (fits(record) && values_in(record) > 0) rows.push_back(&record);
     }
 }
 
@@ -94,8 +98,8 @@ Index numbers_in(const Record& record) {
 
 void check_idle_lines(const InputFile& file, Index line, Index rows) {
     if (line <= kMostIdleLines + (1 + kIdleLinesPerRow) * rows) return;
-    throw file.error("only {} of the first {} lines are rows; the limit is {} other lines, and {} more for each row", rows,
-                     line, kMostIdleLines, kIdleLinesPerRow);
+    throw file.error("only {} of the first {} lines are rows; the limit is {} other lines, and {} more for each row",
+                     rows, line, kMostIdleLines, kIdleLinesPerRow);
 }
 
 }  // namespace lowdim::io

@@ -28,8 +28,8 @@ struct Excerpt {
     bool fits(const Record& record) const { return record.width <= width && width <= std::ssize(record.cells); }
 
     Dialect dialect;
-    std::vector<Record> records;     ///< without the empty ones
-    Index width = 0;                 ///< that of the records which hold the most numbers
+    std::vector<Record> records;      ///< without the empty ones
+    Index width = 0;                  ///< that of the records which hold the most numbers
     std::vector<const Record*> rows;  ///< those that fit and hold a number, less any comments above the others
     bool ends_in_quote = false;
 };

@@ -23,7 +23,8 @@ std::string npy_header(Index rows, Index columns, Dtype dtype) {
 /// Appends a cell and a comma. An apostrophe keeps a spreadsheet from running what would be a formula.
 void add_text(std::string& line, std::string_view text) {
     const std::size_t start = text.find_first_not_of(" \t\r\n");
-    const std::optional<double> number = io::Notation{text.find(',') == std::string_view::npos ? '.' : ',', false}.number(text);
+    const std::optional<double> number =
+        io::Notation{text.find(',') == std::string_view::npos ? '.' : ',', false}.number(text);
     const bool is_formula = start != std::string_view::npos &&
                             std::string_view("=+-@").find(text[start]) != std::string_view::npos &&
                             !(number && std::isfinite(*number));

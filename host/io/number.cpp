@@ -21,7 +21,8 @@ std::optional<double> plain_number(std::string_view text, char decimal) {
     double value = 0;
     const char* last = text.data() + text.size();
     // A comma that ends a number is a delimiter that was left behind.
-    if (text.empty() || text.back() == ',' || read_finite(text.data(), last, decimal, value) != last) return std::nullopt;
+    if (text.empty() || text.back() == ',' || read_finite(text.data(), last, decimal, value) != last)
+        return std::nullopt;
     return value;
 }
 
@@ -79,7 +80,8 @@ bool Notation::is_missing(std::string_view text) const {
 
 bool Notation::is_users_mark(std::string_view text) const {
     return std::ranges::any_of(na, [&](std::string_view mark) {
-        return mark.ends_with('*') && mark.size() > 1 ? text.starts_with(mark.substr(0, mark.size() - 1)) : text == mark;
+        return mark.ends_with('*') && mark.size() > 1 ? text.starts_with(mark.substr(0, mark.size() - 1))
+                                                      : text == mark;
     });
 }
 
@@ -103,7 +105,8 @@ bool is_limit(std::string_view text) {
 
 bool looks_numeric(std::string_view text) {
     if (text.size() > 1 && is_letter(text[0])) return text == "inf" || text == "Inf";
-    if (is_limit(text) || (text.starts_with('#') && is_among(text, "#DIV/0! #VALUE! #NUM! #REF! #NAME? #NULL!"))) return true;
+    if (is_limit(text) || (text.starts_with('#') && is_among(text, "#DIV/0! #VALUE! #NUM! #REF! #NAME? #NULL!")))
+        return true;
     constexpr std::string_view kDress = " '()+-%*$€£¥\u00A0\u202F\u2212";
     text.remove_prefix(std::min(text.find_first_not_of(kDress), text.size()));
     text = text.substr(0, text.find_last_not_of(kDress) + 1);

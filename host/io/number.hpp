@@ -22,7 +22,7 @@ inline const char* read_finite(const char* first, const char* last, char decimal
 
 struct Notation {
     char decimal = '.';
-    bool settled = true;           ///< whether that is beyond doubt, so that the other mark may group thousands
+    bool settled = true;            ///< whether that is beyond doubt, so that the other mark may group thousands
     std::vector<std::string> na{};  ///< the user's own marks for a missing value
 
     /// The number that all of `text` spells, as 1.5e3, 1.5D+03, 1,500.0, 1 500 or inf, unless float64 cannot hold it.

@@ -20,7 +20,9 @@ bool is_monotone(const Series& series) {
 }
 
 bool has_even_steps(const Series& series) {
-    const auto is_uneven = [&](double a, double b) { return !(std::abs((b - a) / (series[1] - series[0]) - 1) <= 0.01); };
+    const auto is_uneven = [&](double a, double b) {
+        return !(std::abs((b - a) / (series[1] - series[0]) - 1) <= 0.01);
+    };
     return series.size() >= 2 && std::ranges::adjacent_find(series, is_uneven) == series.end();
 }
 
@@ -43,7 +45,10 @@ bool is_scale(const Series& series) {
 class Signs {
 public:
     Signs(const Record& first, const std::vector<const Record*>& rows, const Notation& notation)
-        : first_(first), rows_(rows), notation_(notation), kinds_(find_text_columns(rows, first.width, notation, true)) {
+        : first_(first),
+          rows_(rows),
+          notation_(notation),
+          kinds_(find_text_columns(rows, first.width, notation, true)) {
         for (Index j = 0; j < first.width; ++j) {
             const std::optional<double> value = notation.number(first.cells[j]);
             if (value && std::isfinite(*value) && kinds_[j] == ColumnKind::number) places_.push_back(j);
@@ -61,7 +66,9 @@ public:
     }
 
     bool is_only_quoted_line() const {
-        const auto has_fewer = [&](const Record* row) { return row->quotes + 2 * std::ssize(places_) <= first_.quotes; };
+        const auto has_fewer = [&](const Record* row) {
+            return row->quotes + 2 * std::ssize(places_) <= first_.quotes;
+        };
         return std::ranges::all_of(rows_, has_fewer);
     }
 
@@ -76,8 +83,10 @@ public:
         const auto is_numbered = [](const Record* row) { return has_digit(row->cells.front()); };
         const std::vector<std::string> words = words_of(corner);
         return is_new(0) && !has_digit(corner) &&
-               (words.empty() || is_name_of_id(corner) || (rows_.size() >= 3 && std::ranges::all_of(rows_, is_numbered)) ||
-                is_among(words.back(), "name names label gene genes symbol probe sample country species item class type"));
+               (words.empty() || is_name_of_id(corner) ||
+                (rows_.size() >= 3 && std::ranges::all_of(rows_, is_numbered)) ||
+                is_among(words.back(),
+                         "name names label gene genes symbol probe sample country species item class type"));
     }
 
     bool is_only_scale() const {
@@ -91,7 +100,8 @@ public:
         double chance = 1;
         for (const Index j : places_) {
             const Series below = column(j);
-            chance *= static_cast<double>(1 + std::ranges::count_if(below, is_whole)) / static_cast<double>(1 + below.size());
+            chance *=
+                static_cast<double>(1 + std::ranges::count_if(below, is_whole)) / static_cast<double>(1 + below.size());
         }
         return chance < 1e-3 && std::ranges::all_of(series_, is_whole);
     }
@@ -110,7 +120,8 @@ public:
 
 private:
     bool is_new(Index j) const {
-        return std::ranges::none_of(rows_, [&](const Record* row) { return j < std::ssize(row->cells) && row->cells[j] == first_.cells[j]; });
+        return std::ranges::none_of(
+            rows_, [&](const Record* row) { return j < std::ssize(row->cells) && row->cells[j] == first_.cells[j]; });
     }
 
     void append(Series& series, const Record& record, Index j) const {
@@ -153,9 +164,12 @@ bool is_numeric_header(const InputFile& file, const Record& first, const std::ve
 
     // pandas names columns 0, 1, 2 and so on when they have no names.
     const auto has_fraction = [&](const std::string& cell) { return !io::is_whole(notation.number(cell).value_or(0)); };
-    const bool is_by_pandas = counts_from(series, 0) && first.cells[first.width - 1] == std::to_string(series.size() - 1) &&
-                              ((is_scale && series.size() >= 5) || std::ranges::any_of(rows.front()->cells, has_fraction));
-    if (is_by_pandas || signs.is_only_quoted_line() || (has_names && is_odd) || (is_scale && is_whole && series.size() >= 8)) return true;
+    const bool is_by_pandas =
+        counts_from(series, 0) && first.cells[first.width - 1] == std::to_string(series.size() - 1) &&
+        ((is_scale && series.size() >= 5) || std::ranges::any_of(rows.front()->cells, has_fraction));
+    if (is_by_pandas || signs.is_only_quoted_line() || (has_names && is_odd) ||
+        (is_scale && is_whole && series.size() >= 8))
+        return true;
     if (!is_odd && !has_names) return false;
     throw file.error("line {} starts with {}{}, and could be a header or a row; set `header` to yes or no", first.line,
                      in_quotes(first.cells[0]), first.width > 1 ? ", " + in_quotes(first.cells[1]) : "");

@@ -26,7 +26,8 @@ std::filesystem::path link_target(std::filesystem::path path) {
 }
 
 OutputFile::OutputFile(std::filesystem::path path)
-    : path_(link_target(std::move(path))), draft_(path_.parent_path() / fmt::format(".lowdim-{:08x}.part", std::random_device()())) {
+    : path_(link_target(std::move(path))),
+      draft_(path_.parent_path() / fmt::format(".lowdim-{:08x}.part", std::random_device()())) {
     struct stat older {};
     const bool replaces = stat(path_.c_str(), &older) == 0;
     if (replaces && !S_ISREG(older.st_mode))

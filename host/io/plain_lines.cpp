@@ -10,7 +10,9 @@ class LineScanner {
 public:
     /// The line's break must follow it in memory, so that `*at_` can always be read.
     LineScanner(std::string_view line, const TextLayout& layout)
-        : at_(line.data()), end_(at_ + line.size()), notation_(layout.notation),
+        : at_(line.data()),
+          end_(at_ + line.size()),
+          notation_(layout.notation),
           delimiter_(layout.dialect.delimiter),
           decimal_(notation_.decimal),
           quote_(layout.dialect.quotes == false ? '\r' : '"'),
@@ -103,7 +105,8 @@ void parse_plain_lines(const TextLayout& layout, const Places& places, ParsedTex
     parsed.lines.clear();
     std::size_t rows = 0;
     std::string_view rest = parsed.text;
-    for (std::size_t feed = 0; (feed = rest.find(layout.dialect.line_end)) != std::string_view::npos; rest.remove_prefix(feed + 1)) {
+    for (std::size_t feed = 0; (feed = rest.find(layout.dialect.line_end)) != std::string_view::npos;
+         rest.remove_prefix(feed + 1)) {
         const std::string_view line = rest.substr(0, feed > 0 && rest[feed - 1] == '\r' ? feed - 1 : feed);
         const bool plain = LineScanner(line, layout)
                                .scan(places, room_in(parsed.values, rows, places.feature_count),

@@ -149,8 +149,10 @@ Table read_own_rows(const std::vector<std::filesystem::path>& paths, const ReadO
     if (can_fill && missing == Missing::mean) table.fill_values = options.expected->fill_values;
     const Dtype dtype = options.dtype.value_or(schema.dtype);
     const std::size_t memory = options.memory.value_or(SIZE_MAX);
-    const std::size_t rows_held = io::RowStore::bytes_for_values(memory) / std::max<Index>(columns, 1) / (dtype == Dtype::f32 ? 4 : 8);
-    const bool in_place = std::cmp_greater(schema.rows_in_place.value_or(0), rows_held) && columns > 0 && missing != Missing::drop;
+    const std::size_t rows_held =
+        io::RowStore::bytes_for_values(memory) / std::max<Index>(columns, 1) / (dtype == Dtype::f32 ? 4 : 8);
+    const bool in_place =
+        std::cmp_greater(schema.rows_in_place.value_or(0), rows_held) && columns > 0 && missing != Missing::drop;
     io::RowStore store({columns, dtype, missing, memory, !in_place});
     files->read(selection, store, table, options);
     io::Findings all = store.findings();

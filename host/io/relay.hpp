@@ -10,8 +10,8 @@
 namespace lowdim::io {
 
 /// Each thread takes a block through three steps, so that it stays in one cache, until `read(block)` returns false.
-/// Only `work` runs on several blocks at once, and `store(block, worker)` gets them in the order of `read`. So it is the
-/// earliest block's exception that is thrown. Worker 0 is the calling thread.
+/// Only `work` runs on several blocks at once, and `store(block, worker)` gets them in the order of `read`. So it is
+/// the earliest block's exception that is thrown. Worker 0 is the calling thread.
 template <class Block>
 void relay(int threads, const auto& read, const auto& work, const auto& store) {
     std::mutex reading;

@@ -34,7 +34,8 @@ bool is_remark(const Record& record, std::span<const ColumnKind> kinds, const No
     if (values >= std::ranges::count_if(kinds, holds_numbers)) return false;
     if (is_prose(first)) return values < 2;
     if (values > 0) return !has_row_shape && words >= values && !(words == values && is_number(first));
-    if (words == 0) return !has_row_shape && (record.stands_apart || is_marked(first) || first.find(' ') != std::string::npos);
+    if (words == 0)
+        return !has_row_shape && (record.stands_apart || is_marked(first) || first.find(' ') != std::string::npos);
     return record.width != std::ssize(kinds) || record.stands_apart || is_marked(first);
 }
 

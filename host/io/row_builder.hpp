@@ -61,14 +61,13 @@ private:
     Row current_;
     Row held_;
     bool holds_row_ = false;
-    ColumnSums sums_;  ///< of the rows up to the one held
-    bool held_is_sum_ = false;
+    ColumnSums sums_;  ///< of the rows so far, with the one held
     bool at_end_ = false;
-    Index skipped_rows_ = 0;  ///< since the row that is held
+    Index skipped_rows_ = 0;         ///< since the row that is held
     std::optional<DataError> note_;  ///< the error that a note below the table is, if a row follows it
     std::vector<Index> summary_lines_;
     Index summary_row_ = -1;  ///< the number of the last
-    Index first_empty_ = 0;  ///< the line of the first record of empty cells
+    Index first_empty_ = 0;   ///< the line of the first record of empty cells
     Index remarks_ = 0;
 };
 

@@ -88,8 +88,8 @@ void Stack::read(const Selection& selection, RowStore& rows, Table& table, const
             if (options.progress && !options.progress({"reading", before + done, total}))
                 throw Cancelled("cancelled while reading " + member.file.name());
         };
-        member.reader->read({member.places.empty() ? selection : moved(selection, member.places), rows, table.warnings, table.notes,
-                             report, options.dtype.has_value(), member.first_row, member.row_count});
+        member.reader->read({member.places.empty() ? selection : moved(selection, member.places), rows, table.warnings,
+                             table.notes, report, options.dtype.has_value(), member.first_row, member.row_count});
         before += member.file.size();
     }
 }

@@ -15,8 +15,7 @@ public:
     const Schema& schema() const { return schema_; }
 
     /// As for a `Reader`. Its warnings and notes go to `table`.
-    void read(const Selection& selection, RowStore& rows, Table& table,
-              const ReadOptions& options);
+    void read(const Selection& selection, RowStore& rows, Table& table, const ReadOptions& options);
     void read_again(Index first, Index count, const RowVisitor& visit);
 
 private:

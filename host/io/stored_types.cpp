@@ -47,10 +47,12 @@ std::string spell(const char* bytes, bool swapped) {
 
 template <class Stored>
 constexpr StoredType stored_as(std::string_view name) {
-    return {name, sizeof(Stored), [](const char* bytes, bool swapped, std::span<double> values) {
+    return {name, sizeof(Stored),
+            [](const char* bytes, bool swapped, std::span<double> values) {
                 (swapped && sizeof(Stored) > 1 ? load_in_order<Stored, true> : load_in_order<Stored, false>)(bytes,
                                                                                                              values);
-            }, spell<Stored>};
+            },
+            spell<Stored>};
 }
 
 // A file does not say whose long double it holds, so like NumPy we take it for this machine's.

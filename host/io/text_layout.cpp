@@ -32,7 +32,10 @@ public:
         refuse_table_above();
         if (header_ != nullptr && has_header == false) data_ = std::exchange(header_, nullptr);
         const Record* types = header_ != nullptr ? find_types() : nullptr;
-        find_first_row(types != nullptr ? types + (has_flags(types) ? 2 : 1) : header_ != nullptr ? header_ + 1 : top_, layout);
+        find_first_row(types != nullptr     ? types + (has_flags(types) ? 2 : 1)
+                       : header_ != nullptr ? header_ + 1
+                                            : top_,
+                       layout);
         if (header_ == nullptr && has_header != false) find_other_header(has_header.has_value());
 
         if (header_ != nullptr) layout.names = names();
@@ -57,16 +60,20 @@ private:
         return count;
     }
     bool is_value(const std::string& cell) const { return looks_numeric(cell) || notation_.is_missing(cell); }
-    Index values_in(const Record& record) const { return count_cells(record, [&](const auto& cell) { return is_value(cell); }); }
-    Index words_in(const Record& record) const { return count_cells(record, [&](const auto& cell) { return !is_value(cell); }); }
+    Index values_in(const Record& record) const {
+        return count_cells(record, [&](const auto& cell) { return is_value(cell); });
+    }
+    Index words_in(const Record& record) const {
+        return count_cells(record, [&](const auto& cell) { return !is_value(cell); });
+    }
     bool is_whole_row(const Record& record) const { return excerpt_.fits(record) && words_in(record) == 0; }
 
     /// Whether it spans the table, and has words over most columns of numbers and no number over any.
     bool could_name(const Record& record) const {
         const bool spans = record.width >= excerpt_.width && record.width <= std::ssize(data_->cells);
         const auto is_numeric = [](const std::string& cell) { return looks_numeric(cell); };
-        return spans && count_cells(record, is_numeric) == 0 && 2 * words_in(record) >= std::max<Index>(values_in(record), 1) &&
-               !is_comment(record.cells.front());
+        return spans && count_cells(record, is_numeric) == 0 &&
+               2 * words_in(record) >= std::max<Index>(values_in(record), 1) && !is_comment(record.cells.front());
     }
 
     /// Of the lines that could name the columns, the one with the most names. Among equals it is the first after the
@@ -81,7 +88,8 @@ private:
             const bool follows_title = header != nullptr && (record.stands_apart || is_prose(header->cells.front()));
             if (header == nullptr || names(record) > names(*header) - (follows_title ? 1 : 0)) header = &record;
         }
-        return header != nullptr ? header : has_row_names_header() ? data_ - 1 : nullptr;
+        const bool is_title = header == nullptr || (has_blanks() && header + 1 < data_);
+        return is_title && has_row_names_header() ? data_ - 1 : header;
     }
 
     /// R leaves the column of row names out of its header. They are words, are quoted, or rise from row to row.
@@ -89,9 +97,12 @@ private:
         if (data_ == top_) return false;
         const Record& above = *(data_ - 1);
         if (above.width + 1 != excerpt_.width || numbers_in(above) > (above.quotes > 0 ? above.width : 0) ||
-            is_marked(above.cells.front()) || (above.width == 1 && above.quotes == 0)) return false;
+            is_marked(above.cells.front()) || (above.width == 1 && above.quotes == 0) || is_prose(above.cells.front()))
+            return false;
         const auto name = [&](const Record* row) { return notation_.number(row->cells.front()).value_or(NAN); };
-        const auto falls = [&](const Record* a, const Record* b) { return !(name(a) < name(b) && name(a) == std::floor(name(a))); };
+        const auto falls = [&](const Record* a, const Record* b) {
+            return name(a) >= name(b) || name(a) > std::floor(name(a));
+        };
         const auto from = std::ranges::find(rows_, data_);
         return kinds_.front() == ColumnKind::text || (data_->quotes > 0 && above.quotes > 0) ||
                ((!has_blanks() || name(data_) <= 1) && std::adjacent_find(from, rows_.end(), falls) == rows_.end());
@@ -104,15 +115,16 @@ private:
         };
         for (const Record* names = top_; header_ != nullptr && names + 2 < header_; ++names) {
             if (numbers_in(*names) == 0 && is_row_of(*names, names[1]) && is_row_of(*names, names[2])) {
-                throw file_.error("there are two tables, on line {} and on line {}; save the one to read by itself", names->line,
-                                  header_->line);
+                throw file_.error("there are two tables, on line {} and on line {}; save the one to read by itself",
+                                  names->line, header_->line);
             }
         }
     }
 
     /// Orange gives each column a type on the line below its header, and a role on the next.
     static bool has_only(const Record& record, std::string_view words) {
-        return std::ranges::all_of(record.cells, [&](const std::string& cell) { return cell.empty() || is_among(cell, words); });
+        return std::ranges::all_of(record.cells,
+                                   [&](const std::string& cell) { return cell.empty() || is_among(cell, words); });
     }
     bool is_types_line(const Record& record) const {
         const auto is_continuous = [](const std::string& cell) { return cell == "continuous" || cell == "c"; };
@@ -151,12 +163,20 @@ private:
         return count(1) == numeric ? std::optional(static_cast<Index>(count(0))) : std::nullopt;
     }
 
+    /// "# made in, 2024" has the shape of a row, but is none unless rows start so too.
+    bool is_only_comment(const Record& record) const {
+        const auto is_alike = [](const Record* row) {
+            return is_comment(row->cells.front()) && row->cells.front().size() > 6;
+        };
+        return is_alike(&record) && std::ranges::none_of(rows_, is_alike);
+    }
+
     /// The data starts at the first line from `start` on that is no remark, even if that line has a fault.
     void find_first_row(const Record* start, TextLayout& layout) {
         for (const Record& record : Records(std::min(start, data_), data_)) {
             if (const std::optional<Index> rows = rows_given_by(record)) {
                 if (kinds_.front() != ColumnKind::text) layout.promised_rows = rows;
-            } else if (is_whole_row(record) && values_in(record) > 0) {
+            } else if (is_whole_row(record) && values_in(record) > 0 && !is_only_comment(record)) {
                 data_ = &record;
             } else if (const bool is_title = header_ == nullptr && values_in(record) == 0;
                        !is_title && !is_units_line(record) && !is_remark(record, kinds_, notation_)) {
@@ -173,7 +193,7 @@ private:
         const Record* comment = data_ > top_ && is_marked(data_[-1].cells.front()) ? data_ - 1 : nullptr;
         const Index marks = comment != nullptr && has_blanks() && comment->cells.front().size() == 1 ? 1 : 0;
         const bool comment_names = comment != nullptr && numbers_in(*comment) < comment->width - marks &&
-                                   (comment->width == excerpt_.width + marks || (comment->width == excerpt_.width && comment->cells.front() == "#"));
+                                   comment->width == excerpt_.width + marks;
         if (is_told ? !comment_names : excerpt_.fits(*data_) && is_numeric_header(file_, *data_, below, notation_)) {
             if (below.empty()) throw file_.error("the data is empty: there is only a header");
             header_ = data_++;
@@ -192,7 +212,8 @@ private:
         std::vector<std::string> names(header_->cells.begin(), header_->cells.begin() + header_->width);
         if (header_->width > excerpt_.width && has_blanks()) names.erase(names.begin());  // a comment's mark
         if (names.front().starts_with("# ")) names.front().erase(0, 2);
-        if (header_->width + 1 == excerpt_.width && std::ssize(header_->cells) < excerpt_.width) names.emplace(names.begin());
+        if (header_->width + 1 == excerpt_.width && std::ssize(header_->cells) < excerpt_.width)
+            names.emplace(names.begin());
         names.resize(std::max(std::ssize(names), excerpt_.width));
         for (std::string& name : names) {
             name.erase(name.find_last_not_of(' ') + 1);
@@ -217,8 +238,9 @@ TextLayout find_layout(InputFile& file, const ReadOptions& options) {
     const Sample sample(file, options);
     const Excerpt excerpt = cut_sample(file, sample, options);
     if (excerpt.rows.empty()) {
-        throw file.error("the data is empty{}{}", excerpt.records.empty() ? "" : ": no line holds a number",
-                         excerpt.ends_in_quote ? ", or a quote is never closed; if quotes are text, set `quotes` to no" : "");
+        throw file.error(
+            "the data is empty{}{}", excerpt.records.empty() ? "" : ": no line holds a number",
+            excerpt.ends_in_quote ? ", or a quote is never closed; if quotes are text, set `quotes` to no" : "");
     }
     const Notation notation = find_notation(file, excerpt, options);
     return LayoutFinder(file, excerpt, notation).find(options.header, sample.whole_file);

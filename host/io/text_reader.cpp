@@ -38,7 +38,8 @@ public:
             });
         builder.reach_end();
         if (!tokenizer.finish()) {
-            throw file_.error("line {} has a quote that is never closed; if it is text, set `quotes` to no", tokenizer.line());
+            throw file_.error("line {} has a quote that is never closed; if it is text, set `quotes` to no",
+                              tokenizer.line());
         }
         builder.finish();
     }
@@ -68,8 +69,9 @@ private:
         std::size_t row = 0;
         for (const auto& [text, plain] : parsed.lines) {
             if (plain && tokenizer.between_records()) {
-                builder.take(tokenizer.skip_line(layout_.columns), text, parsed.values.data() + row * places.feature_count,
-                                     parsed.carried.data() + row * places.carried_count);
+                builder.take(tokenizer.skip_line(layout_.columns), text,
+                             parsed.values.data() + row * places.feature_count,
+                             parsed.carried.data() + row * places.carried_count);
             } else {
                 tokenizer.feed(text);
             }

@@ -15,7 +15,16 @@ Tokenizer::Tokenizer(const InputFile& file, const Dialect& dialect, std::functio
     csv_set_blk_size(&parser_, 1 << 16);
 }
 
-void Tokenizer::feed(std::string_view line) {
+void Tokenizer::feed(std::string_view text) {
+    while (!text.empty()) {
+        const std::size_t end = std::min(text.find_first_of("\r\n"), text.size() - 1);
+        const std::size_t length = end + (text.substr(end).starts_with("\r\n") ? 2 : 1);
+        feed_line(text.substr(0, length));
+        text.remove_prefix(length);
+    }
+}
+
+void Tokenizer::feed_line(std::string_view line) {
     if (!held_.empty()) {
         const std::string held = std::exchange(held_, {});
         parse(held, !has_bare_quote(held, line));
@@ -28,7 +37,7 @@ void Tokenizer::feed(std::string_view line) {
 }
 
 bool Tokenizer::finish() {
-    if (!held_.empty()) feed("");
+    if (!held_.empty()) feed_line("");
     csv_set_opts(&parser_, CSV_REPALL_NL | CSV_STRICT | CSV_STRICT_FINI);
     const bool closed = csv_fini(&parser_, on_cell, on_line_end, this) == 0;
     if (failure_) std::rethrow_exception(failure_);
@@ -91,7 +100,8 @@ void Tokenizer::parse(std::string_view line, bool quotes) {
     }
     if (line.empty()) return;
     if ((record_bytes_ += line.size()) > kLongestLine)
-        throw file_.error("line {} has a quote that is never closed, or a record over the limit of {} MB", line_, kLongestLine >> 20);
+        throw file_.error("line {} has a quote that is never closed, or a record over the limit of {} MB", line_,
+                          kLongestLine >> 20);
     record_.quotes += std::ranges::count(line, '"');
     between_records_ = false;
     csv_set_quote(&parser_, quotes ? '"' : '\0');
@@ -117,7 +127,7 @@ void Tokenizer::end_line(int character) {
     record_.stands_apart = std::exchange(after_gap_, record_.width == 0);
     if (record_.width > 0) cells_above_ = std::ssize(record_.cells);
     for (std::size_t j = 0; record_.quotes > 0 && j < record_.cells.size(); ++j)
-        line_ += std::ranges::count(record_.cells[j], '\n');
+        line_ += std::ranges::count(record_.cells[j], dialect_.line_end);
     if (!record_.cells.empty()) take_(record_);
     record_.cells.clear();
     record_.width = record_.quotes = 0;

@@ -40,8 +40,8 @@ public:
     Tokenizer(const Tokenizer&) = delete;
     Tokenizer& operator=(const Tokenizer&) = delete;
 
-    /// Takes one line with its end, which only the file's last may lack.
-    void feed(std::string_view line);
+    /// Takes whole lines with their ends, which only the file's last may lack.
+    void feed(std::string_view text);
 
     /// Whether the caller may cut the next line itself, and `skip_line` in place of `feed`.
     bool between_records() const { return between_records_ && held_.empty(); }
@@ -60,6 +60,7 @@ public:
     [[nodiscard]] bool finish();
 
 private:
+    void feed_line(std::string_view line);
     std::vector<std::string_view> bare_cells(std::string_view line) const;
     std::optional<std::size_t> doubtful_quote(std::string_view line) const;
     bool has_bare_quote(std::string_view line, std::string_view next) const;

@@ -25,8 +25,9 @@ void check_input(backend::Backend& backend, const LinearMap& map, Direction dire
 [[noreturn]] void explain_non_finite(backend::Backend& backend, const Samples& input, const Samples& result) {
     methods::check_finite(backend, input);
     throw RowError(backend.nearest_to(result).statistics->find_non_finite(result).value_or(backend::Cell()).row,
-                   input.dtype() == Dtype::f32 ? "is so large for this model that its result overflows float32; `dtype` f64 has room for it"
-                                               : "is so large for this model that its result overflows float64");
+                   input.dtype() == Dtype::f32
+                       ? "is so large for this model that its result overflows float32; `dtype` f64 has room for it"
+                       : "is so large for this model that its result overflows float64");
 }
 
 /// Whether two views share an element. Views of one stride may interleave, as the halves of a wider matrix do.

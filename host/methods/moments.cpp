@@ -164,7 +164,8 @@ bool outruns_float64_products(const PartMoments& moments, Dtype stored_as) {
     double range = 0;
     for (Index j = 0; j < std::ssize(moments.columns); ++j) {
         const double deviation = deviation_of(moments, j);
-        if (deviation > widest) std::tie(widest, range) = std::pair(deviation, moments.columns[j].high - moments.columns[j].low);
+        if (deviation > widest)
+            std::tie(widest, range) = std::pair(deviation, moments.columns[j].high - moments.columns[j].low);
     }
     return range > std::min(20.0, std::sqrt(static_cast<double>(moments.rows)) / 2 + 3) * widest;
 }

@@ -31,7 +31,8 @@ backend::Scaling standardizing(const backend::PartMoments& moments);
 /// How far a variance must stand above the estimate of its error: the promised 1,000 times, and a margin.
 inline constexpr double kClearOfError = 2e4;
 
-/// The relative error of each column's products in float32. Its own square shows that, since it is also summed in float64.
+/// The relative error of each column's products in float32. Its own square shows that, since it is also summed in
+/// float64.
 std::vector<double> product_errors(const backend::PartMoments& moments);
 
 /// Whether the stored values may have a variance that products in float64 would lose. Those of float32 are too coarse

@@ -17,7 +17,7 @@ struct Backend;
 }
 
 struct CpuOptions {
-    int threads = 0;  ///< 0: as many as OpenMP would use
+    int threads = 0;  ///< 0: as many as OpenMP would use, within a container's CPU quota
 };
 
 struct CudaOptions {

@@ -12,7 +12,8 @@ namespace lowdim {
 /// Where a symbolic link leads, even to a file that is not there yet. Any other path is itself.
 LOWDIM_API std::filesystem::path link_target(std::filesystem::path path);
 
-/// A symbolic link is written through. The file has no name until `commit`, so whatever ends the program before that leaves nothing behind.
+/// A symbolic link is written through. The file has no name until `commit`, so whatever ends the program before that
+/// leaves nothing behind.
 class LOWDIM_API OutputFile {
 public:
     explicit OutputFile(std::filesystem::path path);

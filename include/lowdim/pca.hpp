@@ -37,7 +37,7 @@ struct Keep : std::variant<std::monostate, Index, Variance, Mle, Auto> {
 };
 
 enum class PcaSolver {
-    automatic,   ///< the cheapest that gives every kept component accurately, or warns
+    automatic,   ///< the cheapest that gives every kept component accurately
     covariance,  ///< eigenvectors of the covariance matrix, or of the Gram matrix for wide data
     svd,         ///< QR and then SVD, in float64: for variances that span more than 11 digits
     randomized,  ///< block Krylov iteration from a random start: for a few components of large data

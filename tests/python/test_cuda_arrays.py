@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import numpy as np
@@ -93,3 +94,11 @@ def test_what_cannot_be_done_is_named(x):
         lowdim.PCA(device="cpu").fit(upload(x))
     with pytest.raises(TypeError, match="float32 or float64"):
         lowdim.PCA().fit(upload(x.astype(int)))
+
+
+def test_an_accumulator_has_a_gpu_context_of_its_own(x):
+    one, other = (lowdim.IncrementalPCA(2, device="cuda").partial_fit(x) for _ in range(2))
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda sums: [sums.partial_fit(x).components_ for _ in range(3)], [one, other]))
+    assert_allclose(one.components_, lowdim.PCA(2, device="cpu").fit(x).components_, atol=1e-6)
+    assert np.array_equal(one.components_, other.components_)

@@ -131,6 +131,17 @@ def test_incremental_pca_among_threads_copies_and_short_batches(x):
         lowdim.IncrementalPCA(whiten=True).partial_fit(x[:, [0, 0]]).transform(x[:, [0, 0]])
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64, np.int64])
+def test_masked_cells_are_missing(x, dtype):
+    masked = np.ma.masked_array((10 * x).astype(dtype))
+    pca = lowdim.PCA(2).fit(masked)
+    assert_allclose(pca.explained_variance_, lowdim.PCA(2).fit(masked.data).explained_variance_)
+    masked[4, 1] = np.ma.masked
+    for call in (lowdim.PCA().fit, lowdim.IncrementalPCA().partial_fit, pca.transform, lowdim.analyze):
+        with pytest.raises(ValueError, match="row 5, column 2"):
+            call(masked)
+
+
 def test_a_fork_after_a_fit_can_fit():
     rows = np.random.default_rng(0).normal(size=(20_000, 50))
     expected = lowdim.PCA(2).fit_transform(rows)

@@ -28,6 +28,11 @@ Grid grid_of(MatrixView<const T> matrix) {
 
 std::string device_name() { return environment("LOWDIM_TEST_DEVICE") == "cuda" ? "cuda" : "cpu"; }
 bool on_gpu() { return device_name() == "cuda"; }
+Index from_environment(const char* name, Index otherwise) {
+    const char* text = std::getenv(name);
+    return text != nullptr ? std::stol(text) : otherwise;
+}
+
 bool simulated() { return on_gpu() && !environment("GPUSIM").empty(); }
 
 void skip(std::string_view reason) {

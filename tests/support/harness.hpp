@@ -22,6 +22,9 @@ bool on_gpu();
 /// Whether the GPU is a simulator, which wants small sizes.
 bool simulated();
 
+/// A count that a longer run may set.
+Index from_environment(const char* name, Index otherwise);
+
 /// Ends the program with the status that CTest reports as skipped.
 [[noreturn]] void skip(std::string_view reason);
 

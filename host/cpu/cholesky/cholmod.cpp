@@ -81,7 +81,8 @@ private:
     static std::mutex& mutex() {
         static std::mutex one;
         // A child of fork must not inherit the loan.
-        [[maybe_unused]] static const int kHandlers = pthread_atfork([] { one.lock(); }, [] { one.unlock(); }, [] { one.unlock(); });
+        [[maybe_unused]] static const int kHandlers =
+            pthread_atfork([] { one.lock(); }, [] { one.unlock(); }, [] { one.unlock(); });
         return one;
     }
 

@@ -43,7 +43,8 @@ std::string caveat(const Analysis& analysis) {
     const Index correlated = columns - std::ssize(analysis.screening().independent_columns);
     if (columns == 0) return "The training rows have no variance.";
     if (dimension.rule == SpectrumRule::fading) {
-        const Index above_one = std::ranges::count_if(analysis.spectrum.eigenvalues, [](double value) { return value > 1; });
+        const Index above_one =
+            std::ranges::count_if(analysis.spectrum.eigenvalues, [](double value) { return value > 1; });
         return fmt::format(
             "The spectrum only fades, so no count is the true one. {} directions each hold more than a column's "
             "variance, the network predicts unseen cells with {}, and at least {} differ from noise.",

@@ -29,11 +29,13 @@ std::optional<RowSubset> measure_or_reject(const SharedRows& rows, const Network
 /// Measures the rows again in float64, if the smallest variance is near the rounding of products in float32.
 void refine(const SharedRows& rows, const NetworkOptions& options, std::optional<SplitData>& data) {
     if (rows.dtype() == Dtype::f64 || rows.is_wide()) return;
-    const bool is_coarse = data && data->active_columns() > 0 &&
-                           data->training().spectrum(0).eigenvalues[data->most_dimensions() - 1] < kClearOfError * data->product_error;
+    const bool is_coarse =
+        data && data->active_columns() > 0 &&
+        data->training().spectrum(0).eigenvalues[data->most_dimensions() - 1] < kClearOfError * data->product_error;
     if (rows.broadcast({is_coarse ? 1.0 : 0.0}).front() == 0) return;
     const backend::Partition partition(count_parts(rows.rows(), options.split), options.seed);
-    std::vector<backend::PartMoments> moments = rows.measure(partition, backend::Order::pairs, options.progress, Dtype::f64);
+    std::vector<backend::PartMoments> moments =
+        rows.measure(partition, backend::Order::pairs, options.progress, Dtype::f64);
     if (!data) return;
     const double kurtosis = data->kurtosis;
     const std::vector<Index> rare = data->screening.rare_columns;

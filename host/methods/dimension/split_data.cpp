@@ -21,7 +21,8 @@ SplitData::SplitData(backend::Backend& device, const Samples& rows, const backen
     }
 
     const std::vector<double> errors = product_errors(moments.front());
-    for (Index j = 0; j < std::ssize(scaling); ++j) product_error = std::max(product_error, scaling[j].gain > 0 ? errors[j] : 0);
+    for (Index j = 0; j < std::ssize(scaling); ++j)
+        product_error = std::max(product_error, scaling[j].gain > 0 ? errors[j] : 0);
 
     const bool wide = moments.front().products.rows() == 0;
     for (int part = 0; part < partition.parts(); ++part) {

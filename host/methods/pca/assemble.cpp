@@ -44,8 +44,7 @@ std::vector<std::string> warnings_about(const Problem& problem, const Solution& 
         warnings.push_back(
             fmt::format("the data has a numerical rank of {}, so {} of the {} components {} no variance to whiten, and "
                         "will score 0",
-                        rank, count - rank, count,
-                        count - rank == 1 ? "has" : "have"));
+                        rank, count - rank, count, count - rank == 1 ? "has" : "have"));
     }
     if (std::holds_alternative<Mle>(options.keep) && rank == columns.rows - 1 && count == rank) {
         warnings.push_back(fmt::format(
@@ -63,11 +62,13 @@ std::vector<std::string> warnings_about(const Problem& problem, const Solution& 
 
 /// The variance of Z that the components leave. Summing what is left avoids a cancellation, where it is known.
 double variance_left(const Problem& problem, const Solution& solution, MatrixView<const double> components) {
-    if (solution.solver != PcaSolver::svd && remainder_of(problem, solution.axes, components.rows) == Remainder::from_rows)
+    if (solution.solver != PcaSolver::svd &&
+        remainder_of(problem, solution.axes, components.rows) == Remainder::from_rows)
         return problem.variance_outside(components);
     const std::vector<double>& values = solution.axes.values;
     const auto cut = values.begin() + std::min(components.rows, std::ssize(values));
-    if (solution.solver != PcaSolver::randomized || cut - values.begin() < components.rows) return std::reduce(cut, values.end());
+    if (solution.solver != PcaSolver::randomized || cut - values.begin() < components.rows)
+        return std::reduce(cut, values.end());
     return std::max(problem.columns().total_variance - std::reduce(values.begin(), cut), 0.0);
 }
 
@@ -78,7 +79,8 @@ Remainder remainder_of(const Problem& problem, const Axes& axes, Index count) {
     if (count >= columns.most_axes || count > std::ssize(axes.values)) return Remainder::from_sum;
     const double share = 1 - std::reduce(axes.values.begin(), axes.values.begin() + count) / columns.total_variance;
     const bool is_narrow = problem.precision() == Dtype::f32;
-    if (share >= (is_narrow ? kClearOfError * std::ranges::max(product_errors(problem.moments())) : 1e-9)) return Remainder::from_sum;
+    if (share >= (is_narrow ? kClearOfError * std::ranges::max(product_errors(problem.moments())) : 1e-9))
+        return Remainder::from_sum;
     // That sweep is in the data's own precision, whose rounding adds to what it measures.
     const bool can_sweep = problem.has_rows() && (columns.dtype == Dtype::f64 || (is_narrow && share > 1e-5));
     return can_sweep ? Remainder::from_rows : Remainder::from_axes;
@@ -114,7 +116,8 @@ Pca assemble(const Problem& problem, const Solution& solution, const PcaOptions&
     Matrix<double> components = components_of(problem.backend(), solution.axes, count);
     fix_signs(components);
     if (const Index left = std::min(columns.rows, columns.size()) - count; left > 0) {
-        summary.noise_variance = in_model_units(variance_left(problem, solution, components) / static_cast<double>(left));
+        summary.noise_variance =
+            in_model_units(variance_left(problem, solution, components) / static_cast<double>(left));
     }
     LinearMap map = LinearMap::of(problem.moments(), options.standardize);
     add_warnings(summary.warnings, map.screening);

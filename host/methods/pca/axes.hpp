@@ -36,7 +36,8 @@ inline Axes axes_from(std::vector<double> variances, Matrix<double> directions) 
 
 /// The same axes, which find their directions only once.
 inline Axes remembering(Axes axes) {
-    return {std::move(axes.values), [find = std::move(axes.vectors), found = std::make_shared<Matrix<double>>()](Index count) {
+    return {std::move(axes.values),
+            [find = std::move(axes.vectors), found = std::make_shared<Matrix<double>>()](Index count) {
                 if (count > found->rows() || count == 0) *found = find(count);
                 return backend::copy_as<double>(found->view().slice_rows(0, count));
             }};

@@ -22,7 +22,11 @@ double rounding_variance(const backend::ColumnScale& standard, Dtype dtype) {
 }  // namespace
 
 Columns::Columns(const backend::PartMoments& moments, Dtype stored_as, bool standardize)
-    : rows(moments.rows), dtype(stored_as), is_fine(outruns_float64_products(moments, stored_as)), standard(standardizing(moments)), working(standard) {
+    : rows(moments.rows),
+      dtype(stored_as),
+      is_fine(outruns_float64_products(moments, stored_as)),
+      standard(standardizing(moments)),
+      working(standard) {
     for (Index j = 0; j < size(); ++j) {
         deviations.push_back(standardize ? static_cast<double>(standard[j].gain > 0) : deviation_of(moments, j));
     }

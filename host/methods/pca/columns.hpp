@@ -22,8 +22,8 @@ struct Columns {
     /// least this `share` of the largest variance.
     bool resolve(const Axes& axes, Index count, double share) const;
 
-    /// Whether products in float64 may have lost one of the first `count` axes, which the stored values could hold. They
-    /// are of Z, or else of the z-scores.
+    /// Whether products in float64 may have lost one of the first `count` axes, which the stored values could hold.
+    /// They are of Z, or else of the z-scores.
     bool lose(const Axes& axes, Index count, bool of_z_scores = false) const;
 
     /// Drops the axes that hold no more than the rounding in the stored values. They are of Z, or else of the z-scores.
@@ -31,7 +31,7 @@ struct Columns {
 
     Index rows;
     Dtype dtype;
-    bool is_fine;  ///< see `outruns_float64_products`
+    bool is_fine;                    ///< see `outruns_float64_products`
     backend::Scaling standard;       ///< to z-scores
     backend::Scaling working;        ///< to Z
     double unit = 1;                 ///< the model's scaled rows are Z times this power of two

@@ -16,10 +16,10 @@ Axes core_axes(Problem& problem, const backend::Scaling& scaling, PcaSolver solv
     const Columns& columns = problem.columns();
     const Index most = columns.most_axes;
     const Stage stage(backend, "eigensolver", eigenproblem_of(std::min(columns.rows, columns.size())));
-    return remembering(
-        solver == PcaSolver::svd
-            ? truncated(singular_axes(backend, problem.root(scaling), kSvdFloor), most, kSvdFloor)
-            : truncated(backend.algebra->decompose(problem.core(scaling), backend::Wanted::vectors), most, kEigenFloor));
+    return remembering(solver == PcaSolver::svd
+                           ? truncated(singular_axes(backend, problem.root(scaling), kSvdFloor), most, kSvdFloor)
+                           : truncated(backend.algebra->decompose(problem.core(scaling), backend::Wanted::vectors),
+                                       most, kEigenFloor));
 }
 
 /// The axes that the model depends on.
@@ -52,8 +52,9 @@ Solution solve_directly(Problem& problem, const PcaOptions& options, PcaSolver s
     const Columns& columns = problem.columns();
     const Axes axes = core_axes(problem, columns.working, solver);
     const Index count = needed(problem, axes, options);
-    const bool accurate = solver == PcaSolver::svd ||
-                          (problem.precision() == Dtype::f32 ? float32_suffices(problem, axes, count) : !columns.lose(axes, count));
+    const bool accurate =
+        solver == PcaSolver::svd ||
+        (problem.precision() == Dtype::f32 ? float32_suffices(problem, axes, count) : !columns.lose(axes, count));
     return {.axes = problem.lifted(axes, columns.working), .solver = solver, .accurate = accurate};
 }
 
@@ -74,7 +75,8 @@ Solution solve_by_z_scores(Problem& problem, const PcaOptions& options, PcaSolve
     const Axes standard = problem.lifted(core_axes(problem, columns.standard, solver), columns.standard);
     Solution solution{needs_rank(options) ? columns.above_rounding(standard, true) : standard, solver};
     if (!options.standardize) solution.axes = in_own_units(problem, solution.axes);
-    solution.accurate = solver == PcaSolver::svd || !columns.lose(standard, needed(problem, solution.axes, options), true);
+    solution.accurate =
+        solver == PcaSolver::svd || !columns.lose(standard, needed(problem, solution.axes, options), true);
     return solution;
 }
 
@@ -96,7 +98,8 @@ Solution solve_exactly(Problem& problem, const PcaOptions& options) {
     };
 
     if (options.solver == PcaSolver::svd) problem.raise_precision();
-    Solution solution = solve_directly(problem, options, options.solver == PcaSolver::svd ? PcaSolver::svd : PcaSolver::covariance);
+    Solution solution =
+        solve_directly(problem, options, options.solver == PcaSolver::svd ? PcaSolver::svd : PcaSolver::covariance);
     if (!is_settled(solution) && problem.precision() == Dtype::f32) {
         if (!problem.has_rows()) return {.axes = solution.axes, .solver = solution.solver, .accurate = false};
         problem.raise_precision();

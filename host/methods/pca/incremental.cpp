@@ -49,7 +49,10 @@ public:
         check_count(options_.keep, rows(), columns_);
         Problem problem(device_.backend(), all_rows(), precision_, options_);
         const Solution solution = solve_exactly(problem, options_);
-        if (!solution.accurate) throw NumericalError("the first release saved some of these sums in float32, which is too coarse for these components: add the rows again");
+        if (!solution.accurate)
+            throw NumericalError(
+                "the first release saved some of these sums in float32, which is too coarse for these components: add "
+                "the rows again");
         return assemble(problem, solution, options_);
     }
 
@@ -73,7 +76,8 @@ private:
     template <Real T>
     void add(const backend::Rows<T>& rows, const Samples& batch) {
         const Index capacity = waiting_capacity(batch.columns());
-        if (rows.source != nullptr || 2 * batch.rows() > capacity) return total_.add(device_.backend(), batch, options_.progress);
+        if (rows.source != nullptr || 2 * batch.rows() > capacity)
+            return total_.add(device_.backend(), batch, options_.progress);
 
         if (!std::holds_alternative<Matrix<T>>(waiting_) || waiting_rows_ + batch.rows() > capacity) flush();
         if (Samples(waiting_).dtype() != batch.dtype() || Samples(waiting_).columns() != batch.columns()) {
@@ -87,7 +91,11 @@ private:
 
     void add_waiting(Scatter& to) const {
         if (waiting_rows_ == 0) return;
-        std::visit([&](const auto& all) { to.add(device_.backend(), all.view().slice_rows(0, waiting_rows_), options_.progress); }, waiting_);
+        std::visit(
+            [&](const auto& all) {
+                to.add(device_.backend(), all.view().slice_rows(0, waiting_rows_), options_.progress);
+            },
+            waiting_);
     }
 
     Scatter all_rows() const {

@@ -110,7 +110,8 @@ std::vector<double> Problem::core_errors() const {
 
 double Problem::variance_outside(MatrixView<const double> directions) const {
     const Stage stage(backend_, "products", product_work(4 * directions.rows));
-    const std::vector<double> errors = backend_.maps->errors(held_.value().samples, columns_.working, {directions}, {directions});
+    const std::vector<double> errors =
+        backend_.maps->errors(held_.value().samples, columns_.working, {directions}, {directions});
     return std::reduce(errors.begin(), errors.end()) / static_cast<double>(columns_.rows);
 }
 

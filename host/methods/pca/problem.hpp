@@ -62,7 +62,7 @@ private:
     bool has_products_;  ///< in `moments_`, and of this precision
     Columns columns_;
     std::vector<double> gram_diagonal_;  ///< of the last core, if that was a Gram matrix
-    Matrix<double> standard_triangle_;  ///< of tall data's z-scores, once it is known
+    Matrix<double> standard_triangle_;   ///< of tall data's z-scores, once it is known
 };
 
 }  // namespace lowdim::methods::pca

@@ -54,7 +54,8 @@ Solution iterate(Problem& problem, const PcaOptions& options, bool through_core)
 Solution solve_randomized(Problem& problem, const PcaOptions& options, bool through_core) {
     const Columns& columns = problem.columns();
     const auto resolved = [&](const Solution& solution) {
-        return columns.resolve(solution.axes, std::get<Index>(options.keep), problem.precision() == Dtype::f32 ? 1e-3 : 1e-9);
+        return columns.resolve(solution.axes, std::get<Index>(options.keep),
+                               problem.precision() == Dtype::f32 ? 1e-3 : 1e-9);
     };
     const auto needs_all_axes = [&](const Solution& solution) {
         return remainder_of(problem, solution.axes, std::get<Index>(options.keep)) == Remainder::from_axes;
@@ -66,7 +67,8 @@ Solution solve_randomized(Problem& problem, const PcaOptions& options, bool thro
         problem.raise_precision();
         solution = iterate(problem, options, through_core);
     }
-    solution.accurate = !columns.lose(solution.axes, std::get<Index>(options.keep)) && !(columns.is_fine && needs_all_axes(solution));
+    solution.accurate =
+        !columns.lose(solution.axes, std::get<Index>(options.keep)) && !(columns.is_fine && needs_all_axes(solution));
     const bool has_limits = options.tolerance || options.max_sweeps != PcaOptions().max_sweeps;
     if (!has_limits && solution.convergence.value().residual > kGoodEnough.residual) solution.accurate = false;
     if (needs_rank(options) && !resolved(solution)) solution.axes = columns.above_rounding(solution.axes, false);

@@ -20,7 +20,8 @@ PartMoments copy_of(const PartMoments& moments) {
 /// Whether no variance of the z-scores is near the rounding of their products.
 bool is_well_conditioned(backend::Backend& backend, const PartMoments& moments) {
     const backend::Scaling scaling = standardizing(moments);
-    if (moments.rows <= std::ssize(scaling) - std::ranges::count(scaling, 0.0, &backend::ColumnScale::gain)) return false;
+    if (moments.rows <= std::ssize(scaling) - std::ranges::count(scaling, 0.0, &backend::ColumnScale::gain))
+        return false;
     Matrix<double> correlation = second_moments(moments, scaling);
     const double least = 1e-11 * static_cast<double>(correlation.rows());
     for (Index j = 0; j < correlation.rows(); ++j) correlation(j, j) = 1 - least;
@@ -56,7 +57,7 @@ Matrix<double> root_of_shift(const PartMoments& one, const PartMoments& other) {
     const double weight = std::sqrt(backend::merge_weight(one.rows, other.rows));
     Matrix<double> shift(1, std::ssize(one.columns));
     for (Index j = 0; j < shift.columns(); ++j) {
-        const auto step = [&](double backend::ColumnMoments::* term) {
+        const auto step = [&](double backend::ColumnMoments::*term) {
             return other.columns[j].*term / other.prescale[j] - one.columns[j].*term / one.prescale[j];
         };
         shift(0, j) = weight * (step(&backend::ColumnMoments::origin) + step(&backend::ColumnMoments::offset));
@@ -121,7 +122,9 @@ std::string Scatter::to_bytes() const {
 
 Scatter Scatter::from_bytes(std::string_view bytes) {
     std::vector<PartMoments> parts = unpack(bytes);
-    const auto is_square = [&](const PartMoments& part) { return part.products.rows() == std::ssize(parts.front().columns); };
+    const auto is_square = [&](const PartMoments& part) {
+        return part.products.rows() == std::ssize(parts.front().columns);
+    };
     if (parts.empty() || parts.size() > 2 || !std::ranges::all_of(parts, is_square))
         throw DataError("the bytes are not those of an IncrementalPca");
     Scatter scatter{std::move(parts.front()), parts.size() == 2 ? std::move(parts.back().products) : Matrix<double>()};

@@ -12,14 +12,16 @@ struct Solution {
     bool accurate = true;  ///< whether its rounding leaves every wanted variance within 0.1%
 };
 
-/// By `svd` if the options say so, and else by `covariance`, which turns to float64 and then to `svd` where it must and can.
+/// By `svd` if the options say so, and else by `covariance`, which turns to float64 and then to `svd` where it must and
+/// can.
 Solution solve_exactly(Problem& problem, const PcaOptions& options);
 
 /// The options keep a count. If the fit goes `through_core`, it forms that once, and iterates on it and not on the
 /// rows.
 Solution solve_randomized(Problem& problem, const PcaOptions& options, bool through_core);
 
-/// Where the variance that the first `count` axes leave is to come from, since it may be too small to tell from their sum.
+/// Where the variance that the first `count` axes leave is to come from, since it may be too small to tell from their
+/// sum.
 enum class Remainder {
     from_sum,
     from_rows,  ///< a sweep measures how far they lie from the axes

@@ -26,7 +26,8 @@ double concentration_between(std::span<const double> a, std::span<const double> 
 double concentration(backend::Backend& backend, const Samples& samples, const ProjectionOptions& options) {
     constexpr Index kPartners = 4;
     const backend::PartMoments moments = std::move(
-        measure(backend, samples, backend::Partition(samples.rows()), backend::Order::columns, options.progress).front());
+        measure(backend, samples, backend::Partition(samples.rows()), backend::Order::columns, options.progress)
+            .front());
 
     // The rows as the projection sees them, in a unit that makes the largest deviation 1.
     backend::Scaling scaling = standardizing(moments);

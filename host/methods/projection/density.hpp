@@ -15,7 +15,9 @@ namespace lowdim::methods {
 double concentration(backend::Backend& backend, const Samples& samples, const ProjectionOptions& options);
 
 /// The relative variance of a squared distance, times k.
-inline double distortion_variance(double density, double concentration) { return 2 + (1 / density - 3) * concentration; }
+inline double distortion_variance(double density, double concentration) {
+    return 2 + (1 / density - 3) * concentration;
+}
 
 /// `density`, unless that adds over half to a Gaussian matrix's variance. Then one that adds at most a quarter.
 double adequate_density(double density, double concentration);

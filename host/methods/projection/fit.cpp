@@ -67,16 +67,20 @@ std::vector<std::string> warnings_about(backend::Backend& backend, const Project
 }
 
 /// Sets the density. One that was asked for stays, with a warning if it will miss `eps` where a higher one would not.
-void choose_density(backend::Backend& backend, const Samples& samples, const ProjectionOptions& options, ProjectionRecipe& recipe) {
+void choose_density(backend::Backend& backend, const Samples& samples, const ProjectionOptions& options,
+                    ProjectionRecipe& recipe) {
     const double concentration = methods::concentration(backend.nearest_to(samples), samples, options);
     const double asked = options.density.value_or(1 / std::sqrt(samples.columns()));
     const double adequate = methods::adequate_density(asked, concentration);
     recipe.density = options.density.value_or(adequate);
-    const double spread = std::sqrt(methods::distortion_variance(asked, concentration) / static_cast<double>(recipe.n_components));
+    const double spread =
+        std::sqrt(methods::distortion_variance(asked, concentration) / static_cast<double>(recipe.n_components));
     if (adequate == recipe.density || 3 * spread < options.eps) return;
-    recipe.warnings.push_back(fmt::format(
-        "`density` is {}, which is too low for this data: a few columns hold most of the difference between some rows, so "
-        "their distances will miss the `eps` of {}; leave it unset, or raise it to {:.3g}", asked, options.eps, adequate));
+    recipe.warnings.push_back(
+        fmt::format("`density` is {}, which is too low for this data: a few columns hold most of the difference "
+                    "between some rows, so "
+                    "their distances will miss the `eps` of {}; leave it unset, or raise it to {:.3g}",
+                    asked, options.eps, adequate));
 }
 
 RandomProjection fit(const Device& device, const Samples& samples, const ProjectionOptions& options,
@@ -100,7 +104,8 @@ RandomProjection fit(const Device& device, const Samples& samples, const Project
     if (kind == ProjectionKind::sparse) choose_density(backend, samples, options, recipe);
     if (kind == ProjectionKind::gaussian && !options.standardize) methods::check_finite(backend, samples);
     std::ranges::move(warnings_about(backend, recipe, options.progress), std::back_inserter(recipe.warnings));
-    methods::LinearMap scaling = options.standardize ? fit_zscale(device, samples, {options.progress}).map() : methods::LinearMap();
+    methods::LinearMap scaling =
+        options.standardize ? fit_zscale(device, samples, {options.progress}).map() : methods::LinearMap();
     methods::add_warnings(recipe.warnings, scaling.screening);
     return make_projection(std::move(scaling), methods::Projection(std::move(recipe)));
 }
