@@ -10,11 +10,12 @@ target_include_directories(lowdim-tests PRIVATE .)
 target_compile_options(lowdim-tests PRIVATE $<IF:$<CONFIG:Debug>,-O0,-O1> "$<$<CONFIG:Sanitize>:-fno-sanitize=all;-g0>")
 lowdim_unite_folders(lowdim-tests)
 
+# The simulator multiplies on OpenMP's threads, whose spinning makes tests that share the cores several times slower.
 function(lowdim_add_tests device)
   foreach(group IN LISTS ARGN)
     add_test(NAME ${device}.${group} COMMAND lowdim-tests "[${group}]")
     set_tests_properties(${device}.${group} PROPERTIES SKIP_RETURN_CODE 77
-                         ENVIRONMENT "LOWDIM_TEST_DEVICE=${device}")
+                         ENVIRONMENT "LOWDIM_TEST_DEVICE=${device};OMP_WAIT_POLICY=passive")
   endforeach()
 endfunction()
 

@@ -9,13 +9,19 @@
 namespace lowdim::methods {
 namespace {
 
+/// A small job multiplies in float64 at once, which costs less than finding out whether it must.
+Dtype first_precision(const SharedRows& rows) {
+    const auto columns = static_cast<double>(rows.columns());
+    return static_cast<double>(rows.rows()) * columns * columns < 2e8 ? Dtype::f64 : rows.dtype();
+}
+
 /// Measures the rows. If it `looks` and finds far ones, it returns the others. Otherwise it sets `data` on rank 0.
 std::optional<RowSubset> measure_or_reject(const SharedRows& rows, const NetworkOptions& options, bool looks,
                                            std::optional<SplitData>& data) {
     data.reset();
     const backend::Partition partition(count_parts(rows.rows(), options.split), options.seed);
     std::vector<backend::PartMoments> moments =
-        rows.measure(partition, rows.is_wide() ? backend::Order::columns : backend::Order::pairs, options.progress);
+        rows.measure(partition, rows.is_wide() ? backend::Order::columns : backend::Order::pairs, options.progress, first_precision(rows));
     const std::vector<ColumnBulk> bulk = measure_bulk(rows, moments, options.seed);
     if (auto near = looks ? without_far_cells(rows, bulk) : std::nullopt) return near;
 
@@ -28,10 +34,11 @@ std::optional<RowSubset> measure_or_reject(const SharedRows& rows, const Network
 
 /// Measures the rows again in float64, if the smallest variance is near the rounding of products in float32.
 void refine(const SharedRows& rows, const NetworkOptions& options, std::optional<SplitData>& data) {
-    if (rows.dtype() == Dtype::f64 || rows.is_wide()) return;
+    constexpr double kMargin = kClearOfError / 4;  // since this is the largest of the columns' errors, and no average
+    if (first_precision(rows) == Dtype::f64 || rows.is_wide()) return;
     const bool is_coarse =
         data && data->active_columns() > 0 &&
-        data->training().spectrum(0).eigenvalues[data->most_dimensions() - 1] < kClearOfError * data->product_error;
+        data->training().spectrum(0).eigenvalues[data->most_dimensions() - 1] < kMargin * data->product_error;
     if (rows.broadcast({is_coarse ? 1.0 : 0.0}).front() == 0) return;
     const backend::Partition partition(count_parts(rows.rows(), options.split), options.seed);
     std::vector<backend::PartMoments> moments =

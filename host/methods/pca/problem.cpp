@@ -96,7 +96,7 @@ Axes Problem::lifted(Axes axes, const backend::Scaling& scaling) const {
 }
 
 std::vector<double> Problem::core_errors() const {
-    if (!is_wide()) {
+    if (has_products_) {
         std::vector<double> errors = product_errors(*moments_);
         for (Index j = 0; j < columns_.size(); ++j) errors[j] *= std::pow(columns_.deviations[j], 2);
         return errors;

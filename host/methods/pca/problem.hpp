@@ -40,7 +40,8 @@ public:
     /// From axes of the core to those of Z. The problem and the scaling must outlive them.
     Axes lifted(Axes axes, const backend::Scaling& scaling) const;
 
-    /// The variance that each row of the core holds, times the relative error of its products in float32.
+    /// The variance that each row of the core holds, times the relative error of its products in float32. It is empty
+    /// if no core was formed.
     std::vector<double> core_errors() const;
 
     /// The mean squared distance of Z's rows from the span of these directions.
