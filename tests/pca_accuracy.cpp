@@ -40,7 +40,7 @@ void check_every_route(const Grid& x) {
     Data<T> data(x);
     const Vector expected = principal_axes(scaled(data.stored(), false)).values;
     const Device& last = device();
-    for (const Index keep : {Index{1}, data.columns() - 1, data.columns()}) {
+    for (const Index keep : {Index{1}, Index{2}, data.columns() - 1, data.columns()}) {
         CAPTURE(keep);
         for (const PcaSolver solver : {PcaSolver::automatic, PcaSolver::covariance, PcaSolver::randomized})
             check_variances(fit_pca(device(), data.samples(), {.keep = keep, .solver = solver}), expected);
@@ -75,6 +75,24 @@ TEST_CASE("a near copy of a column keeps its small variance", "[accuracy]") {
     check_every_route<float>(with_near_copy(standard_normal(1000, 3), 3e-3));
     check_every_route<float>(with_near_copy(standard_normal(1000, 3), 1e-5));
     check_every_route<double>(with_near_copy(standard_normal(2500, 3), 1e-9));
+}
+
+TEST_CASE("the difference of two huge columns keeps its variance beside small ones", "[accuracy]") {
+    Grid x = standard_normal(1000, 5);
+    for (Vector& row : x) {
+        row[0] = 1.7e12 + 1e10 * row[0];
+        row[1] = row[0] + 10 * row[1];
+    }
+    check_every_route<double>(x);
+}
+
+TEST_CASE("the randomized solver finds a variance that stands 1% above a crowd", "[accuracy]") {
+    Vector singular_values(200, 1);
+    singular_values.front() = std::sqrt(1.01);
+    for (std::size_t k = 100; k < 200; ++k) singular_values[k] = 1 - static_cast<double>(k) / 250;
+    Data<float> data(with_singular_values(210, 200, singular_values));
+    const Pca pca = fit_pca(device(), data.samples(), {.keep = 1, .solver = PcaSolver::randomized});
+    CHECK(std::pow(pca.singular_values().front(), 2) == Approx(1.01).epsilon(1e-3));
 }
 
 TEST_CASE("analyze gives the small eigenvalues of float32 data", "[accuracy]") {

@@ -187,10 +187,53 @@ TEST_CASE("a row with a fault does not pass for a title or a note", "[files]") {
     check_refusal("7 3\n" + bare_rows(" "), {"7 rows", "12"});
 }
 
+TEST_CASE("a row that starts like a comment or a caption is still a row", "[files]") {
+    for (const char* row : {"*,2.1,3.3\n", "##,1.5,2.5\n", "#NV,#NV,#NV\n"})
+        check_refusal(bare_rows() + row + bare_rows(), {"line 13"});
+    check_refusal(bare_rows(" ") + "******** 1.5 2.5\n", {"line 13"});
+    for (const char* row : {"#10,failed,failed,failed\n", "# 10,1.5,ND,2.5\n", "Alien: Covenant,3.5,ND,1\n",
+                            "s40,failed\n", "Smith J: trial 2,20.1"})
+        check_refusal(named_rows("s{}") + row, {"line 13"});
+    check_refusal("k,a,b,c\nblank,ND,ND,ND\n" + named_rows("s{}"), {"line 2"});
+    const Table table = read_bytes("k,a,b,c\nA: B,,,\n" + named_rows("s{}") + "C: D,,,\n" + named_rows("t{}") + "END\n",
+                                   {.missing = Missing::mean});
+    CHECK(table.samples().rows() == 26);
+}
+
+TEST_CASE("one odd cell does not make thousands of a file's decimals", "[files]") {
+    CHECK(values_of(read_bytes("k,a\nP1,1.234\n\"1,2\",2.111\nP3,3.250\n")) == Grid{{1.234}, {2.111}, {3.25}});
+    check_refusal("month;a\n10.2020;1,234\n11.2020;2,345\n", {"'1,234'", "`decimal`"}, {.carry = {"month"}});
+    check_refusal("pay;sales\n45.200;120.500\n", {"'45.200'", "`decimal`"});
+    CHECK(values_of(read_bytes("a;pay\n1,5;45.200\n")) == Grid{{1.5, 45200}});
+}
+
+TEST_CASE("names that are numbers may repeat, and a model knows its own", "[files]") {
+    for (const std::string header : {"gene,0,24,24\n", ",1,2,1\n", "Sample,301.14,150.07,455.29\n"})
+        check_refusal(header + named_rows("g{}"), {"`header`"});
+    CHECK(values_of(read_bytes(",a,a,b\n,2018,2019,2020\n" + named_rows("g{}"))) == kThreeColumns);
+    CHECK(values_of(read_bytes("k,25%,50%,75%\n" + named_rows("g{}"))) == kThreeColumns);
+    CHECK(values_of(read_bytes("21.5,20.5,22.5\n" + bare_rows(),
+                               {.expected = ExpectedColumns{3, {"21.5", "20.5", "22.5"}}})) == kThreeColumns);
+    check_refusal("ID,a,b,c\n" + named_rows("{}"), {"takes 4", "`feature`"}, {.expected = ExpectedColumns{4}});
+}
+
+TEST_CASE("statistics at the foot are a question, and a category of the same name is none", "[files]") {
+    const std::string text = named_rows("s{}") + "Mean,23,20,19\nSD,2,1,1\n";
+    check_refusal(text, {"line 13", "'Mean'", "`totals`"});
+    CHECK(values_of(read_bytes(text, {.totals = Totals::drop})) == kThreeColumns);
+    CHECK(read_bytes(text, {.totals = Totals::keep}).samples().rows() == 14);
+    CHECK(values_of(read_bytes(named_rows("Average"))) == kThreeColumns);
+    CHECK(read_bytes("ALL,1.5,2,3\n" + named_rows("AML") + "ALL,2.5,3,4\n").samples().rows() == 14);
+}
+
 TEST_CASE("a total is left out if its label and its values agree, and is else a question", "[files]") {
     Vector sums(3);
     for (const Vector& row : kThreeColumns) std::ranges::transform(row, sums, sums.begin(), std::plus());
     const std::string total = fmt::format("{}\n", fmt::join(sums, ","));
+    CHECK(values_of(read_bytes(named_rows("s{}") + "Average,23,20,19\nTotal," + total)) == kThreeColumns);
+    const std::string on_top = "k,a,b,c\nTotal," + total + named_rows("s{}");
+    check_refusal(on_top, {"line 2", "`totals`"});
+    CHECK(values_of(read_bytes(on_top, {.totals = Totals::drop})) == kThreeColumns);
     for (const std::string& text : {"k,a,b,c\n" + named_rows("s{}") + "Total," + total + "Mean,1,2,3\nSource: us\n",
                                     "id,a,b,c\n" + named_rows("{}") + "TOTAL," + total}) {
         CAPTURE(text);
@@ -199,7 +242,7 @@ TEST_CASE("a total is left out if its label and its values agree, and is else a 
     }
     for (const std::string& text :
          {bare_rows() + total, named_rows("s{}") + "s13," + total, named_rows("s{}") + "Total,1,2,3\n"}) {
-        check_refusal(text, {"last row (line 13)", "`totals`"});
+        check_refusal(text, {"line 13", "`totals`"});
         CHECK(values_of(read_bytes(text, {.totals = Totals::drop})) == kThreeColumns);
         CHECK(read_bytes(text, {.totals = Totals::keep}).samples().rows() == 13);
         CHECK(read_bytes(text, {.expected = ExpectedColumns{3}}).samples().rows() == 13);

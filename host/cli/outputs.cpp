@@ -48,7 +48,9 @@ void Outputs::add_model(const std::optional<fs::path>& path) {
 }
 
 void Outputs::add_page(const std::optional<fs::path>& path) {
-    const auto ends_in = [&](const char* extension) { return strcasecmp(path->extension().c_str(), extension) == 0; };
+    const auto ends_in = [&](const char* extension) {
+        return strcasecmp(link_target(*path).extension().c_str(), extension) == 0;
+    };
     if (path && !ends_in(".html") && !ends_in(".htm"))
         throw InvalidArgument(
             fmt::format("`report` is {}, but must be the name of the page to write, and end in .html", path->string()));

@@ -8,14 +8,23 @@
 namespace lowdim::io {
 namespace {
 
+bool has_word_id(const std::vector<std::string>& words) {
+    const auto is_id = [](const std::string& word) { return word.substr(0, word.find_first_of(kDigits)) == "id"; };
+    return std::ranges::any_of(words, is_id);
+}
+
 /// Whether the name is one that ids have, and measurements too.
 bool may_name_id(std::string_view name) {
     const std::vector<std::string> words = words_of(name);
-    return !words.empty() &&
-           (words.back().ends_with("id") ||
-            is_among(words.back(),
-                     "index idx row no nr num number # key code serial seqn mrn barcode subject patient participant "
-                     "respondent sample case record obs observation"));
+    if (words.empty()) return false;
+    std::string_view last = words.back();
+    if (last.size() > 2 && last.ends_with("id")) last.remove_suffix(2);
+    return has_word_id(words) || lowercase(name) == "s/n" ||
+           is_among(
+               last,
+               "index idx row no nr num number key code serial seqn mrn barcode subject patient participant respondent "
+               "sample case record obs observation customer user account student employee order invoice item product "
+               "gene name");
 }
 
 /// The pattern of a column's values, if they are all whole.
@@ -58,7 +67,13 @@ constexpr Index kManyRows = 10;  // for one that stands alone
 
 /// Ids stand at the start of a row as a rule, so elsewhere it takes more to doubt a column.
 ColumnKind kind_of(std::string_view name, Index place, const WholeNumbers& values) {
-    if (is_name_of_id(name) || (values.counts_up && values.count > 2 && may_name_id(name))) return ColumnKind::id;
+    // ID alone also stands for an inner diameter, and for Idaho.
+    const std::vector<std::string> words = words_of(name);
+    const bool is_named = is_name_of_id(name) && (place == 0 || words.size() > 1);
+    if (is_named || (has_word_id(words) && values.distinct) ||
+        (values.counts_up && values.count > 2 && may_name_id(name)))
+        return ColumnKind::id;
+    if (is_name_of_id(name)) return ColumnKind::maybe_id;
     const bool is_borne_out =
         (values.from_start && place == 0) || ((values.distinct || values.grouped) && may_name_id(name));
     const bool is_in_order = values.counts_up || (values.rises && place < 2);
@@ -80,9 +95,9 @@ bool Tally::see(std::string_view cell, const Notation& notation) {
 }
 
 bool Tally::is_numeric() const {
-    const std::size_t kinds = words_.distinct.size();
-    return numbers_.count > 0 &&
-           (numbers_.count >= words_.count || (kinds < Cells::kMostKept && numbers_.distinct.size() >= kinds));
+    const std::size_t kinds = words_.distinct.size() - std::ranges::count_if(words_.distinct, is_non_detect);
+    return numbers_.count > 0 && (numbers_.count >= words_.count ||
+                                  (words_.distinct.size() < Cells::kMostKept && numbers_.distinct.size() >= kinds));
 }
 
 std::vector<ColumnKind> find_text_columns(const std::vector<const Record*>& rows, Index columns,
@@ -122,9 +137,10 @@ void find_id_columns(const std::vector<const Record*>& rows, const std::vector<s
 
 bool is_name_of_id(std::string_view name) {
     const std::vector<std::string> words = words_of(name);
-    if (words.empty()) return false;
-    return is_among(words.back(), "id ids uid identifier") || is_among(words.front(), "id unnamed") ||
-           is_among(lowercase(name), "# rowid rowname rownames row.names input_row level_0 __index_level_0__ ...1");
+    if (words.empty()) return name == "#";
+    return is_among(words.back(), "id ids uid identifier") || words.front() == "unnamed" ||
+           is_among(lowercase(name),
+                    "id_ref rowid rowname rownames row.names input_row level_0 __index_level_0__ ...1");
 }
 
 }  // namespace lowdim::io

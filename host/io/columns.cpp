@@ -79,17 +79,18 @@ DataError id_question(const Schema& schema, const std::vector<Index>& columns) {
                     list_columns(schema.names, columns), columns.size() == 1 ? "it" : "them"));
 }
 
-/// The columns of numbers, in their order. Text and ids are set aside, unless the expected count needs every column.
+/// The columns of numbers, in their order. Ids are set aside, and so is text unless the expected count needs it.
 std::vector<Index> pick_by_content(const Schema& schema, const ReadOptions& options, std::vector<Role>& roles) {
     const std::optional<ExpectedColumns>& expected = options.expected;
     std::vector<Index> open = columns_in(roles, {Role::feature});
     if (open.empty()) throw InvalidArgument("`label`, `drop` and `carry` leave no column");
-    if (expected && std::ssize(open) == expected->count) return open;
-
     std::vector<ColumnKind> kinds = schema.kinds;
     kinds.resize(schema.columns, ColumnKind::number);
     for (const std::string& column : options.feature)
         kinds[find_column(schema, "feature", column)] = ColumnKind::number;
+    const auto is_id = [&](Index column) { return kinds[column] == ColumnKind::id; };
+    if (expected && std::ssize(open) == expected->count && std::ranges::none_of(open, is_id)) return open;
+
     std::vector<Index> doubtful;
     for (const Index column : open) {
         if (kinds[column] == ColumnKind::maybe_id) doubtful.push_back(column);
@@ -105,7 +106,9 @@ std::vector<Index> pick_by_content(const Schema& schema, const ReadOptions& opti
     if (const Index count = std::ssize(features); expected && count != expected->count) {
         throw DataError(
             fmt::format("the data has {}, but the model takes {}{}", counted(count, "column"), expected->count,
-                        count > expected->count ? "; leave the others out with `label`, `carry` or `drop`" : ""));
+                        count > expected->count            ? "; leave the others out with `label`, `carry` or `drop`"
+                        : std::ranges::any_of(open, is_id) ? "; if an id is one of them, give it to `feature`"
+                                                           : ""));
     }
     return features;
 }

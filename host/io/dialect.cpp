@@ -4,6 +4,7 @@
 #include <list>
 
 #include "backend/wording.hpp"
+#include "io/column_kinds.hpp"
 #include "io/remarks.hpp"
 #include "io/words.hpp"
 
@@ -107,8 +108,11 @@ bool is_one_column(const InputFile& file, const Excerpt& single, const Excerpt& 
 /// The numbers of an excerpt that only one decimal mark can read, and the first that each reads in its own way.
 struct Marks {
     explicit Marks(const Excerpt& excerpt) : has_whole(excerpt.width) {
+        const std::vector<ColumnKind> kinds = find_text_columns(excerpt.rows, excerpt.width, {}, false);
         for (const Record* row : excerpt.rows) {
-            for (Index j = 0; j < row->width; ++j) see(row->cells[j], row->line, j);
+            for (Index j = 0; j < row->width; ++j) {
+                if (kinds[j] == ColumnKind::number) see(row->cells[j], row->line, j);
+            }
         }
     }
 
@@ -118,6 +122,7 @@ struct Marks {
         const std::optional<double> with_comma = Notation{','}.number(cell);
         if (with_point && !with_comma) ++points;
         if (with_comma && !with_point) ++commas;
+        shows_groups |= (with_point || with_comma) && std::ranges::count(cell, '.') + std::ranges::count(cell, ',') > 1;
         if (with_point && with_comma && with_point == with_comma) has_whole[column] = true;
         if (with_point && with_comma && with_point != with_comma) doubtful.push_back({&cell, line, column});
     }
@@ -130,6 +135,7 @@ struct Marks {
 
     Index points = 0;
     Index commas = 0;
+    bool shows_groups = false;  ///< as 1,234.5 and 1.234.567 do
     std::vector<bool> has_whole;
     std::vector<Doubt> doubtful;
 };
@@ -163,21 +169,23 @@ Excerpt cut_sample(const InputFile& file, const Sample& sample, const ReadOption
 Notation find_notation(const InputFile& file, const Excerpt& excerpt, const ReadOptions& options) {
     if (options.decimal) return {*options.decimal, true, options.na};
     const Marks marks(excerpt);
-    if (marks.points + marks.commas > 0)
-        return {marks.commas > marks.points ? ',' : '.', std::min(marks.points, marks.commas) == 0, options.na};
-
-    // 1.234 is a thousand in Germany. That is likely only beside whole numbers, in a file that such a machine could
-    // write.
     const char delimiter = excerpt.dialect.delimiter;
-    const bool has_any_whole = std::ranges::count(marks.has_whole, true) > 0;
+    const char decimal = marks.commas > marks.points ? ',' : '.';
+    const bool is_known = marks.points + marks.commas > 0;
+    // One column's 1,5 makes thousands of another's 1.234 only where that is the custom, or some number shows it.
+    const bool is_custom = (decimal == ',') == (delimiter == ';');
+    const bool is_settled = is_known && std::min(marks.points, marks.commas) == 0 && (is_custom || marks.shows_groups);
+    if (is_settled) return {decimal, true, options.na};
+
     for (const auto& [cell, line, column] : marks.doubtful) {
         const bool comma = cell->find(',') != std::string::npos;
-        if (comma || (delimiter == ';' && has_any_whole) || (delimiter != ',' && marks.has_whole[column])) {
+        const bool may_group = comma || delimiter == ';' || (delimiter != ',' && marks.has_whole[column]);
+        if (is_known ? comma != (decimal == ',') : may_group) {
             throw file.error("line {}: the {} in {} could mark decimals or thousands; set `decimal` to '{}' or to '{}'",
                              line, comma ? "comma" : "point", in_quotes(*cell), comma ? ',' : '.', comma ? '.' : ',');
         }
     }
-    return {delimiter == ';' && marks.doubtful.empty() ? ',' : '.', false, options.na};
+    return {!is_known && delimiter == ';' ? ',' : decimal, false, options.na};
 }
 
 }  // namespace lowdim::io

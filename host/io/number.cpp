@@ -100,13 +100,19 @@ bool is_limit(std::string_view text) {
     const std::string_view sign = prefix_of(text, {"<=", ">=", "<", ">", "\u2264", "\u2265"});
     if (sign.empty()) return false;
     text.remove_prefix(std::min(text.find_first_not_of(' ', sign.size()), text.size()));
+    text = text.substr(0, text.find_first_of(" ("));
     return is_number(text) || is_among(lowercase(text), "lod loq lloq uloq dl mdl ql rl lor ld lq bg nwg");
+}
+
+bool is_non_detect(std::string_view text) {
+    return text.size() <= 6 && is_among(lowercase(text), "nd n.d. n/d bdl b.d.l. blq bql lod loq nq trace tr");
 }
 
 bool looks_numeric(std::string_view text) {
     if (text.size() > 1 && is_letter(text[0])) return text == "inf" || text == "Inf";
     if (is_limit(text) || (text.starts_with('#') && is_among(text, "#DIV/0! #VALUE! #NUM! #REF! #NAME? #NULL!")))
         return true;
+    if (text.ends_with(" U") || text.ends_with(" J")) text.remove_suffix(2);  // a laboratory's flag
     constexpr std::string_view kDress = " '()+-%*$€£¥\u00A0\u202F\u2212";
     text.remove_prefix(std::min(text.find_first_not_of(kDress), text.size()));
     text = text.substr(0, text.find_last_not_of(kDress) + 1);

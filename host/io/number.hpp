@@ -40,8 +40,11 @@ bool is_out_of_range(std::string_view text);
 /// Whether `text` gives only a limit for a value, as <0.05 and <LOD do.
 bool is_limit(std::string_view text);
 
-/// Whether `text` is a number, or stands for one in a way that lowdim does not read: $5, 12%, (3), <0.05 or #DIV/0!.
-/// A column of these is an error to be mended, where one of words or dates is carried.
+/// Whether `text` is a word that laboratories write for a value that they could not measure, such as ND.
+bool is_non_detect(std::string_view text);
+
+/// Whether `text` is a number, or stands for one in a way that lowdim does not read: $5, 12%, (3), <0.05, 0.1 U or
+/// #DIV/0!. A column of these is an error to be mended, where one of words or dates is carried.
 bool looks_numeric(std::string_view text);
 
 }  // namespace lowdim::io

@@ -14,9 +14,15 @@ using Series = std::vector<double>;
 
 bool is_whole(double value) { return value == std::floor(value); }
 
+/// A long series may turn back now and then, as where two detectors overlap.
 bool is_monotone(const Series& series) {
-    return std::ranges::adjacent_find(series, std::greater_equal()) == series.end() ||
-           std::ranges::adjacent_find(series, std::less_equal()) == series.end();
+    std::size_t rises = 0;
+    std::size_t falls = 0;
+    for (std::size_t i = 1; i < series.size(); ++i) {
+        rises += series[i] > series[i - 1] ? 1 : 0;
+        falls += series[i] < series[i - 1] ? 1 : 0;
+    }
+    return std::max(rises, falls) + 1 + series.size() / 20 >= series.size();
 }
 
 bool has_even_steps(const Series& series) {
@@ -58,7 +64,7 @@ public:
 
     const Series& series() const { return series_; }
 
-    /// Names differ from each other, and numbers that serve as names are whole or in order.
+    /// As a rule names differ from each other, and numbers that serve as names are whole or in order.
     bool could_be_names() const {
         const std::set distinct(series_.begin(), series_.end());
         return !series_.empty() && distinct.size() == series_.size() &&
@@ -81,12 +87,22 @@ public:
         }
         const std::string& corner = first_.cells.front();
         const auto is_numbered = [](const Record* row) { return has_digit(row->cells.front()); };
+        return has_corner_name() ||
+               (!has_digit(corner) && rows_.size() >= 3 && std::ranges::all_of(rows_, is_numbered));
+    }
+
+    /// Whether it starts with an empty cell over labels, or with a word that heads them.
+    bool has_corner_name() const {
+        const std::string& corner = first_.cells.front();
         const std::vector<std::string> words = words_of(corner);
         return is_new(0) && !has_digit(corner) &&
-               (words.empty() || is_name_of_id(corner) ||
-                (rows_.size() >= 3 && std::ranges::all_of(rows_, is_numbered)) ||
-                is_among(words.back(),
-                         "name names label gene genes symbol probe sample country species item class type"));
+               (corner.empty()
+                    ? kinds_.front() == ColumnKind::text || could_be_names()
+                    : is_name_of_id(corner) ||
+                          (!words.empty() &&
+                           is_among(
+                               words.back(),
+                               "name names label gene genes symbol probe sample country species item class type")));
     }
 
     bool is_only_scale() const {
@@ -155,7 +171,7 @@ bool is_numeric_header(const InputFile& file, const Record& first, const std::ve
                        const Notation& notation) {
     if (rows.empty()) return false;
     const Signs signs(first, rows, notation);
-    if (!signs.could_be_names()) return false;
+    if (signs.series().empty()) return false;
     const Series& series = signs.series();
     const bool is_scale = signs.is_only_scale();
     const bool is_whole = signs.is_whole_over_fractions();
@@ -167,10 +183,11 @@ bool is_numeric_header(const InputFile& file, const Record& first, const std::ve
     const bool is_by_pandas =
         counts_from(series, 0) && first.cells[first.width - 1] == std::to_string(series.size() - 1) &&
         ((is_scale && series.size() >= 5) || std::ranges::any_of(rows.front()->cells, has_fraction));
-    if (is_by_pandas || signs.is_only_quoted_line() || (has_names && is_odd) ||
-        (is_scale && is_whole && series.size() >= 8))
-        return true;
-    if (!is_odd && !has_names) return false;
+    const bool is_shown = (has_names && is_odd) || (is_scale && is_whole && series.size() >= 8);
+    if (is_by_pandas || signs.is_only_quoted_line() || (signs.could_be_names() && is_shown)) return true;
+    const bool is_doubtful =
+        signs.could_be_names() ? is_odd || has_names : is_scale || signs.has_corner_name() || (has_names && is_odd);
+    if (!is_doubtful) return false;
     throw file.error("line {} starts with {}{}, and could be a header or a row; set `header` to yes or no", first.line,
                      in_quotes(first.cells[0]), first.width > 1 ? ", " + in_quotes(first.cells[1]) : "");
 }

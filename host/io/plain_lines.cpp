@@ -1,6 +1,7 @@
 #include "io/plain_lines.hpp"
 
 #include "io/number.hpp"
+#include "io/totals.hpp"
 
 namespace lowdim::io {
 namespace {
@@ -27,7 +28,7 @@ public:
             if (const Index place = places.features[column]; place != kAbsent) {
                 if (!number(values[place])) return false;
                 has_number |= !std::isnan(values[place]);
-            } else if (const auto text = cell()) {
+            } else if (const auto text = cell(); text && !is_summary_label(*text)) {
                 if (places.carried[column] != kAbsent) carried[places.carried[column]] = *text;
             } else {
                 return false;

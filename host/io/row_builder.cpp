@@ -24,36 +24,21 @@ RowBuilder::RowBuilder(const InputFile& file, const TextLayout& layout, const Re
 }
 
 void RowBuilder::take(const Record& record) {
-    if (record.width == 0 && record.line > layout_.header_line && !note_) {
-        ++skipped_rows_;
-        if (first_empty_ == 0) first_empty_ = record.line;
+    if (record.line < (record.width == 0 ? layout_.header_line : layout_.first_line)) return;
+    if (record.width > 0 && is_note(record)) {
+        if (is_marked(record.cells.front())) ++remarks_;  // a comment may stand anywhere
+        if (!is_marked(record.cells.front())) footer_.push_back(record);
+    } else if (record.width == 0 ? !footer_.empty() : is_new_summary(record)) {
+        footer_.push_back(record);
+    } else {
+        release_footer();
+        add(record);
     }
-    if (record.width == 0 || record.line < layout_.first_line) return;
-    const bool fits = std::ssize(record.cells) >= layout_.columns && record.width <= layout_.columns;
-    const std::optional<Index> word = fits ? parse(record) : std::nullopt;
-    const bool has_number =
-        fits && !std::ranges::all_of(current_.values, [](double value) { return std::isnan(value); });
-    const std::string& first = record.cells.front();
-
-    // The end of a file that was cut short must not pass for a note.
-    const bool may_be_cut = at_end_ && !note_ && !record.stands_apart && !is_prose(first) && !is_marked(first);
-    const bool continues_note = note_ && numbers_in(record) == 0;
-    if ((word || !has_number) && !may_be_cut &&
-        (continues_note || is_remark(record, layout_.kinds, layout_.notation))) {
-        if (!note_ && !is_marked(first)) note_ = fault_in(record, word);
-        ++remarks_;
-        return;
-    }
-    if (!fits) throw note_.value_or(fault_in(record, word));
-    start_row(record.line);
-    if (skips_as_summary([&](const auto& holds) { return std::ranges::any_of(record.cells, holds); })) return;
-    if (word) throw error_at(current_, *word, diagnosis(record.cells[*word]));
-    refuse_swallowed_rows(record);
-    hold_row();
 }
 
 void RowBuilder::take(Index line, std::string_view text, const double* values, const std::string_view* carried) {
     if (line < layout_.first_line) return;
+    if (!footer_.empty()) release_footer();
     std::copy_n(values, current_.values.size(), current_.values.begin());
     std::copy_n(carried, current_.carried.size(), current_.carried.begin());
     start_row(line);
@@ -62,6 +47,52 @@ void RowBuilder::take(Index line, std::string_view text, const double* values, c
                                    holds);
     };
     if (!skips_as_summary(has_cell)) hold_row();
+}
+
+bool RowBuilder::fits(const Record& record) const {
+    return std::ssize(record.cells) >= layout_.columns && record.width <= layout_.columns;
+}
+
+bool RowBuilder::is_note(const Record& record) {
+    const auto is_present = [](double value) { return !std::isnan(value); };
+    if (fits(record) && !parse(record) && std::ranges::any_of(current_.values, is_present)) return false;
+    if (!footer_.empty() && numbers_in(record) == 0) return true;
+    // The end of a file that was cut short must not pass for a note.
+    const std::string& first = record.cells.front();
+    const bool may_be_cut = at_end_ && !record.stands_apart && !is_prose(first) && !is_marked(first);
+    return !may_be_cut && is_remark(record, layout_.kinds, layout_.notation);
+}
+
+/// A label that repeats, as a rating of "Average" does, is a category.
+bool RowBuilder::is_new_summary(const Record& record) const {
+    const auto label = std::ranges::find_if(record.cells, is_summary_label);
+    const auto has_label = [&](const Record& other) {
+        return std::ranges::find(other.cells, *label) != other.cells.end();
+    };
+    return label != record.cells.end() && fits(record) && options_.totals != Totals::keep &&
+           !categories_.contains(*label) && std::ranges::none_of(footer_, has_label);
+}
+
+/// A row follows, so what waited was no footer.
+void RowBuilder::release_footer() {
+    for (const Record& record : std::exchange(footer_, {})) add(record);
+}
+
+void RowBuilder::add(const Record& record) {
+    if (record.width == 0) {
+        ++skipped_rows_;
+        if (first_empty_ == 0) first_empty_ = record.line;
+        return;
+    }
+    if (!fits(record)) throw ragged(record);
+    const std::optional<Index> word = parse(record);
+    start_row(record.line);
+    if (skips_as_summary([&](const auto& holds) { return std::ranges::any_of(record.cells, holds); })) return;
+    if (word) throw error_at(current_, *word, diagnosis(record.cells[*word]));
+    refuse_swallowed_rows(record);
+    if (const auto label = std::ranges::find_if(record.cells, is_summary_label); label != record.cells.end())
+        categories_.insert(*label);
+    hold_row();
 }
 
 /// Sets the current row from a record that fits. Returns the first column of numbers in which it has a word.
@@ -79,24 +110,29 @@ std::optional<Index> RowBuilder::parse(const Record& record) {
 }
 
 void RowBuilder::start_row(Index line) {
-    if (note_) throw DataError(*note_);
     ++current_.number;
     current_.line = line;
 }
 
-/// A row is left out if it is labelled as a total and holds the sums, or is labelled as a statistic right below one
-/// that is left out. `has_cell(test)` says whether any of its cells passes a test.
+/// A row is left out if it is labelled as a total and holds the sums above it. A first row with that label can be
+/// checked only at the end. `has_cell(test)` says whether any of its cells passes a test.
 bool RowBuilder::skips_as_summary(const auto& has_cell) {
-    if (options_.totals == Totals::keep) return false;
-    const bool follows_summary = summary_row_ + 1 == current_.number;
-    if (!(sums_.mostly_in(current_.values) && has_cell(is_total_label)) &&
-        !(follows_summary && has_cell(is_statistic_label)))
+    const bool is_first = current_.number == 1;
+    if (options_.totals == Totals::keep || !(is_first || sums_.mostly_in(current_.values)) || !has_cell(is_total_label))
         return false;
+    if (is_first && options_.totals != Totals::drop) {
+        top_total_ = current_.values;
+        return false;
+    }
     sums_.end_section();
-    summary_lines_.push_back(current_.line);
     summary_row_ = current_.number;
-    ++skipped_rows_;
+    leave_out(current_.line);
     return true;
+}
+
+void RowBuilder::leave_out(Index line) {
+    summary_lines_.push_back(line);
+    ++skipped_rows_;
 }
 
 void RowBuilder::hold_row() {
@@ -125,27 +161,47 @@ void RowBuilder::store_held() {
     request_.rows.skip(std::exchange(skipped_rows_, 0));
 }
 
-/// A last row that has a total's label or its sums, but not both, is a question. It is none for a model's new rows,
-/// where one more changes no other's result.
-void RowBuilder::settle_last_row() {
-    if (!holds_row_ || options_.totals == Totals::keep || summary_row_ > held_.number) return;
-    const auto is_label = [](const std::string& cell) {
-        return is_total_label(cell) || is_among(lowercase(cell), "mean average");
-    };
-    const auto label = std::ranges::find_if(held_.carried, is_label);
-    const bool is_sum = sums_.wholly_in(held_.values);
-    if (!is_sum && (label == held_.carried.end() || held_.number < 3)) return;
-    if (options_.totals == Totals::drop) {
-        summary_lines_.push_back(held_.line);
-        holds_row_ = false;
-        ++skipped_rows_;
-    } else if (!options_.expected) {
-        throw file_.error("the last row (line {}) {}, so it may be no data; set `totals` to drop or keep", held_.line,
-                          is_sum ? "holds the sums of the others" : "is labelled " + in_quotes(*label));
+/// A row that only may be a total is a question. It is none for a model's new rows, where one more changes no other's
+/// result.
+bool RowBuilder::drops(Index line, const std::string& why) const {
+    if (options_.totals || options_.expected) return options_.totals == Totals::drop;
+    throw file_.error("line {} {}, so it may be no data; set `totals` to drop or keep", line, why);
+}
+
+/// The summaries at the foot go if a total among them, or right above, holds the sums.
+void RowBuilder::settle_footer() {
+    std::vector<Record> summaries;
+    bool is_certain = summary_row_ == rows();
+    bool is_likely = false;
+    for (Record& record : std::exchange(footer_, {})) {
+        if (!fits(record) || numbers_in(record) == 0 || std::ranges::none_of(record.cells, is_summary_label)) {
+            remarks_ += record.width > 0 ? 1 : 0;
+            continue;
+        }
+        parse(record);
+        const auto is_mean = [](const std::string& cell) { return is_among(lowercase(cell), "mean average"); };
+        const bool is_total = std::ranges::any_of(record.cells, is_total_label);
+        is_certain |= is_total && sums_.mostly_in(current_.values);
+        is_likely |= rows() >= 2 && (is_total || !summaries.empty() || std::ranges::any_of(record.cells, is_mean));
+        summaries.push_back(std::move(record));
     }
+    if (summaries.empty()) return settle_last_row();
+    const std::string label = in_quotes(*std::ranges::find_if(summaries.front().cells, is_summary_label));
+    const bool are_dropped = is_certain || (is_likely && drops(summaries.front().line, "is labelled " + label));
+    for (const Record& record : summaries) are_dropped ? leave_out(record.line) : add(record);
+}
+
+void RowBuilder::settle_last_row() {
+    if (!holds_row_ || summary_row_ > held_.number || !sums_.were_in(held_.values)) return;
+    if (!drops(held_.line, "is the last row and holds the sums of the others")) return;
+    holds_row_ = false;
+    leave_out(held_.line);
 }
 
 void RowBuilder::finish() {
+    settle_footer();
+    if (sums_.were_in(top_total_))
+        drops(layout_.first_line, "is labelled as a total and holds the sums of the rows below it");
     for (const TextColumn& text : text_columns_) {
         if (!text.tally.is_numeric()) continue;
         throw file_.error(
@@ -159,9 +215,11 @@ void RowBuilder::finish() {
             "a line above the data gives {}, but there are {}: the file is truncated, or that is a ragged row",
             counted(*layout_.promised_rows, "row"), rows());
     }
-    settle_last_row();
     store_held();
+    report();
+}
 
+void RowBuilder::report() const {
     const auto note = [&](const std::string& text) { request_.notes.push_back(file_.name() + ": " + text); };
     if (layout_.lines_skipped > 0) {
         note(fmt::format("skipped {} of text above the data, which starts on line {}{}",
@@ -200,12 +258,11 @@ void RowBuilder::refuse_swallowed_rows(const Record& record) const {
     }
 }
 
-DataError RowBuilder::fault_in(const Record& record, std::optional<Index> word) const {
-    const Row place{{}, {}, current_.number + 1, record.line};
-    if (word) return error_at(place, *word, diagnosis(record.cells[*word]));
-    return file_.error("ragged rows: row {} (line {}) has {}, but the table has {} columns{}", place.number,
+DataError RowBuilder::ragged(const Record& record) const {
+    return file_.error("ragged rows: row {} (line {}) has {}, but the table has {} columns{}", current_.number + 1,
                        record.line, counted(record.width, "cell"), layout_.columns,
-                       record.quotes % 2 == 1                      ? "; `quotes` sets whether quotes enclose cells"
+                       record.quotes % 2 == 1 || (record.quotes > 0 && layout_.dialect.delimiter == ' ')
+                           ? "; `quotes` sets whether quotes enclose cells"
                        : record.width < layout_.columns && at_end_ ? "; is the file truncated?"
                                                                    : "");
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "io/column_kinds.hpp"
 #include "io/reader.hpp"
@@ -9,7 +10,8 @@
 
 namespace lowdim::io {
 
-/// Turns a table's records into rows. It holds each back until the next, since the last may be a row of totals.
+/// Turns a table's records into rows. What may be a note or a total waits until the next row, or the end, shows what it
+/// is.
 class RowBuilder {
 public:
     RowBuilder(const InputFile& file, const TextLayout& layout, const ReadOptions& options, const ReadRequest& request);
@@ -42,14 +44,23 @@ private:
         std::string first_word{};  ///< with its line
     };
 
+    bool fits(const Record& record) const;
+    bool is_note(const Record& record);
+    bool is_new_summary(const Record& record) const;
+    void release_footer();
+    void add(const Record& record);
     std::optional<Index> parse(const Record& record);
     void start_row(Index line);
     bool skips_as_summary(const auto& has_cell);
     void hold_row();
     void store_held();
+    bool drops(Index line, const std::string& why) const;
+    void leave_out(Index line);
+    void settle_footer();
     void settle_last_row();
+    void report() const;
     void refuse_swallowed_rows(const Record& record) const;
-    DataError fault_in(const Record& record, std::optional<Index> word) const;
+    DataError ragged(const Record& record) const;
     DataError error_at(const Row& row, Index column, std::string_view problem) const;
     std::string diagnosis(const std::string& word) const;
 
@@ -63,8 +74,10 @@ private:
     bool holds_row_ = false;
     ColumnSums sums_;  ///< of the rows so far, with the one held
     bool at_end_ = false;
-    Index skipped_rows_ = 0;         ///< since the row that is held
-    std::optional<DataError> note_;  ///< the error that a note below the table is, if a row follows it
+    Index skipped_rows_ = 0;            ///< since the row that is held
+    std::vector<Record> footer_;        ///< the notes and summaries since the last row
+    std::set<std::string> categories_;  ///< the labels of summaries that turned out to be rows
+    std::vector<double> top_total_;     ///< the first row, if it is labelled as a total
     std::vector<Index> summary_lines_;
     Index summary_row_ = -1;  ///< the number of the last
     Index first_empty_ = 0;   ///< the line of the first record of empty cells

@@ -26,9 +26,10 @@ public:
         data_ = whole != rows_.end() ? *whole : rows_.front();
     }
 
-    TextLayout find(std::optional<bool> has_header, bool whole_file) {
+    TextLayout find(const ReadOptions& options, bool whole_file) {
+        const std::optional<bool> has_header = options.header;
         TextLayout layout{excerpt_.dialect, notation_};
-        header_ = find_header();
+        header_ = find_header(has_header == true);
         refuse_table_above();
         if (header_ != nullptr && has_header == false) data_ = std::exchange(header_, nullptr);
         const Record* types = header_ != nullptr ? find_types() : nullptr;
@@ -36,13 +37,18 @@ public:
                        : header_ != nullptr ? header_ + 1
                                             : top_,
                        layout);
-        if (header_ == nullptr && has_header != false) find_other_header(has_header.has_value());
+        if (header_ == nullptr && has_header != false) find_other_header(has_header || has_models_names(options));
+        if (header_ != nullptr && has_second_level()) take_first_row();
 
         if (header_ != nullptr) layout.names = names();
         layout.columns = std::max(excerpt_.width, std::ssize(layout.names));
         layout.kinds = find_text_columns(rows_, layout.columns, notation_, whole_file);
         find_id_columns(rows_, layout.names, notation_, layout.kinds);
         if (types != nullptr) apply_types(types, layout.kinds);
+        for (std::size_t j = 0; j < layout.names.size(); ++j) {  // or Orange's flags come before the name
+            const std::string flags = layout.names[j].substr(0, layout.names[j].find('#') + 1);
+            if (is_among(flags, "D# S# c# m# i# cC# cD# mC# mD# mS# iC# iD#")) layout.kinds[j] = ColumnKind::declared;
+        }
         layout.first_line = data_->line;
         layout.header_line = header_ != nullptr ? header_->line : 0;
         layout.lines_skipped = data_ - top_ - (header_ != nullptr ? 1 : 0);
@@ -71,14 +77,19 @@ private:
     /// Whether it spans the table, and has words over most columns of numbers and no number over any.
     bool could_name(const Record& record) const {
         const bool spans = record.width >= excerpt_.width && record.width <= std::ssize(data_->cells);
-        const auto is_numeric = [](const std::string& cell) { return looks_numeric(cell); };
+        const auto is_numeric = [](const std::string& cell) { return is_number(cell) || is_limit(cell); };
+        const auto is_name = [&](const std::string& cell) {
+            return !notation_.is_missing(cell) && (!looks_numeric(cell) || cell.back() == '%');
+        };
+        const Index names = count_cells(record, is_name);
         return spans && count_cells(record, is_numeric) == 0 &&
-               2 * words_in(record) >= std::max<Index>(values_in(record), 1) && !is_comment(record.cells.front());
+               2 * names >= std::max<Index>(values_in(record) + words_in(record) - names, 1) &&
+               !is_comment(record.cells.front());
     }
 
     /// Of the lines that could name the columns, the one with the most names. Among equals it is the first after the
     /// last empty line, since units follow it and titles stand apart.
-    const Record* find_header() const {
+    const Record* find_header(bool is_told) const {
         const auto names = [](const Record& record) {
             return std::ranges::count_if(record.cells, std::not_fn(&std::string::empty));
         };
@@ -89,11 +100,11 @@ private:
             if (header == nullptr || names(record) > names(*header) - (follows_title ? 1 : 0)) header = &record;
         }
         const bool is_title = header == nullptr || (has_blanks() && header + 1 < data_);
-        return is_title && has_row_names_header() ? data_ - 1 : header;
+        return is_title && has_row_names_header(is_told) ? data_ - 1 : header;
     }
 
     /// R leaves the column of row names out of its header. They are words, are quoted, or rise from row to row.
-    bool has_row_names_header() const {
+    bool has_row_names_header(bool is_told) const {
         if (data_ == top_) return false;
         const Record& above = *(data_ - 1);
         if (above.width + 1 != excerpt_.width || numbers_in(above) > (above.quotes > 0 ? above.width : 0) ||
@@ -104,7 +115,8 @@ private:
             return name(a) >= name(b) || name(a) > std::floor(name(a));
         };
         const auto from = std::ranges::find(rows_, data_);
-        return kinds_.front() == ColumnKind::text || (data_->quotes > 0 && above.quotes > 0) ||
+        return (is_told && !has_blanks()) || kinds_.front() == ColumnKind::text ||
+               (data_->quotes > 0 && above.quotes > 0) ||
                ((!has_blanks() || name(data_) <= 1) && std::adjacent_find(from, rows_.end(), falls) == rows_.end());
     }
 
@@ -137,7 +149,8 @@ private:
     void apply_types(const Record* types, std::vector<ColumnKind>& kinds) const {
         for (Index j = 0; j < std::ssize(kinds); ++j) {
             const bool has_role = has_flags(types) && j < types[1].width && !types[1].cells[j].empty();
-            const bool is_category = j < types->width && is_among(types->cells[j], "discrete d string s");
+            const bool is_category = j < types->width && (is_among(types->cells[j], "discrete d string s") ||
+                                                          types->cells[j].find(' ') != std::string::npos);
             if (has_role || is_category) kinds[j] = ColumnKind::declared;
         }
     }
@@ -150,7 +163,9 @@ private:
             const std::string& cell = record.cells[j];
             const auto is_same = [&](const Record* row) { return row > &record && row->cells[j] == cell; };
             const bool is_numbered = kinds_[j] == ColumnKind::text && has_digit(cell) && has_digit(data_->cells[j]);
-            if (is_limit(cell) || is_numbered || (!is_value(cell) && std::ranges::any_of(rows_, is_same))) return false;
+            if (is_limit(cell) || is_non_detect(cell) || is_numbered ||
+                (!is_value(cell) && std::ranges::any_of(rows_, is_same)))
+                return false;
         }
         return true;
     }
@@ -174,9 +189,10 @@ private:
     /// The data starts at the first line from `start` on that is no remark, even if that line has a fault.
     void find_first_row(const Record* start, TextLayout& layout) {
         for (const Record& record : Records(std::min(start, data_), data_)) {
+            if (is_only_comment(record)) continue;
             if (const std::optional<Index> rows = rows_given_by(record)) {
                 if (kinds_.front() != ColumnKind::text) layout.promised_rows = rows;
-            } else if (is_whole_row(record) && values_in(record) > 0 && !is_only_comment(record)) {
+            } else if (is_whole_row(record) && (values_in(record) > 0 || header_ != nullptr)) {
                 data_ = &record;
             } else if (const bool is_title = header_ == nullptr && values_in(record) == 0;
                        !is_title && !is_units_line(record) && !is_remark(record, kinds_, notation_)) {
@@ -187,6 +203,26 @@ private:
         if (rows_.back() >= data_) std::erase_if(rows_, [&](const Record* row) { return row < data_; });
     }
 
+    const Record* take_first_row() {
+        std::erase(rows_, data_);
+        if (rows_.empty()) throw file_.error("the data is empty: there is only a header");
+        return data_++;
+    }
+
+    /// Whether the first row spells the names that a model was fitted under.
+    bool has_models_names(const ReadOptions& options) const {
+        return options.expected && !options.expected->names.empty() &&
+               std::ranges::count(find_names(options.expected->names, data_->cells), kAbsent) == 0;
+    }
+
+    /// pandas writes each level of its columns' names on a line, and repeats those of the first.
+    bool has_second_level() const {
+        const auto names = std::span(header_->cells).first(header_->width);
+        return data_ == header_ + 1 && data_ == rows_.front() && !names.back().empty() &&
+               std::ranges::adjacent_find(names) != names.end() &&
+               is_numeric_header(file_, *data_, {rows_.begin() + 1, rows_.end()}, notation_);
+    }
+
     /// Where no line of words names the columns, the first row may, or a comment as NumPy writes it.
     void find_other_header(bool is_told) {
         const std::vector<const Record*> below(std::ranges::upper_bound(rows_, data_), rows_.end());
@@ -195,15 +231,16 @@ private:
         const bool comment_names = comment != nullptr && numbers_in(*comment) < comment->width - marks &&
                                    comment->width == excerpt_.width + marks;
         if (is_told ? !comment_names : excerpt_.fits(*data_) && is_numeric_header(file_, *data_, below, notation_)) {
-            if (below.empty()) throw file_.error("the data is empty: there is only a header");
-            header_ = data_++;
-            rows_ = below;
+            header_ = take_first_row();
         } else if (comment_names) {
             header_ = comment;
         } else if (data_ > top_ && !has_blanks() && data_[-1].width > 1 && numbers_in(data_[-1]) == 0 &&
                    !is_prose(data_[-1].cells.front()) && comment == nullptr && !data_->stands_apart) {
-            throw file_.error("ragged rows: the header on line {} has {} cells, but line {} has {}", data_[-1].line,
-                              data_[-1].width, data_->line, excerpt_.width);
+            throw file_.error("ragged rows: the header on line {} has {} cells, but line {} has {}{}", data_[-1].line,
+                              data_[-1].width, data_->line, excerpt_.width,
+                              data_[-1].width + 1 == excerpt_.width
+                                  ? "; if the first column holds R's row names, set `header` to yes"
+                                  : "");
         }
     }
 
@@ -243,7 +280,7 @@ TextLayout find_layout(InputFile& file, const ReadOptions& options) {
             excerpt.ends_in_quote ? ", or a quote is never closed; if quotes are text, set `quotes` to no" : "");
     }
     const Notation notation = find_notation(file, excerpt, options);
-    return LayoutFinder(file, excerpt, notation).find(options.header, sample.whole_file);
+    return LayoutFinder(file, excerpt, notation).find(options, sample.whole_file);
 }
 
 }  // namespace lowdim::io

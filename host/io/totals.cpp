@@ -1,5 +1,7 @@
 #include "io/totals.hpp"
 
+#include <array>
+
 #include "io/words.hpp"
 
 namespace lowdim::io {
@@ -20,8 +22,13 @@ bool is_total_label(std::string_view text) {
                "totale totaal totalt suma summa soma razem celkem toplam Итого Всего 合计 合計 总计 Σ");
 }
 
-bool is_statistic_label(std::string_view text) {
-    return is_among(lowercase(text), "mean average avg median sd std stdev variance min max minimum maximum count");
+bool is_summary_label(std::string_view text) {
+    constexpr std::array<std::string_view, 22> kLabels{
+        "total",   "totals", "sum",      "all", "mean", "average", "avg",     "median", "sd",  "std", "stdev",
+        "std dev", "sem",    "variance", "min", "max",  "minimum", "maximum", "count",  "25%", "50%", "75%"};
+    return std::ranges::any_of(kLabels, [&](std::string_view label) {
+        return std::ranges::equal(text, label, [](char own, char lower) { return (own | ' ') == lower; });
+    });
 }
 
 bool ColumnSums::has_majority(std::span<const double> row) const {
@@ -30,14 +37,13 @@ bool ColumnSums::has_majority(std::span<const double> row) const {
     return lead > 0;
 }
 
-bool ColumnSums::wholly_in(std::span<const double> row) const {
+bool ColumnSums::were_in(std::span<const double> row) const {
     Index found = 0;
+    Index missed = 0;
     for (std::size_t j = 0; j < row.size(); ++j) {
-        if (std::isnan(row[j]) || (row[j] == 0 && sums_[j] == 0)) continue;
-        if (!is_sum(row[j], sums_[j] - row[j])) return false;
-        ++found;
+        if (std::abs(row[j]) > 0) ++(is_sum(row[j], sums_[j] - row[j]) ? found : missed);
     }
-    return rows_ > 3 && found >= 2;
+    return rows_ > 3 && found >= 2 && found > missed;
 }
 
 }  // namespace lowdim::io

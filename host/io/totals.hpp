@@ -13,8 +13,8 @@ namespace lowdim::io {
 /// Whether this labels a row of totals: "Total", "Grand total:", "Summe".
 bool is_total_label(std::string_view text);
 
-/// Whether this labels another row that is computed from the data: "Mean", "SD".
-bool is_statistic_label(std::string_view text);
+/// Whether this is just the name of something that is computed from rows: "Total", "Mean", "SD". It is quick.
+bool is_summary_label(std::string_view text);
 
 /// The running sums of a table's columns. A missing value is NaN, and adds nothing.
 class ColumnSums {
@@ -36,9 +36,9 @@ public:
         return !row.empty() && (matches(row, 0) || matches(row, last / 2) || matches(row, last)) && has_majority(row);
     }
 
-    /// Whether every value of the row that was added last is the sum of those above it, in rows and columns enough to
+    /// Whether most values of the row, which was added, are the sums of the others, in rows and columns enough to
     /// make that unlikely by chance.
-    bool wholly_in(std::span<const double> row) const;
+    bool were_in(std::span<const double> row) const;
 
 private:
     /// A sheet may show its values and their sum rounded.

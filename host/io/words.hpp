@@ -41,7 +41,7 @@ inline std::vector<std::string> words_of(std::string_view name) {
         spaced += name[i];
     }
     std::vector<std::string> words;
-    for (const std::string_view piece : pieces_of(spaced, " _.-:*()")) words.push_back(lowercase(piece));
+    for (const std::string_view piece : pieces_of(spaced, " _.-:*()#")) words.push_back(lowercase(piece));
     return words;
 }
 

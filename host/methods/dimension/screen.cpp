@@ -21,7 +21,8 @@ std::optional<RowSubset> measure_or_reject(const SharedRows& rows, const Network
     data.reset();
     const backend::Partition partition(count_parts(rows.rows(), options.split), options.seed);
     std::vector<backend::PartMoments> moments =
-        rows.measure(partition, rows.is_wide() ? backend::Order::columns : backend::Order::pairs, options.progress, first_precision(rows));
+        rows.measure(partition, rows.is_wide() ? backend::Order::columns : backend::Order::pairs, options.progress,
+                     first_precision(rows));
     const std::vector<ColumnBulk> bulk = measure_bulk(rows, moments, options.seed);
     if (auto near = looks ? without_far_cells(rows, bulk) : std::nullopt) return near;
 

@@ -75,8 +75,13 @@ Solution solve_by_z_scores(Problem& problem, const PcaOptions& options, PcaSolve
     const Axes standard = problem.lifted(core_axes(problem, columns.standard, solver), columns.standard);
     Solution solution{needs_rank(options) ? columns.above_rounding(standard, true) : standard, solver};
     if (!options.standardize) solution.axes = in_own_units(problem, solution.axes);
-    solution.accurate =
-        solver == PcaSolver::svd || !columns.lose(standard, needed(problem, solution.axes, options), true);
+    // In the columns' own units, any axis of the z-scores may hold a wanted variance, unless those are all far larger.
+    const std::vector<double>& values = solution.axes.values;
+    const Index count = std::min(needed(problem, solution.axes, options), columns.most_axes);
+    const bool are_large =
+        count > 0 && count <= std::ssize(values) && values[count - 1] > 100 * kLeastShare * standard.values.front();
+    solution.accurate = solver == PcaSolver::svd || are_large ||
+                        !columns.lose(standard, options.standardize ? count : columns.most_axes, true);
     return solution;
 }
 

@@ -7,23 +7,21 @@
 namespace lowdim::methods::pca {
 namespace {
 
-/// A variance is off by about the residual's square, so these leave it at the rounding of the data's precision.
-double default_tolerance(Dtype dtype) { return dtype == Dtype::f32 ? 1e-4 : 1e-6; }
+/// Beside a gap, a variance is off by about the residual's square. Among crowded ones it can be off by a few times the
+/// residual itself, which this keeps within 0.1%.
+constexpr double kEnoughForVariances = 1e-4;
 
-/// Where eigenvalues crowd, the tolerance can take hundreds of sweeps that add next to no variance. A caller who asked
-/// for an approximation and named no tolerance gets this one instead, after as many sweeps as power iteration is
-/// usually given. It still leaves each variance within 0.1%.
-constexpr Convergence kGoodEnough{.residual = 5e-3, .sweeps = 8};
+double default_tolerance(Dtype dtype) { return dtype == Dtype::f32 ? kEnoughForVariances : 1e-6; }
 
 Solution iterate(Problem& problem, const PcaOptions& options, bool through_core) {
     backend::Backend& backend = problem.backend();
     const Columns& columns = problem.columns();
     const Matrix<double> core = through_core ? backend.storage->hold(problem.core(columns.working)) : Matrix<double>();
 
-    const bool may_settle = options.solver == PcaSolver::randomized && !options.tolerance && !through_core;
     const auto converged = [&](const Convergence& now) {
-        return now.residual <= options.tolerance.value_or(default_tolerance(columns.dtype)) ||
-               (may_settle && now.sweeps >= kGoodEnough.sweeps && now.residual <= kGoodEnough.residual);
+        const bool is_last = now.sweeps >= options.max_sweeps;
+        return now.residual <=
+               options.tolerance.value_or(is_last ? kEnoughForVariances : default_tolerance(columns.dtype));
     };
     const Index count = std::get<Index>(options.keep);
     const Index size = through_core ? core.rows() : columns.size();
@@ -70,7 +68,7 @@ Solution solve_randomized(Problem& problem, const PcaOptions& options, bool thro
     solution.accurate =
         !columns.lose(solution.axes, std::get<Index>(options.keep)) && !(columns.is_fine && needs_all_axes(solution));
     const bool has_limits = options.tolerance || options.max_sweeps != PcaOptions().max_sweeps;
-    if (!has_limits && solution.convergence.value().residual > kGoodEnough.residual) solution.accurate = false;
+    if (!has_limits && !solution.converged) solution.accurate = false;
     if (needs_rank(options) && !resolved(solution)) solution.axes = columns.above_rounding(solution.axes, false);
     return solution;
 }
