@@ -166,6 +166,7 @@ TEST_CASE("counts, types, remarks and notes around a table are no rows", "[files
     const std::string text = GENERATE_REF(
         as<std::string>(), "12 3\n" + named_rows("w{}", " "), "12 3\n" + bare_rows(" "),
         "k\ta\tb\tc\nstring\tcontinuous\tcontinuous\tcontinuous\nmeta\t\t\t\n" + named_rows("s{}", "\t"),
+        "cD#k,a,b,c\n" + named_rows("7"), "|k|a|b|c|\n|--|--:|--:|--:|\n" + named_rows("|s{}", "|"),
         "k\ta\tb\tc\nd\tc\tc\tc\nclass\t\t\t\n" + named_rows("{}", "\t"),
         geo + "\"ID_REF\"\t\"a\"\t\"b\"\t\"c\"\n" + named_rows("\"{}\"", "\t") + "!series_matrix_table_end\n",
         "```csv\na,b,c\n" + bare_rows() + "```\n",

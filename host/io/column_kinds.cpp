@@ -19,10 +19,11 @@ bool may_name_id(std::string_view name) {
     if (words.empty()) return false;
     std::string_view last = words.back();
     if (last.size() > 2 && last.ends_with("id")) last.remove_suffix(2);
-    return has_word_id(words) || lowercase(name) == "s/n" ||
+    return has_word_id(words) || name.ends_with("ID") || is_among(lowercase(name), "s/n n° pk eid 编号") ||
            is_among(
                last,
-               "index idx row no nr num number key code serial seqn mrn barcode subject patient participant respondent "
+               "index idx row no nr num number key code serial seqn mrn barcode accession zip timestamp subject "
+               "patient participant respondent "
                "sample case record obs observation customer user account student employee order invoice item product "
                "gene name");
 }
@@ -68,11 +69,8 @@ constexpr Index kManyRows = 10;  // for one that stands alone
 /// Ids stand at the start of a row as a rule, so elsewhere it takes more to doubt a column.
 ColumnKind kind_of(std::string_view name, Index place, const WholeNumbers& values) {
     // ID alone also stands for an inner diameter, and for Idaho.
-    const std::vector<std::string> words = words_of(name);
-    const bool is_named = is_name_of_id(name) && (place == 0 || words.size() > 1);
-    if (is_named || (has_word_id(words) && values.distinct) ||
-        (values.counts_up && values.count > 2 && may_name_id(name)))
-        return ColumnKind::id;
+    const bool is_named = is_name_of_id(name) && (place == 0 || words_of(name).size() > 1);
+    if (is_named || (values.counts_up && values.count > 2 && may_name_id(name))) return ColumnKind::id;
     if (is_name_of_id(name)) return ColumnKind::maybe_id;
     const bool is_borne_out =
         (values.from_start && place == 0) || ((values.distinct || values.grouped) && may_name_id(name));
@@ -129,7 +127,8 @@ void find_id_columns(const std::vector<const Record*>& rows, const std::vector<s
         starts_distinct |= j == 0 && values->distinct && values->count >= kManyRows;
         kinds[j] = kind_of(names.empty() ? "x" : names[j], j, *values);
     }
-    if (names.empty() && starts_distinct && whole == 1) kinds.front() = ColumnKind::maybe_id;
+    const bool has_no_name = names.empty() || is_among(names.front(), "X V1 Column1");  // as R and Excel make them up
+    if (has_no_name && starts_distinct && whole == 1) kinds.front() = ColumnKind::maybe_id;
     // A pattern that every column has marks none of them out.
     if (std::ranges::count(kinds, ColumnKind::maybe_id) == numeric)
         std::ranges::replace(kinds, ColumnKind::maybe_id, ColumnKind::number);

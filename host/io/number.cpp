@@ -97,7 +97,7 @@ bool is_out_of_range(std::string_view text) {
 }
 
 bool is_limit(std::string_view text) {
-    const std::string_view sign = prefix_of(text, {"<=", ">=", "<", ">", "\u2264", "\u2265"});
+    const std::string_view sign = prefix_of(text, {"<=", "=<", ">=", "<", ">", "\u2264", "\u2265"});
     if (sign.empty()) return false;
     text.remove_prefix(std::min(text.find_first_not_of(' ', sign.size()), text.size()));
     text = text.substr(0, text.find_first_of(" ("));

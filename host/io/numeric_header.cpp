@@ -98,7 +98,7 @@ public:
         return is_new(0) && !has_digit(corner) &&
                (corner.empty()
                     ? kinds_.front() == ColumnKind::text || could_be_names()
-                    : is_name_of_id(corner) ||
+                    : (is_name_of_id(corner) && corner != "#") ||
                           (!words.empty() &&
                            is_among(
                                words.back(),
@@ -120,6 +120,16 @@ public:
                 static_cast<double>(1 + std::ranges::count_if(below, is_whole)) / static_cast<double>(1 + below.size());
         }
         return chance < 1e-3 && std::ranges::all_of(series_, is_whole);
+    }
+
+    /// Whether it is a short 0 or 0, 1, as pandas writes, that the rows make unlikely.
+    bool is_short_count() const {
+        if (first_.width > 2 || std::ssize(places_) != first_.width || rows_.size() < 9 || first_.cells.front() != "0")
+            return false;
+        const Series below = column(first_.width - 1);
+        return first_.width == 1 ? std::ranges::none_of(below, is_whole)
+                                 : first_.cells[1] == "1" &&
+                                       std::ranges::count_if(below, [](double value) { return value <= 1; }) == 0;
     }
 
     /// Whether most of its numbers lie further from their columns than those are wide.
@@ -175,7 +185,7 @@ bool is_numeric_header(const InputFile& file, const Record& first, const std::ve
     const Series& series = signs.series();
     const bool is_scale = signs.is_only_scale();
     const bool is_whole = signs.is_whole_over_fractions();
-    const bool is_odd = is_scale || is_whole || signs.lies_far_off();
+    const bool is_odd = is_scale || is_whole || signs.lies_far_off() || signs.is_short_count();
     const bool has_names = signs.has_names();
 
     // pandas names columns 0, 1, 2 and so on when they have no names.

@@ -2,6 +2,7 @@
 
 #include "backend/wording.hpp"
 #include "io/decoder.hpp"
+#include "io/diagnosis.hpp"
 #include "io/remarks.hpp"
 #include "io/words.hpp"
 
@@ -88,7 +89,8 @@ void RowBuilder::add(const Record& record) {
     const std::optional<Index> word = parse(record);
     start_row(record.line);
     if (skips_as_summary([&](const auto& holds) { return std::ranges::any_of(record.cells, holds); })) return;
-    if (word) throw error_at(current_, *word, diagnosis(record.cells[*word]));
+    const bool may_be_header = current_.number == 1 && layout_.header_line == 0 && !options_.header;
+    if (word) throw error_at(current_, *word, why_no_number(record.cells[*word], layout_.notation, may_be_header));
     refuse_swallowed_rows(record);
     if (const auto label = std::ranges::find_if(record.cells, is_summary_label); label != record.cells.end())
         categories_.insert(*label);
@@ -179,10 +181,12 @@ void RowBuilder::settle_footer() {
             continue;
         }
         parse(record);
-        const auto is_mean = [](const std::string& cell) { return is_among(lowercase(cell), "mean average"); };
+        const auto is_telling = [](const std::string& cell) {
+            return is_among(lowercase(cell), "total totals sum mean average");
+        };
         const bool is_total = std::ranges::any_of(record.cells, is_total_label);
         is_certain |= is_total && sums_.mostly_in(current_.values);
-        is_likely |= rows() >= 2 && (is_total || !summaries.empty() || std::ranges::any_of(record.cells, is_mean));
+        is_likely |= rows() >= 2 && (!summaries.empty() || std::ranges::any_of(record.cells, is_telling));
         summaries.push_back(std::move(record));
     }
     if (summaries.empty()) return settle_last_row();
@@ -270,26 +274,6 @@ DataError RowBuilder::ragged(const Record& record) const {
 DataError RowBuilder::error_at(const Row& row, Index column, std::string_view problem) const {
     return file_.error("row {}, column {} (line {}{}): {}", row.number, column + 1, row.line,
                        layout_.names.empty() ? "" : ", " + in_quotes(layout_.names[column]), problem);
-}
-
-std::string RowBuilder::diagnosis(const std::string& word) const {
-    constexpr std::string_view kLeaveOut = "or leave the column out with `carry` or `drop`";
-    if (!is_utf8(word)) return std::string(kNotUtf8);
-    if (is_out_of_range(word)) return in_quotes(word) + " is beyond the range of float64";
-    if (is_limit(word)) {
-        return fmt::format(
-            "{} is a limit, and not a number; to treat such cells as missing, set `na` to '{}*' and `missing` to drop "
-            "or mean, {}",
-            in_quotes(word), word.substr(0, word.front() == '<' || word.front() == '>' ? 1 : 3), kLeaveOut);
-    }
-    const std::string problem = in_quotes(word) + " is not a number";
-    if (layout_.notation.decimal == '.' ? Notation{','}.number(word) : Notation{'.'}.number(word))
-        return fmt::format("{} with '{}' as the decimal mark; `decimal` sets that", problem, layout_.notation.decimal);
-    if (is_number(word)) return problem + " until `decimal` says which mark groups thousands";
-    if (looks_numeric(word)) return fmt::format("{}; save the file with plain numbers, {}", problem, kLeaveOut);
-    if (current_.number <= 1 && layout_.header_line == 0 && !options_.header)
-        return problem + "; if this line names the columns, set `header` to yes";
-    return fmt::format("{}; if it marks a missing value give it to `na`, {}", problem, kLeaveOut);
 }
 
 }  // namespace lowdim::io

@@ -62,7 +62,6 @@ private:
     void refuse_swallowed_rows(const Record& record) const;
     DataError ragged(const Record& record) const;
     DataError error_at(const Row& row, Index column, std::string_view problem) const;
-    std::string diagnosis(const std::string& word) const;
 
     const InputFile& file_;
     const TextLayout& layout_;

@@ -4,8 +4,10 @@
 
 #include "io/column_kinds.hpp"
 #include "io/decoder.hpp"
+#include "io/diagnosis.hpp"
 #include "io/dialect.hpp"
 #include "io/numeric_header.hpp"
+#include "io/orange.hpp"
 #include "io/remarks.hpp"
 #include "io/words.hpp"
 
@@ -32,11 +34,8 @@ public:
         header_ = find_header(has_header == true);
         refuse_table_above();
         if (header_ != nullptr && has_header == false) data_ = std::exchange(header_, nullptr);
-        const Record* types = header_ != nullptr ? find_types() : nullptr;
-        find_first_row(types != nullptr     ? types + (has_flags(types) ? 2 : 1)
-                       : header_ != nullptr ? header_ + 1
-                                            : top_,
-                       layout);
+        const Records declarations = header_ != nullptr ? orange_lines({header_ + 1, data_}) : Records();
+        find_first_row(header_ != nullptr ? header_ + 1 + declarations.size() : top_, layout);
         if (header_ == nullptr && has_header != false) find_other_header(has_header || has_models_names(options));
         if (header_ != nullptr && has_second_level()) take_first_row();
 
@@ -44,11 +43,7 @@ public:
         layout.columns = std::max(excerpt_.width, std::ssize(layout.names));
         layout.kinds = find_text_columns(rows_, layout.columns, notation_, whole_file);
         find_id_columns(rows_, layout.names, notation_, layout.kinds);
-        if (types != nullptr) apply_types(types, layout.kinds);
-        for (std::size_t j = 0; j < layout.names.size(); ++j) {  // or Orange's flags come before the name
-            const std::string flags = layout.names[j].substr(0, layout.names[j].find('#') + 1);
-            if (is_among(flags, "D# S# c# m# i# cC# cD# mC# mD# mS# iC# iD#")) layout.kinds[j] = ColumnKind::declared;
-        }
+        mark_declared_columns(declarations, layout.names, layout.kinds);
         layout.first_line = data_->line;
         layout.header_line = header_ != nullptr ? header_->line : 0;
         layout.lines_skipped = data_ - top_ - (header_ != nullptr ? 1 : 0);
@@ -79,7 +74,8 @@ private:
         const bool spans = record.width >= excerpt_.width && record.width <= std::ssize(data_->cells);
         const auto is_numeric = [](const std::string& cell) { return is_number(cell) || is_limit(cell); };
         const auto is_name = [&](const std::string& cell) {
-            return !notation_.is_missing(cell) && (!looks_numeric(cell) || cell.back() == '%');
+            const bool is_rule = cell.find_first_not_of("-:=") == std::string::npos;
+            return !is_rule && !notation_.is_missing(cell) && (!looks_numeric(cell) || cell.back() == '%');
         };
         const Index names = count_cells(record, is_name);
         return spans && count_cells(record, is_numeric) == 0 &&
@@ -95,7 +91,7 @@ private:
         };
         const Record* header = nullptr;
         for (const Record& record : Records(top_, data_)) {
-            if (!could_name(record) || (header != nullptr && is_types_line(record))) continue;
+            if (!could_name(record) || (header != nullptr && is_orange_types(record))) continue;
             const bool follows_title = header != nullptr && (record.stands_apart || is_prose(header->cells.front()));
             if (header == nullptr || names(record) > names(*header) - (follows_title ? 1 : 0)) header = &record;
         }
@@ -133,28 +129,6 @@ private:
         }
     }
 
-    /// Orange gives each column a type on the line below its header, and a role on the next.
-    static bool has_only(const Record& record, std::string_view words) {
-        return std::ranges::all_of(record.cells,
-                                   [&](const std::string& cell) { return cell.empty() || is_among(cell, words); });
-    }
-    bool is_types_line(const Record& record) const {
-        const auto is_continuous = [](const std::string& cell) { return cell == "continuous" || cell == "c"; };
-        return count_cells(record, is_continuous) > 0 && &record < data_;
-    }
-    const Record* find_types() const { return is_types_line(header_[1]) ? header_ + 1 : nullptr; }
-    bool has_flags(const Record* types) const {
-        return types + 1 < data_ && has_only(types[1], "class c meta m ignore i weight w");
-    }
-    void apply_types(const Record* types, std::vector<ColumnKind>& kinds) const {
-        for (Index j = 0; j < std::ssize(kinds); ++j) {
-            const bool has_role = has_flags(types) && j < types[1].width && !types[1].cells[j].empty();
-            const bool is_category = j < types->width && (is_among(types->cells[j], "discrete d string s") ||
-                                                          types->cells[j].find(' ') != std::string::npos);
-            if (has_role || is_category) kinds[j] = ColumnKind::declared;
-        }
-    }
-
     /// A line of units has words where the rows have numbers. So has a row of failures, but it shares a cell with the
     /// rows below it, or is numbered as they are.
     bool is_units_line(const Record& record) const {
@@ -178,12 +152,16 @@ private:
         return count(1) == numeric ? std::optional(static_cast<Index>(count(0))) : std::nullopt;
     }
 
-    /// "# made in, 2024" has the shape of a row, but is none unless rows start so too.
+    /// "# made in, 2024" has the shape of a row, but is none unless it has fractions or rows start so too.
     bool is_only_comment(const Record& record) const {
         const auto is_alike = [](const Record* row) {
             return is_comment(row->cells.front()) && row->cells.front().size() > 6;
         };
-        return is_alike(&record) && std::ranges::none_of(rows_, is_alike);
+        const auto has_fraction = [&](const std::string& cell) {
+            return cell.find(notation_.decimal) != std::string::npos && is_number(cell);
+        };
+        const bool is_labelled_row = kinds_.front() == ColumnKind::text && count_cells(record, has_fraction) > 0;
+        return is_alike(&record) && !is_labelled_row && std::ranges::none_of(rows_, is_alike);
     }
 
     /// The data starts at the first line from `start` on that is no remark, even if that line has a fault.

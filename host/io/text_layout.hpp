@@ -9,8 +9,6 @@
 
 namespace lowdim::io {
 
-inline constexpr std::string_view kNotUtf8 = "the text is not UTF-8; set `encoding`, for example to windows-1252";
-
 /// How a text table is laid out.
 struct TextLayout {
     Dialect dialect;
