@@ -9,7 +9,7 @@ namespace test {
 namespace {
 
 Grid standard_normal(Index rows, Index columns) {
-    std::mt19937_64 random(7);
+    std::mt19937_64 random(rows);
     std::normal_distribution<double> normal;
     Grid x(rows, Vector(columns));
     for (Vector& row : x) std::ranges::generate(row, [&] { return normal(random); });
@@ -105,7 +105,7 @@ TEST_CASE("analyze gives the small eigenvalues of float32 data", "[accuracy]") {
 TEST_CASE("a large table with a far row gets float64 products, and a plain one does not", "[.][large_accuracy]") {
     Matrix<float> narrow(200'000, 100);
     Matrix<double> wide(narrow.rows(), narrow.columns());
-    std::mt19937_64 random(7);
+    std::mt19937_64 random(narrow.rows());
     std::generate_n(narrow.data(), 20'000'000, [&] { return static_cast<float>(random() >> 40) * 0x1p-22F; });
     const auto sweeps_of_fit = [&] {
         Index sweeps = 0;

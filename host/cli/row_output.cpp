@@ -39,7 +39,7 @@ MatrixWriter& RowOutputs::open(const std::filesystem::path& path, Index columns,
             ++tag.input_row;
             return tag;
         };
-        if (!tags.open) tags.open = [count] { return count; };
+        if (!tags.open) tags.open = [count] { return RowTags::Reader(count); };
     }
     notes_.push_back(fmt::format("wrote {} × {} to {}", job_.rows, columns, path.string()));
     if (const auto beside = row_numbers_beside(path); beside && table.tags.rows_dropped) {

@@ -28,7 +28,7 @@ bool Decoder::decode(std::string_view bytes, std::string& text, bool last) {
     if (last) iconv(state_.get(), nullptr, nullptr, &out, &out_left);  // a letter may be waiting for its accent
     text.resize(text.size() - out_left);
     pending_.erase(0, pending_.size() - in_left);
-    return valid && !(last && in_left > 0);
+    return valid && (!last || in_left == 0);
 }
 
 bool is_utf8(std::string_view text) {

@@ -19,10 +19,10 @@ std::string_view prefix_of(std::string_view text, std::initializer_list<std::str
 
 std::optional<double> plain_number(std::string_view text, char decimal) {
     double value = 0;
-    const char* last = text.data() + text.size();
+    const char* first = std::to_address(text.begin());
+    const char* last = std::to_address(text.end());
     // A comma that ends a number is a delimiter that was left behind.
-    if (text.empty() || text.back() == ',' || read_finite(text.data(), last, decimal, value) != last)
-        return std::nullopt;
+    if (text.empty() || text.back() == ',' || read_finite(first, last, decimal, value) != last) return std::nullopt;
     return value;
 }
 

@@ -3,10 +3,57 @@
 #include "io/words.hpp"
 
 namespace lowdim::io {
+namespace {
+
+/// What a record has in the places of numbers, and beyond the last column.
+struct Contents {
+    Contents(const Record& record, std::span<const ColumnKind> kinds, const Notation& notation) {
+        for (Index j = 0; j < record.width; ++j) {
+            const std::string& cell = record.cells[j];
+            if (cell.empty() || (j < std::ssize(kinds) && !holds_numbers(kinds[j]))) continue;
+            ++(looks_numeric(cell) || notation.is_missing(cell) ? values : words);
+            has_fraction |= notation.number(cell) && cell.find(notation.decimal) != std::string::npos;
+        }
+    }
+
+    Index values = 0;
+    Index words = 0;
+    bool has_fraction = false;
+};
+
+/// With a value it is a row, unless it is commented out where no id could stand. So it is if one word fills it.
+bool is_remark_in_row_shape(const Record& record, std::span<const ColumnKind> kinds, const Contents& has) {
+    const std::string& first = record.cells.front();
+    if (has.values > 0) {
+        const bool opens_comment =
+            first.size() == 1 ? has.words > has.values && first != "*" : first.size() > 2 && first[1] == ' ';
+        return is_comment(first) && opens_comment && holds_numbers(kinds.front());
+    }
+    if (record.width < std::ssize(kinds))
+        return is_prose(first) || (has.words > 0 && (record.width == 1 || record.stands_apart));
+    const bool repeats = record.width > 1 && record.cells[record.width - 1] == record.cells[record.width - 2];
+    return !repeats && (is_prose(first) || record.stands_apart);
+}
+
+/// It is a row that is ragged or cut short if it has more of values than of words, or is just a name.
+bool is_remark_in_other_shape(const Record& record, std::span<const ColumnKind> kinds, const Contents& has) {
+    const std::string& first = record.cells.front();
+    if (is_comment(first) || (record.width == 1 && is_among(first, "END EOF \x1A"))) return true;
+    if (has.values >= std::ranges::count_if(kinds, holds_numbers)) return false;
+    if (has.has_fraction && has.words <= has.values && !record.stands_apart) return false;
+    if (is_prose(first)) return has.values < 2;
+    if (has.values > 0) return has.words > has.values || (has.words == has.values && !is_number(first));
+    const bool is_name = !holds_numbers(kinds.front()) && first.find(' ') == std::string::npos && !is_marked(first);
+    return record.stands_apart || !is_name || has.words > 1;
+}
+
+}  // namespace
 
 bool is_marked(std::string_view text) {
-    return (text.find_first_of("#!%*`~") == 0 || text.starts_with("//")) && !looks_numeric(text) && text != "#N/A" &&
-           !(text.starts_with("####") && text.find_first_not_of('#') == std::string_view::npos && text.size() < 20);
+    const bool is_narrow_column =
+        text.size() >= 4 && text.size() < 20 && text.find_first_not_of('#') == std::string_view::npos;
+    const bool is_spreadsheets = is_narrow_column || text == "#N/A" || looks_numeric(text);
+    return (text.find_first_of("#!%*`~") == 0 || text.starts_with("//")) && !is_spreadsheets;
 }
 
 bool is_comment(std::string_view text) {
@@ -21,34 +68,9 @@ bool is_prose(std::string_view text) {
 }
 
 bool is_remark(const Record& record, std::span<const ColumnKind> kinds, const Notation& notation) {
-    const std::string& first = record.cells.front();
-    Index values = 0;  // in the places of numbers, and beyond the last column
-    Index words = 0;
-    bool has_fraction = false;
-    for (Index j = 0; j < record.width; ++j) {
-        const std::string& cell = record.cells[j];
-        if (cell.empty() || (j < std::ssize(kinds) && !holds_numbers(kinds[j]))) continue;
-        ++(looks_numeric(cell) || notation.is_missing(cell) ? values : words);
-        has_fraction |= notation.number(cell) && cell.find(notation.decimal) != std::string::npos;
-    }
-    const bool has_row_shape = std::ssize(record.cells) >= std::ssize(kinds) && record.width <= std::ssize(kinds);
-    const bool repeats = record.width > 1 && record.cells[record.width - 1] == record.cells[record.width - 2];
-    // A line in a row's shape with a value is a row, unless it is commented out where no id could stand.
-    if (has_row_shape && values > 0) {
-        const bool opens_comment =
-            first.size() == 1 ? words > values && first != "*" : first.size() > 2 && first[1] == ' ';
-        return is_comment(first) && opens_comment && holds_numbers(kinds.front());
-    }
-    if (has_row_shape && record.width == std::ssize(kinds)) return !repeats && (is_prose(first) || record.stands_apart);
-    if (is_comment(first) || (record.width == 1 && is_among(first, "END EOF \x1A"))) return true;
-    if (values >= std::ranges::count_if(kinds, holds_numbers) ||
-        (has_fraction && words <= values && !record.stands_apart))
-        return false;
-    if (is_prose(first)) return values < 2;
-    if (values > 0) return words > values || (words == values && !is_number(first));
-    const bool is_name = !holds_numbers(kinds.front()) && first.find(' ') == std::string::npos && !is_marked(first);
-    if (words == 0 && has_row_shape) return false;
-    return record.stands_apart || !is_name || words > 1;
+    const bool has_row_shape = record.cells.size() >= kinds.size() && record.width <= std::ssize(kinds);
+    return (has_row_shape ? is_remark_in_row_shape : is_remark_in_other_shape)(record, kinds,
+                                                                               {record, kinds, notation});
 }
 
 }  // namespace lowdim::io

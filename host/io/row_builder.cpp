@@ -214,10 +214,10 @@ void RowBuilder::finish() {
             describe_column(layout_.names, text.column),
             text.first_word.empty() ? "another file has text in it" : text.first_word);
     }
-    if (layout_.promised_rows.value_or(rows()) != rows()) {
+    if (const Index promised = layout_.promised_rows.value_or(rows()); promised != rows()) {
         throw file_.error(
             "a line above the data gives {}, but there are {}: the file is truncated, or that is a ragged row",
-            counted(*layout_.promised_rows, "row"), rows());
+            counted(promised, "row"), rows());
     }
     store_held();
     report();

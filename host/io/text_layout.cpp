@@ -147,7 +147,9 @@ private:
     /// The rows that a line such as word2vec's "40000 300" gives, if it has the table's width after them.
     std::optional<Index> rows_given_by(const Record& record) const {
         const auto count = [&](Index j) { return notation_.number(record.cells[j]).value_or(0); };
-        if (record.width != 2 || excerpt_.fits(record) || !(count(0) >= 1 && count(0) < 1e18)) return std::nullopt;
+        if (record.width != 2 || excerpt_.fits(record) || !is_number(record.cells[0]) || count(0) < 1 ||
+            count(0) > 1e18)
+            return std::nullopt;
         const auto numeric = static_cast<double>(std::ranges::count(kinds_, ColumnKind::number));
         return count(1) == numeric ? std::optional(static_cast<Index>(count(0))) : std::nullopt;
     }
@@ -164,19 +166,22 @@ private:
         return is_alike(&record) && !is_labelled_row && std::ranges::none_of(rows_, is_alike);
     }
 
-    /// The data starts at the first line from `start` on that is no remark, even if that line has a fault.
+    /// Whether a line above the first whole row is one too, if only with a fault.
+    bool is_row(const Record& record) const {
+        if (header_ == nullptr && values_in(record) == 0) return false;
+        return is_whole_row(record) || (!is_units_line(record) && !is_remark(record, kinds_, notation_));
+    }
+
+    /// Moves the data's start up to the first row from `start` on.
     void find_first_row(const Record* start, TextLayout& layout) {
         for (const Record& record : Records(std::min(start, data_), data_)) {
             if (is_only_comment(record)) continue;
             if (const std::optional<Index> rows = rows_given_by(record)) {
                 if (kinds_.front() != ColumnKind::text) layout.promised_rows = rows;
-            } else if (is_whole_row(record) && (values_in(record) > 0 || header_ != nullptr)) {
+            } else if (is_row(record)) {
                 data_ = &record;
-            } else if (const bool is_title = header_ == nullptr && values_in(record) == 0;
-                       !is_title && !is_units_line(record) && !is_remark(record, kinds_, notation_)) {
-                data_ = &record;
+                break;
             }
-            if (data_ == &record) break;
         }
         if (rows_.back() >= data_) std::erase_if(rows_, [&](const Record* row) { return row < data_; });
     }

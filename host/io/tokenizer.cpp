@@ -99,7 +99,8 @@ void Tokenizer::parse(std::string_view line, bool quotes) {
         line = spaced;
     }
     if (line.empty()) return;
-    if ((record_bytes_ += line.size()) > kLongestLine)
+    record_bytes_ += line.size();
+    if (record_bytes_ > kLongestLine)
         throw file_.error("line {} has a quote that is never closed, or a record over the limit of {} MB", line_,
                           kLongestLine >> 20);
     record_.quotes += std::ranges::count(line, '"');

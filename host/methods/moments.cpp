@@ -159,7 +159,8 @@ std::vector<double> product_errors(const PartMoments& moments) {
 }
 
 bool outruns_float64_products(const PartMoments& moments, Dtype stored_as) {
-    if (stored_as == Dtype::f64) return true;
+    constexpr Index kTooFewToTell = 64;
+    if (stored_as == Dtype::f64 || moments.rows < kTooFewToTell) return true;
     double widest = 0;  // the column of the largest variance, and its range
     double range = 0;
     for (Index j = 0; j < std::ssize(moments.columns); ++j) {
@@ -167,7 +168,8 @@ bool outruns_float64_products(const PartMoments& moments, Dtype stored_as) {
         if (deviation > widest)
             std::tie(widest, range) = std::pair(deviation, moments.columns[j].high - moments.columns[j].low);
     }
-    return range > std::min(20.0, std::sqrt(static_cast<double>(moments.rows)) / 2 + 3) * widest;
+    // One far row lies √rows deviations out.
+    return range > std::min(20.0, 0.8 * std::sqrt(static_cast<double>(moments.rows))) * widest;
 }
 
 Matrix<double> second_moments(const PartMoments& moments, const backend::Scaling& scaling) {

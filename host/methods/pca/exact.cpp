@@ -85,7 +85,7 @@ Solution solve_by_z_scores(Problem& problem, const PcaOptions& options, PcaSolve
     return solution;
 }
 
-/// A small job is worth more digits than are promised. So is a wide one, whose products are a small part of it.
+/// A small job is worth more digits than are promised. So is one whose sweep is a small part of it.
 bool is_small(const Problem& problem) {
     const auto rows = static_cast<double>(problem.columns().rows);
     const auto columns = static_cast<double>(problem.columns().size());
