@@ -34,7 +34,7 @@ public:
     }
 
     std::unique_ptr<backend::NormalFactor> analyze(const backend::SparseSquare& a) override {
-        return analyze_normal_matrix(a, threads_);
+        return analyze_normal_matrix(a);
     }
 
 private:

@@ -76,7 +76,7 @@ private:
     std::optional<std::string_view> cell() {
         const bool quoted = *at_ == '"' && quote_ == '"';
         const char* start = quoted ? ++at_ : at_;
-        while (*at_ != quote_ && *at_ != '\r' && at_ != end_ && (quoted || !is_delimiter(*at_))) ++at_;
+        at_ = std::find_if(at_, end_, [&](char c) { return c == quote_ || c == '\r' || (!quoted && is_delimiter(c)); });
         std::string_view text(start, at_);
         if (quoted && (*at_++ != '"' || (delimiter_ == ' ' && text.find('\t') != std::string_view::npos)))
             return std::nullopt;

@@ -53,7 +53,10 @@ RowStore::RowStore(const Setup& setup)
 std::optional<Index> RowStore::inspect(std::span<const double> values, bool& complete) {
     constexpr std::size_t kWorthVectors = 16;
     const Range range = range_of(dtype_);
-    if (values.size() >= kWorthVectors && all_within(values.data(), std::ssize(values), range)) return std::nullopt;
+    const auto is_usual = [&](double value) { return std::abs(value) <= range.most && std::abs(value) >= range.least; };
+    if (values.size() >= kWorthVectors ? all_within(values.data(), std::ssize(values), range)
+                                       : std::ranges::all_of(values, is_usual))
+        return std::nullopt;
     for (Index j = 0; j < std::ssize(values); ++j) {
         const double size = std::abs(values[j]);
         if (size > range.most || (std::isnan(size) && missing_ == Missing::error)) return j;

@@ -48,7 +48,12 @@ private:
 }  // namespace
 
 void store_tag(Spool& spool, Index input_row, std::span<const std::string> cells) {
-    const auto append = [&](const void* bytes, std::size_t size) { std::memcpy(spool.extend(size), bytes, size); };
+    std::size_t total = sizeof(input_row);
+    for (const std::string& cell : cells) total += sizeof(CellLength) + cell.size();
+    char* next = spool.extend(total);
+    const auto append = [&](const void* bytes, std::size_t size) {
+        next = std::copy_n(static_cast<const char*>(bytes), size, next);
+    };
     append(&input_row, sizeof(input_row));
     for (const std::string& cell : cells) {
         const auto length = static_cast<CellLength>(cell.size());

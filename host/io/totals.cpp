@@ -1,6 +1,8 @@
 #include "io/totals.hpp"
 
 #include <array>
+#include <functional>
+#include <numeric>
 
 #include "io/words.hpp"
 
@@ -26,6 +28,13 @@ bool is_summary_label(std::string_view text) {
     constexpr std::array<std::string_view, 22> kLabels{
         "total",   "totals", "sum",      "all", "mean", "average", "avg",     "median", "sd",  "std", "stdev",
         "std dev", "sem",    "variance", "min", "max",  "minimum", "maximum", "count",  "25%", "50%", "75%"};
+    // A bit for each pair of a first and a last letter rules out most text at once.
+    constexpr auto kBit = [](std::string_view word) {
+        return std::uint64_t{1} << ((5 * (word.front() | ' ') + (word.back() | ' ')) & 63);
+    };
+    constexpr std::uint64_t kEnds =
+        std::transform_reduce(kLabels.begin(), kLabels.end(), std::uint64_t{0}, std::bit_or(), kBit);
+    if (text.empty() || (kEnds & kBit(text)) == 0) return false;
     return std::ranges::any_of(kLabels, [&](std::string_view label) {
         return std::ranges::equal(text, label, [](char own, char lower) { return (own | ' ') == lower; });
     });

@@ -5,6 +5,6 @@
 namespace lowdim::cpu {
 
 /// A build has one of the two files in this folder.
-std::unique_ptr<backend::NormalFactor> analyze_normal_matrix(const backend::SparseSquare& a, int threads);
+std::unique_ptr<backend::NormalFactor> analyze_normal_matrix(const backend::SparseSquare& a);
 
 }  // namespace lowdim::cpu

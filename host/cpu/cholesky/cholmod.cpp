@@ -93,7 +93,7 @@ private:
 
 class Cholmod final : public backend::NormalFactor {
 public:
-    Cholmod(const backend::SparseSquare& a, int threads) : matrix_(transposed_view(a)), threads_(threads) {
+    explicit Cholmod(const backend::SparseSquare& a) : matrix_(transposed_view(a)) {
         common_->supernodal = CHOLMOD_SUPERNODAL;
         common_->method[0].ordering = CHOLMOD_AMD;
         common_->method[1].ordering = CHOLMOD_METIS;
@@ -104,10 +104,6 @@ public:
             const PrivateRand lent;
             order_by_best_of(2);
         }
-
-        // CHOLMOD's own loops ask for four threads. Where BLAS has more, OpenMP ends and starts threads at every turn
-        // between the two, which only large supernodes repay.
-        if (operations_ < 2e7 * static_cast<double>(factor_->nsuper)) threads_ = std::min(threads_, 4);
     }
     ~Cholmod() override { cholmod_l_free_factor(&factor_, common_.get()); }
     Cholmod(const Cholmod&) = delete;
@@ -122,7 +118,7 @@ public:
     bool factor(double shift) override {
         const blas::Serial serial;
         std::array<double, 2> complex_shift{shift, 0};
-        // Only a team's limit overrules those four. On two cores, they made this eight times as slow.
+        // CHOLMOD's own loops ask OpenMP for four threads, which would spin. Only a team's limit overrules that.
 #pragma omp teams num_teams(1) thread_limit(1)
         cholmod_l_factorize_p(&matrix_, complex_shift.data(), nullptr, 0, factor_, common_.get());
         common_.check("factorisation");
@@ -151,13 +147,12 @@ private:
     cholmod_sparse matrix_;
     cholmod_factor* factor_ = nullptr;
     double operations_ = 0;
-    int threads_;
 };
 
 }  // namespace
 
-std::unique_ptr<backend::NormalFactor> analyze_normal_matrix(const backend::SparseSquare& a, int threads) {
-    return std::make_unique<Cholmod>(a, threads);
+std::unique_ptr<backend::NormalFactor> analyze_normal_matrix(const backend::SparseSquare& a) {
+    return std::make_unique<Cholmod>(a);
 }
 
 }  // namespace lowdim::cpu

@@ -46,7 +46,7 @@ private:
 
 }  // namespace
 
-std::unique_ptr<backend::NormalFactor> analyze_normal_matrix(const backend::SparseSquare& a, int /*threads*/) try {
+std::unique_ptr<backend::NormalFactor> analyze_normal_matrix(const backend::SparseSquare& a) try {
     return std::make_unique<Simplicial>(a);
 } catch (const std::bad_alloc&) {
     throw OutOfMemory("out of host memory in the sparse ordering: use fewer rows or neighbours");
