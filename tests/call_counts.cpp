@@ -40,7 +40,7 @@ TEST_CASE("a fit makes a bounded number of calls, and uploads its rows once for 
             {"fit zscale -o y.npy", 3, 9, 5, 2},
             {"fit pca -k 5 --scale", 4, 12, 8, 1},
             {"fit pca -k 5 --solver svd", 4, 20, 13, 1},
-            {"fit pca -k 5 --solver randomized", 7, 61, 51, 1},
+            {"fit pca -k 5 --solver randomized", 7, 61, 51, 2},  // so little is left that a sweep measures it
             {"fit pca -k 5 --batch-size 100", 14, 22, 27, 1},
             {"fit network -k 5", 25, 77, 52, 1},
             {"fit network -k 2 --optimizer sgd --learning-rate 5e-5", 26, 59, 38, 1},
