@@ -122,7 +122,7 @@ void subtract_from_lower(int threads, MatrixView<const double> left, MatrixView<
 
 // The padding keeps two threads' sums out of one cache line.
 SymmetricProduct::SymmetricProduct(int threads, Index largest_size)
-    : partial_(threads, backend::divide_up(largest_size, kAlignment) * kAlignment + kAlignment) {}
+    : partial_(threads, backend::round_up(largest_size, kAlignment) + kAlignment) {}
 
 void SymmetricProduct::operator()(MatrixView<const double> a, const double* x, double* y) {
     const int workers = workers_for(a.rows * a.rows, static_cast<int>(partial_.rows()));

@@ -111,14 +111,14 @@ Matrix<double> SymmetricEigen::vectors(Index count) const {
     Matrix<double> triangles(size, kWide);
     const Index panels = backend::divide_up(size - 1, kWide);
     const auto width_at = [&](Index first) { return std::min(kWide, size - 1 - first); };
-    std::atomic<Index> next = 0;
-    run_shares(workers_for(size * size, threads_), [&](int) {
-        const blas::Serial serial;
-        for (Index first = kWide * next++; first < panels * kWide; first = kWide * next++) {
+    deal_out(
+        panels, workers_for(size * size, threads_), panels, [](double) {},
+        [&](int, Index panel) {
+            const blas::Serial serial;
+            const Index first = panel * kWide;
             dlarft_("B", "C", Extent(first + width_at(first)), Extent(width_at(first)), &reflectors_(first + 1, 0),
                     Extent(size), &reflector_factors_[first], &triangles(first, 0), Extent(kWide), 1, 1);
-        }
-    });
+        });
     const int workers = workers_for(size * size * count / 16, static_cast<int>(std::min<Index>(threads_, count)));
     share_out(count, workers, [&](int, Index begin, Index end) {
         const blas::Serial serial;

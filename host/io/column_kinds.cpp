@@ -83,7 +83,10 @@ ColumnKind kind_of(std::string_view name, Index place, const WholeNumbers& value
 }  // namespace
 
 bool Tally::see(std::string_view cell, const Notation& notation) {
-    if (std::ranges::find(words_.distinct, cell) != words_.distinct.end()) return ++words_.count == 1;
+    if (std::ranges::find(words_.distinct, cell) != words_.distinct.end()) {
+        ++words_.count;
+        return false;
+    }
     if (notation.is_missing(cell)) return false;
     const bool is_word = !looks_numeric(cell) && !(is_digit(cell.front()) && notation.number(cell));
     Cells& cells = is_word ? words_ : numbers_;

@@ -105,7 +105,7 @@ bool is_one_column(const InputFile& file, const Excerpt& single, const Excerpt& 
     return false;
 }
 
-/// The numbers of an excerpt that only one decimal mark can read, and the first that each reads in its own way.
+/// The numbers of an excerpt that only one decimal mark can read, and those that each reads in its own way.
 struct Marks {
     explicit Marks(const Excerpt& excerpt) : has_whole(excerpt.width) {
         const std::vector<ColumnKind> kinds = find_text_columns(excerpt.rows, excerpt.width, {}, false);

@@ -25,7 +25,7 @@ using Records = std::span<const Record>;
 struct Excerpt {
     Excerpt(const InputFile& file, const Sample& sample, const Dialect& cut_by);
 
-    bool fits(const Record& record) const { return record.width <= width && width <= std::ssize(record.cells); }
+    bool fits(const Record& record) const { return record.fits(width); }
 
     Dialect dialect;
     std::vector<Record> records;      ///< without the empty ones

@@ -65,7 +65,7 @@ std::string respelled(std::string_view text, const Notation& notation) {
 std::optional<double> Notation::number(std::string_view text) const {
     if (is_users_mark(text)) return std::nullopt;
     if (const auto value = plain_number(text, decimal)) return value;
-    if (text.find_first_of(kDigits) != std::string_view::npos) return plain_number(respelled(text, *this), decimal);
+    if (has_digit(text)) return plain_number(respelled(text, *this), decimal);
     if (text.starts_with('+')) text.remove_prefix(1);
     double value = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
@@ -86,7 +86,7 @@ bool Notation::is_users_mark(std::string_view text) const {
 }
 
 bool is_number(std::string_view text) {
-    if (text.empty() || is_letter(text.front()) || text.find_first_of(kDigits) == std::string_view::npos) return false;
+    if (text.empty() || is_letter(text.front()) || !has_digit(text)) return false;
     return Notation{'.'}.number(text) || Notation{','}.number(text);
 }
 

@@ -68,7 +68,7 @@ bool is_prose(std::string_view text) {
 }
 
 bool is_remark(const Record& record, std::span<const ColumnKind> kinds, const Notation& notation) {
-    const bool has_row_shape = record.cells.size() >= kinds.size() && record.width <= std::ssize(kinds);
+    const bool has_row_shape = record.fits(std::ssize(kinds));
     return (has_row_shape ? is_remark_in_row_shape : is_remark_in_other_shape)(record, kinds,
                                                                                {record, kinds, notation});
 }

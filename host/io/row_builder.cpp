@@ -27,8 +27,11 @@ RowBuilder::RowBuilder(const InputFile& file, const TextLayout& layout, const Re
 void RowBuilder::take(const Record& record) {
     if (record.line < (record.width == 0 ? layout_.header_line : layout_.first_line)) return;
     if (record.width > 0 && is_note(record)) {
-        if (is_marked(record.cells.front())) ++remarks_;  // a comment may stand anywhere
-        if (!is_marked(record.cells.front())) footer_.push_back(record);
+        if (is_marked(record.cells.front())) {
+            ++remarks_;  // a comment may stand anywhere
+        } else {
+            footer_.push_back(record);
+        }
     } else if (record.width == 0 ? !footer_.empty() : is_new_summary(record)) {
         footer_.push_back(record);
     } else {
@@ -48,10 +51,6 @@ void RowBuilder::take(Index line, std::string_view text, const double* values, c
                                    holds);
     };
     if (!skips_as_summary(has_cell)) hold_row();
-}
-
-bool RowBuilder::fits(const Record& record) const {
-    return std::ssize(record.cells) >= layout_.columns && record.width <= layout_.columns;
 }
 
 bool RowBuilder::is_note(const Record& record) {

@@ -44,7 +44,7 @@ private:
         std::string first_word{};  ///< with its line
     };
 
-    bool fits(const Record& record) const;
+    bool fits(const Record& record) const { return record.fits(layout_.columns); }
     bool is_note(const Record& record);
     bool is_new_summary(const Record& record) const;
     void release_footer();

@@ -30,6 +30,9 @@ struct Record {
     Index line = 0;
     Index quotes = 0;           ///< that its text has
     bool stands_apart = false;  ///< whether an empty line, or one of empty cells, lies above it
+
+    /// Whether it has a cell for each of so many columns, and nothing but empty ones beyond.
+    bool fits(Index columns) const { return width <= columns && columns <= std::ssize(cells); }
 };
 
 /// Cuts lines into records with libcsv, and decides which quotes it should take for text.

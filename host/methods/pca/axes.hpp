@@ -20,10 +20,15 @@ inline constexpr double kSvdFloor = kEigenFloor * kEigenFloor;
 /// Products in float64, and their eigensolver, give a variance to 0.1% down to this share of the largest.
 inline constexpr double kLeastShare = 1e-11;
 
+/// How many of the axes hold more than `share` of the largest variance.
+inline Index count_above(const Axes& axes, double share) {
+    return std::ranges::count_if(axes.values,
+                                 [&](double value) { return value > 0 && value > share * axes.values.front(); });
+}
+
 /// Keeps no more than `most` axes, and none below `floor` times the largest.
 inline Axes truncated(Axes axes, Index most, double floor) {
-    const auto above = [&](double value) { return value > 0 && value > floor * axes.values.front(); };
-    axes.values.resize(std::min(most, std::ranges::count_if(axes.values, above)));
+    axes.values.resize(std::min(most, count_above(axes, floor)));
     return axes;
 }
 

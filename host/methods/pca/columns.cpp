@@ -56,8 +56,7 @@ bool Columns::resolve(const Axes& axes, Index count, double share) const {
 
 bool Columns::lose(const Axes& axes, Index count, bool of_z_scores) const {
     if (!is_fine && (of_z_scores || !graded())) return false;
-    const auto is_clear = [&](double value) { return value > kLeastShare * axes.values.front(); };
-    return std::ranges::count_if(axes.values, is_clear) < std::min(count, most_axes);
+    return count_above(axes, kLeastShare) < std::min(count, most_axes);
 }
 
 Axes Columns::above_rounding(const Axes& axes, bool of_z_scores) const {

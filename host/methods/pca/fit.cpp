@@ -33,11 +33,10 @@ Pca finish(Problem& problem, const Samples& samples, const Solution& solution, c
     if (can_form_core(problem.backend(), samples)) return assemble(problem, solve_exactly(problem, options), options);
     if (!solution.converged)
         throw NumericalError("the randomized solver did not converge, and no exact fit has room; raise `max_sweeps`");
-    const auto is_clear = [&](double value) { return value > kLeastShare * solution.axes.values.front(); };
     throw NumericalError(
         fmt::format("the variances after component {} are lost in the randomized solver's rounding, and no exact fit "
                     "has room; `keep` fewer, or set `standardize` if the columns' units differ",
-                    std::ranges::count_if(solution.axes.values, is_clear)));
+                    count_above(solution.axes, kLeastShare)));
 }
 
 Pca fit_randomized(backend::Backend& backend, const Samples& samples, const PcaOptions& options) {

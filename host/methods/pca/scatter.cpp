@@ -7,6 +7,7 @@
 #include "lowdim/error.hpp"
 #include "methods/moments.hpp"
 #include "methods/packed_moments.hpp"
+#include "methods/pca/axes.hpp"
 
 namespace lowdim::methods::pca {
 namespace {
@@ -23,7 +24,7 @@ bool is_well_conditioned(backend::Backend& backend, const PartMoments& moments) 
     if (moments.rows <= std::ssize(scaling) - std::ranges::count(scaling, 0.0, &backend::ColumnScale::gain))
         return false;
     Matrix<double> correlation = second_moments(moments, scaling);
-    const double least = 1e-11 * static_cast<double>(correlation.rows());
+    const double least = kLeastShare * static_cast<double>(correlation.rows());
     for (Index j = 0; j < correlation.rows(); ++j) correlation(j, j) = 1 - least;
     return backend.on_host().algebra->is_positive_definite(correlation);
 }
