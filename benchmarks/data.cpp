@@ -35,6 +35,10 @@ Matrix<float> factor_product(const DataSpec& spec, Index rank, float decay) {
     return data;
 }
 
+AnyMatrix in_memory(const Samples& rows) {
+    return rows.dtype() == Dtype::f32 ? AnyMatrix(converted<float>(rows)) : converted<double>(rows);
+}
+
 struct RealSet {
     const char* name;
     std::filesystem::path file;
@@ -48,11 +52,7 @@ Data real_or_similar(const DataSpec& spec, const RealSet& set) {
     if (spec.rows > set.rows || spec.columns != set.columns || !std::filesystem::exists(set.file)) {
         return {factor_product(spec, std::min(spec.rows, spec.columns), set.decay), "generated"};
     }
-    const Table table = read_table({set.file}, set.options);
-    const auto first_rows = [&](const auto& all) -> AnyMatrix {
-        return Device::cpu().download(all.view().slice_rows(0, spec.rows));
-    };
-    return {std::visit(first_rows, table.values), set.name};
+    return {in_memory(read_table({set.file}, set.options).samples().slice_rows(0, spec.rows)), set.name};
 }
 
 Data in_own_precision(const DataSpec& spec) {
@@ -94,7 +94,8 @@ Data make_data(const DataSpec& spec) {
 }
 
 Data read_data(const std::vector<std::filesystem::path>& files, const ReadOptions& options) {
-    Table table = read_table(files, options);
+    const Table table = read_table(files, options);
+    AnyMatrix values = in_memory(table.samples());
     for (const std::string& note : table.notes) fmt::print(stderr, "{}\n", note);
     for (const std::string& warning : table.warnings) fmt::print(stderr, "warning: {}\n", warning);
     const auto varies = [](const auto& x) {
@@ -103,9 +104,9 @@ Data read_data(const std::vector<std::filesystem::path>& files, const ReadOption
         }
         return false;
     };
-    if (!std::visit(varies, table.values))
+    if (!std::visit(varies, values))
         throw DataError("the data has no two different rows, so there is nothing to reduce");
-    return {std::move(table.values), files.front().filename().string(), std::nullopt, true};
+    return {std::move(values), files.front().filename().string(), std::nullopt, true};
 }
 
 }  // namespace bench

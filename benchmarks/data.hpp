@@ -32,7 +32,7 @@ struct Data {
     std::optional<Index> rank{};  ///< after which the variances are known to be far smaller
     bool from_user = false;
 
-    AnyView view() const { return view_of(values); }
+    HostView view() const { return view_of(values); }
     Index rows() const { return Samples(values).rows(); }
     Index columns() const { return Samples(values).columns(); }
     Dtype dtype() const { return Samples(values).dtype(); }

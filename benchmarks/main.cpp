@@ -35,9 +35,7 @@ public:
         return data_;
     }
 
-    void save(const std::filesystem::path& path) const {
-        std::visit([&](const auto& values) { write_matrix(path, values); }, data_.values);
-    }
+    void save(const std::filesystem::path& path) const { write_matrix(path, data_.values); }
 
 private:
     std::optional<DataSpec> spec_;

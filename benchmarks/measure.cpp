@@ -28,7 +28,7 @@ void warm_up(Contender& contender) {
 }
 
 /// Each is warmed up.
-std::vector<Contender> contenders_for(const Entry& entry, const Workload& workload, const AnyView& input,
+std::vector<Contender> contenders_for(const Entry& entry, const Workload& workload, const HostView& input,
                                       const Machine& machine) {
     std::vector<Contender> contenders;
     const auto enter = [&](Side side, const Device& device, const std::shared_ptr<const AnyMatrix>& resident = {}) {
@@ -93,7 +93,7 @@ Result measure_all(const Entry& entry, const Data& data, Index count, const Mach
     Result result{&entry, data.name, {data.rows(), data.columns(), count}, data.dtype()};
     try {
         const Workload workload = entry.make(data, count);
-        const AnyView input = workload.input ? view_of(*workload.input) : data.view();
+        const HostView input = workload.input ? view_of(*workload.input) : data.view();
         result.tolerance = workload.tolerance;
 
         std::vector<Contender> contenders = contenders_for(entry, workload, input, machine);

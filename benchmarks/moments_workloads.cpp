@@ -7,7 +7,7 @@ namespace bench {
 Workload zscale(const Data& data, Index /*count*/) {
     return {promised_tolerance(data),
             checked_run([](const Device& device,
-                           const AnyView& x) { return transform(fit_zscale(device, samples_of(x)), device, x); },
+                           const HostView& x) { return transform(fit_zscale(device, samples_of(x)), device, x); },
                         [z = share(Centred(data.view(), true))](const Device& device, const AnyMatrix& result) {
                             return z->error_of(view_of(download(device, view_of(result))));
                         })};
@@ -17,7 +17,7 @@ Workload covariance(const Data& data, Index /*count*/) {
     const auto expected = share(Centred(data.view(), true).second_moments());
     return {promised_tolerance(data),
             checked_run([](const Device& device,
-                           const AnyView& x) { return compute_moments(device, samples_of(x)).correlation(); },
+                           const HostView& x) { return compute_moments(device, samples_of(x)).correlation(); },
                         [=](const Device&, const Matrix<double>& r) { return largest_difference(r, *expected); }),
             [&data] { bare::cross_products(data.view()); }};
 }
@@ -28,7 +28,7 @@ Workload eigensolver(const Data& data, Index count) {
     const MatrixView<const double> r = std::get<Matrix<double>>(*input);
     return {
         .tolerance = 1e-12,
-        .run = checked_run([=](const Device& device, const AnyView&) { return decompose(device, r, count); },
+        .run = checked_run([=](const Device& device, const HostView&) { return decompose(device, r, count); },
                            [=, expected = bare::syevd(r, false).eigenvalues](const Device&, const Spectrum& result) {
                                return subspace_error(*z, expected, count, result.eigenvectors, result.eigenvalues);
                            }),

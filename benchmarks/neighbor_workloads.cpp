@@ -23,7 +23,7 @@ AnyMatrix without_copies(MatrixView<const T> x) {
 Workload neighbors(const Data& data, Index count) {
     return {0,
             checked_run(
-                [=](const Device& device, const AnyView& x) { return find_neighbors(device, samples_of(x), {count}); },
+                [=](const Device& device, const HostView& x) { return find_neighbors(device, samples_of(x), {count}); },
                 [&data](const Device&, const Neighbors& found) { return share_of_wrong_lists(data.view(), found); })};
 }
 
@@ -32,7 +32,7 @@ Workload lle(const Data& data, Index count) {
     const LleOptions options{.keep = count, .allow_disconnected = true};
     return {.tolerance = 1e-6,
             .run = checked_run(
-                [=](const Device& device, const AnyView& x) { return fit_lle(device, samples_of(x), options); },
+                [=](const Device& device, const HostView& x) { return fit_lle(device, samples_of(x), options); },
                 [reference = share(LleReference(view_of(*distinct)))](const Device&, const Lle& model) {
                     return reference->error(model);
                 }),

@@ -52,7 +52,7 @@ Run grow(const std::shared_ptr<const Training>& training, NetworkOptions options
     options.min_gain = 0;
     options.max_nodes = nodes;
     return checked_run(
-        [=](const Device& device, const AnyView& x) { return fit_network(device, samples_of(x), options); },
+        [=](const Device& device, const HostView& x) { return fit_network(device, samples_of(x), options); },
         [=](const Device&, const Network& network) { return training->error_of(network, nodes); });
 }
 
@@ -93,7 +93,7 @@ Workload pipeline(const Data& data, Index /*count*/) {
     };
     return {
         conjugate_tolerance(data),
-        checked_run([](const Device& device, const AnyView& x) { return analyze(device, samples_of(x)); }, error_of)};
+        checked_run([](const Device& device, const HostView& x) { return analyze(device, samples_of(x)); }, error_of)};
 }
 
 }  // namespace bench

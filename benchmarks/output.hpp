@@ -15,6 +15,4 @@ void print_row(const Result& result, const Machine& machine, bool with_stages);
 std::string to_json(const Machine& machine, int repeats, std::span<const Result> results);
 std::string to_csv(const Machine& machine, int repeats, std::span<const Result> results);
 
-inline std::string_view name_of(Dtype dtype) { return dtype == Dtype::f32 ? "f32" : "f64"; }
-
 }  // namespace bench

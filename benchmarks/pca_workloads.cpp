@@ -15,13 +15,13 @@ Index count_for(const std::vector<double>& eigenvalues, double share) {
     return std::ranges::upper_bound(held, share * held.back()) - held.begin() + 1;
 }
 
-using Fit = std::function<Pca(const Device&, const AnyView&, const PcaOptions&)>;
+using Fit = std::function<Pca(const Device&, const HostView&, const PcaOptions&)>;
 
-Pca fit_at_once(const Device& device, const AnyView& x, const PcaOptions& options) {
+Pca fit_at_once(const Device& device, const HostView& x, const PcaOptions& options) {
     return fit_pca(device, samples_of(x), options);
 }
 
-Pca fit_in_batches(const Device& device, const AnyView& x, const PcaOptions& options) {
+Pca fit_in_batches(const Device& device, const HostView& x, const PcaOptions& options) {
     constexpr Index kBatches = 100;
     const Index rows = samples_of(x).rows();
     IncrementalPca accumulator(device, options);
@@ -47,7 +47,7 @@ Workload pca(const Data& data, const PcaOptions& options, const Fit& fit = fit_a
                                              : HUGE_VAL;
     };
     return {promised_tolerance(data),
-            checked_run([=](const Device& device, const AnyView& x) { return fit(device, x, options); }, error_of)};
+            checked_run([=](const Device& device, const HostView& x) { return fit(device, x, options); }, error_of)};
 }
 
 Workload beside_bare_calls(const Data& data, const PcaOptions& options) {

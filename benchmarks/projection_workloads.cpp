@@ -12,7 +12,7 @@ namespace {
 /// that the CPU reads out.
 auto score_check(const Data& data, const RandomProjection& model) {
     constexpr Index kRows = 20;
-    const auto sample_of = [rows = data.rows()](const Device& device, const AnyView& x) {
+    const auto sample_of = [rows = data.rows()](const Device& device, const HostView& x) {
         Matrix<double> sample(kRows, samples_of(x).columns());
         for (Index i = 0; i < kRows; ++i) {
             const AnyMatrix row = download(device, slice_rows(x, i * (rows - 1) / (kRows - 1), 1));
@@ -36,7 +36,7 @@ auto score_check(const Data& data, const RandomProjection& model) {
 }
 
 Workload projection(const Data& data, Index count, decltype(fit_sparse)* fit) {
-    const auto compute = [=](const Device& device, const AnyView& x) {
+    const auto compute = [=](const Device& device, const HostView& x) {
         return transform(fit(device, samples_of(x), {.keep = count}), device, x);
     };
     return {promised_tolerance(data),
@@ -67,7 +67,7 @@ Workload gaussian(const Data& data, Index count) {
 Workload gaussian_stored(const Data& data, Index count) {
     const RandomProjection model = fit_gaussian(Device::cpu(), data.values, {.keep = count});
     const auto compute = [model, stored = std::make_shared<std::map<std::string, RandomProjection>>()](
-                             const Device& device, const AnyView& x) {
+                             const Device& device, const HostView& x) {
         const std::string& id = device.info().id;
         if (!stored->contains(id)) stored->emplace(id, model.materialized(device, samples_of(x).dtype()));
         return transform(stored->at(id), device, x);

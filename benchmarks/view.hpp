@@ -10,29 +10,30 @@ namespace bench {
 
 using namespace lowdim;
 
-using AnyView = std::variant<MatrixView<const float>, MatrixView<const double>>;
+using HostView = std::variant<MatrixView<const float>, MatrixView<const double>>;
 
-inline AnyView view_of(const AnyMatrix& matrix) {
-    return std::visit([](const auto& typed) -> AnyView { return typed.view(); }, matrix);
+inline HostView view_of(const AnyMatrix& matrix) {
+    return std::visit([](const auto& typed) -> HostView { return typed.view(); }, matrix);
 }
 
-inline Samples samples_of(const AnyView& view) {
+inline Samples samples_of(const HostView& view) {
     return std::visit([](const auto& typed) { return Samples(typed); }, view);
 }
 
-inline AnyView slice_rows(const AnyView& view, Index first, Index count) {
-    return std::visit([&](const auto& typed) -> AnyView { return typed.slice_rows(first, count); }, view);
+inline HostView slice_rows(const HostView& view, Index first, Index count) {
+    return std::visit([&](const auto& typed) -> HostView { return typed.slice_rows(first, count); }, view);
 }
 
 /// A copy on the host, in the precision of `T`.
 template <Real T>
-Matrix<T> converted(const AnyView& view) {
-    const auto convert = [](const auto& from) {
-        Matrix<T> to(from.rows, from.columns);
-        for (Index i = 0; i < from.rows; ++i) std::copy_n(&from(i, 0), from.columns, &to(i, 0));
-        return to;
-    };
-    return std::visit(convert, view);
+Matrix<T> converted(const Samples& from) {
+    Matrix<T> to(from.rows(), from.columns());
+    from.read(to);
+    return to;
+}
+template <Real T>
+Matrix<T> converted(const std::same_as<HostView> auto& view) {
+    return converted<T>(samples_of(view));
 }
 
 template <class Value>

@@ -11,7 +11,7 @@ namespace bench {
 using Check = std::function<double()>;
 
 /// Does the timed work once, on an input that is on the host or the device.
-using Run = std::function<Check(const Device&, const AnyView&)>;
+using Run = std::function<Check(const Device&, const HostView&)>;
 
 struct Workload {
     double tolerance;
@@ -33,16 +33,16 @@ inline double promised_tolerance(const Data& data) {
 
 /// The run that times `compute(device, x)`, and is checked by `error_of(device, result)`.
 Run checked_run(const auto& compute, const auto& error_of) {
-    return [=](const Device& device, const AnyView& x) -> Check {
+    return [=](const Device& device, const HostView& x) -> Check {
         return [=, result = share(compute(device, x))] { return error_of(device, *result); };
     };
 }
 
-inline AnyMatrix transform(const LinearModel& model, const Device& device, const AnyView& x) {
+inline AnyMatrix transform(const LinearModel& model, const Device& device, const HostView& x) {
     return std::visit([&](const auto& typed) -> AnyMatrix { return model.transform(device, typed); }, x);
 }
 
-inline AnyMatrix download(const Device& device, const AnyView& x) {
+inline AnyMatrix download(const Device& device, const HostView& x) {
     return std::visit([&](const auto& typed) -> AnyMatrix { return device.download(typed); }, x);
 }
 

@@ -1,6 +1,6 @@
 # Loaded on first use: linking cuBLAS and cuSOLVER into the library would cost every start 0.2 s and 260 MB, and
 # would stop it from running where there is no toolkit.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp *.cu)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.cu)
 add_library(lowdim_cuda MODULE ${sources})
 set_target_properties(lowdim_cuda PROPERTIES OUTPUT_NAME lowdim-cuda CUDA_RUNTIME_LIBRARY Shared
                                              CUDA_VISIBILITY_PRESET hidden)
@@ -12,5 +12,5 @@ target_link_libraries(lowdim_cuda PRIVATE lowdim CUDA::cudart CUDA::cublas CUDA:
 # CMake 3.25 cannot set CUDA_STANDARD 20.
 target_compile_options(lowdim_cuda PRIVATE
   "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--expt-relaxed-constexpr;-lineinfo;-Xcompiler=-Wall,-Wextra>")
-add_dependencies(lowdim_client  lowdim_cuda)
+add_dependencies(lowdim_modules lowdim_cuda)
 lowdim_unite_folders(lowdim_cuda)

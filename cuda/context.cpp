@@ -1,11 +1,9 @@
 #include "cuda/context.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <limits>
 
-#include "lowdim/error.hpp"
+#include "core/wording.hpp"
 
 namespace lowdim::cuda {
 namespace {
@@ -82,24 +80,24 @@ cusolverDnHandle_t Context::cusolver() {
 
 std::shared_ptr<void> Context::allocate(std::size_t bytes) {
     if (bytes == 0) return nullptr;
-    if (bytes > limit_ - held_) {
-        throw OutOfMemory(
-            fmt::format("out of device memory: {} are needed, and {} of the `memory_limit` of {} are in use",
-                        in_units(bytes), in_units(held_), in_units(limit_)));
-    }
+    if (bytes > limit_ - held_) reclaim();
+    if (bytes > limit_ - held_)
+        fail<OutOfMemory>("out of device memory: {} are needed, and {} of the `memory_limit` of {} are in use",
+                          in_units(bytes), in_units(held_), in_units(limit_));
     void* memory = nullptr;
     cudaError_t status = cudaMallocFromPoolAsync(&memory, bytes, pool_.get(), stream_);
     if (status == cudaErrorMemoryAllocation) {
         // Let the queued frees run and give the pool's idle pieces back, which may be enough.
         cudaGetLastError();
+        reclaim();
         wait();
         LOWDIM_CHECKED(cudaMemPoolTrimTo, pool_.get(), 0);
         status = cudaMallocFromPoolAsync(&memory, bytes, pool_.get(), stream_);
     }
     if (status == cudaErrorMemoryAllocation) {
         cudaGetLastError();
-        throw OutOfMemory(fmt::format("out of device memory: {} are needed, and {} are free on cuda:{}",
-                                      in_units(bytes), in_units(free_bytes()), index_));
+        fail<OutOfMemory>("out of device memory: {} are needed, and {} are free on cuda:{}", in_units(bytes),
+                          in_units(free_bytes()), index_);
     }
     check(status, "cudaMallocFromPoolAsync");
     peak_ = std::max<std::size_t>(peak_, held_ += bytes);
@@ -124,7 +122,23 @@ std::byte* Context::pinned(Traffic traffic, std::size_t bytes) {
     return static_cast<std::byte*>(kept.memory.get());
 }
 
-bool Context::has_room_for(std::size_t bytes) const { return bytes + kBlocksPerSweep * block_bytes_ <= free_bytes(); }
+bool Context::has_room_for(std::size_t bytes) {
+    const auto fits = [&] { return bytes + kBlocksPerSweep * block_bytes_ <= free_bytes(); };
+    if (fits()) return true;
+    reclaim();
+    return fits();
+}
+
+void Context::reclaim_later(const std::shared_ptr<Slot>& slot) {
+    std::erase_if(lent_, [](const std::weak_ptr<Slot>& each) { return each.expired(); });
+    lent_.push_back(slot);
+}
+
+void Context::reclaim() {
+    for (const std::weak_ptr<Slot>& each : std::exchange(lent_, {})) {
+        if (const std::shared_ptr<Slot> slot = each.lock()) slot->store(nullptr);
+    }
+}
 
 std::size_t Context::take_peak() {
     const std::size_t rise = peak_ - peak_base_;

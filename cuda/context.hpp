@@ -12,6 +12,22 @@
 
 namespace lowdim::cuda {
 
+using namespace backend;
+
+/// A matrix, or row-major samples, with extents and strides in bytes.
+inline MatrixView<const std::byte> bytes_of(const Samples& rows) {
+    const Index size = size_of(rows.element());
+    return {static_cast<const std::byte*>(rows.data()), rows.rows(), rows.columns() * size, rows.strides().row * size,
+            rows.memory()};
+}
+template <class T>
+auto as_bytes(MatrixView<T> view) {
+    using Byte = std::conditional_t<std::is_const_v<T>, const std::byte, std::byte>;
+    constexpr Index kSize = sizeof(T);
+    return MatrixView<Byte>{reinterpret_cast<Byte*>(view.data), view.rows, view.columns * kSize, view.stride * kSize,
+                            view.memory};
+}
+
 template <auto Destroy>
 struct Destroyer {
     void operator()(auto* handle) const { Destroy(handle); }
@@ -83,7 +99,11 @@ public:
     Index block_bytes() const { return block_bytes_; }
 
     /// Whether this much can be held, and a sweep still run.
-    bool has_room_for(std::size_t bytes) const;
+    bool has_room_for(std::size_t bytes);
+
+    /// Models keep their prepared copies in these slots, which `reclaim` empties.
+    void reclaim_later(const std::shared_ptr<Slot>& slot);
+    void reclaim();
 
     /// As `take_peak_memory`.
     std::size_t take_peak();
@@ -94,7 +114,7 @@ public:
     /// A copy to the host has arrived when this returns.
     template <class From, class To>
     void copy(MatrixView<From> from, MatrixView<To> to) const {
-        copy(backend::as_bytes<const To>(from), backend::as_bytes(to), stream_);
+        copy(as_bytes<const To>(from), as_bytes(to), stream_);
         if (to.memory == Memory::host) wait();
     }
 
@@ -116,12 +136,15 @@ private:
     Owned<cublasHandle_t, cublasDestroy> cublas_;
     Owned<cusolverDnHandle_t, cusolverDnDestroy> cusolver_;
     std::array<Pinned, 2> pinned_{};  ///< by `Traffic`
+    std::vector<std::weak_ptr<Slot>> lent_;
     std::size_t limit_;
     std::atomic<std::size_t> held_ = 0;
     std::size_t peak_ = 0;
     std::size_t peak_base_ = 0;
     Index block_bytes_ = 0;
 };
+
+using SharedContext = std::shared_ptr<Context>;
 
 /// Spans one call into the back end. If the call fails, it waits for what was queued, which may use the caller's
 /// memory.

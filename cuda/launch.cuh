@@ -24,7 +24,7 @@ __device__ T sum_over_lanes(T value, int lanes = kWarp) {
 template <class... Parameters>
 void launch(Context& context, const char* name, void (*kernel)(Parameters...), Index threads,
             std::type_identity_t<Parameters>... arguments) {
-    kernel<<<backend::divide_up(threads, kItemThreads), kItemThreads, 0, context.stream()>>>(arguments...);
+    kernel<<<divide_up(threads, kItemThreads), kItemThreads, 0, context.stream()>>>(arguments...);
     check_launch(name);
 }
 

@@ -1,9 +1,8 @@
 // The module's one entry point.
-#include <fmt/format.h>
 
 #include "backend/cuda_module.hpp"
-#include "cuda/groups.hpp"
-#include "lowdim/error.hpp"
+#include "core/wording.hpp"
+#include "cuda/gpu.hpp"
 
 namespace lowdim::cuda {
 namespace {
@@ -18,8 +17,8 @@ int count_devices() {
         int driver = 0;
         cudaDriverGetVersion(&driver);
         if (driver == 0) throw DeviceError("no NVIDIA driver is installed, so there is no CUDA device");
-        throw DeviceError(fmt::format("the NVIDIA driver is for CUDA {}, but lowdim was built with CUDA {}",
-                                      version_text(driver), version_text(CUDART_VERSION)));
+        fail<DeviceError>("the NVIDIA driver is for CUDA {}, but lowdim was built with CUDA {}", version_text(driver),
+                          version_text(CUDART_VERSION));
     }
     if (status == cudaErrorNoDevice || (status == cudaSuccess && count == 0)) {
         throw DeviceError("the NVIDIA driver finds no CUDA device");
@@ -45,28 +44,16 @@ std::vector<DeviceInfo> list() {
     return devices;
 }
 
-std::shared_ptr<backend::Backend> open(int index, const CudaOptions& options) {
+std::shared_ptr<Backend> open(int index, const CudaOptions& options, std::shared_ptr<HostBackend> cpu) {
     if (const int count = count_devices(); index >= count) {
-        throw DeviceError(fmt::format("there is no cuda:{}: this machine has {} GPU{}, numbered from 0", index, count,
-                                      count > 1 ? "s" : ""));
+        fail<DeviceError>("there is no cuda:{}: this machine has {} GPU{}, numbered from 0", index, count,
+                          count > 1 ? "s" : "");
     }
     const DeviceScope scope(index);
     check(cudaSetDevice(index), "cudaSetDevice");  // the scope cannot report a GPU that is busy or broken
-    const auto context = std::make_shared<Context>(index, options);
-    return std::make_shared<backend::Backend>(backend::Backend{
-        .info = describe(index),
-        .storage = make_storage(context),
-        .algebra = make_algebra(context),
-        .random = make_random(context),
-        .statistics = make_statistics(context),
-        .products = make_products(context),
-        .maps = make_maps(context),
-        .gaussian = make_gaussian(context),
-        .sparse = make_sparse(context),
-        .neighborhoods = make_neighborhoods(context),
-        .meters = make_meters(context),
-        .trainers = {std::bind_front(make_conjugate, context), std::bind_front(make_sgd, context)},
-    });
+    auto gpu = std::make_shared<Gpu>(std::make_shared<Context>(index, options), std::move(cpu));
+    gpu->info = describe(index);
+    return gpu;
 }
 
 }  // namespace

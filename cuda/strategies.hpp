@@ -19,10 +19,9 @@ struct Strategies {
     /// `alternative` names the one choice to reverse, or is empty.
     explicit Strategies(std::string_view alternative)
         : batched_products(alternative != "syrk"), tf32_candidates(alternative != "float32") {
-        if (!alternative.empty() && batched_products && tf32_candidates) {
-            throw InvalidArgument("`alternative` is '" + std::string(alternative) +
-                                  "', but must be 'syrk', 'float32' or empty");
-        }
+        if (alternative.empty() || !batched_products || !tf32_candidates) return;
+        throw InvalidArgument("`alternative` is '" + std::string(alternative) +
+                              "', but must be 'syrk', 'float32' or empty");
     }
 };
 

@@ -50,12 +50,12 @@ template <Real T>
 Tiling tile(const Context& context, Index rows, Index columns) {
     constexpr Index kBlocksPerMultiprocessor = 4;
     constexpr Index kFewestRowsPerThread = 2 * kRowsInFlight;
-    const Index packs = backend::divide_up(columns, kPackSize<T>);
-    const Index tiles = backend::divide_up(packs, kTileThreads);
-    const Index width = backend::divide_up(packs, tiles);
+    const Index packs = divide_up(columns, kPackSize<T>);
+    const Index tiles = divide_up(packs, kTileThreads);
+    const Index width = divide_up(packs, tiles);
     const Index depth = kTileThreads / width;
-    const Index slices = std::min(backend::divide_up(kBlocksPerMultiprocessor * context.multiprocessors(), tiles),
-                                  backend::divide_up(rows, depth * kFewestRowsPerThread));
+    const Index slices = std::min(divide_up(kBlocksPerMultiprocessor * context.multiprocessors(), tiles),
+                                  divide_up(rows, depth * kFewestRowsPerThread));
     return {dim3(tiles, slices), dim3(width, depth)};
 }
 
@@ -67,7 +67,7 @@ public:
     __device__ OwnColumns(Index columns, bool aligned)
         : first_(Index{blockIdx.x} * blockDim.x * Size + threadIdx.x * (aligned ? Size : 1)),
           step_(aligned ? 1 : blockDim.x),
-          count_(std::clamp<Index>(backend::divide_up(columns - first_, step_), 0, Size)),
+          count_(std::clamp<Index>(divide_up(columns - first_, step_), 0, Size)),
           wide_(aligned && count_ == Size) {}
 
     __device__ bool has(int k) const { return k < count_; }

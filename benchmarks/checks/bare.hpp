@@ -5,17 +5,17 @@
 
 namespace bench::bare {
 
-/// out = left · right + keep · out, with each factor transposed if so flagged.
+/// out = left · right + beta · out, with each alpha transposed if so flagged.
 template <Real T>
 void multiply(MatrixView<const T> left, bool transpose_left, MatrixView<const T> right, bool transpose_right,
-              MatrixView<T> out, T keep = 0);
+              MatrixView<T> out, T beta = 0);
 
-/// out = factor · XᵀX + keep · out, or XXᵀ `of_rows`, on and below the diagonal alone.
+/// out = alpha · XᵀX + beta · out, or XXᵀ `of_rows`, on and below the diagonal alone.
 template <Real T>
-void syrk(MatrixView<const T> x, bool of_rows, MatrixView<T> out, T factor = 1, T keep = 0);
+void syrk(MatrixView<const T> x, bool of_rows, MatrixView<T> out, T alpha = 1, T beta = 0);
 
 /// Computes XᵀX by one SYRK, for its time alone.
-void cross_products(const AnyView& x);
+void cross_products(const HostView& x);
 
 /// Every eigenvalue by `dsyevd`, largest first, from what lies on and below the diagonal.
 Spectrum syevd(MatrixView<const double> symmetric, bool with_vectors);

@@ -10,7 +10,7 @@
 namespace bench {
 namespace {
 
-std::vector<double> step(const AnyView& view, Index from, Index to) {
+std::vector<double> step(const HostView& view, Index from, Index to) {
     const auto subtract = [&](const auto& x) {
         std::vector<double> difference(x.columns);
         for (Index j = 0; j < x.columns; ++j) difference[j] = static_cast<double>(x(to, j)) - x(from, j);
@@ -45,7 +45,7 @@ std::vector<double> barycenter(const std::vector<std::vector<double>>& steps) {
 
 }  // namespace
 
-double share_of_wrong_lists(const AnyView& x, const Neighbors& found) {
+double share_of_wrong_lists(const HostView& x, const Neighbors& found) {
     constexpr Index kRows = 50;
     const Index rows = samples_of(x).rows();
     const Index count = found.n_neighbors;
@@ -70,7 +70,7 @@ double share_of_wrong_lists(const AnyView& x, const Neighbors& found) {
     return wrong / kRows;
 }
 
-LleReference::LleReference(const AnyView& x) : neighbors_(find_neighbors(Device::cpu(), samples_of(x))) {
+LleReference::LleReference(const HostView& x) : neighbors_(find_neighbors(Device::cpu(), samples_of(x))) {
     if (share_of_wrong_lists(x, neighbors_) > 0) throw std::runtime_error("the CPU's neighbours are wrong");
     const Index count = neighbors_.n_neighbors;
     for (Index row = 0; row < samples_of(x).rows(); ++row) {

@@ -9,12 +9,12 @@
 namespace bench {
 
 /// Among 50 rows, by brute force.
-double share_of_wrong_lists(const AnyView& x, const Neighbors& found);
+double share_of_wrong_lists(const HostView& x, const Neighbors& found);
 
 /// A = I − W, for the default options and distinct rows. The neighbours are the CPU's, after a check of a sample.
 class LleReference {
 public:
-    explicit LleReference(const AnyView& x);
+    explicit LleReference(const HostView& x);
 
     /// The worst relative error of an eigenvalue, against ‖Ay‖² for its component y. It is infinite unless those are
     /// orthonormal eigenvectors of AᵀA with a mean of 0, and the first does no worse than the data's own columns.

@@ -32,7 +32,7 @@ double dot(std::span<const double> x, std::span<const double> y) {
 }
 
 // The mean is the first row plus a remainder, so no offset costs digits and a constant column comes out as exactly 0.
-Centred::Centred(const AnyView& x, bool standardize)
+Centred::Centred(const HostView& x, bool standardize)
     : x_(x), origin_(samples_of(x).columns()), mean_(origin_.size()), gain_(mean_.size(), 1) {
     const auto column_means = [&](auto of) {
         std::vector<double> means(columns());
@@ -98,7 +98,7 @@ double Centred::variance_along(MatrixView<const double> vectors) const {
     return squares / static_cast<double>(rows());
 }
 
-double Centred::error_of(const AnyView& z) const {
+double Centred::error_of(const HostView& z) const {
     if (samples_of(z).rows() != rows() || samples_of(z).columns() != columns()) return INFINITY;
     double error = 0;
     for_each_block([&](const Matrix<double>& expected, Index first) {

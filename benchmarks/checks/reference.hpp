@@ -17,7 +17,7 @@ double dot(std::span<const double> x, std::span<const double> y);
 /// Z: the rows of a matrix, centred and perhaps z-scaled. It is made a block at a time, and never held whole.
 class Centred {
 public:
-    Centred(const AnyView& x, bool standardize);
+    Centred(const HostView& x, bool standardize);
 
     Index rows() const { return samples_of(x_).rows(); }
     Index columns() const { return std::ssize(mean_); }
@@ -33,14 +33,14 @@ public:
     double variance_along(MatrixView<const double> vectors) const;
 
     /// The largest error of a result that should be Z, as a share of any value above 1.
-    double error_of(const AnyView& z) const;
+    double error_of(const HostView& z) const;
 
 private:
     Matrix<double> block(Index first, Index count) const;
     void for_each_block(const std::function<void(const Matrix<double>& block, Index first)>& visit) const;
     Matrix<double> times_second_moments(MatrixView<const double> vectors) const;
 
-    AnyView x_;
+    HostView x_;
     std::vector<double> origin_;
     std::vector<double> mean_;  ///< less the origin
     std::vector<double> gain_;

@@ -1,11 +1,10 @@
 #include "backend/cuda_module.hpp"
 
 #include <dlfcn.h>
-#include <fmt/format.h>
 
 #include <filesystem>
 
-#include "lowdim/error.hpp"
+#include "core/wording.hpp"
 #include "lowdim/version.hpp"
 
 namespace lowdim::backend {
@@ -25,16 +24,18 @@ const CudaModule& load() {
     if (!std::string_view(LOWDIM_WHY_NO_CUDA).empty())
         throw DeviceError("lowdim was built without CUDA: " LOWDIM_WHY_NO_CUDA);
 
+    if (!std::filesystem::exists(kModulePath))
+        fail<DeviceError>("the CUDA module {} is not there: scripts/build.sh builds it", kModulePath.string());
+
     // Never closed: matrices and exceptions that it made may outlive every device.
     void* module = dlopen(kModulePath.c_str(), RTLD_NOW | RTLD_LOCAL);
     void* entry = module != nullptr ? dlsym(module, "lowdim_cuda_module") : nullptr;
-    if (entry == nullptr) throw DeviceError(fmt::format("cannot load the CUDA module: {}", dlerror()));
+    if (entry == nullptr) fail<DeviceError>("cannot load the CUDA module: {}", dlerror());
 
     const CudaModule& loaded = *reinterpret_cast<decltype(&lowdim_cuda_module)>(entry)();
-    if (loaded.version != version()) {
-        throw DeviceError(fmt::format("the CUDA module {} is of version {}, but the library is of version {}",
-                                      kModulePath.string(), loaded.version, version()));
-    }
+    if (loaded.version != version())
+        fail<DeviceError>("the CUDA module {} is of version {}, but the library is of version {}", kModulePath.string(),
+                          loaded.version, version());
     return loaded;
 }
 

@@ -11,7 +11,7 @@ namespace lowdim::backend {
 struct CudaModule {
     const char* version;  ///< stays first, so that any version can read it
     std::vector<DeviceInfo> (*list)();
-    std::shared_ptr<Backend> (*open)(int index, const CudaOptions& options);
+    std::shared_ptr<Backend> (*open)(int index, const CudaOptions& options, std::shared_ptr<HostBackend> cpu);
 };
 
 /// Loads the module from beside the library, once. Throws `DeviceError` with the reason if it cannot.

@@ -1,14 +1,8 @@
-// What random projections ask of a device. It is one of the groups of backend.hpp, whose rules hold here.
+// Random matrices, which a device either stores or generates piece by piece for each task.
 #pragma once
 
-#include <algorithm>
-#include <functional>
-#include <memory>
-#include <optional>
-#include <vector>
-
-#include "backend/column_scale.hpp"
-#include "backend/sparse_entries.hpp"
+#include "backend/formulas/sparse_entries.hpp"
+#include "backend/maps.hpp"
 
 namespace lowdim::backend {
 
@@ -32,64 +26,23 @@ struct RandomMatrix {
     }
 };
 
-/// Row i's non-zeros are the entries from `starts[i]` to `starts[i + 1]`, in order.
-struct SparseRows {
-    std::vector<Index> starts;
-    std::vector<SparseEntry> entries{};
-};
+/// A sparse `RandomMatrix`. Each entry holds its own sign, so there are no `values`.
+using Signs = CompressedRows<SparseEntry>;
 
-/// out = the rows of `in` · the matrixᵀ, after a scaling unless that is empty.
-template <Real T>
-struct ProjectionTask {
-    const Scaling& scaling;
-    MatrixView<const T> in;
-    MatrixView<T> out;
-    std::function<void(double share_done)> report;
-};
-
-/// A random matrix on one device, which either stores it or generates it piece by piece for each task.
-class Projector {
+class Projections {
 public:
-    virtual ~Projector() = default;
+    virtual ~Projections() = default;
 
-    /// Returns whether the input and the results are all finite.
-    virtual bool apply(const ProjectionTask<float>& task) const = 0;
-    virtual bool apply(const ProjectionTask<double>& task) const = 0;
-};
+    /// Each gives out = the rows · the matrixᵀ, after a scaling unless that is empty. A Gaussian matrix that is stored
+    /// serves only that precision.
+    virtual std::unique_ptr<RowMap> gaussian(const RandomMatrix& matrix, const Scaling& scaling,
+                                             std::optional<Dtype> stored_as) = 0;
+    virtual std::unique_ptr<RowMap> sparse(const RandomMatrix& matrix, const Scaling& scaling, bool stored) = 0;
 
-/// The projector whose work is done by `Matrix::project`, for either precision.
-template <class Matrix>
-class ProjectorOf final : public Projector {
-public:
-    explicit ProjectorOf(const auto&... arguments) : matrix_(arguments...) {}
-
-    bool apply(const ProjectionTask<float>& task) const override { return matrix_.project(task); }
-    bool apply(const ProjectionTask<double>& task) const override { return matrix_.project(task); }
-
-private:
-    Matrix matrix_;
-};
-
-class GaussianProjections {
-public:
-    virtual ~GaussianProjections() = default;
-
-    /// A matrix that is stored serves tasks of that precision only.
-    virtual std::unique_ptr<Projector> open(const RandomMatrix& matrix, std::optional<Dtype> stored_as) = 0;
-
-    /// On the host, and without the factor.
-    virtual Matrix<double> entries(const RandomMatrix& matrix) = 0;
-};
-
-class SparseProjections {
-public:
-    virtual ~SparseProjections() = default;
-
-    virtual std::unique_ptr<Projector> open(const RandomMatrix& matrix, bool stored) = 0;
-
-    /// On the host. `starts` alone takes no memory for the entries.
-    virtual SparseRows entries(const RandomMatrix& matrix) = 0;
-    virtual std::vector<Index> starts(const RandomMatrix& matrix) = 0;
+    /// The entries, without the factor, for the host to read. `sign_starts` takes no memory for them.
+    virtual Matrix<double> gaussian_entries(const RandomMatrix& matrix) = 0;
+    virtual Signs signs(const RandomMatrix& matrix) = 0;
+    virtual std::vector<Index> sign_starts(const RandomMatrix& matrix) = 0;
 };
 
 }  // namespace lowdim::backend

@@ -1,4 +1,4 @@
-// Sparse algebra in float64. It is the group of backend.hpp that only the CPU has.
+// Algebra on square sparse matrices, in float64. Only the CPU has this group.
 #pragma once
 
 #include <memory>
@@ -7,15 +7,6 @@
 #include "lowdim/matrix.hpp"
 
 namespace lowdim::backend {
-
-/// A square matrix in compressed rows, with each row's entries by rising column.
-struct SparseSquare {
-    std::vector<Index> starts;
-    std::vector<Index> columns;
-    std::vector<double> values;
-
-    Index size() const { return std::ssize(starts) - 1; }
-};
 
 struct FactorCost {
     double entries = 0;
@@ -43,11 +34,11 @@ public:
     virtual ~SparseAlgebra() = default;
 
     /// Each row of `out` is A, or Aᵀ, times that row of `vectors`.
-    virtual void multiply(const SparseSquare& a, bool transposed, MatrixView<const double> vectors,
-                          MatrixView<double> out) = 0;
+    virtual void multiply_sparse(const SparseMatrix& a, bool transposed, MatrixView<const double> vectors,
+                                 MatrixView<double> out) = 0;
 
     /// `a` must outlive the result.
-    virtual std::unique_ptr<NormalFactor> analyze(const SparseSquare& a) = 0;
+    virtual std::unique_ptr<NormalFactor> analyze(const SparseMatrix& a) = 0;
 };
 
 }  // namespace lowdim::backend

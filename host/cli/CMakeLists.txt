@@ -1,9 +1,9 @@
 find_package(CLI11 REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp ../report/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp analyze/*.cpp methods/*.cpp ../report/*.cpp)
 add_library(lowdim_commands OBJECT ${sources})
 target_include_directories(lowdim_commands PUBLIC ..)
-target_link_libraries(lowdim_commands PUBLIC lowdim::lowdim CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(lowdim_commands PUBLIC lowdim CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 lowdim_unite_folders(lowdim_commands)
 
 # The commands only parse and print, and optimising those templates takes most of their build.

@@ -1,4 +1,5 @@
 #include "cli/console.hpp"
+#include "cli/methods/method.hpp"
 #include "cli/option_groups.hpp"
 
 namespace lowdim::cli {
@@ -34,50 +35,19 @@ void add_model(CLI::App& app, std::filesystem::path& model) {
     app.add_option("MODEL", model, "A file that 'lowdim fit -m' wrote")->type_name("")->required();
 }
 
-/// `-k N` asks for N nodes, whatever each gains.
-void add_node_count(CLI::App& app, NetworkOptions& network) {
-    const auto with_count = [&network](const std::string& text) -> std::optional<Index> {
-        network.min_gain = 0;
-        return to_number<Index>(text);
-    };
-    add_parsed(app, "-k,--keep", "N", network.max_nodes, "Grow this many nodes: --max-nodes N with --min-gain 0",
-               with_count, "a whole number")
-        ->excludes("--max-nodes")
-        ->excludes("--min-gain");
-}
-
 CLI::App* add_fit(CLI::App& parent, FitCommand& command, Settings& settings) {
     CLI::App& methods = *parent.add_subcommand("fit", "Fit a model, and save it or its scores")->require_subcommand(1);
-    const auto add_method = [&](const char* name, FitCommand::Method method, const char* help, const auto& add_own) {
-        CLI::App& app = *methods.add_subcommand(name, help)->preparse_callback([&command, method](std::size_t) {
-            command.method = method;
-        });
+    for (const std::shared_ptr<Method>& method : all_methods()) {
+        CLI::App& app = *methods.add_subcommand(method->names.kind, method->names.help);
+        app.preparse_callback([&command, method](std::size_t) { command.method = method; });
         add_data(app, command.input.files);
         app.add_option("-m,--model", command.model, "Save the model, in the safetensors format")->type_name("FILE");
         app.add_option("-o,--output", command.scores, "Write the data's scores, as .npy or .csv")->type_name("FILE");
-        add_own(app);
+        method->add_options(app);
         add_report(app, command.report);
         add_reading(app, command.input);
         add_settings(app, settings);
-    };
-    const auto accept_scale = [](CLI::App& app) {
-        app.add_flag("--scale")->description("No effect: this method always z-scales");
-    };
-    add_method("zscale", FitCommand::Method::zscale, "Give every column mean 0 and variance 1", accept_scale);
-    add_method("pca", FitCommand::Method::pca, "Principal component analysis",
-               [&](CLI::App& app) { add_pca(app, command.pca); });
-    add_method("network", FitCommand::Method::network, "A linear auto-associative network, grown one node at a time",
-               [&](CLI::App& app) {
-                   accept_scale(app);
-                   add_network(app, command.network);
-                   add_node_count(app, command.network);
-               });
-    add_method("gaussian", FitCommand::Method::gaussian, "Gaussian random projection",
-               [&](CLI::App& app) { add_projection(app, command.projection, ProjectionKind::gaussian); });
-    add_method("sparse", FitCommand::Method::sparse, "Sparse random projection: far faster, and as good on dense data",
-               [&](CLI::App& app) { add_projection(app, command.projection, ProjectionKind::sparse); });
-    add_method("lle", FitCommand::Method::lle, "Locally linear embedding, which unrolls curved data",
-               [&](CLI::App& app) { add_lle(app, command.lle); });
+    }
     methods.footer(
         "Examples:\n"
         "  lowdim fit pca data.csv --scale --variance 0.95 -m pca.safetensors -o scores.csv\n"
@@ -182,7 +152,7 @@ std::variant<Invocation, int> parse_command_line(int count, const char* const* a
     if (program != "lowdim") {
         app.footer(
             "Among ranks there are only analyze, fit zscale|pca|network, transform and inverse, all on files, and with "
-            "no\n--report, sgd, svd or randomized. 'lowdim-mpi COMMAND --help' lists a command's options.");
+            "no\n--report or sgd. 'lowdim-mpi COMMAND --help' lists a command's options.");
     }
     app.require_subcommand(0, 1);
     app.failure_message(describe_failure);

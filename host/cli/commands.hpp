@@ -19,10 +19,8 @@ struct Settings {
     bool quiet = false;
     std::string command_line;  ///< as it was typed
 
-    Group* group = nullptr;  ///< of lowdim-mpi
-    int local_ranks = 1;     ///< that share this machine's memory
-
-    bool is_first_rank() const { return group == nullptr || group->rank() == 0; }
+    Group* group = &Group::alone();
+    int local_ranks = 1;  ///< that share this machine's memory
 };
 
 struct Input {
@@ -43,19 +41,10 @@ struct AnalyzeCommand {
     ReportOptions report;
 };
 
-struct PcaFit {
-    PcaOptions options;
-    std::optional<Index> batch_size;
-};
+class Method;
 
 struct FitCommand {
-    enum class Method { zscale, pca, network, gaussian, sparse, lle };
-
-    Method method = Method::zscale;
-    PcaFit pca;
-    NetworkOptions network;
-    ProjectionOptions projection;
-    LleOptions lle;
+    std::shared_ptr<Method> method;
     Input input;
     std::optional<std::filesystem::path> model;
     std::optional<std::filesystem::path> scores;

@@ -14,19 +14,6 @@ constexpr const char* kWipeLine = "\r\033[K";
 std::vector<std::string> arguments_with_backquotes;
 bool is_silent = false;
 
-/// The length of the user's own text that starts at `at`, or 0.
-std::size_t users_text_at(std::string_view message, std::size_t at) {
-    for (const std::string& argument : arguments_with_backquotes) {
-        if (message.substr(at).starts_with(argument)) return argument.size();
-    }
-    if (message[at] != '\'' || (at > 0 && message[at - 1] != ' ')) return 0;
-    for (std::size_t end = at; (end = message.find('\'', end + 1)) != std::string_view::npos;) {
-        if (end + 1 == message.size() || std::string_view(" ,;:.)").find(message[end + 1]) != std::string_view::npos)
-            return end + 1 - at;
-    }
-    return 0;
-}
-
 void print_line(std::string_view kind, std::string_view message) {
     std::string line(kind);
     for (std::size_t i = 0; i < message.size(); ++i) {
@@ -42,10 +29,10 @@ void print_line(std::string_view kind, std::string_view message) {
     print_to_stderr(line + '\n');
 }
 
-std::string flag_for(std::string option) {
-    if (option == "n_neighbors") return "--neighbors";
-    std::ranges::replace(option, '_', '-');
-    return "--" + option;
+std::string flag_for(std::string_view option, std::string_view value) {
+    std::string flag = option == "n_neighbors" ? "--neighbors" : fmt::format("--{}", option);
+    std::ranges::replace(flag, '_', '-');
+    return value.empty() ? flag : fmt::format("{} {}", flag, value);
 }
 
 }  // namespace
@@ -67,20 +54,7 @@ void silence_console() {
     dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
 }
 
-std::string with_flags(std::string_view message) {
-    std::string text;
-    for (std::size_t at = 0; at < message.size();) {
-        const std::size_t own = users_text_at(message, at);
-        const std::size_t close =
-            message[at] == '`' ? message.find_first_not_of("abcdefghijklmnopqrstuvwxyz_", at + 1) : at;
-        const bool is_option = own == 0 && close > at + 1 && close < message.size() && message[close] == '`' &&
-                               (at == 0 || message[at - 1] == ' ');
-        const std::size_t length = is_option ? close + 1 - at : std::max<std::size_t>(own, 1);
-        text += is_option ? flag_for(std::string(message.substr(at + 1, length - 2))) : message.substr(at, length);
-        at += length;
-    }
-    return text;
-}
+std::string with_flags(std::string_view message) { return reworded(message, flag_for, arguments_with_backquotes); }
 
 void print_to_stderr(std::string_view text) {
     if (!is_silent) std::fwrite(text.data(), 1, text.size(), stderr);

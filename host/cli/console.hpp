@@ -16,8 +16,7 @@ void open_console(std::span<const char* const> arguments);
 /// Makes this process print nothing, for a rank whose messages go through the first.
 void silence_console();
 
-/// Rewrites the library's names for its options, such as `max_nodes`, as flags: --max-nodes. The user's own text, which
-/// is in single quotes or is one of the program's arguments, stays as it is.
+/// A message with the library's options, such as `max_nodes`, spelt as flags: --max-nodes.
 std::string with_flags(std::string_view message);
 
 /// For text of the program's own, such as its help. As with the three below, a stream that fails loses only the text.

@@ -1,6 +1,6 @@
-#include "backend/wording.hpp"
 #include "cli/console.hpp"
 #include "cli/json.hpp"
+#include "core/wording.hpp"
 
 namespace lowdim::cli {
 

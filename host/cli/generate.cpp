@@ -1,5 +1,5 @@
 #include "cli/console.hpp"
-#include "cli/device_choice.hpp"
+#include "cli/job.hpp"
 #include "cli/json.hpp"
 #include "cli/outputs.hpp"
 

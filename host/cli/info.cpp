@@ -1,32 +1,17 @@
 #include "cli/console.hpp"
-#include "cli/device_choice.hpp"
-#include "cli/model_output.hpp"
+#include "cli/methods/method.hpp"
 #include "cli/outputs.hpp"
 
 namespace lowdim::cli {
-namespace {
-
-void write_components(const AnyModel& model, const std::filesystem::path& path, const Settings& settings) {
-    if (const auto* pca = std::get_if<Pca>(&model)) return write_matrix(path, pca->components());
-    if (const auto* network = std::get_if<Network>(&model)) return write_matrix(path, network->encoder());
-    if (const auto* lle = std::get_if<Lle>(&model)) return write_matrix(path, lle->embedding());
-    const auto* projection = std::get_if<RandomProjection>(&model);
-    if (projection == nullptr)
-        throw InvalidArgument("z-scaling has no `components`: `json` gives its means and scales");
-    write_matrix(path, projection->components(open_device(settings, 0)));
-}
-
-}  // namespace
-
 void run(const InfoCommand& command, const Settings& settings) {
     Outputs({command.model}).add_matrix(command.components);
     const SavedModel saved(command.model);
-    const AnyModel& model = saved.model();
+    const Model& model = saved.model();
     if (command.components) {
-        write_components(model, *command.components, settings);
+        method_of(model)->write_components(model, *command.components, settings);
         print_note(settings, "wrote the components to " + command.components->string());
     }
-    std::vector<std::string> warnings = warnings_of(model);
+    std::vector<std::string> warnings = model.warnings();
     for (std::string& warning : warnings) warning = with_flags(warning);
 
     if (settings.json) {
@@ -38,7 +23,7 @@ void run(const InfoCommand& command, const Settings& settings) {
         return;
     }
     fmt::print("{}: format version {}\n", command.model.string(), saved.format_version());
-    print_model(model);
+    method_of(model)->print(model);
     for (const std::string& warning : warnings) fmt::print("\nThe fit warned: {}\n", warning);
 }
 

@@ -6,8 +6,6 @@
 #include <iterator>
 #include <sstream>
 
-#include "cli/device_choice.hpp"
-
 namespace lowdim::cli {
 namespace {
 
@@ -42,7 +40,7 @@ std::vector<Index> input_numbers(const Table& table, Group* group, Index before,
         for (Index& row : rows) ++row;
         return rows;
     }
-    if (group != nullptr) rows = from_words(group->broadcast(as_words(rows)));
+    rows = from_words(group->broadcast(as_words(rows)));
     const Index own = table.samples().rows();
     const RowTags::Reader next = table.tags.open();
     std::vector<Index> numbers;
@@ -50,7 +48,7 @@ std::vector<Index> input_numbers(const Table& table, Group* group, Index before,
         const Index number = next().input_row;
         if (std::ranges::binary_search(rows, row)) numbers.push_back(number);
     }
-    if (group == nullptr) return numbers;
+
     return from_words(
         group->reduce(as_words(numbers), [](std::string& lower, std::string_view higher) { lower += higher; }));
 }
@@ -58,7 +56,7 @@ std::vector<Index> input_numbers(const Table& table, Group* group, Index before,
 /// On rank 0, what each other rank has to say of itself, unless rank 0 says the same.
 std::vector<std::string> said_by_other_ranks(Group& group, const std::vector<std::string>& own) {
     const auto append = [](std::string& lower, std::string_view higher) { lower.append(",").append(higher); };
-    const std::string all = group.reduce(Json(own).dump(), append);
+    const std::string all = group.reduce(Json(own).dump(-1, ' ', false, Json::error_handler_t::replace), append);
     const std::vector<std::vector<std::string>> lists = Json::parse("[" + all + "]");
     std::vector<std::string> said;
     for (std::size_t rank = 1; rank < lists.size(); ++rank) {
@@ -70,6 +68,15 @@ std::vector<std::string> said_by_other_ranks(Group& group, const std::vector<std
 }
 
 }  // namespace
+
+Device open_device(const Settings& settings, double operations) {
+    const auto [device, reason] =
+        choose_device({.name = settings.device, .operations = operations, .cpu = {settings.threads}});
+    if (settings.device == "auto")
+        print_note(settings, reason.empty() ? fmt::format("using {}, {}", device.info().id, device.info().name)
+                                            : "using the CPU: " + reason);
+    return device;
+}
 
 Job Job::start(const Settings& settings, const Input& input, const std::function<double(const Samples&)>& operations,
                const std::function<Table()>& load) {
@@ -91,8 +98,7 @@ Job Job::start(const Settings& settings, const Input& input, const std::function
     for (const std::string& note : table.notes) print_note(settings, with_flags(note));
     if (!device) device = open_device(settings, operations(table.samples()));
 
-    const Index own = table.samples().rows();
-    const Group::Place place = settings.group != nullptr ? settings.group->place(own) : Group::Place{0, own};
+    const Group::Place place = settings.group->place(table.samples().rows());
     Job job{std::move(table), *device, seconds, memory, peak_at_start, settings.group, place.total, place.before};
     job.warn(job.device.info().warnings);
     job.warn(job.table.warnings);
@@ -120,7 +126,7 @@ void Job::account(const Input& input) {
                         peak >> 20, samples().columns()));
         warn({about_rank.back()});
     }
-    if (group == nullptr) return;
+
     bytes_sent = std::ranges::max(group->gather(group->bytes_sent()));
     warn(said_by_other_ranks(*group, about_rank));
 }
@@ -150,7 +156,7 @@ Json Job::to_json() const {
     Json result{
         {"rows", rows},
         {"columns", samples().columns()},
-        {"dtype", samples().dtype() == Dtype::f32 ? "f32" : "f64"},
+        {"dtype", name_of(samples().dtype())},
         {"device", device.info().id},
         {"streamed", table.streamed()},
         {"carried", table.tags.names},
@@ -162,7 +168,7 @@ Json Job::to_json() const {
     for (const auto& [key, list] : lists.items()) {
         if (!list.empty()) result[key] = list;
     }
-    if (group != nullptr) {
+    if (group != &Group::alone()) {
         result["ranks"] = group->size();
         result["bytes_sent"] = bytes_sent;
     }

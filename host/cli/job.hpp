@@ -26,6 +26,9 @@ auto timed(double& seconds, const Work& work) {
     return work();
 }
 
+/// Opens what --device names, for a job of this size, and says what `auto` chose.
+Device open_device(const Settings& settings, double operations);
+
 /// What every command that reads data has: the table, the device, its times and its warnings.
 struct Job {
     /// What is wrong with the device is said before a long file is read. `operations` is the work's size, for `auto`.
@@ -33,7 +36,7 @@ struct Job {
     static Job start(const Settings& settings, const Input& input,
                      const std::function<double(const Samples&)>& operations, const std::function<Table()>& load = {});
 
-    Samples samples() const { return table.samples(); }
+    const Samples& samples() const { return table.samples(); }
 
     void warn(const std::vector<std::string>& messages);
 

@@ -1,5 +1,5 @@
-#include "cli/any_model.hpp"
-#include "cli/device_choice.hpp"
+#include "cli/job.hpp"
+#include "cli/methods/method.hpp"
 #include "cli/outputs.hpp"
 #include "cli/row_output.hpp"
 
@@ -18,27 +18,17 @@ void check_outputs(const MapCommand& command) {
 /// The means of new rows would make a row's scores depend on its batch, so missing values take those of the fit.
 std::vector<double> fill_values(const MapCommand& command, const SavedModel& saved) {
     if (!saved.fill_values().empty() || command.input.read.missing != Missing::mean) return saved.fill_values();
-    if (!std::holds_alternative<Lle>(saved.model())) {
-        const auto model = saved.as<LinearModel>();
-        if (!model.mean().empty()) return {model.mean().begin(), model.mean().end()};
-    }
-    throw InvalidArgument(
-        fmt::format("{} holds no means to fill with; give `missing` mean to its fit", command.model.string()));
+    const std::optional<LinearModel> model = saved.model().as<LinearModel>();
+    if (model && !model->mean().empty()) return {model->mean().begin(), model->mean().end()};
+    fail<InvalidArgument>("{} holds no means to fill with; give `missing` mean to its fit", command.model.string());
 }
 
 ExpectedColumns expected_columns(const MapCommand& command, const SavedModel& saved) {
-    const AnyModel& model = saved.model();
-    if (!command.inverse) return {columns_of(model), saved.column_names(), fill_values(command, saved)};
+    const Model& model = saved.model();
+    if (!command.inverse) return {model.columns(), saved.column_names(), fill_values(command, saved)};
     if (command.input.read.missing == Missing::mean)
         throw InvalidArgument("a missing score cannot be filled; `missing` drop leaves its row out");
-    return {.count = components_of(model), .names = score_names(model, saved.column_names()), .names_required = false};
-}
-
-double operations(const MapCommand& command, const AnyModel& model, const Samples& samples) {
-    if (const auto* lle = std::get_if<Lle>(&model)) return neighbor_operations(samples, lle->distinct_rows());
-    const auto* projection = std::get_if<RandomProjection>(&model);
-    const double density = projection != nullptr && !command.inverse && !command.errors ? projection->density() : 1;
-    return map_operations(samples, command.inverse ? columns_of(model) : components_of(model), density);
+    return {.count = model.n_components(), .names = score_names(model, saved.column_names()), .names_required = false};
 }
 
 }  // namespace
@@ -47,30 +37,31 @@ void run(const MapCommand& command, const Settings& settings) {
     check_outputs(command);
     double loading = 0;
     const SavedModel saved = timed(loading, [&] { return SavedModel(command.model); });
-    const AnyModel& model = saved.model();
-    if (std::holds_alternative<Lle>(model) && (command.inverse || command.errors)) {
-        throw InvalidArgument(
-            fmt::format("{} is a locally linear embedding, which has no way back from scores to data{}",
-                        command.model.string(), command.inverse ? "" : ", and so no `errors`"));
-    }
+    const Model& model = saved.model();
+    if (!model.has_inverse() && (command.inverse || command.errors))
+        fail<InvalidArgument>("{} is of the kind {}, which has no way back from scores to data{}",
+                              command.model.string(), model.kind(), command.inverse ? "" : ", and so no `errors`");
     Input input = command.input;
     input.read.expected = expected_columns(command, saved);
-    Job job = Job::start(settings, input, [&](const Samples& samples) { return operations(command, model, samples); });
+    Job job = Job::start(settings, input, [&](const Samples& samples) {
+        return model.operations(samples.rows(), command.inverse) +
+               (command.errors ? model.operations(samples.rows(), true) : 0);
+    });
     job.seconds.read += loading;
 
     RowOutputs outputs(job, settings);
     if (command.output && command.inverse) {
-        outputs.write(*command.output, columns_of(model), job.samples().dtype(), saved.column_names(),
-                      [&](const auto& scores, Index, const ProgressCallback&) {
-                          return saved.as<LinearModel>().inverse_transform(job.device, scores);
+        outputs.write(*command.output, model.columns(), job.samples().dtype(), saved.column_names(),
+                      [&](const Samples& scores, Index, const ProgressCallback&) {
+                          return model.inverse_transform(job.device, scores);
                       });
     } else if (command.output) {
         outputs.write_scores(model, saved.column_names(), *command.output);
     }
     if (command.errors) {
         outputs.write(
-            *command.errors, 1, Dtype::f64, {"error"}, [&](const auto& block, Index, const ProgressCallback&) {
-                Matrix<double> errors(block.rows, 1);
+            *command.errors, 1, Dtype::f64, {"error"}, [&](const Samples& block, Index, const ProgressCallback&) {
+                Matrix<double> errors(block.rows(), 1);
                 std::ranges::copy(saved.as<LinearModel>().reconstruction_error(job.device, block), errors.data());
                 return errors;
             });
@@ -79,7 +70,7 @@ void run(const MapCommand& command, const Settings& settings) {
     job.account(input);
     if (settings.json) {
         Json result = job.to_json();
-        result["n_components"] = components_of(model);
+        result["n_components"] = model.n_components();
         print_json(result);
     }
     job.print_warnings();

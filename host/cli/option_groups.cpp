@@ -7,17 +7,6 @@ namespace {
 
 constexpr const char* kReadingGroup = "Reading data (a COLUMN is a name, a number from 1, or 'last')";
 
-std::optional<Split> to_split(const std::string& text) {
-    std::vector<double> shares;
-    for (const std::string& piece : CLI::detail::split(text, '/')) {
-        const auto percent = to_number<double>(piece);
-        if (!percent) return std::nullopt;
-        shares.push_back(*percent / 100);
-    }
-    if (shares.size() != 2 && shares.size() != 3) return std::nullopt;
-    return Split{shares[0], shares[1], shares.size() == 3 ? shares[2] : 0};
-}
-
 std::optional<std::string> to_device(const std::string& text) {
     const bool numbered = text.starts_with("cuda:") && to_number<std::uint16_t>(text.substr(5));
     return text == "auto" || text == "cpu" || text == "cuda" || numbered ? std::optional(text) : std::nullopt;
@@ -49,24 +38,13 @@ std::optional<std::vector<Index>> to_image_shape(const std::string& text) {
     return valid ? std::optional(shape) : std::nullopt;
 }
 
-std::optional<Keep> to_keep(const std::string& text) {
-    if (text == "mle") return Mle{};
-    if (text == "auto") return Auto{};
-    return to_number<Index>(text);
-}
-
-std::optional<Keep> to_variance(const std::string& text) {
-    const auto share = to_number<double>(text);
-    return share ? std::optional(Variance{*share}) : std::nullopt;
-}
+}  // namespace
 
 void refuse_if_given(std::initializer_list<const CLI::Option*> options, const std::string& why) {
     for (const CLI::Option* option : options) {
         if (option->count() > 0) throw CLI::ValidationError(option->get_name() + " " + why);
     }
 }
-
-}  // namespace
 
 void add_settings(CLI::App& app, Settings& settings) {
     app.option_defaults()->group("General");
@@ -128,78 +106,6 @@ void add_report(CLI::App& app, ReportOptions& report) {
     add_parsed(app, "--image", "HxW[x3]", report.image, "Show each row as a picture of this shape [an array's own]",
                to_image_shape, "a height and a width, such as 28x28 or 32x32x3")
         ->needs(page);
-}
-
-void add_network(CLI::App& app, NetworkOptions& network) {
-    app.option_defaults()->group("Network");
-    add_parsed(app, "--split", "A/B[/C]", network.split, "Percent of the rows for training/validation/test [80/20]",
-               to_split, "two or three percentages, such as 80/20 or 70/15/15");
-    add_number<double>(app, "--min-gain", network.min_gain,
-                       "Stop at a node that removes less than this share of the starting validation MSE [where nodes "
-                       "no longer help to predict held-out cells]");
-    add_number<Index>(app, "--max-nodes", network.max_nodes, "Stop at this many nodes [no cap]");
-    add_choice<Optimizer>(app, "--optimizer", network.optimizer, "How a node is trained [conjugate]",
-                          {{"conjugate", Optimizer::conjugate}, {"sgd", Optimizer::sgd}});
-    add_number<Index>(app, "--max-epochs", network.max_epochs, "The most epochs for one node");
-    const CLI::Option* rate =
-        add_number<double>(app, "--learning-rate", network.learning_rate, "sgd: the rate per sample");
-    const CLI::Option* batch = add_number<Index>(app, "--batch-size", network.batch_size,
-                                                 "sgd: rows per step [4096; fewer above 183 columns]");
-    app.parse_complete_callback([=, &network] {
-        if (network.optimizer != Optimizer::sgd)
-            refuse_if_given({rate, batch}, "has no effect without --optimizer sgd");
-    });
-}
-
-void add_pca(CLI::App& app, PcaFit& pca) {
-    PcaOptions& options = pca.options;
-    app.option_defaults()->group("PCA");
-    CLI::Option* keep =
-        add_parsed(app, "-k,--keep", "N|auto|mle", options.keep,
-                   "Components: a count, what stands out of the noise once z-scaled, or Minka's estimate [all]",
-                   to_keep, "a whole number, 'auto' or 'mle' (a share of the variance goes in --variance)");
-    add_parsed(app, "--variance", "F", options.keep, "Keep the fewest components that hold more than this share",
-               to_variance, "a number, such as 0.95")
-        ->excludes(keep);
-    app.add_flag("--scale,--standardize", options.standardize, "Z-scale the columns, and not only centre them");
-    app.add_flag("--whiten", options.whiten, "Give every score a variance of 1");
-    std::vector<std::pair<std::string, PcaSolver>> solvers;
-    for (const auto solver : {PcaSolver::automatic, PcaSolver::covariance, PcaSolver::svd, PcaSolver::randomized}) {
-        solvers.emplace_back(name_of(solver), solver);
-    }
-    add_choice(app, "--solver", options.solver, "auto picks by shape and cost [auto]", solvers);
-    const CLI::Option* tolerance = add_number<double>(app, "--tolerance", options.tolerance,
-                                                      "randomized: the residual to reach [1e-4 for f32, 1e-6 for f64]");
-    const CLI::Option* sweeps =
-        add_number<Index>(app, "--max-sweeps", options.max_sweeps, "randomized: the most passes over the data");
-    add_number<Index>(app, "--batch-size", pca.batch_size, "Fit incrementally, this many rows at a time");
-    app.parse_complete_callback([=, &pca] {
-        const PcaSolver solver = pca.options.solver;
-        if (!pca.batch_size && (solver == PcaSolver::automatic || solver == PcaSolver::randomized)) return;
-        refuse_if_given({tolerance, sweeps}, "has no effect on an exact fit");
-    });
-}
-
-void add_projection(CLI::App& app, ProjectionOptions& options, ProjectionKind kind) {
-    app.option_defaults()->group("Projection");
-    add_number<Index>(app, "-k,--keep", options.keep, "Dimensions [as many as --eps needs]");
-    add_number<double>(app, "--eps", options.eps, "The share by which a squared distance may change");
-    if (kind == ProjectionKind::sparse) {
-        add_number<double>(app, "--density", options.density,
-                           "The share of the entries that are not 0 [1/√columns, or more if the data needs it]");
-    }
-    app.add_flag("--scale,--standardize", options.standardize, "Z-scale the columns first");
-}
-
-void add_lle(CLI::App& app, LleOptions& options) {
-    app.option_defaults()->group("LLE");
-    add_number<Index>(app, "-k,--keep", options.keep, "Dimensions");
-    add_number<Index>(app, "--neighbors,--n-neighbors", options.n_neighbors,
-                      "The neighbours from which each row is rebuilt");
-    add_number<double>(app, "--reg", options.reg, "Regularisation, as a share of each local Gram matrix's trace");
-    app.add_flag("--scale,--standardize", options.standardize, "Z-scale the columns first");
-    app.add_flag("--allow-disconnected", options.allow_disconnected,
-                 "Only warn if the neighbours form several closed groups");
 }
 
 }  // namespace lowdim::cli

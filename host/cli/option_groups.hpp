@@ -1,4 +1,4 @@
-// The groups of options that commands share, or that belong to one method.
+// The groups of options that commands share.
 #pragma once
 
 #include "cli/commands.hpp"
@@ -18,9 +18,7 @@ void add_reading(CLI::App& app, Input& input);
 std::vector<std::string> reading_words(const CLI::App& app);
 
 void add_report(CLI::App& app, ReportOptions& report);
-void add_network(CLI::App& app, NetworkOptions& network);
-void add_pca(CLI::App& app, PcaFit& pca);
-void add_projection(CLI::App& app, ProjectionOptions& options, ProjectionKind kind);
-void add_lle(CLI::App& app, LleOptions& options);
+/// Throws if one of these options, which would have no effect, was given.
+void refuse_if_given(std::initializer_list<const CLI::Option*> options, const std::string& why);
 
 }  // namespace lowdim::cli

@@ -1,13 +1,12 @@
 #include "cli/outputs.hpp"
 
-#include <fmt/format.h>
 #include <strings.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstring>
 
-#include "lowdim/error.hpp"
+#include "core/wording.hpp"
 #include "lowdim/model_file.hpp"
 
 namespace lowdim::cli {
@@ -29,22 +28,19 @@ void Outputs::add(const std::optional<fs::path>& path) {
     };
     if (access((link_target(*path).parent_path() / ".").c_str(), W_OK) != 0) throw cannot_write(errno);
     if (fs::is_directory(*path)) throw cannot_write(EISDIR);
-    if (fs::is_other(*path)) throw IoError(fmt::format("cannot write {}: it is not a regular file", path->string()));
+    if (fs::is_other(*path)) fail<IoError>("cannot write {}: it is not a regular file", path->string());
     for (const fs::path& other : taken_) {
         if (resolved(other == "-" ? "/dev/stdin" : other) != resolved(*path)) continue;
-        throw InvalidArgument(
-            fmt::format("the output {} is also an input or another output, and would replace it", path->string()));
+        fail<InvalidArgument>("the output {} is also an input or another output, and would replace it", path->string());
     }
     taken_.push_back(*path);
 }
 
 void Outputs::add_model(const std::optional<fs::path>& path) {
     add(path);
-    if (path && fs::exists(*path) && !fs::is_empty(*path) && !is_model_file(*path)) {
-        throw InvalidArgument(fmt::format(
-            "`model` is {}, which is no lowdim model, and would be replaced; give another name, or remove the file",
-            path->string()));
-    }
+    if (path && fs::exists(*path) && !fs::is_empty(*path) && !is_model_file(*path))
+        refuse("model", "is {}, which is no lowdim model, and would be replaced; give another name, or remove the file",
+               path->string());
 }
 
 void Outputs::add_page(const std::optional<fs::path>& path) {
@@ -52,8 +48,7 @@ void Outputs::add_page(const std::optional<fs::path>& path) {
         return strcasecmp(link_target(*path).extension().c_str(), extension) == 0;
     };
     if (path && !ends_in(".html") && !ends_in(".htm"))
-        throw InvalidArgument(
-            fmt::format("`report` is {}, but must be the name of the page to write, and end in .html", path->string()));
+        refuse("report", "is {}, but must be the name of the page to write, and end in .html", path->string());
     add(path);
 }
 

@@ -1,4 +1,5 @@
 #include "cli/report_output.hpp"
+#include "core/wording.hpp"
 
 #include <fmt/ranges.h>
 
@@ -8,10 +9,9 @@ ReportOutput::ReportOutput(const ReportOptions& options, const Input& input, Job
     : options_(options), input_(input), job_(job), settings_(settings) {
     Index values = 1;
     for (const Index extent : options.image) values *= extent;
-    if (!options.image.empty() && values != job.samples().columns()) {
-        throw InvalidArgument(fmt::format("`image` is {}, which is {} values, but a row has {}",
-                                          fmt::join(options.image, "x"), values, job.samples().columns()));
-    }
+    if (!options.image.empty() && values != job.samples().columns())
+        refuse("image", "is {}, which is {} values, but a row has {}", fmt::join(options.image, "x"), values,
+               job.samples().columns());
 }
 
 report::Subject ReportOutput::subject() const {

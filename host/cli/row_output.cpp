@@ -1,29 +1,36 @@
 #include "cli/row_output.hpp"
 
-#include "cli/any_model.hpp"
+#include "cli/methods/method.hpp"
 #include "cli/outputs.hpp"
 
 namespace lowdim::cli {
 
-std::vector<std::string> score_names(const AnyModel& model, const std::vector<std::string>& column_names) {
-    const bool scales = std::holds_alternative<ZScale>(model);
-    if (scales && !column_names.empty()) return column_names;
-    const char* prefix = scales                                   ? "x"
-                         : std::holds_alternative<Pca>(model)     ? "PC"
-                         : std::holds_alternative<Network>(model) ? "node"
-                         : std::holds_alternative<Lle>(model)     ? "LLE"
-                                                                  : "RP";
-    std::vector<std::string> names;
-    for (Index k = 1; k <= components_of(model); ++k) names.push_back(fmt::format("{}{}", prefix, k));
-    return names;
+void RowOutputs::write(const std::filesystem::path& path, Index columns, Dtype dtype, std::vector<std::string> names,
+                       const Map& map) {
+    MatrixWriter& writer = open(path, columns, dtype, std::move(names));
+    ProgressBar bar(settings_);
+    const ProgressCallback show = bar.callback();
+    const Index rows = job_.samples().rows();
+    for (Index first = 0, count = 0; first < rows; first += count) try {
+            count = std::min(block_rows(columns), rows - first);
+            const auto show_overall = [&](const Progress& progress) {
+                return show({"scores", first + count * progress.done / std::max<Index>(progress.total, 1), rows});
+            };
+            const AnyMatrix result = timed(job_.seconds.transform, [&] {
+                return map(job_.samples().slice_rows(first, count), first, show_overall);
+            });
+            timed(job_.seconds.write, [&] { writer.append(result); });
+        } catch (const RowError& error) {
+            throw error.at(job_.input_number(first + error.row.value_or(0)) - 1);
+        }
+    timed(job_.seconds.write, [&] { writer.finish().flush(); });
 }
 
-void RowOutputs::write_scores(const AnyModel& model, const std::vector<std::string>& column_names,
+void RowOutputs::write_scores(const Model& model, const std::vector<std::string>& column_names,
                               const std::filesystem::path& path) {
-    write(path, components_of(model), job_.samples().dtype(), score_names(model, column_names),
-          [&](const auto& block, Index, const ProgressCallback& progress) {
-              return std::visit([&](const auto& typed) { return typed.transform(job_.device, block, progress); },
-                                model);
+    write(path, model.n_components(), job_.samples().dtype(), score_names(model, column_names),
+          [&](const Samples& block, Index, const ProgressCallback& progress) {
+              return model.transform(job_.device, block, progress);
           });
 }
 

@@ -13,30 +13,11 @@ public:
 
     /// Writes what `map(block, first_row, progress)` makes of each block of the job's rows. With no names, a CSV file
     /// has a header only if it carries other columns.
-    template <class Map>
+    using Map = std::function<AnyMatrix(const Samples& block, Index first_row, const ProgressCallback& progress)>;
     void write(const std::filesystem::path& path, Index columns, Dtype dtype, std::vector<std::string> names,
-               const Map& map) {
-        MatrixWriter& writer = open(path, columns, dtype, std::move(names));
-        ProgressBar bar(settings_);
-        const ProgressCallback show = bar.callback();
-        for_each_block(job_.samples(), block_rows(columns), [&](const auto& block, Index first) {
-            const auto show_overall = [&](const Progress& progress) {
-                return show({"scores", first + block.rows * progress.done / std::max<Index>(progress.total, 1),
-                             job_.samples().rows()});
-            };
-            const auto result = timed(job_.seconds.transform, [&] {
-                try {
-                    return map(block, first, show_overall);
-                } catch (const RowError& error) {
-                    throw RowError(job_.input_number(first + error.row) - 1, error.problem);
-                }
-            });
-            timed(job_.seconds.write, [&] { writer.append(result.view()); });
-        });
-        timed(job_.seconds.write, [&] { writer.finish().flush(); });
-    }
+               const Map& map);
 
-    void write_scores(const AnyModel& model, const std::vector<std::string>& column_names,
+    void write_scores(const Model& model, const std::vector<std::string>& column_names,
                       const std::filesystem::path& path);
 
     void commit();
@@ -51,8 +32,5 @@ private:
     std::deque<MatrixWriter> writers_;
     std::vector<std::string> notes_;
 };
-
-/// "PC1", "PC2" and so on. Z-scaling keeps the names of the model's columns.
-std::vector<std::string> score_names(const AnyModel& model, const std::vector<std::string>& column_names);
 
 }  // namespace lowdim::cli

@@ -4,14 +4,10 @@
 #include <cmath>
 #include <numbers>
 
-#include "methods/checks.hpp"
-#include "methods/directions.hpp"
-#include "methods/streams.hpp"
+#include "methods/method.hpp"
 
 namespace lowdim {
 namespace {
-
-using methods::Purpose;
 
 struct Columns {
     Matrix<double> loadings;  ///< a unit vector per column, over the factors
@@ -19,11 +15,11 @@ struct Columns {
     std::vector<double> offset{};
 };
 
-Columns draw_columns(backend::Random& random, const LowRankOptions& options) {
+Columns draw_columns(Backend& backend, const LowRankOptions& options) {
     const Index rank = options.rank;
     const Matrix<double> draws =
-        random.normals(options.seed, methods::stream(Purpose::low_rank_columns, 0), options.columns, rank + 2);
-    Columns columns{backend::copy_as<double>(draws.view().slice_columns(0, rank))};
+        backend.normals(options.seed, stream(Purpose::low_rank_columns, 0), options.columns, rank + 2);
+    Columns columns{copy_as<double>(draws.view().slice_columns(0, rank))};
     for (Index j = 0; j < options.columns; ++j) {
         methods::normalize(columns.loadings.row(j));
         columns.scale.push_back(j == 0 ? 12 : j == 1 ? 0.25 : std::exp(1.5 * draws(j, rank)));
@@ -36,23 +32,23 @@ Columns draw_columns(backend::Random& random, const LowRankOptions& options) {
 
 template <Real T>
 Matrix<T> generate_low_rank(const Device& device, const LowRankOptions& options) {
-    methods::require(options.rows >= 1, "rows", options.rows, "at least 1");
-    methods::require(options.columns >= 1, "columns", options.columns, "at least 1");
-    methods::require(options.rank >= 1 && options.rank <= options.columns, "rank", options.rank,
-                     fmt::format("from 1 to the column count, {}", options.columns));
-    methods::require(options.noise >= 0 && options.noise <= 1000, "noise", options.noise, "from 0 to 1000");
+    require(options.rows >= 1, "rows", options.rows, "at least 1");
+    require(options.columns >= 1, "columns", options.columns, "at least 1");
+    require(options.rank >= 1 && options.rank <= options.columns, "rank", options.rank,
+            fmt::format("from 1 to the column count, {}", options.columns));
+    require(options.noise >= 0 && options.noise <= 1000, "noise", options.noise, "from 0 to 1000");
 
-    backend::Backend& backend = device.backend();
+    Backend& backend = backend_of(device);
     Matrix<T> data(options.rows, options.columns);
-    const Columns columns = draw_columns(*backend.random, options);
+    const Columns columns = draw_columns(backend, options);
     const Index block_rows = std::max<Index>(1, (1 << 17) / options.columns);
     for (Index first = 0; first < options.rows; first += block_rows) {
         // A row's stream holds its factors, then its noise.
         const Matrix<double> draws =
-            backend.random->normals(options.seed, methods::stream(Purpose::low_rank_rows, first),
-                                    std::min(block_rows, options.rows - first), options.rank + options.columns);
-        const Matrix<double> signal = backend.algebra->multiply({draws.view().slice_columns(0, options.rank)},
-                                                                backend::transposed(columns.loadings));
+            backend.normals(options.seed, stream(Purpose::low_rank_rows, first),
+                            std::min(block_rows, options.rows - first), options.rank + options.columns);
+        const Matrix<double> signal =
+            backend.multiply({draws.view().slice_columns(0, options.rank)}, backend::transposed(columns.loadings));
         for (Index i = 0; i < draws.rows(); ++i) {
             for (Index j = 0; j < options.columns; ++j) {
                 const double z = signal(i, j) + options.noise * draws(i, options.rank + j);
@@ -65,12 +61,12 @@ Matrix<T> generate_low_rank(const Device& device, const LowRankOptions& options)
 
 template <Real T>
 SwissRoll<T> generate_swiss_roll(const Device& device, const SwissRollOptions& options) {
-    methods::require(options.rows >= 1, "rows", options.rows, "at least 1");
-    methods::require(options.noise >= 0 && options.noise <= 1000, "noise", options.noise, "from 0 to 1000");
+    require(options.rows >= 1, "rows", options.rows, "at least 1");
+    require(options.noise >= 0 && options.noise <= 1000, "noise", options.noise, "from 0 to 1000");
 
     SwissRoll<T> roll{{options.rows, 3}, {}};
     const Matrix<double> draws =
-        device.backend().random->normals(options.seed, methods::stream(Purpose::swiss_roll_rows, 0), options.rows, 5);
+        backend_of(device).normals(options.seed, stream(Purpose::swiss_roll_rows, 0), options.rows, 5);
     const auto uniform = [](double normal) { return std::erfc(normal / std::numbers::sqrt2) / 2; };
     for (Index i = 0; i < options.rows; ++i) {
         const double t = 1.5 * std::numbers::pi * (1 + 2 * uniform(draws(i, 3)));

@@ -1,171 +1,145 @@
-#include "lowdim/linear_model.hpp"
-
-#include <algorithm>
-#include <cmath>
-#include <functional>
-
-#include "backend/host_matrix.hpp"
-#include "methods/checks.hpp"
-#include "methods/projection/projection.hpp"
-#include "methods/stage.hpp"
+#include "methods/linear_model.hpp"
 
 namespace lowdim {
-
+namespace methods {
 namespace {
 
-using backend::Direction;
-using methods::LinearMap;
-
-template <Real T>
-void check_input(backend::Backend& backend, const LinearMap& map, Direction direction, MatrixView<const T> in) {
-    methods::check_view(backend, in, "the input");
-    methods::check_columns(in.columns, map.input_columns(direction));
-}
-
-[[noreturn]] void explain_non_finite(backend::Backend& backend, const Samples& input, const Samples& result) {
-    methods::check_finite(backend, input);
-    throw RowError(backend.nearest_to(result).statistics->find_non_finite(result).value_or(backend::Cell()).row,
-                   input.dtype() == Dtype::f32
+[[noreturn]] void explain_non_finite(Backend& backend, const Samples& input, const Samples& result, Dtype computed_in) {
+    check_finite(backend, input);
+    throw RowError(backend.nearest_to(result).find_non_finite(result).value_or(backend::Cell()).row,
+                   computed_in == Dtype::f32
                        ? "is so large for this model that its result overflows float32; `dtype` f64 has room for it"
                        : "is so large for this model that its result overflows float64");
 }
 
-/// Whether two views share an element. Views of one stride may interleave, as the halves of a wider matrix do.
-template <Real T>
-bool overlap(MatrixView<const T> a, MatrixView<const T> b) {
-    if (std::less()(b.data, a.data)) std::swap(a, b);
-    const auto apart = static_cast<Index>(
-        (reinterpret_cast<std::uintptr_t>(b.data) - reinterpret_cast<std::uintptr_t>(a.data)) / sizeof(T));
-    if (a.columns == 0 || b.columns == 0 || apart >= (a.rows - 1) * a.stride + a.columns) return false;
-    return a.stride != b.stride || apart % a.stride < a.columns || apart % a.stride + b.columns > a.stride;
-}
-
-/// These two return whether every value was finite.
-template <Real T>
-bool project(backend::Backend& backend, const LinearMap& map, MatrixView<const T> in, MatrixView<T> out,
-             const ProgressCallback& progress) {
-    const auto report = [&](double share) {
-        methods::report(progress, {"scores", static_cast<Index>(share * static_cast<double>(in.rows)), in.rows});
-    };
-    const backend::Scaling scaling = map.mean.empty() ? backend::Scaling() : map.scaling(Direction::forward);
-    return map.projection->projector(backend, kDtypeOf<T>)->apply(backend::ProjectionTask<T>{scaling, in, out, report});
-}
-
-template <Real T>
-bool multiply(backend::Backend& backend, const LinearMap& map, Direction direction, MatrixView<const T> in,
-              MatrixView<T> out, const ProgressCallback& progress) {
-    backend::RowMap row_map{direction, {}, {}, [&](Index done) {
-                                methods::report(progress, {"scores", done, out.rows});
-                            }};
-    Matrix<T> origin;
-    if (in.columns == 0) {  // a network with no nodes decodes every row to z = 0
-        origin = backend::zeros<T>(out.rows, out.columns);
-        in = origin;
-    } else if (map.encoder || map.projection) {
-        row_map.weights = map.weights(backend, direction);
-    }
-    row_map.scaling = map.scaling(direction);  // after the weights, which say so if the model is too large
-    return backend.maps->apply(row_map, in, out);
-}
-
-template <Real T>
-void apply(const Device& device, const LinearMap& map, Direction direction, MatrixView<const T> in, MatrixView<T> out,
-           const ProgressCallback& progress = {}) {
-    backend::Backend& backend = device.backend();
-    check_input(backend, map, direction, in);
-    methods::check_view(backend, out, "the output");
-    if (out.rows != in.rows || out.columns != map.output_columns(direction)) {
-        throw InvalidArgument(fmt::format("the output is {} × {}, but must be {} × {}", out.rows, out.columns, in.rows,
-                                          map.output_columns(direction)));
-    }
-    if (out.rows == 0) return;
-    if (out.columns == 0) return methods::check_finite(backend, in);  // no score would show it
-    if (overlap<T>(in, out)) throw InvalidArgument("the output overlaps the input, which is never written to");
-
-    // A weight costs a product and a sum, and a sparse one a sum where it is not 0.
-    const double per_weight =
-        map.projection && direction == Direction::forward ? map.projection->recipe().density.value_or(2) : 2;
-    const double per_value = map.encoder || map.projection ? per_weight * static_cast<double>(out.columns) : 0;
-    methods::Stage stage(backend, "scores", methods::sweep_of(backend, in, per_value));
-    stage.work.bytes += methods::sweep_of(backend, out).bytes;
-    stage.work.transferred += methods::sweep_of(backend, out).transferred;
-    const bool finite = map.projection && direction == Direction::forward
-                            ? project(backend, map, in, out, progress)
-                            : multiply(backend, map, direction, in, out, progress);
-    if (!finite) explain_non_finite(backend, in, out);
-}
-
-template <Real T>
-Matrix<T> apply(const Device& device, const LinearMap& map, Direction direction, MatrixView<const T> in,
-                const ProgressCallback& progress = {}) {
-    check_input(device.backend(), map, direction, in);
-    const Index columns = map.output_columns(direction);
-    Matrix<T> out = in.memory == Memory::host ? Matrix<T>(in.rows, columns) : device.allocate<T>(in.rows, columns);
-    apply(device, map, direction, in, out.view(), progress);
-    return out;
-}
-
 }  // namespace
 
-Index LinearModel::columns() const { return map_->input_columns(Direction::forward); }
-Index LinearModel::n_components() const { return map_->output_columns(Direction::forward); }
-const Screening& LinearModel::screening() const { return map_->screening; }
-std::span<const double> LinearModel::mean() const { return map_->mean; }
-std::span<const double> LinearModel::deviation() const { return map_->deviation; }
-std::span<const double> LinearModel::scale() const { return map_->scale; }
-
-Matrix<float> LinearModel::transform(const Device& device, MatrixView<const float> data,
-                                     const ProgressCallback& progress) const {
-    return apply(device, *map_, Direction::forward, data, progress);
-}
-Matrix<double> LinearModel::transform(const Device& device, MatrixView<const double> data,
-                                      const ProgressCallback& progress) const {
-    return apply(device, *map_, Direction::forward, data, progress);
-}
-void LinearModel::transform(const Device& device, MatrixView<const float> data, MatrixView<float> scores,
-                            const ProgressCallback& progress) const {
-    apply(device, *map_, Direction::forward, data, scores, progress);
-}
-void LinearModel::transform(const Device& device, MatrixView<const double> data, MatrixView<double> scores,
-                            const ProgressCallback& progress) const {
-    apply(device, *map_, Direction::forward, data, scores, progress);
+Standardization Standardization::of(const backend::PartMoments& moments, bool standardize, Screening& screening) {
+    Standardization result;
+    for (Index j = 0; j < std::ssize(moments.columns); ++j) {
+        const backend::ColumnMoments& column = moments.columns[j];
+        const double rounded = column.origin + column.offset;
+        const double deviation = deviation_of(moments, j);
+        result.mean.push_back(mean_of(moments, j));
+        result.mean_remainder.push_back(((column.origin - rounded) + column.offset) / moments.prescale[j]);
+        result.deviation.push_back(deviation);
+        result.scale.push_back(standardize && deviation > 0 ? deviation : 1);
+        if (deviation == 0 && column.low < column.high) screening.constant_columns.push_back(j);
+    }
+    return result;
 }
 
-Matrix<float> LinearModel::inverse_transform(const Device& device, MatrixView<const float> scores) const {
-    return apply(device, *map_, Direction::backward, scores);
+Standardization Standardization::fit(Backend& backend, const Samples& samples, const ProgressCallback& progress,
+                                     Screening& screening) {
+    return of(measure(backend, samples, backend::Partition(samples.rows()), backend::Order::columns, progress).front(),
+              true, screening);
 }
-Matrix<double> LinearModel::inverse_transform(const Device& device, MatrixView<const double> scores) const {
-    return apply(device, *map_, Direction::backward, scores);
+
+backend::Scaling Standardization::scaling(Direction direction, Index columns) const {
+    backend::Scaling scaling(columns);
+    for (std::size_t j = 0; j < mean.size(); ++j) {
+        const double prescale = prescale_for(scale[j], Dtype::f64);
+        const backend::ColumnScale column{prescale, mean[j] * prescale, mean_remainder[j] * prescale,
+                                          1 / (scale[j] * prescale)};
+        scaling[j] = direction == Direction::forward ? column : column.inverted();
+    }
+    return scaling;
 }
-void LinearModel::inverse_transform(const Device& device, MatrixView<const float> scores,
-                                    MatrixView<float> data) const {
-    apply(device, *map_, Direction::backward, scores, data);
+
+void Standardization::exchange(Archive& archive, Index columns) {
+    archive.vector("mean", mean, columns);
+    archive.require(!mean.empty(), "it has no columns");
+    archive.vector("mean_remainder", mean_remainder, std::ssize(mean));
+    archive.vector("scale", scale, std::ssize(mean), std::numeric_limits<double>::denorm_min());
+    if (archive.has("deviation", !deviation.empty())) archive.vector("deviation", deviation, std::ssize(mean), 0);
 }
-void LinearModel::inverse_transform(const Device& device, MatrixView<const double> scores,
-                                    MatrixView<double> data) const {
-    apply(device, *map_, Direction::backward, scores, data);
+
+void Standardization::exchange_if_any(Archive& archive, Index columns) {
+    archive.implied("standardize", archive.has("mean", !mean.empty()));
+    if (archive.has("mean", !mean.empty())) exchange(archive, columns);
+}
+
+void LinearState::exchange_weights(Archive& archive, const char* name, Matrix<double>& weights, Index fewest) const {
+    archive.matrix(name, weights, Archive::kAny, columns());
+    archive.require(weights.rows() >= fewest && weights.rows() <= columns(), "it has {} components for {} columns",
+                    weights.rows(), columns());
+}
+
+std::shared_ptr<const backend::RowMap> LinearState::prepare(Backend& backend, Direction direction, Dtype dtype) const {
+    return prepared.get<backend::RowMap>(backend, 2 * static_cast<int>(direction) + static_cast<int>(dtype), [&] {
+        // The weights come first, since they say so if the model is too large.
+        const std::optional<backend::Weights> matrix = n_components() > 0 ? weights(backend, direction) : std::nullopt;
+        return backend.prepare(direction, standardization.scaling(direction, columns()), matrix, dtype);
+    });
+}
+
+double LinearState::operations_per_value(Direction direction) const {
+    return 2 * static_cast<double>(direction == Direction::forward ? n_components() : columns());
+}
+
+double LinearState::operations(Index rows, Direction direction) const {
+    return static_cast<double>(rows) *
+           static_cast<double>(direction == Direction::forward ? columns() : n_components()) *
+           operations_per_value(direction);
+}
+
+void LinearState::map(Backend& backend, Direction direction, const Samples& in, const AnyView& out,
+                      const ProgressCallback& progress) const {
+    const Samples result = samples_in(out);
+    Stage stage(backend, "scores", sweep_of(backend, in, operations_per_value(direction), result.dtype()));
+    stage.work.bytes += sweep_of(backend, result).bytes;
+    stage.work.transferred += sweep_of(backend, result).transferred;
+
+    // A network with no nodes decodes every row to z = 0.
+    static constexpr float kZero = 0;
+    const Samples rows = in.columns() > 0 ? in : Samples(&kZero, result.rows(), result.columns(), {0, 0});
+    const auto tell = [&](double share) {
+        report(progress, {"scores", std::llround(share * static_cast<double>(in.rows())), in.rows()});
+    };
+    if (!prepare(backend, direction, result.dtype())->apply({rows, out, backend.info.cores, tell}))
+        explain_non_finite(backend, rows, result, result.dtype());
+}
+
+template <>
+struct StateOf<LinearModel> {
+    using Type = LinearState;
+};
+
+}  // namespace methods
+
+using methods::LinearState;
+using methods::state_of;
+
+template std::optional<LinearModel> Model::as() const;
+
+std::span<const double> LinearModel::mean() const { return state_of<LinearState>(*this).standardization.mean; }
+std::span<const double> LinearModel::scale() const { return state_of<LinearState>(*this).standardization.scale; }
+std::span<const double> LinearModel::deviation() const {
+    return state_of<LinearState>(*this).standardization.deviation;
 }
 
 std::vector<double> LinearModel::reconstruction_error(const Device& device, const Samples& samples) const {
-    backend::Backend& backend = device.backend();
-    methods::check_reachable(backend, samples);
-    methods::check_columns(samples.columns(), columns());
+    using enum backend::Direction;
+    Backend& backend = backend_of(device);
+    const auto& state = state_of<LinearState>(*this);
+    check_reachable(backend, samples);
+    check_columns(samples.columns(), columns());
     if (samples.rows() == 0) return {};
-    if (!map_->encoder && !map_->projection) {
-        methods::check_finite(backend, samples);
-        return std::vector<double>(samples.rows());
-    }
 
     // A row of zeros stands in for a network with no nodes.
-    const Matrix<double> nothing = backend::zeros<double>(n_components() > 0 ? 0 : 1, columns());
-    const auto weights = [&](Direction direction) {
-        return n_components() > 0 ? map_->weights(backend, direction) : backend::Weights{nothing};
+    const Matrix<double> nothing = zeros<double>(n_components() > 0 ? 0 : 1, columns());
+    const auto weights = [&](backend::Direction direction) {
+        return n_components() > 0 ? state.weights(backend, direction) : backend::Weights{nothing};
     };
-    const backend::Weights decoder = weights(Direction::backward);
+    const std::optional<backend::Weights> decoder = weights(backward);
+    if (!decoder) {
+        check_finite(backend, samples);
+        return std::vector<double>(samples.rows());
+    }
     std::vector<double> errors =
-        backend.maps->errors(samples, map_->scaling(Direction::forward), weights(Direction::forward), decoder);
+        backend.errors(samples, state.standardization.scaling(forward, columns()), weights(forward).value(), *decoder);
     if (!std::ranges::all_of(errors, [](double error) { return std::isfinite(error); }))
-        explain_non_finite(backend, samples, MatrixView<const double>{errors.data(), samples.rows(), 1});
+        methods::explain_non_finite(backend, samples, {errors.data(), samples.rows(), 1}, samples.dtype());
     return errors;
 }
 

@@ -9,7 +9,9 @@ target_include_directories(_core PRIVATE ..)
 target_link_libraries(_core PRIVATE lowdim::lowdim)
 set_target_properties(_core PROPERTIES INSTALL_RPATH $ORIGIN/${CMAKE_INSTALL_LIBDIR})
 lowdim_unite_folders(_core)
+nanobind_add_stub(_core_stub MODULE _core OUTPUT _core.pyi PYTHON_PATH $<TARGET_FILE_DIR:_core> DEPENDS _core)
 install(TARGETS _core DESTINATION .)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/_core.pyi DESTINATION .)
 
 # A wheel holds no links.
 set_property(TARGET lowdim PROPERTY VERSION)

@@ -14,30 +14,14 @@ namespace lowdim::python {
 
 namespace nb = nanobind;
 
-/// A NumPy array or a DLPack capsule, of float32 or float64, whose rows are contiguous.
+/// A NumPy array or a DLPack capsule.
 using In = nb::ndarray<nb::ro, nb::ndim<2>>;
 using Out = nb::ndarray<nb::ndim<2>>;
 
-template <class T>
-MatrixView<T> view_of(const auto& array) {
-    const auto rows = static_cast<Index>(array.shape(0));
-    const auto columns = static_cast<Index>(array.shape(1));
-    if (array.dtype() != nb::dtype<std::remove_const_t<T>>())
-        throw nb::type_error("an array must hold float32 or float64");
-    if (columns > 1 && rows > 0 && array.stride(1) != 1) throw nb::value_error("an array's rows must be contiguous");
-    return {static_cast<T*>(array.data()), rows, columns, rows > 1 ? array.stride(0) : columns,
-            array.device_type() == nb::device::cpu::value ? Memory::host : Memory::device};
-}
-
-/// Calls `function` with a view of the array's own precision.
-auto with_view(const In& array, const auto& function) {
-    return array.dtype() == nb::dtype<float>() ? function(view_of<const float>(array))
-                                               : function(view_of<const double>(array));
-}
-
-inline Samples samples_of(const In& array) {
-    return with_view(array, [](auto view) { return Samples(view); });
-}
+/// The array where it lies. Bytes and float16 are computed in float64, as in scikit-learn.
+Samples samples_of(const In& array);
+/// An array of float32 or float64 that `empty_beside` has made.
+AnyView view_of(const Out& array);
 
 /// Lets Python handle its signals now and then. If a handler raises, it cancels the work and leaves that error set.
 bool check_signals(const Progress& progress);
@@ -45,18 +29,6 @@ bool check_signals(const Progress& progress);
 auto without_gil(const auto& work) {
     const nb::gil_scoped_release released;
     return work();
-}
-
-// Read-only arrays, which a property ties to its model.
-
-inline auto borrowed(std::span<const double> values) {
-    return nb::ndarray<nb::numpy, const double, nb::ndim<1>>(values.data(), {values.size()});
-}
-
-inline auto borrowed(MatrixView<const double> matrix) {
-    return nb::ndarray<nb::numpy, const double, nb::ndim<2>>(
-        matrix.data, {static_cast<std::size_t>(matrix.rows), static_cast<std::size_t>(matrix.columns)}, {},
-        {matrix.stride, 1});
 }
 
 /// An array that takes over a vector or a matrix.

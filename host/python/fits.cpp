@@ -12,12 +12,18 @@ namespace {
 using namespace nb::literals;
 
 /// Binds `fit(device, samples, options)`.
-template <class Options, class Model>
-auto fit_of(Model (*fit)(const Device&, const Samples&, const Options&)) {
+template <class Options, class Kind>
+auto fit_of(Kind (*fit)(const Device&, const Samples&, const Options&)) {
     return [fit](const Device& device, const In& data, Options options) {
         options.progress = check_signals;
         return without_gil([&, samples = samples_of(data)] { return fit(device, samples, options); });
     };
+}
+
+/// Binds `fit_operations` for these options.
+template <class Options>
+double operations_for(const In& data, const Options& options) {
+    return fit_operations(samples_of(data), options);
 }
 
 /// A count, a share of the variance, "mle", "auto" or None.
@@ -98,38 +104,38 @@ private:
 };
 
 void bind_accumulator(nb::module_& module) {
-    using Model = std::optional<Pca>;
+    using Solved = std::optional<Pca>;
     nb::class_<Accumulator>(module, "Accumulator")
         .def(nb::init<const Device&, const PcaOptions&>())
         .def("add",
              [](Accumulator& self, const In& batch) {
-                 self.locked([samples = samples_of(batch)](IncrementalPca& sums, Model& model) {
+                 self.locked([samples = samples_of(batch)](IncrementalPca& sums, Solved& model) {
                      sums.partial_fit(samples);
                      model.reset();
                  });
              })
-        .def(
-            "merge_bytes",
-            [](Accumulator& self, const nb::bytes& bytes) {
-                self.locked([view = std::string_view(bytes.c_str(), bytes.size())](IncrementalPca& sums, Model& model) {
-                    sums.merge_bytes(view);
-                    model.reset();
-                });
-            })
+        .def("merge_bytes",
+             [](Accumulator& self, const nb::bytes& bytes) {
+                 self.locked(
+                     [view = std::string_view(bytes.c_str(), bytes.size())](IncrementalPca& sums, Solved& model) {
+                         sums.merge_bytes(view);
+                         model.reset();
+                     });
+             })
         .def("to_bytes",
              [](Accumulator& self) {
-                 const std::string bytes = self.locked([](IncrementalPca& sums, Model&) { return sums.to_bytes(); });
+                 const std::string bytes = self.locked([](IncrementalPca& sums, Solved&) { return sums.to_bytes(); });
                  return nb::bytes(bytes.data(), bytes.size());
              })
         .def("rows",
-             [](Accumulator& self) { return self.locked([](IncrementalPca& sums, Model&) { return sums.rows(); }); })
+             [](Accumulator& self) { return self.locked([](IncrementalPca& sums, Solved&) { return sums.rows(); }); })
         .def("is_solved",
              [](Accumulator& self) {
-                 return self.locked([](IncrementalPca&, Model& model) { return model.has_value(); });
+                 return self.locked([](IncrementalPca&, Solved& model) { return model.has_value(); });
              })
         .def("model", [](Accumulator& self) {
             return self.locked(
-                [](IncrementalPca& sums, Model& model) { return model ? *model : model.emplace(sums.fit()); });
+                [](IncrementalPca& sums, Solved& model) { return model ? *model : model.emplace(sums.fit()); });
         });
 }
 
@@ -169,6 +175,9 @@ void bind_fits(nb::module_& module) {
     module.def("fit_gaussian", fit_of<ProjectionOptions>(fit_gaussian));
     module.def("fit_sparse", fit_of<ProjectionOptions>(fit_sparse));
     module.def("fit_lle", fit_of<LleOptions>(fit_lle));
+    module.def("fit_operations", operations_for<PcaOptions>)
+        .def("fit_operations", operations_for<NetworkOptions>)
+        .def("fit_operations", operations_for<LleOptions>);
     module.def("analyze", analyze_array);
     module.def("johnson_lindenstrauss_min_dim", johnson_lindenstrauss_min_dim);
 }

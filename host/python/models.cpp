@@ -7,142 +7,89 @@
 namespace lowdim::python {
 namespace {
 
-template <class Model, class Values>
-auto array_of(Values (Model::*getter)() const) {
-    return [getter](const Model& model) { return borrowed((model.*getter)()); };
-}
+/// For each kind, what turns a `Model` of it into its own Python class.
+std::vector<nb::object (*)(const Model&)> converters;
 
 /// A model pickles as its file.
-template <class Model, class... Base>
-auto bind_model(nb::module_& module, const char* name) {
-    return nb::class_<Model, Base...>(module, name)
-        .def("__getstate__",
-             [](const Model& model) {
-                 const std::string bytes = to_bytes(model);
-                 return nb::bytes(bytes.data(), bytes.size());
-             })
-        .def("__setstate__",
-             [](Model& model, const nb::bytes& bytes) {
-                 new (&model) Model(SavedModel::from_bytes({bytes.c_str(), bytes.size()}).as<Model>());
-             })
-        .def("save", [](const Model& model, const std::filesystem::path& path, const std::vector<std::string>& names,
-                        const std::vector<double>& fill_values) {
-            save(model, path, {names, fill_values});
-        });
-}
-
-/// Binds `map(model, device, from, to)` for arrays of either precision.
-template <class Model>
-auto into_array(const auto& map) {
-    return [map](const Model& model, const Device& device, const In& from, const Out& to) {
-        with_view(from, [&]<Real T>(MatrixView<const T> view) {
-            without_gil([&, out = view_of<T>(to)] { map(model, device, view, out); });
-        });
-    };
-}
-
-void bind_linear(nb::module_& module) {
-    nb::class_<LinearModel>(module, "LinearModel")
-        .def_prop_ro("columns", &LinearModel::columns)
-        .def_prop_ro("n_components", &LinearModel::n_components)
-        .def_prop_ro("mean", array_of(&LinearModel::mean))
-        .def_prop_ro("scale", array_of(&LinearModel::scale))
-        .def_prop_ro("deviation", array_of(&LinearModel::deviation))
-        .def("transform", into_array<LinearModel>([](const auto& model, const Device& device, auto from, auto to) {
-                 model.transform(device, from, to, check_signals);
-             }))
-        .def("inverse_transform", into_array<LinearModel>([](const auto& model, const Device& device, auto from,
-                                                             auto to) { model.inverse_transform(device, from, to); }));
-    bind_model<ZScale, LinearModel>(module, "ZScale").def_prop_ro("warnings", [](const ZScale& model) {
-        return warnings_about(model.screening());
+template <class Kind>
+auto bind_kind(nb::module_& module, const char* name) {
+    converters.push_back([](const Model& model) { return nb::cast(model.as<Kind>()); });
+    return nb::class_<Kind, Model>(module, name).def("__setstate__", [](Kind& model, const nb::bytes& bytes) {
+        new (&model) Kind(SavedModel::from_bytes({bytes.c_str(), bytes.size()}).as<Kind>());
     });
 }
 
-void bind_pca(nb::module_& module) {
-    bind_model<Pca, LinearModel>(module, "Pca")
-        .def_prop_ro("components", array_of(&Pca::components))
-        .def_prop_ro("explained_variance", array_of(&Pca::explained_variance))
-        .def_prop_ro("explained_variance_ratio", array_of(&Pca::explained_variance_ratio))
-        .def_prop_ro("singular_values", array_of(&Pca::singular_values))
-        .def_prop_ro("noise_variance", &Pca::noise_variance)
-        .def_prop_ro("rows", &Pca::rows)
-        .def_prop_ro("standardized", &Pca::standardized)
-        .def_prop_ro("whitened", &Pca::whitened)
-        .def_prop_ro("warnings", &Pca::warnings)
-        .def("covariance",
-             [](const Pca& pca, const Device& device) {
-                 return owned(without_gil([&] { return pca.covariance(device); }));
+/// One of the model's arrays of float64, read-only. One that it lacks is empty.
+auto array_of(const Model& model, std::string_view name) {
+    using Array = nb::ndarray<nb::numpy, const double>;
+    for (const auto& [own, shape, values] : model.contents().arrays) {
+        const std::vector<std::size_t> extents(shape.begin(), shape.end());
+        if (own == name) return Array(values.view<double>().data, extents.size(), extents.data());
+    }
+    return Array(nullptr, {0});
+}
+
+void bind_model(nb::module_& module) {
+    nb::class_<Model>(module, "Model")
+        .def_prop_ro("kind", &Model::kind)
+        .def_prop_ro("columns", &Model::columns)
+        .def_prop_ro("n_components", &Model::n_components)
+        .def_prop_ro("warnings", &Model::warnings)
+        .def("array", array_of, nb::rv_policy::reference_internal)
+        .def("field", [](const Model& model, const std::string& name) { return model.contents().fields.at(name); })
+        .def("operations", &Model::operations)
+        .def("map",
+             [](const Model& model, const Device& device, const In& from, const Out& to, bool inverse) {
+                 without_gil([&, in = samples_of(from), out = view_of(to)] {
+                     inverse ? model.inverse_transform(device, in, out)
+                             : model.transform(device, in, out, check_signals);
+                 });
              })
-        .def("precision",
-             [](const Pca& pca, const Device& device) {
-                 return owned(without_gil([&] { return pca.precision(device); }));
+        .def("save",
+             [](const Model& model, const std::filesystem::path& path, const std::vector<std::string>& names,
+                const std::vector<double>& fill_values) {
+                 save(model, path, {names, fill_values});
              })
-        .def("log_likelihood", [](const Pca& pca, const Device& device, const In& data) {
-            return owned(with_view(
-                data, [&](auto view) { return without_gil([&] { return pca.log_likelihood(device, view); }); }));
+        .def("__getstate__", [](const Model& model) {
+            const std::string bytes = to_bytes(model);
+            return nb::bytes(bytes.data(), bytes.size());
         });
 }
 
-void bind_network(nb::module_& module) {
-    const auto curve = [](std::vector<double> Growth::*mse) {
-        return [mse](const Network& network) { return borrowed(network.growth().*mse); };
+/// Binds a member that computes a matrix on a device.
+template <class Kind>
+auto computed(Matrix<double> (Kind::*member)(const Device&) const) {
+    return [member](const Kind& model, const Device& device) {
+        return owned(without_gil([&] { return (model.*member)(device); }));
     };
-    bind_model<Network, LinearModel>(module, "Network")
-        .def_prop_ro("encoder", array_of(&Network::encoder))
-        .def_prop_ro("decoder", array_of(&Network::decoder))
-        .def_prop_ro("train_mse", curve(&Growth::train_mse))
-        .def_prop_ro("validation_mse", curve(&Growth::validation_mse))
-        .def_prop_ro("test_mse", curve(&Growth::test_mse))
-        .def_prop_ro("held_out_mse", curve(&Growth::held_out_mse))
-        .def_prop_ro("stop", [](const Network& network) { return name_of(network.growth().stop); })
-        .def_prop_ro("warnings", [](const Network& network) { return network.growth().warnings; });
-}
-
-void bind_projection(nb::module_& module) {
-    bind_model<RandomProjection, LinearModel>(module, "RandomProjection")
-        .def_prop_ro("kind", [](const RandomProjection& model) { return name_of(model.kind()); })
-        .def_prop_ro("seed", &RandomProjection::seed)
-        .def_prop_ro("density", &RandomProjection::density)
-        .def_prop_ro("eps", &RandomProjection::eps)
-        .def_prop_ro("standardized", &RandomProjection::standardized)
-        .def_prop_ro("warnings", &RandomProjection::warnings)
-        .def("components",
-             [](const RandomProjection& model, const Device& device) {
-                 return owned(without_gil([&] { return model.components(device); }));
-             })
-        .def("sparse_components", [](const RandomProjection& model, const Device& device) {
-            SparseMatrix matrix = without_gil([&] { return model.sparse_components(device); });
-            return nb::make_tuple(owned(std::move(matrix.values)), owned(std::move(matrix.columns)),
-                                  owned(std::move(matrix.row_starts)));
-        });
-}
-
-void bind_lle(nb::module_& module) {
-    bind_model<Lle>(module, "Lle")
-        .def_prop_ro("columns", &Lle::columns)
-        .def_prop_ro("n_components", &Lle::n_components)
-        .def_prop_ro("n_neighbors", &Lle::n_neighbors)
-        .def_prop_ro("reg", &Lle::reg)
-        .def_prop_ro("standardized", &Lle::standardized)
-        .def_prop_ro("embedding", array_of(&Lle::embedding))
-        .def_prop_ro("reconstruction_error", &Lle::reconstruction_error)
-        .def_prop_ro("warnings", &Lle::warnings)
-        .def("transform", into_array<Lle>([](const Lle& model, const Device& device, auto from, auto to) {
-                 device.copy(model.transform(device, from, check_signals), to);
-             }));
 }
 
 }  // namespace
 
 void bind_models(nb::module_& module) {
-    bind_linear(module);
-    bind_pca(module);
-    bind_network(module);
-    bind_projection(module);
-    bind_lle(module);
+    bind_model(module);
+    bind_kind<ZScale>(module, "ZScale");
+    bind_kind<Network>(module, "Network");
+    bind_kind<Lle>(module, "Lle");
+    bind_kind<Pca>(module, "Pca")
+        .def("covariance", computed(&Pca::covariance))
+        .def("precision", computed(&Pca::precision))
+        .def("log_likelihood", [](const Pca& pca, const Device& device, const In& data) {
+            return owned(without_gil([&, samples = samples_of(data)] { return pca.log_likelihood(device, samples); }));
+        });
+    bind_kind<RandomProjection>(module, "RandomProjection")
+        .def("components", computed(&RandomProjection::components))
+        .def("sparse_components", [](const RandomProjection& model, const Device& device) {
+            SparseMatrix matrix = without_gil([&] { return model.sparse_components(device); });
+            return nb::make_tuple(owned(std::move(matrix.values)), owned(std::move(matrix.columns)),
+                                  owned(std::move(matrix.row_starts)));
+        });
+
     module.def("load", [](const std::filesystem::path& path) {
         const SavedModel saved(path);
-        return nb::make_tuple(AnyModel(saved.model()), saved.column_names(), saved.fill_values());
+        nb::object model = nb::none();
+        for (std::size_t kind = 0; model.is_none(); ++kind) model = converters.at(kind)(saved.model());
+        return nb::make_tuple(model, saved.column_names(), saved.fill_values());
     });
 }
 

@@ -1,34 +1,36 @@
 // lowdim._core: devices, errors and signals. The estimators around it are Python.
 #include <array>
 #include <chrono>
+#include <map>
 
 #include "python/bridge.hpp"
 
 namespace lowdim::python {
 namespace {
 
-/// With the options under scikit-learn's names.
-std::string in_python_terms(std::string message) {
-    constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kTerms{{
-        {"`keep`", "`n_components`"},
-        {"`variance`", "`n_components`"},
-        {"`solver` svd", "`svd_solver` 'full'"},
-        {"`solver` to covariance", "`svd_solver` to 'covariance_eigh'"},
-        {"`solver`", "`svd_solver`"},
-        {"`tolerance`", "`tol`"},
-        {"raise `max_sweeps`", "raise `tol`"},
-        {" with `drop`", ""},
-    }};
-    for (const auto& [own, theirs] : kTerms) {
-        for (std::size_t at = 0; (at = message.find(own, at)) != std::string::npos; at += theirs.size())
-            message.replace(at, own.size(), theirs);
-    }
-    return message;
+std::string python_name(std::string_view name) {
+    static const std::map<std::string_view, std::string_view> kNames{
+        {"keep", "n_components"}, {"variance", "n_components"}, {"solver", "svd_solver"},
+        {"tolerance", "tol"},     {"max_sweeps", "tol"},        {"covariance", "covariance_eigh"}};
+    return std::string(kNames.contains(name) ? kNames.at(name) : name);
 }
+
+std::string spell(std::string_view option, std::string_view value) {
+    return "`" + python_name(option) + (value.empty() ? "`" : "='" + python_name(value) + "'`");
+}
+
+/// A message with the options under scikit-learn's names.
+std::string in_python_terms(std::string_view message) { return reworded(message, spell); }
 
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     const auto raise = [](PyObject* kind, const Error& error) {
-        PyErr_SetString(kind, in_python_terms(error.what()).c_str());
+        const std::string message = in_python_terms(error.what());
+        const nb::object raised =
+            nb::handle(kind)(nb::steal(PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "replace")));
+        raised.attr("argument") = error.argument.empty() ? std::nullopt : std::optional(python_name(error.argument));
+        raised.attr("row") = error.row;
+        raised.attr("column") = error.column;
+        PyErr_SetObject(kind, raised.ptr());
     };
     try {
         std::rethrow_exception(thrown);
@@ -49,7 +51,45 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     }
 }
 
+Memory memory_of(const auto& array) {
+    return array.device_type() == nb::device::cpu::value ? Memory::host : Memory::device;
+}
+
+/// A GPU's handles are slow to make, and serve one thread at a time. So each thread keeps its own, unless it is to be
+/// `unshared`.
+Device device_for(const std::string& name, double operations, std::optional<int> data_on, int threads, bool unshared) {
+    thread_local std::map<std::pair<int, int>, Device> opened;
+    const auto open_gpu = [&](int index) {
+        if (!unshared && opened.contains({index, threads})) return opened.at({index, threads});
+
+        // CUDA's legacy default stream, which is the one that DLPack's producers are told of.
+        const Device gpu = without_gil([&] { return Device::cuda(index, {.stream = nullptr, .host = {threads}}); });
+        return unshared ? gpu : opened.emplace(std::pair(index, threads), gpu).first->second;
+    };
+    return choose_device({name, operations, data_on, {threads}, open_gpu}).device;
+}
+
 }  // namespace
+
+Samples samples_of(const In& array) {
+    const nb::dlpack::dtype half{static_cast<std::uint8_t>(nb::dlpack::dtype_code::Float), 16, 1};
+    const std::array types{nb::dtype<std::uint8_t>(), nb::dtype<std::int8_t>(), half, nb::dtype<float>(),
+                           nb::dtype<double>()};
+    if (std::ranges::count(types, array.dtype()) == 0)
+        throw nb::type_error("an array must hold uint8, int8, float16, float32 or float64");
+    const auto element = static_cast<Element>(std::ranges::find(types, array.dtype()) - types.begin());
+    const Samples samples(array.data(), element, array.shape_ptr()[0], array.shape_ptr()[1],
+                          {array.stride(0), array.stride(1)}, memory_of(array));
+    return element == Element::f32 ? samples : samples.in_float64();
+}
+
+AnyView view_of(const Out& array) {
+    const Index rows = array.shape_ptr()[0];
+    const Index columns = array.shape_ptr()[1];
+    if (array.dtype() == nb::dtype<float>())
+        return {static_cast<float*>(array.data()), rows, columns, columns, memory_of(array)};
+    return {static_cast<double*>(array.data()), rows, columns, columns, memory_of(array)};
+}
 
 // Taking the GIL from a busy thread costs milliseconds, so it is not done at every call.
 bool check_signals(const Progress& /*progress*/) {
@@ -67,17 +107,12 @@ NB_MODULE(_core, module) {
     module.attr("version") = version();
     module.def("in_python_terms", in_python_terms);
 
-    // CUDA's legacy default stream, which is the one that DLPack's producers are told of.
     nb::class_<Device>(module, "Device")
-        .def_static("cpu", [](int threads) { return Device::cpu({threads}); })
-        .def_static("cuda",
-                    [](int index, int threads) {
-                        return without_gil([&] { return Device::cuda(index, {.stream = nullptr, .host = {threads}}); });
-                    })
         .def_prop_ro("id", [](const Device& device) { return device.info().id; })
         .def_prop_ro("warnings", [](const Device& device) { return device.info().warnings; });
-    module.def("repays_gpu", repays_gpu);
-    module.def("gpu_count", [] { return list_devices().devices.size() - 1; });
+    using namespace nb::literals;
+    module.def("choose_device", device_for, "name"_a, "operations"_a = 0, "data_on"_a = nb::none(), "threads"_a = 0,
+               "unshared"_a = false);
 
     bind_models(module);
     bind_fits(module);

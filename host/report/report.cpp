@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "backend/wording.hpp"
+#include "core/wording.hpp"
 #include "report/figures.hpp"
 
 namespace lowdim::report {
@@ -181,17 +181,13 @@ std::string page_for(const Device& device, const Subject& subject, const Analysi
     return to_html(Writer(device, subject, analysis.dimension.network, analysis.screening()).page(analysis, reduction));
 }
 
-std::string page_for(const Device& device, const Subject& subject, const AnyModel& model,
-                     const Distortion& distortion) {
-    const auto describe = [&]<class Model>(const Model& typed) {
-        const Writer writer(device, subject, typed.n_components(), typed.screening());
-        if constexpr (std::same_as<Model, RandomProjection>) {
-            return writer.page(typed, distortion);
-        } else {
-            return writer.page(typed);
-        }
-    };
-    return to_html(std::visit(describe, model));
+std::string page_for(const Device& device, const Subject& subject, const Model& model, const Distortion& distortion) {
+    const Writer writer(device, subject, model.n_components(), model.screening());
+    if (const auto pca = model.as<Pca>()) return to_html(writer.page(*pca));
+    if (const auto network = model.as<Network>()) return to_html(writer.page(*network));
+    if (const auto projection = model.as<RandomProjection>()) return to_html(writer.page(*projection, distortion));
+    if (const auto lle = model.as<Lle>()) return to_html(writer.page(*lle));
+    return to_html(writer.page(model.as<ZScale>().value()));
 }
 
 }  // namespace lowdim::report

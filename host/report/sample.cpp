@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <random>
 
-#include "backend/wording.hpp"
+#include "core/wording.hpp"
 
 namespace lowdim::report {
 

@@ -73,6 +73,10 @@ struct Analysis {
 /// between neighbours.
 LOWDIM_API Analysis analyze(const Device& device, const Samples& samples, const AnalyzeOptions& options = {});
 
+/// Rank 0 alone gets the analysis. Among several ranks it has no `manifold` dimension, which needs the rows.
+LOWDIM_API std::optional<Analysis> analyze(Group& group, const Device& device, const Samples& share,
+                                           const AnalyzeOptions& options = {});
+
 /// An analysis in words.
 struct Explanation {
     std::string answer;  ///< "5, in a range of 4 to 6"

@@ -1,19 +1,20 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "lowdim/matrix.hpp"
-
 struct CUstream_st;  // a cudaStream_t points to this
+
+#include "lowdim/samples.hpp"
 
 namespace lowdim {
 
 namespace backend {
-struct Backend;
+class Backend;
 }
 
 struct CpuOptions {
@@ -56,9 +57,9 @@ public:
     template <Real T>
     Matrix<T> allocate(Index rows, Index columns) const;
 
-    /// Copies between matrices of one shape, each in host memory or in this device's.
-    void copy(MatrixView<const float> from, MatrixView<float> to) const;
-    void copy(MatrixView<const double> from, MatrixView<double> to) const;
+    /// Copies into a matrix of the same shape, and of their precision or a higher one. Each is in host memory or in
+    /// this device's.
+    void copy(const Samples& from, const AnyView& to) const;
 
     /// A copy in this device's memory.
     Matrix<float> upload(MatrixView<const float> from) const;
@@ -68,13 +69,11 @@ public:
     Matrix<float> download(MatrixView<const float> from) const;
     Matrix<double> download(MatrixView<const double> from) const;
 
-    /// For the library's own use.
-    backend::Backend& backend() const { return *backend_; }
-
 private:
-    explicit Device(std::shared_ptr<backend::Backend> backend) : backend_(std::move(backend)) {}
+    friend struct detail::Access;
+    explicit Device(std::shared_ptr<backend::Backend> backend) : state_(std::move(backend)) {}
 
-    std::shared_ptr<backend::Backend> backend_;
+    std::shared_ptr<backend::Backend> state_;
 };
 
 struct DeviceList {
@@ -84,8 +83,22 @@ struct DeviceList {
 
 LOWDIM_API DeviceList list_devices(const CpuOptions& options = {});
 
-/// Whether a job of so many floating-point operations is large enough to repay starting a GPU.
-LOWDIM_API bool repays_gpu(double operations, const Device& cpu);
+struct DeviceRequest {
+    std::string name = "auto";     ///< or "cpu", "cuda" or "cuda:N"
+    double operations = 0;         ///< the job's size, as `fit_operations` or `Model::operations` gives it
+    std::optional<int> data_on{};  ///< the GPU that holds its data
+    CpuOptions cpu{};
+    std::function<Device(int index)> open_gpu{};  ///< in place of `Device::cuda`, for a caller that keeps its GPUs open
+};
+
+struct DeviceChoice {
+    Device device;
+    std::string reason{};  ///< why "auto" took the CPU
+};
+
+/// The device of that name, or an error. "auto" is the GPU that holds the data. For host data it is the first GPU if
+/// the job repays starting one and that can be opened, and else the CPU.
+LOWDIM_API DeviceChoice choose_device(const DeviceRequest& request);
 
 /// The bytes of host memory that this process can still take, under its own limits and its container's. Under a
 /// limit on addresses, what these threads will map for the BLAS is taken off.

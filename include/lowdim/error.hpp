@@ -1,17 +1,25 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 #include "lowdim/export.hpp"
 
 namespace lowdim {
 
 /// The base of every error that lowdim reports. A `Device` stays usable after any of them, a hardware fault aside.
-/// Messages count rows and columns from 1, and put the names of options in `backquotes`.
+/// Messages count rows and columns from 1, and put the names of options in `backquotes`: see `reworded`.
 struct LOWDIM_API Error : std::runtime_error {
     using std::runtime_error::runtime_error;
+
+    std::string argument;                ///< the option that is at fault, or empty
+    std::optional<std::int64_t> row;     ///< of the value that is at fault, from 0
+    std::optional<std::int64_t> column;  ///< likewise
 };
 
 /// An option or argument is outside what is allowed.
@@ -24,13 +32,14 @@ struct LOWDIM_API DataError : Error {
     using Error::Error;
 };
 
-/// One row has no result that its precision can hold.
+/// One of the given rows is not finite, or has no result that its precision can hold.
 struct LOWDIM_API RowError : DataError {
-    RowError(std::int64_t place, const char* why)
-        : DataError("row " + std::to_string(place + 1) + " " + why), row(place), problem(why) {}
+    RowError(std::int64_t place, std::string why, std::optional<std::int64_t> cell = {});
 
-    std::int64_t row;     ///< among those given, from 0
-    const char* problem;  ///< the message after the row's number
+    /// The same error, for a caller whose own numbering gives the row this place.
+    RowError at(std::int64_t place) const { return {place, problem, column}; }
+
+    std::string problem;  ///< the message after the row and the column
 };
 
 /// A file cannot be opened, read or written.
@@ -57,5 +66,12 @@ struct LOWDIM_API NumericalError : Error {
 struct LOWDIM_API Cancelled : Error {
     using Error::Error;
 };
+
+/// An error's message or a warning, in the words of a program that has its own names for the options. `spell` gets each
+/// name, and the value if one is advised, as in `solver=randomized`. The user's own text, which is in single quotes or
+/// among `verbatim`, stays as it is.
+using Spelling = std::function<std::string(std::string_view option, std::string_view value)>;
+LOWDIM_API std::string reworded(std::string_view message, const Spelling& spell,
+                                std::span<const std::string> verbatim = {});
 
 }  // namespace lowdim

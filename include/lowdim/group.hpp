@@ -1,4 +1,8 @@
 // Processes that work as one. <lowdim/mpi.hpp> makes a group of an MPI communicator, and docs/mpi.md has the rules.
+//
+// A fit that takes a group takes each rank's share of the rows, in the order of the ranks. A share may be empty. Every
+// rank gives the same options, and gets the same error, or the model of all the rows, to rounding and with the same
+// split.
 #pragma once
 
 #include <exception>
@@ -21,6 +25,9 @@ public:
     virtual ~Group() = default;
     Group(const Group&) = delete;
     Group& operator=(const Group&) = delete;
+
+    /// One process by itself. Any number of threads may use it.
+    static Group& alone();
 
     int rank() const { return rank_; }
     int size() const { return size_; }

@@ -3,10 +3,8 @@
 
 #include <filesystem>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "lowdim/group.hpp"
@@ -76,8 +74,8 @@ struct RowTags {
 };
 
 /// All its values are finite.
-struct LOWDIM_API Table {
-    AnyMatrix values;                         ///< empty if they are streamed
+struct Table {
+    Samples values;  ///< which own their memory or their source; bytes and float16 stay as they are stored
     std::vector<std::string> column_names{};  ///< empty if no file has a header
     std::vector<std::string> warnings{};
     std::vector<std::string> notes{};
@@ -86,12 +84,8 @@ struct LOWDIM_API Table {
     std::vector<double> fill_values{};  ///< with `Missing::mean`, one for each column
     Index missing_cells = 0;
     Index incomplete_rows = 0;
-    std::variant<std::monostate, std::shared_ptr<RowSource<float>>, std::shared_ptr<RowSource<double>>> source{};
-
-    bool streamed() const { return source.index() > 0; }
-
-    /// The values or their source. It lasts as long as the table.
-    Samples samples() const;
+    bool streamed() const { return values.is_source(); }
+    const Samples& samples() const { return values; }
 };
 
 /// Reads `.npy`, IDX and text files, gzipped or not, and stacks their rows. Formats are told by content, and the path

@@ -5,9 +5,11 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <variant>
+#include <vector>
 
 #include "lowdim/export.hpp"
 
@@ -19,6 +21,7 @@ template <class T>
 concept Real = std::same_as<T, float> || std::same_as<T, double>;
 
 enum class Dtype { f32, f64 };
+constexpr std::string_view name_of(Dtype dtype) { return dtype == Dtype::f32 ? "f32" : "f64"; }
 
 template <Real T>
 inline constexpr Dtype kDtypeOf = std::same_as<T, float> ? Dtype::f32 : Dtype::f64;
@@ -102,7 +105,24 @@ private:
     MatrixView<T> view_;
 };
 
-/// A matrix whose precision is known only at run time, such as a file's.
+/// A matrix, and a view to write to, whose precision is known only at run time.
 using AnyMatrix = std::variant<Matrix<float>, Matrix<double>>;
+struct AnyView : std::variant<MatrixView<float>, MatrixView<double>> {
+    using variant::variant;
+    AnyView(AnyMatrix& matrix) : variant(std::visit([](auto& typed) { return variant(typed.view()); }, matrix)) {}
+    template <Real T>
+    AnyView(T* data, Index rows, auto... rest) : variant(MatrixView<T>{data, rows, rest...}) {}
+};
+
+/// Compressed sparse rows: row i has the entries from `row_starts[i]` to `row_starts[i + 1]`, by rising column.
+template <class Column>
+struct CompressedRows {
+    std::vector<Index> row_starts;
+    std::vector<Column> columns{};
+    std::vector<double> values{};
+
+    Index rows() const { return std::ssize(row_starts) - 1; }
+};
+using SparseMatrix = CompressedRows<Index>;
 
 }  // namespace lowdim

@@ -4,19 +4,11 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
-#include "lowdim/lle.hpp"
-#include "lowdim/network.hpp"
-#include "lowdim/pca.hpp"
-#include "lowdim/projection.hpp"
-#include "lowdim/zscale.hpp"
+#include "lowdim/model.hpp"
 
 namespace lowdim {
-
-/// Later releases may add kinds, so a visitor should have a case for the rest.
-using AnyModel = std::variant<ZScale, Pca, Network, RandomProjection, Lle>;
 
 struct SaveOptions {
     std::vector<std::string> column_names{};  ///< none, or one for each column; over 32 MB of them are left out
@@ -26,10 +18,10 @@ struct SaveOptions {
 };
 
 /// Writes a model in the safetensors format, to exactly this path. The file appears whole or not at all.
-LOWDIM_API void save(const AnyModel& model, const std::filesystem::path& path, const SaveOptions& options = {});
+LOWDIM_API void save(const Model& model, const std::filesystem::path& path, const SaveOptions& options = {});
 
 /// What that file would hold.
-LOWDIM_API std::string to_bytes(const AnyModel& model, const SaveOptions& options = {});
+LOWDIM_API std::string to_bytes(const Model& model, const SaveOptions& options = {});
 
 /// Whether the file's header is that of a lowdim model, of any release.
 LOWDIM_API bool is_model_file(const std::filesystem::path& path);
@@ -41,26 +33,34 @@ public:
     explicit SavedModel(const std::filesystem::path& path);
     static SavedModel from_bytes(std::string_view bytes);
 
-    std::string_view kind() const;  ///< "zscale", "pca", "network", "gaussian", "sparse" or "lle"
-    int format_version() const;
-    const std::vector<std::string>& column_names() const;  ///< empty if none were saved
-    const std::vector<double>& fill_values() const;        ///< likewise
+    const Model& model() const { return model_; }
+    std::string_view kind() const { return model_.kind(); }
+    int format_version() const { return format_version_; }
+    const std::vector<std::string>& column_names() const { return column_names_; }  ///< empty if none were saved
+    const std::vector<double>& fill_values() const { return fill_values_; }         ///< likewise
 
-    const AnyModel& model() const;
-
-    /// `Model` is one of those kinds, or `LinearModel` for any but `Lle`. Throws `DataError` for another kind.
-    template <class Model>
-    Model as() const;
+    /// As `Model::as`, but it throws `DataError` for another kind.
+    template <class Kind>
+    Kind as() const {
+        if (const std::optional<Kind> typed = model_.as<Kind>()) return *typed;
+        throw DataError(name_ + ": it holds a " + std::string(kind()) + " model, not the kind that was asked for");
+    }
 
 private:
-    struct Contents;
-    explicit SavedModel(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}
-    std::shared_ptr<const Contents> contents_;
+    SavedModel(std::string name, int format_version, Model model)
+        : name_(std::move(name)), format_version_(format_version), model_(std::move(model)) {}
+    static SavedModel read(const std::string& name, const std::function<std::size_t(std::span<char>)>& source);
+
+    std::string name_;
+    int format_version_;
+    Model model_;
+    std::vector<std::string> column_names_;
+    std::vector<double> fill_values_;
 };
 
-template <class Model>
-Model load(const std::filesystem::path& path) {
-    return SavedModel(path).as<Model>();
+template <class Kind = Model>
+Kind load(const std::filesystem::path& path) {
+    return SavedModel(path).as<Kind>();
 }
 
 }  // namespace lowdim

@@ -16,9 +16,6 @@ struct PartMoments;
 /// The count, means and centred cross-products of a set of rows, in float64. Every divisor is the row count N.
 class LOWDIM_API Moments {
 public:
-    /// For the library's own use: call `compute_moments`.
-    explicit Moments(std::shared_ptr<const backend::PartMoments> state) : state_(std::move(state)) {}
-
     Index rows() const;
     Index columns() const;
     std::vector<double> mean() const;
@@ -29,6 +26,8 @@ public:
     Matrix<double> correlation() const;
 
 private:
+    friend struct detail::Access;
+    explicit Moments(std::shared_ptr<const backend::PartMoments> state) : state_(std::move(state)) {}
     std::shared_ptr<const backend::PartMoments> state_;
 };
 

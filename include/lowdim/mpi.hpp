@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "lowdim/group_fits.hpp"
+#include "lowdim/lowdim.hpp"
 
 namespace lowdim {
 

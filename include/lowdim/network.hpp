@@ -7,9 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "lowdim/linear_model.hpp"
-#include "lowdim/progress.hpp"
-#include "lowdim/samples.hpp"
+#include "lowdim/group.hpp"
+#include "lowdim/model.hpp"
 #include "lowdim/split.hpp"
 
 namespace lowdim {
@@ -34,8 +33,9 @@ struct NetworkOptions {
     ProgressCallback progress{};
 };
 
-/// Throws `InvalidArgument` for an option that no data could make valid. Every fit starts with this.
-LOWDIM_API void check(const NetworkOptions& options);
+/// Throws `InvalidArgument` for an option that no data could make valid, as `sgd` among several ranks is. Every fit
+/// starts with this.
+LOWDIM_API void check(const NetworkOptions& options, const Group& group = Group::alone());
 
 /// 4,096 rows, halved until the default learning rate is stable for any data with this many columns.
 LOWDIM_API Index default_batch_size(Index columns);
@@ -76,20 +76,22 @@ struct Growth {
 /// `transform` encodes rows as h, `inverse_transform` decodes them, and `n_components` is the number of nodes.
 class LOWDIM_API Network : public LinearModel {
 public:
-    /// For the library's own use: call `fit_network`.
-    Network(std::shared_ptr<const methods::LinearMap> map, Growth growth)
-        : LinearModel(std::move(map)), growth_(std::make_shared<const Growth>(std::move(growth))) {}
-
     MatrixView<const double> encoder() const;  ///< uⱼ in row j
     MatrixView<const double> decoder() const;  ///< vⱼ in row j; its largest-magnitude entry is positive
-    const Growth& growth() const { return *growth_; }
+    const Growth& growth() const;
 
 private:
-    std::shared_ptr<const Growth> growth_;
+    friend struct detail::Access;
+    using LinearModel::LinearModel;
 };
 
 /// Leaves out far rows, splits the others, z-scales them as the training part dictates, and grows a network: train one
 /// node until it converges, freeze it, add the next.
 LOWDIM_API Network fit_network(const Device& device, const Samples& samples, const NetworkOptions& options = {});
+LOWDIM_API Network fit_network(Group& group, const Device& device, const Samples& share,
+                               const NetworkOptions& options = {});
+
+/// The size of that fit, and of an analysis, for `choose_device`.
+LOWDIM_API double fit_operations(const Samples& samples, const NetworkOptions& options);
 
 }  // namespace lowdim

@@ -35,7 +35,7 @@ public:
 
 private:
     void name_draft();
-    [[noreturn]] void fail() const;
+    [[noreturn]] void refuse() const;
 
     std::filesystem::path path_;
     std::filesystem::path draft_;
@@ -62,8 +62,7 @@ public:
                  const WriteOptions& options = {});
 
     /// In host memory, and of the writer's own precision and columns.
-    void append(MatrixView<const float> block);
-    void append(MatrixView<const double> block);
+    void append(const Samples& block);
 
     /// To commit, once every row is appended.
     OutputFile& finish();
@@ -83,9 +82,7 @@ private:
 };
 
 /// The same, all at once.
-LOWDIM_API void write_matrix(const std::filesystem::path& path, MatrixView<const float> matrix,
-                             const WriteOptions& options = {});
-LOWDIM_API void write_matrix(const std::filesystem::path& path, MatrixView<const double> matrix,
+LOWDIM_API void write_matrix(const std::filesystem::path& path, const Samples& matrix,
                              const WriteOptions& options = {});
 
 }  // namespace lowdim

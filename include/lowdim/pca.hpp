@@ -9,14 +9,10 @@
 #include <variant>
 #include <vector>
 
-#include "lowdim/linear_model.hpp"
-#include "lowdim/progress.hpp"
+#include "lowdim/group.hpp"
+#include "lowdim/model.hpp"
 
 namespace lowdim {
-
-namespace methods {
-struct PcaSummary;
-}
 
 /// The fewest components that hold more than this share of the variance. A share of 1 gives the numerical rank.
 struct Variance {
@@ -30,10 +26,11 @@ struct Mle {};
 /// far rows and rare columns out of the fit, as `analyze` does.
 struct Auto {};
 
-/// How many components to keep: by default min(rows, columns), or a count, or one of the above.
+/// How many components to keep: by default min(rows, columns), or a count, a share such as 0.95, or one of the above.
 struct Keep : std::variant<std::monostate, Index, Variance, Mle, Auto> {
     using variant::variant;
     Keep(std::unsigned_integral auto count) : variant(static_cast<Index>(count)) {}
+    Keep(std::floating_point auto share) : variant(Variance{share}) {}
 };
 
 enum class PcaSolver {
@@ -69,10 +66,6 @@ struct Convergence {
 /// Principal components of the scaled rows z. Names and conventions are scikit-learn's.
 class LOWDIM_API Pca : public LinearModel {
 public:
-    /// For the library's own use: call `fit_pca`.
-    Pca(std::shared_ptr<const methods::LinearMap> map, std::shared_ptr<const methods::PcaSummary> summary)
-        : LinearModel(std::move(map)), summary_(std::move(summary)) {}
-
     /// Orthonormal rows, by falling variance. Each one's largest-magnitude entry is positive.
     MatrixView<const double> components() const;
 
@@ -88,23 +81,23 @@ public:
     bool whitened() const;
     PcaSolver solver() const;                        ///< the one that ran: never `automatic`
     std::optional<Convergence> convergence() const;  ///< set if that was `randomized`
-    const std::vector<std::string>& warnings() const;
 
     /// Probabilistic PCA takes z for normal, with the explained variances along the components and the noise variance
     /// across them. These give that covariance, its inverse, and each row's log-density. The last two throw
     /// `NumericalError` if one of those variances is 0.
     Matrix<double> covariance(const Device& device) const;
     Matrix<double> precision(const Device& device) const;
-    std::vector<double> log_likelihood(const Device& device, MatrixView<const float> data) const;
-    std::vector<double> log_likelihood(const Device& device, MatrixView<const double> data) const;
-
-    /// For the library's own use.
-    const methods::PcaSummary& summary() const { return *summary_; }
+    std::vector<double> log_likelihood(const Device& device, const Samples& data) const;
 
 private:
-    std::shared_ptr<const methods::PcaSummary> summary_;
+    friend struct detail::Access;
+    using LinearModel::LinearModel;
 };
 
 LOWDIM_API Pca fit_pca(const Device& device, const Samples& samples, const PcaOptions& options = {});
+LOWDIM_API Pca fit_pca(Group& group, const Device& device, const Samples& share, const PcaOptions& options = {});
+
+/// The size of that fit, for `choose_device`.
+LOWDIM_API double fit_operations(const Samples& samples, const PcaOptions& options);
 
 }  // namespace lowdim

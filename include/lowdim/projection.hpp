@@ -6,8 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lowdim/linear_model.hpp"
-#include "lowdim/progress.hpp"
+#include "lowdim/model.hpp"
 
 namespace lowdim {
 
@@ -35,13 +34,6 @@ struct ProjectionOptions {
 /// Throws `InvalidArgument` for an option that no data could make valid. Every fit starts with this.
 LOWDIM_API void check(const ProjectionOptions& options);
 
-/// Compressed sparse rows: row i has the entries from `row_starts[i]` to `row_starts[i + 1]`, by rising column.
-struct SparseMatrix {
-    std::vector<Index> row_starts;
-    std::vector<Index> columns;
-    std::vector<double> values;
-};
-
 struct DistortionOptions {
     Index pairs = 2000;
     std::uint64_t seed = 0;
@@ -63,15 +55,12 @@ struct Distortion {
 /// then keep: k × columns doubles.
 class LOWDIM_API RandomProjection : public LinearModel {
 public:
-    using LinearModel::LinearModel;
-
     ProjectionKind kind() const;
     std::uint64_t seed() const;
     double density() const;  ///< 1 for the Gaussian kind
     double eps() const;
     Index rows() const;         ///< that it was fitted on
     bool standardized() const;  ///< if not, `mean` and `scale` are empty
-    const std::vector<std::string>& warnings() const;
 
     /// A copy that keeps R in the device's memory, for many transforms of small batches. It gives the same scores. On
     /// another device, or if it is Gaussian in another precision, it generates R as before.
@@ -83,6 +72,10 @@ public:
 
     /// Projects a seeded sample of the rows, and compares their distances. Each takes part in about 16 pairs.
     Distortion distortion(const Device& device, const Samples& samples, const DistortionOptions& options = {}) const;
+
+private:
+    friend struct detail::Access;
+    using LinearModel::LinearModel;
 };
 
 /// These read the data only to check that it is finite, or to `standardize` it.
@@ -90,5 +83,9 @@ LOWDIM_API RandomProjection fit_gaussian(const Device& device, const Samples& sa
                                          const ProjectionOptions& options = {});
 LOWDIM_API RandomProjection fit_sparse(const Device& device, const Samples& samples,
                                        const ProjectionOptions& options = {});
+
+/// The size of such a fit with a transform of the same rows, for `choose_device`. The fit alone needs no GPU.
+LOWDIM_API double fit_transform_operations(const Samples& samples, const ProjectionOptions& options,
+                                           ProjectionKind kind);
 
 }  // namespace lowdim

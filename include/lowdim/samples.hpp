@@ -1,14 +1,49 @@
 #pragma once
 
 #include <algorithm>
-#include <string>
+#include <bit>
 #include <type_traits>
-#include <variant>
 
 #include "lowdim/error.hpp"
 #include "lowdim/matrix.hpp"
 
 namespace lowdim {
+
+/// IEEE's binary16, laid out as `_Float16`, CUDA's `__half` and `Eigen::half` are.
+struct Half {
+    std::uint16_t bits;
+
+    constexpr operator float() const {
+        const int size = bits & 0x7FFF;
+        const auto normal = std::bit_cast<float>((size << 13) + ((size >= 0x7C00 ? 224 : 112) << 23));
+        const float magnitude = size < 0x400 ? static_cast<float>(size) * 0x1p-24F : normal;
+        return bits >> 15 == 0 ? magnitude : -magnitude;
+    }
+};
+
+/// The types that samples can be stored in.
+enum class Element { u8, i8, f16, f32, f64 };
+template <class T>
+concept Storable = Real<T> || std::same_as<T, Half> || std::same_as<T, std::uint8_t> || std::same_as<T, std::int8_t>;
+template <Storable T>
+inline constexpr Element kElementOf = sizeof(T) == 8        ? Element::f64
+                                      : sizeof(T) == 4      ? Element::f32
+                                      : sizeof(T) == 2      ? Element::f16
+                                      : std::is_signed_v<T> ? Element::i8
+                                                            : Element::u8;
+
+constexpr Element element_of(Dtype dtype) { return dtype == Dtype::f32 ? Element::f32 : Element::f64; }
+constexpr Index size_of(Element element) {
+    return element == Element::u8 ? 1 : Index{1} << (static_cast<int>(element) - 1);
+}
+
+/// The steps, in elements, to the next row and to the next column. Column-major data has {1, rows}.
+struct Strides {
+    constexpr Strides(Index to_row, Index to_column = 1) : row(to_row), column(to_column) {}
+
+    Index row;
+    Index column;
+};
 
 /// Rows that need not be in memory all at once.
 template <Real T>
@@ -27,64 +62,115 @@ public:
     virtual bool may_be_held() const { return true; }  // NOLINT(portability-template-virtual-member-function)
 };
 
-namespace detail {
-
-/// Samples of a known precision. With a source, the view gives the shape alone.
-template <Real T>
-struct Rows {
-    MatrixView<const T> view;
-    RowSource<T>* source = nullptr;
-
-    template <class Visit>
-    void for_each_block(Index length, const Visit& visit) const {
-        Matrix<T> buffer(source ? std::min(length, view.rows) : 0, view.columns);
-        for (Index first = 0; first < view.rows; first += length) {
-            const Index count = std::min(length, view.rows - first);
-            if (source) source->read(first, buffer.view().slice_rows(0, count));
-            visit(source ? std::as_const(buffer).view().slice_rows(0, count) : view.slice_rows(first, count), first);
-        }
-    }
-};
-
-}  // namespace detail
-
-/// What every fit reads, a sample per row: a view, a matrix or a source, of either precision. It owns nothing.
-class Samples {
+/// What every fit and every transform reads, a sample per row. It says how they are stored: in which type, layout and
+/// memory. Whatever is not rows of `dtype()` is converted a block at a time. It owns nothing, unless it is `held_by`.
+class LOWDIM_API Samples {
 public:
-    template <class T>
-    Samples(MatrixView<T> view) : rows_(detail::Rows<std::remove_const_t<T>>{view}) {}
+    Samples() = default;
 
+    /// Each throws `InvalidArgument` for a shape that makes no sense.
+    Samples(const void* data, Element element, Index rows, Index columns, Strides strides,
+            Memory memory = Memory::host);
+    template <Storable T>
+    Samples(const T* data, Index rows, Index columns, Strides strides, Memory memory = Memory::host)
+        : Samples(data, kElementOf<T>, rows, columns, strides, memory) {}
+    template <Storable T>
+    Samples(const T* data, Index rows, Index columns) : Samples(data, rows, columns, columns) {}
+
+    template <class T>
+    requires Storable<std::remove_const_t<T>> Samples(MatrixView<T> view)
+        : Samples(view.data, view.rows, view.columns, view.stride, view.memory) {
+        if (view.stride < view.columns) refuse_stride(view.stride);
+    }
     template <Real T>
     Samples(const Matrix<T>& matrix) : Samples(matrix.view()) {}
-
     Samples(const AnyMatrix& matrix) : Samples(std::visit([](const auto& typed) { return Samples(typed); }, matrix)) {}
-
     template <Real T>
-    Samples(RowSource<T>& source) : rows_(detail::Rows<T>{{nullptr, source.rows(), source.columns()}, &source}) {}
+    Samples(RowSource<T>& source)
+        : element_(kElementOf<T>),
+          dtype_(kDtypeOf<T>),
+          rows_(source.rows()),
+          columns_(source.columns()),
+          source_(&source) {}
 
-    /// Calls `function` with the `detail::Rows<T>` inside.
-    template <class Function>
-    auto visit(Function&& function) const {
-        return std::visit(std::forward<Function>(function), rows_);
+    /// A matrix, map or block of Eigen, and a matrix of Armadillo.
+    template <class M>
+    requires requires(const M& m) { m.data() + m.colStride(); }
+    Samples(const M& matrix)
+        : Samples(matrix.data(), matrix.rows(), matrix.cols(), {matrix.rowStride(), matrix.colStride()}) {}
+    template <class M>
+    requires requires(const M& m) { m.memptr(); }
+    Samples(const M& matrix) : Samples(matrix.memptr(), matrix.n_rows, matrix.n_cols, Strides(1, matrix.n_rows)) {}
+
+    Index rows() const { return rows_; }
+    Index columns() const { return columns_; }
+    Element element() const { return element_; }
+    Memory memory() const { return memory_; }
+    const void* data() const { return data_; }  ///< null for a source
+    Strides strides() const { return strides_; }
+    bool is_source() const { return source_.index() > 0; }
+    bool may_be_held() const;  ///< as for a `RowSource`
+
+    /// The precision of scores, and the least that a fit multiplies in: f32 for all but `double`, unless `in_float64`.
+    Dtype dtype() const { return dtype_; }
+    Samples in_float64() const;
+
+    /// The same samples, which keep `owner` alive.
+    Samples held_by(std::shared_ptr<const void> owner) const;
+
+    /// Slices own nothing. Those of a source are of rows, and are to be read in their order.
+    Samples slice_rows(Index first, Index count) const { return slice(first, count, 0, columns_); }
+    Samples slice_columns(Index first, Index count) const { return slice(0, rows_, first, count); }
+
+    /// Whether each row is contiguous in memory, and whether the samples are thus a `view<T>`.
+    bool is_row_major() const { return !is_source() && strides_.column == 1 && strides_.row >= columns_; }
+    template <Storable T>
+    bool is() const {
+        return element_ == kElementOf<T> && is_row_major();
+    }
+    template <Storable T>
+    MatrixView<const T> view() const {
+        if (!is<T>()) throw InvalidArgument("the samples are not stored as rows of this type: `read` converts them");
+        return {static_cast<const T*>(data_), rows_, columns_, strides_.row, memory_};
     }
 
-    Index rows() const {
-        return visit([](const auto& typed) { return typed.view.rows; });
-    }
-    Index columns() const {
-        return visit([](const auto& typed) { return typed.view.columns; });
-    }
-    Dtype dtype() const { return std::holds_alternative<detail::Rows<float>>(rows_) ? Dtype::f32 : Dtype::f64; }
+    /// Converts them into `to`, which has their shape. Both are on the host; `Device::copy` serves any memory.
+    void read(const AnyView& to, int threads = 1) const;
 
 private:
-    std::variant<detail::Rows<float>, detail::Rows<double>> rows_;
+    Samples slice(Index row, Index rows, Index column, Index columns) const;
+    [[noreturn]] void refuse_stride(Index stride) const;
+
+    const void* data_ = nullptr;
+    Element element_ = Element::f32;
+    Dtype dtype_ = Dtype::f32;
+    Index rows_ = 0;
+    Index columns_ = 0;
+    Strides strides_ = 0;
+    Memory memory_ = Memory::host;
+    std::variant<std::monostate, RowSource<float>*, RowSource<double>*> source_;
+    Index first_row_ = 0;  ///< in the source
+    std::shared_ptr<const void> owner_;
 };
 
-/// Calls `visit(block, first_row)` with a view of each `length` rows, in order. Those of a source are in host memory.
+/// Calls `visit(block, first_row)` with a `MatrixView<const T>` of each `length` rows, in order. Rows that are not
+/// stored so are read into host memory, on so many `threads`.
+template <Real T, class Visit>
+void for_each_block(const Samples& samples, Index length, const Visit& visit, int threads = 1) {
+    if (length < 1) throw InvalidArgument("`length` is " + std::to_string(length) + ", but must be at least 1");
+    Matrix<T> buffer(samples.is<T>() ? 0 : std::min(length, samples.rows()), samples.columns());
+    for (Index first = 0; first < samples.rows(); first += length) {
+        const Samples block = samples.slice_rows(first, std::min(length, samples.rows() - first));
+        if (!samples.is<T>()) block.read(buffer.view().slice_rows(0, block.rows()), threads);
+        visit(samples.is<T>() ? block.view<T>() : std::as_const(buffer).view().slice_rows(0, block.rows()), first);
+    }
+}
+
+/// The same in the samples' own `dtype()`.
 template <class Visit>
 void for_each_block(const Samples& samples, Index length, const Visit& visit) {
-    if (length < 1) throw InvalidArgument("`length` is " + std::to_string(length) + ", but must be at least 1");
-    samples.visit([&](const auto& rows) { rows.for_each_block(length, visit); });
+    samples.dtype() == Dtype::f32 ? for_each_block<float>(samples, length, visit)
+                                  : for_each_block<double>(samples, length, visit);
 }
 
 }  // namespace lowdim

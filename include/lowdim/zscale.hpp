@@ -1,14 +1,13 @@
 #pragma once
 
-#include "lowdim/linear_model.hpp"
-#include "lowdim/progress.hpp"
-#include "lowdim/samples.hpp"
+#include "lowdim/group.hpp"
+#include "lowdim/model.hpp"
 
 namespace lowdim {
 
 /// z = (x − mean) / scale, column by column. A constant column scales to exactly 0.
 class LOWDIM_API ZScale : public LinearModel {
-public:
+    friend struct detail::Access;
     using LinearModel::LinearModel;
 };
 
@@ -18,5 +17,7 @@ struct ZScaleOptions {
 
 /// One sweep over the samples, of which there must be at least two.
 LOWDIM_API ZScale fit_zscale(const Device& device, const Samples& samples, const ZScaleOptions& options = {});
+LOWDIM_API ZScale fit_zscale(Group& group, const Device& device, const Samples& share,
+                             const ZScaleOptions& options = {});
 
 }  // namespace lowdim

@@ -35,12 +35,6 @@ Index from_environment(const char* name, Index otherwise) {
 
 bool simulated() { return on_gpu() && !environment("GPUSIM").empty(); }
 
-void skip(std::string_view reason) {
-    fmt::print("skipped: {}\n", reason);
-    std::fflush(stdout);
-    std::_Exit(77);
-}
-
 const Device& device() {
     static const Device kDevice = [] {
         if (!on_gpu()) return Device::cpu({.threads = 3});
@@ -96,9 +90,12 @@ template class Data<double>;
 
 Grid to_grid(MatrixView<const float> matrix) { return grid_of(matrix); }
 Grid to_grid(MatrixView<const double> matrix) { return grid_of(matrix); }
-Grid values_of(const Table& table) {
-    return std::visit([](const auto& values) { return to_grid(values); }, table.values);
+Grid values_of(const Samples& samples) {
+    Matrix<double> all(samples.rows(), samples.columns());
+    (samples.memory() == Memory::host ? Device::cpu({1}) : device()).copy(samples, all);
+    return to_grid(all);
 }
+Grid values_of(const Table& table) { return values_of(table.samples()); }
 
 Vector to_vector(std::span<const double> values) { return {values.begin(), values.end()}; }
 

@@ -25,7 +25,8 @@ bool simulated();
 /// A count that a longer run may set.
 Index from_environment(const char* name, Index otherwise);
 
-/// Ends the program with the status that CTest reports as skipped.
+/// Ends this case. The others still run, and unless one fails the program ends with the status that CTest reports as
+/// skipped.
 [[noreturn]] void skip(std::string_view reason);
 
 /// The device under test. Skips where there is no GPU.
@@ -87,6 +88,7 @@ private:
 
 Grid to_grid(MatrixView<const float> matrix);
 Grid to_grid(MatrixView<const double> matrix);
+Grid values_of(const Samples& samples);
 Grid values_of(const Table& table);
 Vector to_vector(std::span<const double> values);
 

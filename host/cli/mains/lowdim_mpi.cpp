@@ -2,31 +2,22 @@
 #include <thread>
 
 #include "cli/console.hpp"
+#include "core/wording.hpp"
 #include "lowdim/mpi.hpp"
 
 namespace lowdim::cli {
 namespace {
 
 void check_report(const ReportOptions& report) {
-    if (report.path) throw InvalidArgument("`report` needs the rows, and ranks share only moments: use lowdim");
+    if (report.path) refuse("report", "needs the rows, and ranks share only moments: use lowdim");
 }
 
 void check_shareable(const AnalyzeCommand& command) {
     check_report(command.report);
-    check_for_group(command.network);
     if (command.input.files.empty()) throw InvalidArgument("there is no DATA file; 'lowdim generate' writes one");
 }
 
-void check_shareable(const FitCommand& command) {
-    using enum FitCommand::Method;
-    check_report(command.report);
-    check_for_group(command.pca.options);
-    check_for_group(command.network);
-    if (command.method != zscale && command.method != pca && command.method != network) {
-        throw InvalidArgument(
-            "ranks share only moments, which give zscale, pca and network: fit this with lowdim, and transform here");
-    }
-}
+void check_shareable(const FitCommand& command) { check_report(command.report); }
 
 void check_shareable(const MapCommand& /*command*/) {}
 void check_shareable(const auto& /*command*/) {

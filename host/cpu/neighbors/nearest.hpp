@@ -5,13 +5,13 @@
 #include <array>
 #include <span>
 
-#include "backend/neighborhoods.hpp"
+#include "backend/neighbors.hpp"
 
 namespace lowdim::cpu {
 
 using backend::Neighbor;
 
-/// As backend/distance.hpp defines it.
+/// As backend/formulas/distance.hpp defines it.
 template <class A, class B>
 LOWDIM_PORTABLE double squared_distance(const A* a, const B* b, Index columns, double gain) {
     constexpr int kLanes = backend::kDistanceLanes;
@@ -37,8 +37,14 @@ inline void offer(std::span<Neighbor> list, const Neighbor& candidate) {
     list[place] = candidate;
 }
 
-/// By products of tiles.
-std::vector<Neighbor> search_tiles(const backend::NeighborTask& task, int threads);
+/// Each search holds what it has built from the points, which are a view that outlives it, as the frame does.
+using TileSearch = std::function<std::vector<Neighbor>(const backend::NeighborTask& task)>;
+TileSearch sketch_points(const Samples& points, const backend::Frame& frame, int threads);
+
+/// It gives nothing if a trial shows that it would measure over `most_visits` points for each query.
+using TreeSearch =
+    std::function<std::optional<std::vector<Neighbor>>(const backend::NeighborTask& task, double most_visits)>;
+TreeSearch build_tree(const Samples& points, double gain);
 
 /// By a k-d tree, unless a trial shows that it would measure over `most_visits` points for each query.
 std::optional<std::vector<Neighbor>> search_tree(const backend::NeighborTask& task, double most_visits, int threads);

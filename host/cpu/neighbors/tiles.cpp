@@ -2,10 +2,11 @@
 // a list get their exact distance. Among the points themselves, each pair is met once and serves both its lists.
 #include <mutex>
 
-#include "cpu/blas.hpp"
+#include "core/parallel.hpp"
+#include "core/precision.hpp"
+#include "core/vectorized.hpp"
+#include "cpu/algebra/blas.hpp"
 #include "cpu/neighbors/nearest.hpp"
-#include "cpu/parallel.hpp"
-#include "cpu/vectorized.hpp"
 
 namespace lowdim::cpu {
 namespace {
@@ -16,6 +17,7 @@ using backend::SketchBound;
 template <Real T>
 struct Sketches {
     MatrixView<const T> exact;
+    double gain;
     backend::Scramble order;
     Matrix<float> rows;
     std::vector<float> floors;
@@ -34,7 +36,8 @@ LOWDIM_VECTORIZED float sketch_row(const T* row, const backend::Frame& frame, fl
 
 template <Real T>
 Sketches<T> sketch(MatrixView<const T> exact, const backend::Frame& frame, int threads) {
-    Sketches<T> made{exact, backend::Scramble(exact.rows), {exact.rows, exact.columns}, std::vector<float>(exact.rows)};
+    Sketches<T> made{
+        exact, frame.gain, backend::Scramble(exact.rows), {exact.rows, exact.columns}, std::vector<float>(exact.rows)};
     const SketchBound bound(exact.columns);
     share_out(exact.rows, workers_for(exact.rows * exact.columns, threads), [&](int, Index begin, Index end) {
         for (Index i = begin; i < end; ++i) {
@@ -45,9 +48,9 @@ Sketches<T> sketch(MatrixView<const T> exact, const backend::Frame& frame, int t
 }
 
 template <Real T>
-class TileSearch {
+class Tiles {
 public:
-    TileSearch(const backend::NeighborTask& task, const Sketches<T>& points, const Sketches<T>& queries)
+    Tiles(const backend::NeighborTask& task, const Sketches<T>& points, const Sketches<T>& queries)
         : task_(task),
           points_(points),
           queries_(queries),
@@ -56,13 +59,13 @@ public:
           lists_(queries.exact.rows * task.count),
           reach_(queries.exact.rows, HUGE_VALF),
           no_reach_(side_, 0),
-          locks_(backend::divide_up(queries.exact.rows, side_)) {}
+          locks_(divide_up(queries.exact.rows, side_)) {}
 
     /// Tiles go diagonal by diagonal, so those in hand at one time seldom share a list. The diagonals of a mutual
     /// search wrap around, and half of them hold every pair of blocks.
     std::vector<Neighbor> run(int threads) && {
         const Index down = std::ssize(locks_);
-        const Index across = backend::divide_up(points_.exact.rows, side_);
+        const Index across = divide_up(points_.exact.rows, side_);
         const Index tiles = mutual_ ? down * (down + 1) / 2 : down * across;
         const int workers = static_cast<int>(std::min<Index>(threads, tiles));
         const Index per_round = 8 + (Index{1} << 32) / (side_ * side_ * (points_.exact.columns + 16));
@@ -127,7 +130,7 @@ private:
         const Index query_row = queries_.order[query];
         const Index point_row = points_.order[point];
         const double squared = squared_distance(&queries_.exact(query_row, 0), &points_.exact(point_row, 0),
-                                                points_.exact.columns, task_.frame.gain);
+                                                points_.exact.columns, points_.gain);
         reach_[query] = enter(query_row, {squared, point_row});
         if (mutual_) reach_[point] = enter(point_row, {squared, query_row});
     }
@@ -152,11 +155,13 @@ private:
 
 }  // namespace
 
-std::vector<Neighbor> search_tiles(const backend::NeighborTask& task, int threads) {
-    return task.visit([&]<Real T>(MatrixView<const T> points, MatrixView<const T> queries) {
-        const Sketches<T> sketches = sketch(points, task.frame, threads);
-        if (!task.queries) return TileSearch<T>(task, sketches, sketches).run(threads);
-        return TileSearch<T>(task, sketches, sketch(queries, task.frame, threads)).run(threads);
+TileSearch sketch_points(const Samples& points, const backend::Frame& frame, int threads) {
+    return with_dtype(points.dtype(), [&]<Real T>(T) -> TileSearch {
+        const auto own = std::make_shared<const Sketches<T>>(sketch(points.view<T>(), frame, threads));
+        return [own, &frame](const backend::NeighborTask& task) {
+            if (task.are_points) return Tiles<T>(task, *own, *own).run(task.threads);
+            return Tiles<T>(task, *own, sketch(task.queries.view<T>(), frame, task.threads)).run(task.threads);
+        };
     });
 }
 

@@ -2,8 +2,9 @@
 #include <nanoflann.hpp>
 #include <numeric>
 
+#include "core/parallel.hpp"
+#include "core/precision.hpp"
 #include "cpu/neighbors/nearest.hpp"
-#include "cpu/parallel.hpp"
 
 namespace lowdim::cpu {
 namespace {
@@ -92,26 +93,26 @@ private:
 };
 
 template <Real T>
-std::optional<std::vector<Neighbor>> search(const backend::NeighborTask& task, MatrixView<const T> points,
-                                            MatrixView<const T> queries, double most_visits, int threads) {
-    const Tree<T> tree(points, task.frame.gain);
-    const auto own_row = [&](Index query) { return task.queries ? -1 : query; };
+std::optional<std::vector<Neighbor>> search(const Tree<T>& tree, const backend::NeighborTask& task,
+                                            double most_visits) {
+    const MatrixView<const T> queries = task.queries.view<T>();
+    const auto own_row = [&](Index query) { return task.are_points ? query : -1; };
 
-    constexpr Index kTrials = 32;
+    const Index trials = std::min<Index>(32, queries.rows);
     Points<T>::visits = 0;
-    for (Index trial = 0; trial < kTrials; ++trial) {
-        const Index query = trial * queries.rows / kTrials;
+    for (Index trial = 0; trial < trials; ++trial) {
+        const Index query = trial * queries.rows / trials;
         std::vector<Neighbor> list(task.count);
         tree.search(queries.row(query), own_row(query), list);
-        if (static_cast<double>(Points<T>::visits) > kTrials * most_visits) return std::nullopt;
+        if (static_cast<double>(Points<T>::visits) > static_cast<double>(trials) * most_visits) return std::nullopt;
     }
 
     constexpr Index kQueriesPerTask = 256;
-    const std::vector<Index> order = task.queries ? std::vector<Index>() : tree.rows_by_leaf();
+    const std::vector<Index> order = task.are_points ? tree.rows_by_leaf() : std::vector<Index>();
     std::vector<Neighbor> lists(queries.rows * task.count);
-    deal_out(backend::divide_up(queries.rows, kQueriesPerTask), threads, 32, task.report, [&](int, Index piece) {
+    deal_out(divide_up(queries.rows, kQueriesPerTask), task.threads, 32, task.report, [&](int, Index piece) {
         for (Index i = piece * kQueriesPerTask; i < std::min((piece + 1) * kQueriesPerTask, queries.rows); ++i) {
-            const Index query = task.queries ? i : order[i];
+            const Index query = task.are_points ? order[i] : i;
             tree.search(queries.row(query), own_row(query), std::span(lists).subspan(query * task.count, task.count));
         }
     });
@@ -120,8 +121,12 @@ std::optional<std::vector<Neighbor>> search(const backend::NeighborTask& task, M
 
 }  // namespace
 
-std::optional<std::vector<Neighbor>> search_tree(const backend::NeighborTask& task, double most_visits, int threads) {
-    return task.visit([&](auto points, auto queries) { return search(task, points, queries, most_visits, threads); });
+TreeSearch build_tree(const Samples& points, double gain) {
+    return with_dtype(points.dtype(), [&]<Real T>(T) -> TreeSearch {
+        return [tree = std::make_shared<const Tree<T>>(points.view<T>(), gain)](const auto& task, double most_visits) {
+            return search(*tree, task, most_visits);
+        };
+    });
 }
 
 }  // namespace lowdim::cpu

@@ -1,11 +1,9 @@
-#include "methods/dimension/analyze.hpp"
+#include "lowdim/analyze.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "backend/host_matrix.hpp"
-#include "methods/checks.hpp"
 #include "methods/dimension/manifold.hpp"
 #include "methods/dimension/screen.hpp"
 #include "methods/network/network.hpp"
@@ -30,9 +28,9 @@ std::vector<double> alignment_of(MatrixView<const double> decoder, const Spectru
         double inside = 0;
         for (Index k = 0; k < spectrum.eigenvectors.rows(); ++k) {
             if (!tie(spectrum.eigenvalues[node], spectrum.eigenvalues[k])) continue;
-            inside += std::pow(backend::dot(v, spectrum.eigenvectors.row(k)), 2);
+            inside += std::pow(dot(v, spectrum.eigenvectors.row(k)), 2);
         }
-        cosines.push_back(std::min(std::sqrt(inside / backend::dot(v, v)), 1.0));
+        cosines.push_back(std::min(std::sqrt(inside / dot(v, v)), 1.0));
     }
     return cosines;
 }
@@ -54,16 +52,16 @@ Dimension weigh_up(const methods::LinearCount& count, const Growth& growth, std:
             .rule = count.rule};
 }
 
-}  // namespace
-
-Analysis methods::analyze_moments(const SplitData& data, const LinearCount& count, const NetworkOptions& options) {
-    Network network = grow_network(data, options);
+/// All of an analysis but the manifold's dimension.
+Analysis analyze_moments(const methods::SplitData& data, const methods::LinearCount& count,
+                         const NetworkOptions& options) {
+    auto network = methods::make_model<Network>(methods::grow_network(data, options));
     const Index nodes = network.n_components();
 
     const Index needed = with_ties(data.training().spectrum(0).eigenvalues, nodes, data.most_dimensions());
     Spectrum spectrum = data.training().spectrum(needed);
     std::vector<double> alignment = alignment_of(network.decoder(), spectrum);
-    spectrum.eigenvectors = backend::copy_as<double>(spectrum.eigenvectors.view().slice_rows(0, nodes));
+    spectrum.eigenvectors = copy_as<double>(spectrum.eigenvectors.view().slice_rows(0, nodes));
 
     std::vector<std::string> warnings = network.growth().warnings;
     const Dimension dimension = weigh_up(count, network.growth(), spectrum.eigenvalues);
@@ -75,21 +73,37 @@ Analysis methods::analyze_moments(const SplitData& data, const LinearCount& coun
             .noise = count.noise};
 }
 
-Analysis analyze(const Device& device, const Samples& samples, const AnalyzeOptions& options) {
-    check(options.network);
-    const methods::Screened screened = methods::screen(methods::SharedRows(device.backend(), samples), options.network);
-    const methods::SplitData& data = screened.data.value();
-    methods::report(options.network.progress, {"spectrum", 0, 1});
-    const methods::LinearCount count = methods::count_linear(data);
-    Analysis analysis = methods::analyze_moments(data, count, options.network);
-    const ManifoldDimension manifold =
-        methods::manifold_dimension(data, count, {.standardize = true, .seed = options.network.seed});
+void add_manifold(Analysis& analysis, const ManifoldDimension& manifold) {
     analysis.dimension.manifold = manifold.dimension;
     analysis.dimension.manifold_rows = manifold.rows;
     analysis.dimension.manifold_too_few_rows = manifold.too_few_rows;
     analysis.manifold_by_scale = manifold.by_scale;
     analysis.warnings.insert(analysis.warnings.end(), manifold.warnings.begin(), manifold.warnings.end());
+}
+
+}  // namespace
+
+std::optional<Analysis> analyze(Group& group, const Device& device, const Samples& share,
+                                const AnalyzeOptions& options) {
+    using namespace methods;
+    std::optional<Analysis> analysis;
+    group.together([&] {
+        check(options.network, group);
+        const auto [rows, data] =
+            screen(SharedRows(group, backend_of(device), share, options.network.progress), options.network);
+        if (!data) return;
+        report(options.network.progress, {"spectrum", 0, 1});
+        const LinearCount count = count_linear(*data);
+        analysis = analyze_moments(*data, count, options.network);
+        if (group.size() == 1)
+            add_manifold(*analysis,
+                         manifold_dimension(*data, count, {.standardize = true, .seed = options.network.seed}));
+    });
     return analysis;
+}
+
+Analysis analyze(const Device& device, const Samples& samples, const AnalyzeOptions& options) {
+    return analyze(Group::alone(), device, samples, options).value();
 }
 
 }  // namespace lowdim

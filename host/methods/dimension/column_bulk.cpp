@@ -4,11 +4,6 @@
 #include <array>
 #include <cmath>
 
-#include "backend/host_matrix.hpp"
-#include "methods/moments.hpp"
-#include "methods/rows.hpp"
-#include "methods/stage.hpp"
-
 namespace lowdim::methods {
 namespace {
 
@@ -17,11 +12,11 @@ constexpr double kMiddleDeviations = 2.07;  // between a normal column's quantil
 constexpr double kHalved = 0.5;             // values are, so that no difference overflows
 
 /// The number of rows, and then each column's quantiles. Nothing, for no rows.
-std::vector<double> own_quantiles(backend::Backend& backend, const Samples& share, std::uint64_t seed) {
+std::vector<double> own_quantiles(Backend& backend, const Samples& share, std::uint64_t seed) {
     constexpr Index kSample = 256;
     if (share.rows() == 0) return {};
-    Matrix<double> columns = backend::transpose(draw_rows(backend, share, std::min(kSample, share.rows()), seed,
-                                                          backend::Scaling(share.columns(), {.prescale = kHalved})));
+    Matrix<double> columns = transpose(draw_rows(backend, share, std::min(kSample, share.rows()), seed,
+                                                 backend::Scaling(share.columns(), {.prescale = kHalved})));
     std::vector<double> result{static_cast<double>(share.rows())};
     for (Index j = 0; j < columns.rows(); ++j) {
         const std::span values = columns.row(j);

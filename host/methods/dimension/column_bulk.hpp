@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "methods/shared_rows.hpp"
+#include "methods/method.hpp"
 
 namespace lowdim::methods {
 

@@ -4,11 +4,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "backend/host_matrix.hpp"
 #include "methods/dimension/factors.hpp"
 #include "methods/dimension/repeats.hpp"
-#include "methods/spectrum.hpp"
-#include "methods/stage.hpp"
+#include "methods/dimension/spectrum.hpp"
 
 namespace lowdim::methods {
 namespace {
@@ -40,8 +38,7 @@ std::vector<Index> uncorrelated(MatrixView<const double> correlation, Index rows
     const auto n = static_cast<double>(rows);
     const auto columns = static_cast<double>(correlation.rows);
     std::vector<double> squares;
-    for (Index j = 0; j < correlation.rows; ++j)
-        squares.push_back(backend::dot(correlation.row(j), correlation.row(j)));
+    for (Index j = 0; j < correlation.rows; ++j) squares.push_back(dot(correlation.row(j), correlation.row(j)));
     const double one_by_chance = std::min(std::sqrt(2 * std::log(1e4 * columns) / n), kLargest);
     const double all_by_chance = (columns + 15 * std::sqrt(std::reduce(squares.begin(), squares.end()))) / n;
 
@@ -55,10 +52,10 @@ std::vector<Index> uncorrelated(MatrixView<const double> correlation, Index rows
 }
 
 /// R⁻¹, with as small a ridge as lets it be factorised.
-Matrix<double> inverse_of(backend::Backend& backend, Matrix<double> correlation, Dtype dtype) {
+Matrix<double> inverse_of(Backend& backend, Matrix<double> correlation, Dtype dtype) {
     for (double ridge = resolution(dtype) * static_cast<double>(correlation.rows()) / 16;; ridge *= 16) {
         for (Index j = 0; j < correlation.rows(); ++j) correlation(j, j) += ridge;
-        if (std::optional<Matrix<double>> inverse = backend.algebra->invert(correlation)) return std::move(*inverse);
+        if (std::optional<Matrix<double>> inverse = backend.invert(correlation)) return std::move(*inverse);
     }
 }
 

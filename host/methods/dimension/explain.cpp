@@ -1,7 +1,6 @@
 // An analysis in words, for the command, the report and Python alike.
 #include <array>
 
-#include "backend/wording.hpp"
 #include "lowdim/analyze.hpp"
 #include "methods/dimension/repeats.hpp"
 

@@ -7,8 +7,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "methods/spectrum.hpp"
-#include "methods/stage.hpp"
+#include "methods/dimension/spectrum.hpp"
 
 namespace lowdim::methods {
 namespace {

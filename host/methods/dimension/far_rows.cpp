@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "methods/moments.hpp"
-
 namespace lowdim::methods {
 namespace {
 
@@ -22,7 +20,7 @@ std::vector<double> pooled_distances(const SharedRows& rows, const Tail& tail, I
     for (const RowDistance& own : tail.rows) distances.push_back(own.squared);
     std::ranges::sort(distances, std::greater());
     distances.resize(std::min(std::ssize(distances), most + kTailRows));
-    distances = rows.pool(std::move(distances));
+    distances = rows.pool(distances);
     std::ranges::sort(distances, std::greater());
     return distances;
 }
@@ -87,9 +85,9 @@ std::optional<RowSubset> without_far_cells(const SharedRows& rows, std::span<con
     }
     return without_bands(rows, longest_rows(rows, scaling, kFar * kFar), 0, rows.rows() / 2, [&](const Band& band) {
         const SharedRows own = rows.subset(band.own);
-        const auto moments = own.measure(backend::Partition(own.rows()), backend::Order::columns, {});
+        const auto moments = own.measure(backend::Partition(own.rows()), backend::Order::columns);
         const bool verdict = rows.is_first() && spread_like_data(moments.front(), columns);
-        return rows.broadcast({static_cast<double>(verdict)}).front() != 0;
+        return rows.broadcast(std::array{static_cast<double>(verdict)}).front() != 0;
     });
 }
 

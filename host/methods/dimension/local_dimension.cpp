@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "backend/host_matrix.hpp"
-#include "methods/neighbors/point_set.hpp"
+#include "graph/neighbor_index.hpp"
 
 namespace lowdim::methods {
 namespace {
@@ -47,35 +46,33 @@ double matching_sphere(double log_ratio, Index inner, Index outer, Index count) 
 double mean_squared_cosine(MatrixView<double> rows) {
     const auto n = static_cast<double>(rows.rows);
     std::vector<double> mean(rows.columns);
-    for (Index i = 0; i < rows.rows; ++i) backend::add_multiple(mean, 1 / n, rows.row(i));
+    for (Index i = 0; i < rows.rows; ++i) add_multiple(mean, 1 / n, rows.row(i));
     double trace = 0;
     for (Index i = 0; i < rows.rows; ++i) {
-        backend::add_multiple(rows.row(i), -1, mean);
-        trace += backend::dot(rows.row(i), rows.row(i));
+        add_multiple(rows.row(i), -1, mean);
+        trace += dot(rows.row(i), rows.row(i));
     }
     if (trace == 0) return 1;
     double own = 0;
     double across = 0;
     for (Index i = 0; i < rows.rows; ++i) {
-        own += std::pow(backend::dot(rows.row(i), rows.row(i)) / trace, 2);
-        for (Index j = 0; j < i; ++j) across += 2 * std::pow(backend::dot(rows.row(i), rows.row(j)) / trace, 2);
+        own += std::pow(dot(rows.row(i), rows.row(i)) / trace, 2);
+        for (Index j = 0; j < i; ++j) across += 2 * std::pow(dot(rows.row(i), rows.row(j)) / trace, 2);
     }
     return (n - 1) / (n * (n - 2) * (n - 3)) * ((n - 1) * (n - 2) * (own + across) + 1 - n * (n - 1) * own);
 }
 
 }  // namespace
 
-LocalDimension local_dimension(backend::Backend& backend, MatrixView<const double> points, Index count,
-                               Index flat_dimension) {
+LocalDimension local_dimension(Backend& backend, MatrixView<const double> points, Index count, Index flat_dimension) {
     constexpr Index kWorthAGpu = 2000;
     const Index centres = std::min<Index>(512, points.rows);
     const Index outer = std::min<Index>(16, count / 2);
     const Index inner = outer / 4;
     const Samples searched = points.slice_rows(0, count);
-    const backend::HeldSamples held =
-        count < kWorthAGpu ? backend::HeldSamples{searched} : backend.storage->hold(searched);
-    const PointSet set(backend.nearest_to(held.samples), held.samples, {});
-    const std::vector<Neighbor> found = set.nearest(outer + 1, points.slice_rows(0, centres));
+    Backend& searcher = count < kWorthAGpu ? backend.on_host() : backend;
+    const NeighborIndex set(searcher, searched);
+    const std::vector<Neighbor> found = set.nearest({searcher, outer + 1, points.slice_rows(0, centres)});
     const auto neighbors_of = [&](Index centre) {
         return std::span(found).subspan(centre * (outer + 1) + static_cast<Index>(centre < count),
                                         outer);  // past itself

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/backend.hpp"
+#include "methods/method.hpp"
 
 namespace lowdim::methods {
 
@@ -13,7 +13,6 @@ struct LocalDimension {
 
 /// The neighbourhoods are those of the first points, among the first `count`, which is at least 8. The points are on
 /// the host, distinct and in a random order, and span `flat_dimension` directions.
-LocalDimension local_dimension(backend::Backend& backend, MatrixView<const double> points, Index count,
-                               Index flat_dimension);
+LocalDimension local_dimension(Backend& backend, MatrixView<const double> points, Index count, Index flat_dimension);
 
 }  // namespace lowdim::methods

@@ -6,13 +6,9 @@
 #include <numeric>
 #include <random>
 
-#include "methods/checks.hpp"
+#include "graph/distinct.hpp"
 #include "methods/dimension/local_dimension.hpp"
 #include "methods/dimension/screen.hpp"
-#include "methods/directions.hpp"
-#include "methods/neighbors/distinct.hpp"
-#include "methods/rows.hpp"
-#include "methods/stage.hpp"
 
 namespace lowdim::methods {
 namespace {
@@ -55,7 +51,7 @@ Space space_for(const SplitData& data, const LinearCount& count, bool standardiz
 Matrix<double> draw_points(const SplitData& data, const Space& space, Index count, std::uint64_t seed) {
     auto points = std::get<Matrix<double>>(
         distinct_rows(draw_rows(data.backend, data.samples, count, seed, space.scaling)).points);
-    if (space.basis.rows() > 0) points = data.backend.algebra->multiply({points}, backend::transposed(space.basis));
+    if (space.basis.rows() > 0) points = data.backend.multiply({points}, backend::transposed(space.basis));
     std::mt19937_64 random(seed);
     for (Index i = 1; i < points.rows(); ++i)
         std::ranges::swap_ranges(points.row(i), points.row(static_cast<Index>(random() % (i + 1))));
@@ -63,10 +59,10 @@ Matrix<double> draw_points(const SplitData& data, const Space& space, Index coun
 }
 
 struct Ladder {
-    Ladder(backend::Backend& backend, MatrixView<const double> points, Index flat_dimension) {
+    Ladder(Backend& backend, MatrixView<const double> points, Index flat_dimension) {
         constexpr Index kCoarsest = 64;
         double squares = 0;
-        for (Index i = 0; i < points.rows; ++i) squares += backend::dot(points.row(i), points.row(i));
+        for (Index i = 0; i < points.rows; ++i) squares += dot(points.row(i), points.row(i));
         const double size = std::sqrt(squares / static_cast<double>(points.rows));
         for (Index count = points.rows; rungs.empty() || count >= kCoarsest; count /= 2) {
             const LocalDimension local = local_dimension(backend, points, count, flat_dimension);
@@ -98,16 +94,16 @@ struct Ladder {
 
 /// Neighbourhoods hardly reach into thin directions. So points that nearly fill their space, which holds no noise, get
 /// a variance of 1 in every direction.
-void stretch_if_flat(backend::Backend& backend, Matrix<double>& points) {
+void stretch_if_flat(Backend& backend, Matrix<double>& points) {
     const Index flat = points.columns();
     const double dimension = local_dimension(backend, points, std::min<Index>(points.rows(), 1024), flat).dimension;
     if (dimension < 0.6 * static_cast<double>(flat)) return;
-    const Matrix<double> scatter = backend.algebra->multiply(backend::transposed(points), {points});
-    const backend::Eigensystem axes = backend.algebra->decompose(scatter, backend::Wanted::vectors);
+    const Matrix<double> scatter = backend.multiply(backend::transposed(points), {points});
+    const backend::Eigensystem axes = backend.decompose(scatter, backend::Wanted::vectors);
     if (axes.values.back() < 1e-12 * axes.values.front()) return;
     Matrix<double> weights = axes.vectors(flat);
     for (Index k = 0; k < flat; ++k) multiply(weights.row(k), 1 / std::sqrt(axes.values[k]));
-    points = backend.algebra->multiply({points}, backend::transposed(weights));
+    points = backend.multiply({points}, backend::transposed(weights));
 }
 
 ManifoldDimension too_few_points(Index rows) {
@@ -124,7 +120,7 @@ ManifoldDimension manifold_dimension(const SplitData& data, const LinearCount& c
     const Space space = space_for(data, count, options.standardize);
     const Index flat = space.basis.rows() > 0 ? space.basis.rows() : data.active_columns();
     const Index usual = affordable_rows(data.samples, std::min<Index>(options.sample, 16'384), 1 << 21);
-    const Index most = may_be_held(data.samples) ? affordable_rows(data.samples, options.sample, 1 << 24) : usual;
+    const Index most = data.samples.may_be_held() ? affordable_rows(data.samples, options.sample, 1 << 24) : usual;
 
     Matrix<double> points = draw_points(data, space, usual, options.seed);
     const bool mostly_copies = 2 * points.rows() < usual && most > usual;
@@ -159,14 +155,14 @@ namespace lowdim {
 ManifoldDimension estimate_manifold_dimension(const Device& device, const Samples& samples,
                                               const ManifoldOptions& options) {
     using namespace methods;
-    backend::Backend& backend = device.backend();
+    Backend& backend = backend_of(device);
     require(options.sample >= 3, "sample", options.sample, "at least 3");
     check_samples(backend, samples);
     check_finite(backend, samples);
     const Matrix<double> drawn = draw_rows(backend, samples, affordable_rows(samples, options.sample, 1 << 22),
                                            options.seed, backend::Scaling(samples.columns()));
     if (drawn.rows() < kFewestPoints) return too_few_points(drawn.rows());
-    const Screened screened = screen(SharedRows(backend, drawn), {.seed = options.seed});
+    const Screened screened = screen(SharedRows(Group::alone(), backend, drawn), {.seed = options.seed});
     const SplitData& data = screened.data.value();
     return manifold_dimension(data, count_linear(data), options);
 }

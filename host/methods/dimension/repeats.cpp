@@ -6,8 +6,7 @@
 #include <cmath>
 #include <set>
 
-#include "methods/directions.hpp"
-#include "methods/spectrum.hpp"
+#include "methods/dimension/spectrum.hpp"
 
 namespace lowdim::methods {
 namespace {
@@ -26,12 +25,12 @@ std::vector<Index> eliminate(MatrixView<double> basis) {
     std::vector<Index> pivots;
     for (Index i = 0; i < basis.rows; ++i) {
         const std::span row = basis.row(i);
-        const double least = kLeastPivot * backend::largest_magnitude(row);
+        const double least = kLeastPivot * largest_magnitude(row);
         Index pivot = basis.columns - 1;
         while (std::abs(row[pivot]) < least) --pivot;
         multiply(row, 1 / row[pivot]);
         for (Index other = 0; other < basis.rows; ++other) {
-            if (other != i) backend::add_multiple(basis.row(other), -basis(other, pivot), row);
+            if (other != i) add_multiple(basis.row(other), -basis(other, pivot), row);
         }
         pivots.push_back(pivot);
     }
@@ -40,7 +39,7 @@ std::vector<Index> eliminate(MatrixView<double> basis) {
 
 Relation relation_of(std::span<double> weights, Index pivot, std::span<const double> gains) {
     weights[pivot] = 0;
-    const double least = 0.05 * backend::largest_magnitude(weights);
+    const double least = 0.05 * largest_magnitude(weights);
     weights[pivot] = 1;
     std::array<std::vector<Index>, 2> by_sign;
     for (Index j = 0; j < std::ssize(weights); ++j) {

@@ -4,9 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "methods/directions.hpp"
-#include "methods/stage.hpp"
-
 namespace lowdim::methods {
 namespace {
 
@@ -21,12 +18,14 @@ Swept sweep_distances(const SharedRows& rows, const backend::Scaling& scaling, M
     constexpr Index kBlock = 1 << 20;  // rows, or values if they must be read
     const Stage stage(rows.backend(), "screening",
                       sweep_of(rows.backend(), rows.share(), 4 * static_cast<double>(encoder.rows)));
-    const bool is_source = rows.share().visit([](const auto& typed) { return typed.source != nullptr; });
+
     Swept swept{{least}};
     const auto farther = [](const RowDistance& a, const RowDistance& b) { return a.squared > b.squared; };
     std::vector<RowDistance> next(kTailRows, {-1, 0});  // a heap, with the nearest in front
-    for_each_block(rows.share(), is_source ? 1 + kBlock / rows.columns() : kBlock, [&](const auto& block, Index row) {
-        for (const double error : rows.backend().maps->errors(block, scaling, {encoder}, {decoder})) {
+    const Index length = rows.share().is_source() ? 1 + kBlock / rows.columns() : kBlock;
+    for (Index row = 0; row < rows.share().rows();) {
+        const Samples block = rows.share().slice_rows(row, std::min(length, rows.share().rows() - row));
+        for (const double error : rows.backend().errors(block, scaling, {encoder}, {decoder})) {
             const RowDistance own{error / unit < kFarthest ? error / unit : kFarthest, row++};
             swept.squares += own.squared * own.squared;
             if (own.squared >= least) {
@@ -37,7 +36,7 @@ Swept sweep_distances(const SharedRows& rows, const backend::Scaling& scaling, M
                 std::ranges::push_heap(next, farther);
             }
         }
-    });
+    }
     std::ranges::copy_if(next, std::back_inserter(swept.tail.rows),
                          [](const RowDistance& own) { return own.squared >= 0; });
     return swept;
@@ -76,9 +75,8 @@ struct Whitening {
         for (list = list.subspan(2); std::ssize(scaling) < columns; list = list.subspan(4))
             scaling.push_back({list[0], list[1], list[2], list[3]});
         const MatrixView<const double> leading{list.data(), std::ssize(list) / (1 + columns), 1 + columns};
-        encoder = leading.rows > 0 ? backend::copy_as<double>(leading.slice_columns(1, columns))
-                                   : backend::zeros<double>(1, columns);
-        decoder = backend::copy_as<double>(encoder);
+        encoder = leading.rows > 0 ? copy_as<double>(leading.slice_columns(1, columns)) : zeros<double>(1, columns);
+        decoder = copy_as<double>(encoder);
         for (Index k = 0; k < leading.rows; ++k) multiply(decoder.row(k), leading(k, 0));
     }
 
@@ -92,7 +90,7 @@ struct Whitening {
 }  // namespace
 
 Tail longest_rows(const SharedRows& rows, const backend::Scaling& scaling, double least) {
-    const Matrix<double> none = backend::zeros<double>(1, rows.columns());
+    const Matrix<double> none = zeros<double>(1, rows.columns());
     return sweep_distances(rows, scaling, none, none, 1, least).tail;
 }
 
@@ -103,7 +101,7 @@ Mahalanobis mahalanobis(const SharedRows& rows, const std::optional<SplitData>& 
     if (metric.mean_distance == 0) return {};
     const double mean = metric.mean_distance / metric.unit;
     Swept swept = sweep_distances(rows, metric.scaling, metric.encoder, metric.decoder, metric.unit, 4 * mean);
-    const std::vector<double> squares = rows.pool({swept.squares});
+    const std::vector<double> squares = rows.pool(std::array{swept.squares});
     const double mean_square = std::reduce(squares.begin(), squares.end()) / static_cast<double>(rows.rows());
     return {std::move(swept.tail), mean, mean_square / (mean * (mean + 2))};
 }

@@ -4,7 +4,6 @@
 #include <optional>
 
 #include "methods/dimension/split_data.hpp"
-#include "methods/shared_rows.hpp"
 
 namespace lowdim::methods {
 

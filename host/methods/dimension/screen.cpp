@@ -3,8 +3,6 @@
 #include "methods/dimension/column_bulk.hpp"
 #include "methods/dimension/dependence.hpp"
 #include "methods/dimension/far_rows.hpp"
-#include "methods/moments.hpp"
-#include "methods/rows.hpp"
 
 namespace lowdim::methods {
 namespace {
@@ -20,9 +18,8 @@ std::optional<RowSubset> measure_or_reject(const SharedRows& rows, const Network
                                            std::optional<SplitData>& data) {
     data.reset();
     const backend::Partition partition(count_parts(rows.rows(), options.split), options.seed);
-    std::vector<backend::PartMoments> moments =
-        rows.measure(partition, rows.is_wide() ? backend::Order::columns : backend::Order::pairs, options.progress,
-                     first_precision(rows));
+    std::vector<backend::PartMoments> moments = rows.measure(
+        partition, rows.is_wide() ? backend::Order::columns : backend::Order::pairs, first_precision(rows));
     const std::vector<ColumnBulk> bulk = measure_bulk(rows, moments, options.seed);
     if (auto near = looks ? without_far_cells(rows, bulk) : std::nullopt) return near;
 
@@ -40,10 +37,9 @@ void refine(const SharedRows& rows, const NetworkOptions& options, std::optional
     const bool is_coarse =
         data && data->active_columns() > 0 &&
         data->training().spectrum(0).eigenvalues[data->most_dimensions() - 1] < kMargin * data->product_error;
-    if (rows.broadcast({is_coarse ? 1.0 : 0.0}).front() == 0) return;
+    if (rows.broadcast(std::array{is_coarse ? 1.0 : 0.0}).front() == 0) return;
     const backend::Partition partition(count_parts(rows.rows(), options.split), options.seed);
-    std::vector<backend::PartMoments> moments =
-        rows.measure(partition, backend::Order::pairs, options.progress, Dtype::f64);
+    std::vector<backend::PartMoments> moments = rows.measure(partition, backend::Order::pairs, Dtype::f64);
     if (!data) return;
     const double kurtosis = data->kurtosis;
     const std::vector<Index> rare = data->screening.rare_columns;
@@ -65,14 +61,16 @@ std::vector<Index> pool_far_rows(const SharedRows& all, const std::vector<bool>&
 Screened screen(const SharedRows& all, const NetworkOptions& options, Dependence dependence) {
     constexpr int kMostRounds = 4;  // far rows can hide less far ones
     if (all.is_wide()) check_may_be_held(all.share());
-    const SharedRows held = all.held();
+    SharedRows held = all;
+    held.hold();
     Screened result{held, {}};
     std::vector<bool> kept(all.share().rows(), true);
     for (int round = 1; const auto near = measure_or_reject(result.rows, options, round < kMostRounds, result.data);
          ++round) {
         auto verdict = near->kept.begin();
         for (auto&& stays : kept) stays = stays && *verdict++;
-        result.rows = held.subset({kept}).held();
+        result.rows = held.subset({kept});
+        result.rows.hold();
     }
 
     refine(result.rows, options, result.data);

@@ -5,7 +5,6 @@
 
 #include "lowdim/network.hpp"
 #include "methods/dimension/split_data.hpp"
-#include "methods/shared_rows.hpp"
 
 namespace lowdim::methods {
 
@@ -17,7 +16,7 @@ struct Screened {
 enum class Dependence { wanted, not_wanted };
 
 /// Leaves out far rows and rare columns, splits what is left, and finds out how the columns depend on each other.
-/// It uses the options' split, seed and progress callback.
+/// It uses the options' split and seed.
 Screened screen(const SharedRows& all, const NetworkOptions& options, Dependence dependence = Dependence::wanted);
 
 /// A network that `min_gain` stops has no use for it.

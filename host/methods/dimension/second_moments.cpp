@@ -4,10 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "methods/directions.hpp"
-#include "methods/rows.hpp"
-#include "methods/stage.hpp"
-
 namespace lowdim::methods {
 
 std::vector<Index> support_of(std::span<const double> weights) {
@@ -18,30 +14,29 @@ std::vector<Index> support_of(std::span<const double> weights) {
     return places;
 }
 
-SecondMoments::SecondMoments(backend::Backend& backend, std::vector<double> diagonal)
+SecondMoments::SecondMoments(Backend& backend, std::vector<double> diagonal)
     : backend_(&backend),
       diagonal_(std::move(diagonal)),
       trace_(std::accumulate(diagonal_.begin(), diagonal_.end(), 0.0)) {}
 
-SecondMoments SecondMoments::from_matrix(backend::Backend& backend, Matrix<double> matrix) {
+SecondMoments SecondMoments::from_matrix(Backend& backend, Matrix<double> matrix) {
     std::vector<double> diagonal(matrix.rows());
     for (Index j = 0; j < matrix.rows(); ++j) diagonal[j] = matrix(j, j);
     SecondMoments result(backend, std::move(diagonal));
-    result.core_ = backend.storage->hold(std::move(matrix));
+    result.gram_ = backend.resident(std::move(matrix));
     return result;
 }
 
-SecondMoments SecondMoments::from_rows(backend::Backend& backend, Matrix<double> rows, bool with_core) {
+SecondMoments SecondMoments::from_rows(Backend& backend, Matrix<double> rows, bool with_gram) {
     std::vector<double> diagonal(rows.columns());
     for (Index i = 0; i < rows.rows(); ++i) {
         multiply(rows.row(i), 1 / std::sqrt(static_cast<double>(rows.rows())));
         for (Index j = 0; j < rows.columns(); ++j) diagonal[j] += rows(i, j) * rows(i, j);
     }
     SecondMoments result(backend, std::move(diagonal));
-    result.rows_ = backend.storage->hold(std::move(rows));
-    if (with_core) {
-        result.core_ =
-            backend.storage->hold(backend.algebra->multiply({result.rows_}, backend::transposed(result.rows_)));
+    result.rows_ = backend.resident(std::move(rows));
+    if (with_gram) {
+        result.gram_ = backend.resident(backend.multiply({result.rows_}, backend::transposed(result.rows_)));
     }
     return result;
 }
@@ -55,33 +50,32 @@ SecondMoments SecondMoments::weighted(std::span<const double> weights) const {
         const double factor = is_wide() ? std::sqrt(static_cast<double>(all.rows())) : weights[kept[i]];
         for (Index j = 0; j < picked.columns(); ++j) picked(i, j) = row[kept[j]] * (factor * weights[kept[j]]);
     }
-    constexpr Index kWorthAGpu = 128;
-    backend::Backend& backend = picked.columns() < kWorthAGpu ? backend_->on_host() : *backend_;
+    Backend& backend = backend_->suited_to(picked.columns());
     return is_wide() ? from_rows(backend, std::move(picked), true) : from_matrix(backend, std::move(picked));
 }
 
 Matrix<double> SecondMoments::download() const {
-    const Samples held = is_wide() ? rows_ : core_;
-    return std::get<Matrix<double>>(copy_to_host(backend_->nearest_to(held), held));
+    const Samples held = is_wide() ? rows_ : gram_;
+    return std::get<Matrix<double>>(copy_to_host(*backend_, held));
 }
 
 Matrix<double> SecondMoments::times(std::span<const double> x) const {
-    backend::Algebra& algebra = *backend_->algebra;
-    if (!is_wide()) return algebra.multiply({backend::as_row(x)}, {core_});
-    return algebra.multiply({algebra.multiply({backend::as_row(x)}, backend::transposed(rows_))}, {rows_});
+    backend::Algebra& algebra = *backend_;
+    if (!is_wide()) return algebra.multiply({as_row(x)}, {gram_});
+    return algebra.multiply({algebra.multiply({as_row(x)}, backend::transposed(rows_))}, {rows_});
 }
 
 Matrix<double> SecondMoments::lift(MatrixView<const double> vectors) const {
     if (vectors.rows == 0) return {0, columns()};
-    if (!is_wide()) return backend::copy_as<double>(vectors);
-    Matrix<double> lifted = backend_->algebra->multiply({vectors}, {rows_});
+    if (!is_wide()) return copy_as<double>(vectors);
+    Matrix<double> lifted = backend_->multiply({vectors}, {rows_});
     for (Index k = 0; k < lifted.rows(); ++k) normalize(lifted.row(k));
     return lifted;
 }
 
 Spectrum SecondMoments::spectrum(Index vectors) const {
-    const Stage stage(*backend_, "eigensolver", eigensystem_ ? Work() : eigenproblem_of(core_.rows()));
-    if (!eigensystem_) eigensystem_ = backend_->algebra->decompose(core_, backend::Wanted::vectors);
+    const Stage stage(*backend_, "eigensolver", eigensystem_ ? Work() : eigenproblem_of(gram_.rows()));
+    if (!eigensystem_) eigensystem_ = backend_->decompose(gram_, backend::Wanted::vectors);
     Spectrum result{eigensystem_->values, lift(vectors > 0 ? eigensystem_->vectors(vectors) : Matrix<double>())};
     for (double& eigenvalue : result.eigenvalues) eigenvalue = std::max(eigenvalue, 0.0);
     result.eigenvalues.resize(columns());

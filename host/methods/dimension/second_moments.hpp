@@ -4,26 +4,26 @@
 #include <span>
 #include <vector>
 
-#include "backend/backend.hpp"
 #include "lowdim/spectrum.hpp"
+#include "methods/method.hpp"
 
 namespace lowdim::methods {
 
 /// R = ZᵀZ/N of one part's z-scaled rows, kept on the device where there is room.
 ///
-/// Wide data keeps Z itself and never forms R. Its eigenproblem is that of the Gram matrix ZZᵀ/N, which has the same
-/// non-zero eigenvalues. The "core" is whichever of R and the Gram matrix is used.
+/// Wide data keeps Z itself and never forms R. Its eigenproblem is that of ZZᵀ/N, which has the same non-zero
+/// eigenvalues. `gram` is whichever of the two is used.
 class SecondMoments {
 public:
-    static SecondMoments from_matrix(backend::Backend& backend, Matrix<double> matrix);
+    static SecondMoments from_matrix(Backend& backend, Matrix<double> matrix);
 
-    /// `with_core` forms the Gram matrix, which `core`, `lift` and `spectrum` need.
-    static SecondMoments from_rows(backend::Backend& backend, Matrix<double> rows, bool with_core);
+    /// `with_gram` forms ZZᵀ/N, which `gram`, `lift` and `spectrum` need.
+    static SecondMoments from_rows(Backend& backend, Matrix<double> rows, bool with_gram);
 
     /// Those of the columns whose weight is not 0, each multiplied by it. A few columns go to the CPU.
     SecondMoments weighted(std::span<const double> weights) const;
 
-    backend::Backend& backend() const { return *backend_; }
+    Backend& backend() const { return *backend_; }
     Index columns() const { return std::ssize(diagonal_); }
     const std::vector<double>& diagonal() const { return diagonal_; }
 
@@ -33,12 +33,12 @@ public:
     /// R x, as one row.
     Matrix<double> times(std::span<const double> x) const;
 
-    MatrixView<const double> core() const { return core_; }
+    MatrixView<const double> gram() const { return gram_; }
 
     /// R on the host, or Z/√N for wide data.
     Matrix<double> download() const;
 
-    /// From eigenvectors of the core, one per row, to unit eigenvectors of R, with any signs.
+    /// From eigenvectors of the Gram matrix, one per row, to unit eigenvectors of R, with any signs.
     Matrix<double> lift(MatrixView<const double> vectors) const;
 
     /// An eigenvalue per column, none below 0, and the first `vectors` eigenvectors. Only the first call decomposes.
@@ -47,13 +47,13 @@ public:
     bool is_wide() const { return rows_.rows() > 0; }
 
 private:
-    SecondMoments(backend::Backend& backend, std::vector<double> diagonal);
+    SecondMoments(Backend& backend, std::vector<double> diagonal);
 
-    backend::Backend* backend_;
+    Backend* backend_;
     std::vector<double> diagonal_;
     double trace_;
     Matrix<double> rows_;  ///< Z/√N
-    Matrix<double> core_;
+    Matrix<double> gram_;
     mutable std::optional<backend::Eigensystem> eigensystem_;
 };
 

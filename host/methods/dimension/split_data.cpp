@@ -3,12 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "methods/checks.hpp"
-#include "methods/moments.hpp"
-
 namespace lowdim::methods {
 
-SplitData::SplitData(backend::Backend& device, const Samples& rows, const backend::Partition& whole, Dtype precision,
+SplitData::SplitData(Backend& device, const Samples& rows, const backend::Partition& whole, Dtype precision,
                      std::vector<backend::PartMoments> moments, std::span<const Index> rare_columns)
     : backend(device), samples(rows), partition(whole), dtype(precision), scaling(standardizing(moments.front())) {
     for (Index j = 0; j < std::ssize(scaling); ++j) {
@@ -26,8 +23,7 @@ SplitData::SplitData(backend::Backend& device, const Samples& rows, const backen
 
     const bool wide = moments.front().products.rows() == 0;
     for (int part = 0; part < partition.parts(); ++part) {
-        parts.push_back(wide ? SecondMoments::from_rows(backend,
-                                                        backend.maps->gather({samples, partition, part, scaling}),
+        parts.push_back(wide ? SecondMoments::from_rows(backend, backend.gather({samples, partition, part, scaling}),
                                                         part == backend::Partition::kTraining)
                              : SecondMoments::from_matrix(backend, second_moments(moments[part], scaling)));
         moments[part].products = {};

@@ -2,8 +2,6 @@
 
 #include <vector>
 
-#include "backend/backend.hpp"
-#include "lowdim/screening.hpp"
 #include "methods/dimension/second_moments.hpp"
 
 namespace lowdim::methods {
@@ -14,7 +12,7 @@ namespace lowdim::methods {
 /// depends on its units. So is a rare column.
 struct SplitData {
     /// Wide samples have moments with no products, and take one more sweep for each part.
-    SplitData(backend::Backend& device, const Samples& rows, const backend::Partition& whole, Dtype precision,
+    SplitData(Backend& device, const Samples& rows, const backend::Partition& whole, Dtype precision,
               std::vector<backend::PartMoments> moments, std::span<const Index> rare_columns);
 
     const SecondMoments& training() const { return parts[static_cast<int>(Part::training)]; }
@@ -31,7 +29,7 @@ struct SplitData {
     /// Zeroes the weights on the columns that are left out.
     void mask(std::span<double> weights) const;
 
-    backend::Backend& backend;
+    Backend& backend;
     Samples samples;  ///< among ranks, rank 0's share alone
     backend::Partition partition;
     Dtype dtype;

@@ -1,12 +1,9 @@
-#include "methods/directions.hpp"
 #include "methods/network/nodes.hpp"
-#include "methods/stage.hpp"
-#include "methods/streams.hpp"
 
 namespace lowdim::methods {
 namespace {
 
-/// Trains tied weights, u = v, on the core of the training rows' second moments.
+/// Trains tied weights, u = v, on the Gram matrix of the training rows' second moments.
 class Conjugate final : public NodeTrainer {
 public:
     Conjugate(const SplitData& data, const NetworkOptions& options)
@@ -14,14 +11,14 @@ public:
           seed_(options.seed),
           // The loss flattens long before u settles, so the rule is on the gradient. Its floor is R's own rounding.
           rule_{.tolerance = 1e-5, .floor = 1e-15 * data.training().trace(), .max_steps = options.max_epochs},
-          trainer_(data.backend.trainers.conjugate(data.training().core())),
-          trained_(data.training().core().rows) {}
+          trainer_(data.backend.conjugate(data.training().gram())),
+          trained_(data.training().gram().rows) {}
 
     Node train(const backend::FrozenNodes& frozen, double /*train_mse*/) override {
         const SecondMoments& moments = data_.training();
         Stage stage(data_.backend, "nodes");
-        Matrix<double> weights = data_.backend.on_host().random->normals(
-            seed_, stream(Purpose::start_weights, 2 * frozen.encoder.rows), 1, moments.core().rows);
+        Matrix<double> weights = data_.backend.on_host().normals(
+            seed_, stream(Purpose::start_weights, 2 * frozen.encoder.rows), 1, moments.gram().rows);
         if (!moments.is_wide()) data_.mask(weights.row(0));
         orthonormalize(weights.row(0), trained_.view());
         const backend::ConjugateResult result = trainer_->train(weights.row(0), rule_);

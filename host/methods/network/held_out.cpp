@@ -3,8 +3,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "methods/directions.hpp"
-
 namespace lowdim::methods {
 
 HeldOutError::HeldOutError(const SplitData& data)
@@ -36,7 +34,7 @@ bool HeldOutError::add(std::span<const double> decoder) {
         direction[j] = decoder[j] * weights_[j];
         if (weights_[j] > 0) counted += decoder[j] * decoder[j];
     }
-    if (unit_ == 0 || counted <= kLeastShare * backend::dot(decoder, decoder)) {
+    if (unit_ == 0 || counted <= kLeastShare * dot(decoder, decoder)) {
         curve_.push_back(curve_.back());
         return false;
     }
@@ -54,7 +52,7 @@ void HeldOutError::update(const SecondMoments& moments, std::span<const double> 
     std::vector<double> weighted(direction.size());
     std::ranges::transform(direction, weights_, weighted.begin(), std::multiplies());
     std::ranges::transform(moments.times(weighted).row(0), weights_, weighted.begin(), std::multiplies());
-    const double variance = backend::dot(direction, weighted);
+    const double variance = dot(direction, weighted);
     std::vector<double> left = weighted;
     remove_projection(left, basis_.view());
     for (std::size_t j = 0; j < direction.size(); ++j) {

@@ -1,3 +1,4 @@
+// A linear auto-associative network (Baldi and Hornik, 1989), grown one node at a time.
 #include "methods/network/network.hpp"
 
 #include <fmt/ranges.h>
@@ -5,18 +6,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "methods/checks.hpp"
 #include "methods/dimension/screen.hpp"
-#include "methods/directions.hpp"
-#include "methods/linear_map.hpp"
+#include "methods/linear_model.hpp"
 #include "methods/network/stop_rule.hpp"
-#include "methods/screening.hpp"
 
 namespace lowdim {
 namespace methods {
 namespace {
-
-using backend::dot;
 
 /// How much a node lowers the MSE of rows with second moments R. With P = Σ vⱼuⱼᵀ for the frozen nodes, it is
 /// E‖z − Pz‖² − E‖z − Pz − (u·z)v‖² = 2 vᵀ(I − P)Ru − ‖v‖² uᵀRu.
@@ -63,8 +59,9 @@ std::vector<std::string> training_warnings(const Growth& growth, const NetworkOp
 
 }  // namespace
 
-Network grow_network(const SplitData& data, const NetworkOptions& options) {
-    Growth growth{};
+std::shared_ptr<NetworkState> grow_network(const SplitData& data, const NetworkOptions& options) {
+    const auto state = std::make_shared<NetworkState>();
+    Growth& growth = state->growth;
     growth.rows = data.partition.counts();
     const std::array curves{&growth.train_mse, &growth.validation_mse, &growth.test_mse};
     for (std::size_t part = 0; part < data.parts.size(); ++part) curves[part]->push_back(data.parts[part].trace());
@@ -98,21 +95,21 @@ Network grow_network(const SplitData& data, const NetworkOptions& options) {
     for (std::size_t part = 0; part < data.parts.size(); ++part) curves[part]->resize(stop->nodes + 1);
     growth.held_out_mse = rule.held_out_mse();
     growth.stop = stop->reason;
-    growth.warnings = training_warnings(growth, options);
-    add_warnings(growth.warnings, data.screening);
+    state->warnings = training_warnings(growth, options);
     if (next_is_unconverged) {
-        growth.warnings.push_back(
+        state->warnings.push_back(
             fmt::format("node {} gained too little to be kept, but it did not converge in {} "
                         "epochs, so the dimension may be higher; {}",
                         growth.nodes.size() + 1, options.max_epochs, more_training(options)));
     }
-    LinearMap map = LinearMap::of(data.training_columns, true);
-    map.encoder =
-        std::make_shared<const Matrix<double>>(backend::copy_as<double>(encoder.view().slice_rows(0, stop->nodes)));
-    map.decoder =
-        std::make_shared<const Matrix<double>>(backend::copy_as<double>(decoder.view().slice_rows(0, stop->nodes)));
-    map.screening = data.screening;
-    return {std::make_shared<const LinearMap>(std::move(map)), std::move(growth)};
+    growth.warnings = warnings_about(data.screening);
+    growth.warnings.insert(growth.warnings.end(), state->warnings.begin(), state->warnings.end());
+
+    state->standardization = Standardization::of(data.training_columns, true, state->screening);
+    state->encoder = copy_as<double>(encoder.view().slice_rows(0, stop->nodes));
+    state->decoder = copy_as<double>(decoder.view().slice_rows(0, stop->nodes));
+    state->screening = data.screening;
+    return state;
 }
 
 }  // namespace methods
@@ -122,8 +119,9 @@ std::string_view name_of(StopReason stop) {
     return kNames.at(static_cast<std::size_t>(stop));
 }
 
-void check(const NetworkOptions& options) {
-    using methods::require;
+void check(const NetworkOptions& options, const Group& group) {
+    require(options.optimizer == Optimizer::conjugate || group.size() == 1, "optimizer", "sgd",
+            "conjugate among ranks, which share only moments");
     check(options.split);
     require(options.max_nodes.value_or(1) >= 1, "max_nodes", options.max_nodes.value_or(1), "at least 1");
     const double min_gain = options.min_gain.value_or(0);
@@ -134,14 +132,26 @@ void check(const NetworkOptions& options) {
     require(options.batch_size.value_or(1) >= 1, "batch_size", options.batch_size.value_or(1), "at least 1");
 }
 
-MatrixView<const double> Network::encoder() const { return *map().encoder; }
-MatrixView<const double> Network::decoder() const { return *map().decoder; }
+Network fit_network(Group& group, const Device& device, const Samples& share, const NetworkOptions& options) {
+    using namespace methods;
+    return fit_together<Network>(group, [&] {
+        check(options, group);
+        const auto [rows, data] =
+            screen(SharedRows(group, backend_of(device), share, options.progress), options, dependence_for(options));
+        return data ? grow_network(*data, options) : nullptr;
+    });
+}
 
 Network fit_network(const Device& device, const Samples& samples, const NetworkOptions& options) {
-    check(options);
-    const methods::Screened screened =
-        methods::screen(methods::SharedRows(device.backend(), samples), options, methods::dependence_for(options));
-    return methods::grow_network(screened.data.value(), options);
+    return fit_network(Group::alone(), device, samples, options);
+}
+
+double fit_operations(const Samples& samples, const NetworkOptions& options) {
+    constexpr Index kSgdOperationsPerValue = 10'000;
+    const Index order = std::min(samples.rows(), samples.columns());
+    const Index per_value = order + (options.optimizer == Optimizer::sgd ? kSgdOperationsPerValue : 0);
+    return static_cast<double>(samples.rows()) * static_cast<double>(samples.columns() * per_value) +
+           30 * std::pow(order, 3);
 }
 
 }  // namespace lowdim

@@ -2,9 +2,23 @@
 
 #include "lowdim/network.hpp"
 #include "methods/dimension/split_data.hpp"
+#include "methods/linear_model.hpp"
 
 namespace lowdim::methods {
 
-Network grow_network(const SplitData& data, const NetworkOptions& options);
+struct NetworkState final : LinearState {
+    std::string_view kind() const override { return "network"; }
+    Index n_components() const override { return encoder.rows(); }
+    std::optional<backend::Weights> weights(Backend& /*backend*/, Direction direction) const override {
+        return {{direction == Direction::forward ? encoder : decoder}};
+    }
+    void exchange(Archive& archive) override;
+
+    Matrix<double> encoder;
+    Matrix<double> decoder;
+    Growth growth{};
+};
+
+std::shared_ptr<NetworkState> grow_network(const SplitData& data, const NetworkOptions& options);
 
 }  // namespace lowdim::methods

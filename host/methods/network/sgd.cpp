@@ -1,18 +1,14 @@
 #include <algorithm>
 #include <bit>
 
-#include "methods/checks.hpp"
-#include "methods/directions.hpp"
+#include "methods/dimension/spectrum.hpp"
 #include "methods/network/nodes.hpp"
-#include "methods/spectrum.hpp"
-#include "methods/stage.hpp"
-#include "methods/streams.hpp"
 
 namespace lowdim {
 
 Index default_batch_size(Index columns) {
     // A step is stable while rate · batch size · λ₁ < 1, and z-scaled data has λ₁ ≤ columns.
-    methods::require(columns >= 1, "columns", columns, "at least 1");
+    require(columns >= 1, "columns", columns, "at least 1");
     const double stable = 0.75 / (NetworkOptions().learning_rate * static_cast<double>(columns));
     return static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(std::clamp(stable, 1.0, 4096.0))));
 }
@@ -32,14 +28,14 @@ public:
           rows_(data.partition.counts().training),
           columns_(data.training().columns()),
           batch_size_(std::min(options.batch_size.value_or(default_batch_size(columns_)), rows_)),
-          trainer_(data.backend.trainers.sgd(
-              {data.samples, data.partition, backend::Partition::kTraining, data.scaling}, batch_size_)) {}
+          trainer_(data.backend.sgd({data.samples, data.partition, backend::Partition::kTraining, data.scaling},
+                                    batch_size_)) {}
 
     Node train(const backend::FrozenNodes& frozen, double train_mse) override {
         Stage stage(data_.backend, "nodes", {.precision = data_.samples.dtype()});
         const Index index = frozen.encoder.rows;
-        Matrix<double> weights = data_.backend.on_host().random->normals(
-            options_.seed, stream(Purpose::start_weights, 2 * index), 2, columns_);
+        Matrix<double> weights =
+            data_.backend.on_host().normals(options_.seed, stream(Purpose::start_weights, 2 * index), 2, columns_);
         const std::span u = weights.row(0);
         const std::span v = weights.row(1);
         for (const std::span vector : {u, v}) {
@@ -63,14 +59,13 @@ public:
         stage.work.operations = 8 * values;
         stage.work.bytes = values * (stage.work.precision == Dtype::f32 ? 4 : 8);
         if (status.phase == backend::SgdPhase::diverged ||
-            (status.phase == backend::SgdPhase::running && overshoots(v))) {
-            throw NumericalError(fmt::format(
-                "sgd had diverged by epoch {} of node {}: a `learning_rate` of {:g} is too high for batches of {}; "
-                "try {:.1g} or less, or a smaller `batch_size`",
+            (status.phase == backend::SgdPhase::running && overshoots(v)))
+            fail<NumericalError>(
+                "sgd had diverged by epoch {} of node {}: a `learning_rate` of {:g} is too high for batches of {}; try "
+                "{:.1g} or less, or a smaller `batch_size`",
                 status.epochs, index + 1, options_.learning_rate, batch_size_,
                 std::min(options_.learning_rate / 10,
-                         0.5 / (static_cast<double>(batch_size_) * data_.training().trace()))));
-        }
+                         0.5 / (static_cast<double>(batch_size_) * data_.training().trace())));
         return {
             {u.begin(), u.end()}, {v.begin(), v.end()}, {status.epochs, status.phase == backend::SgdPhase::converged}};
     }
@@ -78,7 +73,7 @@ public:
 private:
     /// Just past the stable rate the weights stay bounded, but swing about the minimum for good.
     bool overshoots(std::span<const double> v) const {
-        const double variance = backend::dot(v, data_.training().times(v).row(0)) / backend::dot(v, v);
+        const double variance = dot(v, data_.training().times(v).row(0)) / dot(v, v);
         return options_.learning_rate * static_cast<double>(batch_size_) * variance > 1;
     }
 
@@ -95,7 +90,7 @@ private:
     Index epochs_between_reports() const {
         constexpr Index kWork = Index{1} << 30;
         constexpr Index kWorkPerBatch = 1 << 15;
-        return 1 + kWork / (rows_ * columns_ + backend::divide_up(rows_, batch_size_) * kWorkPerBatch);
+        return 1 + kWork / (rows_ * columns_ + divide_up(rows_, batch_size_) * kWorkPerBatch);
     }
 
     const SplitData& data_;

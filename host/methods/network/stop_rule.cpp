@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "methods/spectrum.hpp"
+#include "methods/dimension/spectrum.hpp"
 
 namespace lowdim::methods {
 namespace {

@@ -1,22 +1,17 @@
 #include <cmath>
 #include <numeric>
 
-#include "methods/checks.hpp"
-#include "methods/directions.hpp"
-#include "methods/moments.hpp"
+#include "linalg/subspace.hpp"
 #include "methods/pca/count.hpp"
 #include "methods/pca/solvers.hpp"
-#include "methods/pca/summary.hpp"
-#include "methods/screening.hpp"
-#include "methods/streams.hpp"
-#include "methods/subspace.hpp"
+#include "methods/pca/state.hpp"
 
 namespace lowdim::methods::pca {
 namespace {
 
 /// Components beyond the axes have no variance, and any orthonormal directions would do. These are drawn from a fixed
 /// seed, so that solvers and devices agree on them too.
-Matrix<double> components_of(backend::Backend& backend, const Axes& axes, Index count) {
+Matrix<double> components_of(Backend& backend, const Axes& axes, Index count) {
     Matrix<double> found = axes.vectors(std::min(count, std::ssize(axes.values)));
     if (found.rows() == count) return found;
 
@@ -24,7 +19,7 @@ Matrix<double> components_of(backend::Backend& backend, const Axes& axes, Index 
     std::copy_n(found.data(), found.rows() * found.columns(), components.data());
     for (Index used = found.rows(); used < count;) {
         Matrix<double> drawn =
-            backend.random->normals(0, stream(Purpose::null_components, used), count - used, found.columns());
+            backend.normals(0, stream(Purpose::null_components, used), count - used, found.columns());
         remove_span(backend, drawn, components.view().slice_rows(0, used));
         const Index added = extend_basis(backend, components, used, drawn);
         if (added == 0) throw NumericalError("the components cannot be completed to an orthonormal set");
@@ -54,7 +49,7 @@ std::vector<std::string> warnings_about(const Problem& problem, const Solution& 
     if (solution.convergence && !solution.converged) {
         warnings.push_back(fmt::format(
             "the randomized solver did not converge: its residual is {:.1e} after {} sweeps, so the components are "
-            "approximate; raise `max_sweeps`, or set `solver` to covariance",
+            "approximate; raise `max_sweeps`, or use `solver=covariance`",
             solution.convergence->residual, solution.convergence->sweeps));
     }
     return warnings;
@@ -79,16 +74,16 @@ Remainder remainder_of(const Problem& problem, const Axes& axes, Index count) {
     if (count >= columns.most_axes || count > std::ssize(axes.values)) return Remainder::from_sum;
     const double share = 1 - std::reduce(axes.values.begin(), axes.values.begin() + count) / columns.total_variance;
     const bool is_narrow = problem.precision() == Dtype::f32;
-    // The errors of the core's entries add in quadrature, over all of them at the most.
-    const std::vector<double> errors = is_narrow ? problem.core_errors() : std::vector<double>();
-    const double error = errors.empty() ? 1e-7 : std::sqrt(backend::dot(errors, errors)) / columns.total_variance;
+    // The errors of the Gram matrix's entries add in quadrature, over all of them at the most.
+    const std::vector<double> errors = is_narrow ? problem.gram_errors() : std::vector<double>();
+    const double error = errors.empty() ? 1e-7 : std::sqrt(dot(errors, errors)) / columns.total_variance;
     if (share >= (is_narrow ? kClearOfError / 4 * error : 1e-9)) return Remainder::from_sum;
     // That sweep is in the data's own precision, whose rounding adds to what it measures.
     const bool can_sweep = problem.has_rows() && (columns.dtype == Dtype::f64 || (is_narrow && share > 1e-5));
     return can_sweep ? Remainder::from_rows : Remainder::from_axes;
 }
 
-Pca assemble(const Problem& problem, const Solution& solution, const PcaOptions& options) {
+std::shared_ptr<PcaState> assemble(const Problem& problem, const Solution& solution, const PcaOptions& options) {
     const Columns& columns = problem.columns();
     const Index count = std::holds_alternative<Mle>(options.keep)
                             ? most_likely_count(problem.backend(), solution.axes, columns)
@@ -101,29 +96,29 @@ Pca assemble(const Problem& problem, const Solution& solution, const PcaOptions&
         throw DataError("the data's variance overflows float64: rescale it, or set `standardize`");
     }
 
-    PcaSummary summary{.rows = columns.rows,
-                       .standardized = options.standardize,
-                       .whitened = options.whiten,
-                       .solver = solution.solver,
-                       .convergence = solution.convergence,
-                       .warnings = warnings_about(problem, solution, count, options)};
+    const auto state = std::make_shared<PcaState>();
+    state->rows = columns.rows;
+    state->standardized = options.standardize;
+    state->whitened = options.whiten;
+    state->solver = solution.solver;
+    state->convergence = solution.convergence.value_or(Convergence());
+    state->warnings = warnings_about(problem, solution, count, options);
     std::vector<double> variances = solution.axes.values;
     variances.resize(count);
     for (const double variance : variances) {
-        summary.explained_variance.push_back(in_model_units(variance));
-        summary.explained_variance_ratio.push_back(variance > 0 ? std::min(variance / columns.total_variance, 1.0) : 0);
-        summary.singular_values.push_back(std::sqrt(variance * rows) * columns.unit);
+        state->explained_variance.push_back(in_model_units(variance));
+        state->explained_variance_ratio.push_back(variance > 0 ? std::min(variance / columns.total_variance, 1.0) : 0);
+        state->singular_values.push_back(std::sqrt(variance * rows) * columns.unit);
     }
 
-    Matrix<double> components = components_of(problem.backend(), solution.axes, count);
-    fix_signs(components);
+    state->components = components_of(problem.backend(), solution.axes, count);
+    fix_signs(state->components);
     if (const Index left = std::min(columns.rows, columns.size()) - count; left > 0) {
-        summary.noise_variance =
-            in_model_units(variance_left(problem, solution, components) / static_cast<double>(left));
+        state->noise_variance =
+            in_model_units(variance_left(problem, solution, state->components) / static_cast<double>(left));
     }
-    LinearMap map = LinearMap::of(problem.moments(), options.standardize);
-    add_warnings(summary.warnings, map.screening);
-    return make_pca(std::move(map), std::move(components), std::move(summary));
+    state->standardization = Standardization::of(problem.moments(), options.standardize, state->screening);
+    return state;
 }
 
 }  // namespace lowdim::methods::pca

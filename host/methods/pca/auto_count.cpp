@@ -1,17 +1,16 @@
-#include "methods/pca/auto_count.hpp"
+#include "methods/pca/solvers.hpp"
 
-#include "backend/wording.hpp"
 #include "methods/dimension/factors.hpp"
 #include "methods/dimension/screen.hpp"
-#include "methods/moments.hpp"
-#include "methods/pca/summary.hpp"
-#include "methods/screening.hpp"
+#include "methods/pca/state.hpp"
 
 namespace lowdim::methods::pca {
 
-AutoCount::AutoCount(const SharedRows& all, PcaOptions given) : rows(all), options(std::move(given)) {
-    const Screened screened = screen(all, {.seed = options.seed, .progress = options.progress});
-    rows = screened.rows;
+std::shared_ptr<PcaState> fit_with_auto_count(const SharedRows& all, PcaOptions options,
+                                              std::shared_ptr<PcaState> (*solve)(Operator&, const PcaOptions&)) {
+    Screened screened = screen(all, {.seed = options.seed});
+    SharedRows& rows = screened.rows;
+    Screening screening;
 
     // The count, and then each rare column with its mean.
     std::vector<double> found;
@@ -21,28 +20,28 @@ AutoCount::AutoCount(const SharedRows& all, PcaOptions given) : rows(all), optio
         for (const Index j : screening.rare_columns)
             found.insert(found.end(), {static_cast<double>(j), mean_of(data->training_columns, j)});
     }
+    screened.data.reset();
     found = rows.broadcast(found);
     options.keep = std::max<Index>(static_cast<Index>(found.front()), 1);
     options.standardize = true;
-    if (found.size() == 1) return;
-    RowSubset filled{std::vector(rows.share().rows(), true)};
-    for (std::size_t i = 1; i < found.size(); i += 2)
-        filled.fills.emplace_back(static_cast<Index>(found[i]), found[i + 1]);
-    rows = rows.subset(std::move(filled));
-}
-
-Pca AutoCount::annotated(const Pca& pca) const {
-    LinearMap map = pca.map();
-    PcaSummary summary = pca.summary();
-    for (const std::string& warning : warnings_about(map.screening)) std::erase(summary.warnings, warning);
-    map.screening = screening;
-    add_warnings(summary.warnings, screening);
-    const Index varying = pca.columns() - std::ssize(screening.constant_columns) - std::ssize(screening.rare_columns);
-    if (pca.n_components() == std::min(varying, pca.rows() - 1)) {
-        summary.warnings.push_back(
-            fmt::format("nothing can be dropped, so all are kept: {}", counted(pca.n_components(), "component")));
+    if (found.size() > 1) {
+        RowSubset filled{std::vector(rows.share().rows(), true)};
+        for (std::size_t i = 1; i < found.size(); i += 2)
+            filled.fills.emplace_back(static_cast<Index>(found[i]), found[i + 1]);
+        rows = rows.subset(std::move(filled));
     }
-    return {std::make_shared<const LinearMap>(std::move(map)), std::make_shared<const PcaSummary>(std::move(summary))};
+
+    std::shared_ptr<PcaState> state;
+    rows.lead([&] {
+        state = solve(rows, options);
+        state->screening = screening;
+        const Index varying =
+            state->columns() - std::ssize(screening.constant_columns) - std::ssize(screening.rare_columns);
+        if (state->n_components() == std::min(varying, state->rows - 1))
+            state->warnings.push_back(fmt::format("nothing can be dropped, so all are kept: {}",
+                                                  counted(state->n_components(), "component")));
+    });
+    return state;
 }
 
 }  // namespace lowdim::methods::pca

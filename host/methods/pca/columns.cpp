@@ -4,8 +4,6 @@
 #include <limits>
 #include <numeric>
 
-#include "methods/moments.hpp"
-
 namespace lowdim::methods::pca {
 namespace {
 

@@ -3,7 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "methods/pca/axes.hpp"
+#include "linalg/axes.hpp"
+#include "methods/method.hpp"
 
 namespace lowdim::methods::pca {
 

@@ -5,10 +5,8 @@
 #include <numeric>
 
 #include "lowdim/spectrum.hpp"
-#include "methods/checks.hpp"
 #include "methods/dimension/factors.hpp"
 #include "methods/dimension/repeats.hpp"
-#include "methods/directions.hpp"
 
 namespace lowdim::methods::pca {
 namespace {
@@ -80,7 +78,7 @@ Index count_for(const Keep& keep, const Axes& axes, const Columns& columns) {
                                 : components_for_variance(axes.values, std::get<Variance>(keep).share, columns.dtype);
 }
 
-Index most_likely_count(backend::Backend& backend, const Axes& axes, const Columns& columns) {
+Index most_likely_count(Backend& backend, const Axes& axes, const Columns& columns) {
     const Index rank = std::ssize(axes.values);
     if (rank == columns.size()) return count_by_evidence(axes.values, columns.rows);
     if (rank == 0 || rank == columns.rows - 1 || 2 * rank < columns.most_axes) return std::max<Index>(rank, 1);
@@ -88,8 +86,7 @@ Index most_likely_count(backend::Backend& backend, const Axes& axes, const Colum
     // A copy doubles its column's noise, which would count. So the evidence is that of the other columns alone.
     Matrix<double> root = axes.vectors(rank);
     for (Index k = 0; k < rank; ++k) multiply(root.row(k), std::sqrt(axes.values[k]));
-    const auto covariance =
-        SecondMoments::from_matrix(backend, backend.algebra->multiply(backend::transposed(root), {root}));
+    const auto covariance = SecondMoments::from_matrix(backend, backend.multiply(backend::transposed(root), {root}));
     std::vector<double> weights;
     std::vector<double> units;
     for (Index j = 0; j < columns.size(); ++j) {

@@ -2,24 +2,22 @@
 // near the rounding.
 #include <cmath>
 
-#include "methods/moments.hpp"
 #include "methods/pca/count.hpp"
 #include "methods/pca/solvers.hpp"
-#include "methods/stage.hpp"
 
 namespace lowdim::methods::pca {
 namespace {
 
-/// Those of the core, which for wide data are still to be lifted.
-Axes core_axes(Problem& problem, const backend::Scaling& scaling, PcaSolver solver) {
-    backend::Backend& backend = problem.backend();
+/// Those of the Gram matrix, which for wide data are still to be lifted.
+Axes gram_axes(Problem& problem, const backend::Scaling& scaling, PcaSolver solver) {
+    Backend& backend = problem.backend();
     const Columns& columns = problem.columns();
     const Index most = columns.most_axes;
-    const Stage stage(backend, "eigensolver", eigenproblem_of(std::min(columns.rows, columns.size())));
-    return remembering(solver == PcaSolver::svd
-                           ? truncated(singular_axes(backend, problem.root(scaling), kSvdFloor), most, kSvdFloor)
-                           : truncated(backend.algebra->decompose(problem.core(scaling), backend::Wanted::vectors),
-                                       most, kEigenFloor));
+    const Stage stage(backend, "eigensolver", eigenproblem_of(problem.is_wide() ? columns.rows : columns.size()));
+    return remembering(
+        solver == PcaSolver::svd
+            ? truncated(singular_axes(backend, problem.root(scaling), kSvdFloor), most, kSvdFloor)
+            : truncated(backend.decompose(problem.gram(scaling), backend::Wanted::vectors), most, kEigenFloor));
 }
 
 /// The axes that the model depends on.
@@ -27,12 +25,13 @@ Index wanted(const Axes& axes, const Columns& columns, const PcaOptions& options
     return counts_by_rank(options.keep) ? columns.most_axes : count_for(options.keep, axes, columns);
 }
 
-/// Whether products in float32 give the first `count` axes of the core accurately. The errors of its entries are nearly
-/// independent, so that of an eigenvalue is about Σ vⱼ² eⱼ, where v is its vector and eⱼ the error of entry (j, j).
+/// Whether products in float32 give the first `count` axes of the Gram matrix accurately. The errors of its entries are
+/// nearly independent, so that of an eigenvalue is about Σ vⱼ² eⱼ, where v is its vector and eⱼ the error of entry (j,
+/// j).
 bool float32_suffices(const Problem& problem, const Axes& axes, Index count) {
     count = std::min(count, problem.columns().most_axes);
     if (count > std::ssize(axes.values)) return false;
-    const std::vector<double> errors = problem.core_errors();
+    const std::vector<double> errors = problem.gram_errors();
     const Matrix<double> vectors = axes.vectors(count);
     for (Index k = 0; k < count; ++k) {
         double error = 0;
@@ -50,7 +49,7 @@ Index needed(const Problem& problem, const Axes& axes, const PcaOptions& options
 
 Solution solve_directly(Problem& problem, const PcaOptions& options, PcaSolver solver) {
     const Columns& columns = problem.columns();
-    const Axes axes = core_axes(problem, columns.working, solver);
+    const Axes axes = gram_axes(problem, columns.working, solver);
     const Index count = needed(problem, axes, options);
     const bool accurate =
         solver == PcaSolver::svd ||
@@ -72,7 +71,7 @@ Axes in_own_units(const Problem& problem, const Axes& axes) {
 /// Judges the rank on the z-scores, where no unit can hide a column.
 Solution solve_by_z_scores(Problem& problem, const PcaOptions& options, PcaSolver solver) {
     const Columns& columns = problem.columns();
-    const Axes standard = problem.lifted(core_axes(problem, columns.standard, solver), columns.standard);
+    const Axes standard = problem.lifted(gram_axes(problem, columns.standard, solver), columns.standard);
     Solution solution{needs_rank(options) ? columns.above_rounding(standard, true) : standard, solver};
     if (!options.standardize) solution.axes = in_own_units(problem, solution.axes);
     // In the columns' own units, any axis of the z-scores may hold a wanted variance, unless those are all far larger.

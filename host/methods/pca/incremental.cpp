@@ -1,12 +1,11 @@
 #include "lowdim/incremental_pca.hpp"
-#include "methods/checks.hpp"
-#include "methods/pca/cost.hpp"
 #include "methods/pca/count.hpp"
 #include "methods/pca/scatter.hpp"
 #include "methods/pca/solvers.hpp"
 
 namespace lowdim {
 
+using namespace methods;
 using namespace methods::pca;
 
 /// The scatter of most rows, and the latest rows themselves. A sweep costs a few columns² steps however few its rows
@@ -19,11 +18,11 @@ public:
     Index columns() const { return columns_; }
 
     void add(const Samples& batch) {
-        methods::check_reachable(device_.backend(), batch);
+        check_reachable(backend_of(device_), batch);
         if (batch.rows() == 0) return;
-        if (batch.rows() < 0 || batch.columns() <= 0) methods::check_shape(batch.rows(), batch.columns());
+        if (batch.rows() < 0 || batch.columns() <= 0) check_shape(batch.rows(), batch.columns());
         check_columns(batch.columns(), "the batch");
-        batch.visit([&](const auto& rows) { add(rows, batch); });
+        with_dtype(batch.dtype(), [&]<Real T>(T) { add_as<T>(batch); });
         columns_ = batch.columns();
     }
 
@@ -39,21 +38,21 @@ public:
         const Index columns = more.moments.products.rows();
         check_columns(columns, "the other accumulator");
         more.dtype = bytes[1] == letter_of(Dtype::f32) ? Dtype::f32 : Dtype::f64;
-        total_.merge(device_.backend(), std::move(more));
+        total_.merge(backend_of(device_), std::move(more));
         if (bytes[2] == letter_of(Dtype::f32)) precision_ = Dtype::f32;
         columns_ = columns;
     }
 
     Pca fit() const {
-        methods::check_shape(rows(), columns_);
+        check_shape(rows(), columns_);
         check_count(options_.keep, rows(), columns_);
-        Problem problem(device_.backend(), all_rows(), precision_, options_);
+        Problem problem(backend_of(device_), all_rows(), precision_, options_);
         const Solution solution = solve_exactly(problem, options_);
         if (!solution.accurate)
             throw NumericalError(
                 "the first release saved some of these sums in float32, which is too coarse for these components: add "
                 "the rows again");
-        return assemble(problem, solution, options_);
+        return make_model<Pca>(assemble(problem, solution, options_));
     }
 
 private:
@@ -66,36 +65,30 @@ private:
     }
 
     void check_columns(Index columns, std::string_view name) const {
-        if (columns_ > 0 && columns != columns_) {
-            throw InvalidArgument(
-                fmt::format("{} has {} columns, but the rows before it have {}", name, columns, columns_));
-        }
-        if (columns_ == 0 && !core_fits(device_.backend(), columns)) throw OutOfMemory(core_too_large(columns));
+        if (columns_ > 0 && columns != columns_)
+            fail<InvalidArgument>("{} has {} columns, but the rows before it have {}", name, columns, columns_);
+        if (columns_ == 0) check_gram_fits(backend_of(device_), columns);
     }
 
     template <Real T>
-    void add(const backend::Rows<T>& rows, const Samples& batch) {
+    void add_as(const Samples& batch) {
         const Index capacity = waiting_capacity(batch.columns());
-        if (rows.source != nullptr || 2 * batch.rows() > capacity)
-            return total_.add(device_.backend(), batch, options_.progress);
+        if (batch.is_source() || 2 * batch.rows() > capacity)
+            return total_.add(backend_of(device_), batch, options_.progress);
 
         if (!std::holds_alternative<Matrix<T>>(waiting_) || waiting_rows_ + batch.rows() > capacity) flush();
         if (Samples(waiting_).dtype() != batch.dtype() || Samples(waiting_).columns() != batch.columns()) {
             waiting_ = device_.allocate<T>(capacity, batch.columns());
         }
         const MatrixView<T> place = std::get<Matrix<T>>(waiting_).view().slice_rows(waiting_rows_, batch.rows());
-        device_.copy(rows.view, place);
-        methods::check_finite(device_.backend(), place);
+        device_.copy(batch, place);
+        check_finite(backend_of(device_), place);
         waiting_rows_ += batch.rows();
     }
 
     void add_waiting(Scatter& to) const {
         if (waiting_rows_ == 0) return;
-        std::visit(
-            [&](const auto& all) {
-                to.add(device_.backend(), all.view().slice_rows(0, waiting_rows_), options_.progress);
-            },
-            waiting_);
+        to.add(backend_of(device_), Samples(waiting_).slice_rows(0, waiting_rows_), options_.progress);
     }
 
     Scatter all_rows() const {
@@ -119,10 +112,10 @@ private:
 };
 
 IncrementalPca::IncrementalPca(const Device& device, const PcaOptions& options) {
-    methods::require(options.solver == PcaSolver::automatic || options.solver == PcaSolver::covariance, "solver",
-                     name_of(options.solver), "auto or covariance for an incremental fit, which keeps no rows");
-    methods::require(!std::holds_alternative<Auto>(options.keep), "keep", "auto",
-                     "a count, a share or mle for an incremental fit, which cannot go back for far rows");
+    require(options.solver == PcaSolver::automatic || options.solver == PcaSolver::covariance, "solver",
+            name_of(options.solver), "auto or covariance for an incremental fit, which keeps no rows");
+    require(!std::holds_alternative<Auto>(options.keep), "keep", "auto",
+            "a count, a share or mle for an incremental fit, which cannot go back for far rows");
     check(options);
     state_ = std::make_unique<State>(device, options);
 }

@@ -1,13 +1,14 @@
 #include <cmath>
 #include <numbers>
 
-#include "backend/host_matrix.hpp"
-#include "lowdim/error.hpp"
-#include "methods/directions.hpp"
-#include "methods/pca/summary.hpp"
+#include "methods/pca/state.hpp"
 
 namespace lowdim {
 namespace {
+
+using methods::PcaState;
+
+const PcaState& own(const Pca& pca) { return methods::state_of<PcaState>(pca); }
 
 /// The variance across the components, where there are such directions.
 std::optional<double> noise_of(const Pca& pca) {
@@ -26,57 +27,79 @@ Matrix<double> function_of_covariance(const Device& device, const Pca& pca, doub
     const double across = noise ? function(*noise) : 0;
     backend::Weights weighted{pca.components()};
     for (const double variance : pca.explained_variance()) weighted.factors.push_back(function(variance) - across);
-    Matrix<double> result =
-        device.backend().algebra->multiply(backend::transposed(pca.components()), {weighted.as<double>()});
+    Matrix<double> result = backend_of(device).multiply(backend::transposed(pca.components()), {weighted.as<double>()});
     for (Index j = 0; j < result.rows(); ++j) result(j, j) += across;
     return result;
 }
 
-template <Real T>
-std::vector<double> log_densities(const Device& device, const Pca& pca, MatrixView<const T> data) {
-    check_has_density(pca);
-    const std::optional<double> noise = noise_of(pca);
-    const std::span variances = pca.explained_variance();
-    double normalizer = static_cast<double>(pca.columns()) * std::log(2 * std::numbers::pi);
-    for (Index k = 0; k < pca.columns(); ++k) {
-        normalizer += std::log(k < pca.n_components() ? variances[k] : pca.noise_variance());
+/// Refuses what no PCA could hold: it stores some things twice.
+void check_agreement(const Archive& archive, const PcaState& pca) {
+    constexpr double kSlack = 1e-6;
+    double shares = 0;
+    for (Index k = 0; k < pca.n_components(); ++k) {
+        archive.require(std::abs(dot(pca.components.row(k), pca.components.row(k)) - 1) <= kSlack,
+                        "component {} does not have a length of 1", k + 1);
+        const double variance = pca.explained_variance[k];
+        const double deviation = pca.singular_values[k] / std::sqrt(pca.rows - 1);
+        archive.require(
+            std::abs(deviation * deviation - variance) <= kSlack * variance + std::numeric_limits<double>::min(),
+            "its variances do not follow from its singular values and its 'rows'");
+        shares += pca.explained_variance_ratio[k];
     }
-
-    Matrix<T> scores(data.rows, pca.n_components());
-    pca.transform(device, data, scores);
-    std::vector<double> densities = noise ? pca.reconstruction_error(device, data) : std::vector<double>(data.rows);
-    for (Index i = 0; i < data.rows; ++i) {
-        double distance = densities[i] / noise.value_or(1);
-        for (Index k = 0; k < scores.columns(); ++k) {
-            distance += std::pow(scores(i, k), 2) / (pca.whitened() ? 1 : variances[k]);
-        }
-        densities[i] = -(normalizer + distance) / 2;
-    }
-    return densities;
+    archive.require(shares <= 1.01, "its shares of the variance add up to {}", shares);
 }
+
+const methods::Registration kPca("pca", methods::blank<PcaState>);
 
 }  // namespace
 
-Pca methods::make_pca(LinearMap map, Matrix<double> components, PcaSummary summary) {
-    map.encoder = map.decoder = std::make_shared<const Matrix<double>>(std::move(components));
-    if (summary.whitened) {
-        map.whitening = summary.singular_values;
-        multiply(map.whitening, 1 / std::sqrt(static_cast<double>(summary.rows - 1)));
+// Whitening divides each score by its deviation, or makes it 0 where that is 0.
+std::optional<backend::Weights> PcaState::weights(Backend& /*backend*/, Direction direction) const {
+    backend::Weights weights{components};
+    for (const double value : whitened ? singular_values : std::vector<double>()) {
+        const double deviation = value * (1 / std::sqrt(static_cast<double>(rows - 1)));
+        weights.factors.push_back(direction == Direction::backward || deviation == 0 ? deviation : 1 / deviation);
     }
-    return {std::make_shared<const LinearMap>(std::move(map)), std::make_shared<const PcaSummary>(std::move(summary))};
+    return weights;
 }
 
-MatrixView<const double> Pca::components() const { return *map().encoder; }
-std::span<const double> Pca::explained_variance() const { return summary_->explained_variance; }
-std::span<const double> Pca::explained_variance_ratio() const { return summary_->explained_variance_ratio; }
-std::span<const double> Pca::singular_values() const { return summary_->singular_values; }
-double Pca::noise_variance() const { return summary_->noise_variance; }
-Index Pca::rows() const { return summary_->rows; }
-bool Pca::standardized() const { return summary_->standardized; }
-bool Pca::whitened() const { return summary_->whitened; }
-PcaSolver Pca::solver() const { return summary_->solver; }
-std::optional<Convergence> Pca::convergence() const { return summary_->convergence; }
-const std::vector<std::string>& Pca::warnings() const { return summary_->warnings; }
+void PcaState::exchange(Archive& archive) {
+    standardization.exchange(archive);
+    exchange_weights(archive, "components", components, 1);
+    archive.number("rows", rows, 2);
+    archive.vector("explained_variance", explained_variance, components.rows(), 0);
+    archive.vector("explained_variance_ratio", explained_variance_ratio, components.rows(), 0);
+    archive.vector("singular_values", singular_values, components.rows(), 0);
+    archive.number("noise_variance", noise_variance, 0);
+    archive.field("standardize", standardized);
+    archive.field("whiten", whitened);
+    archive.choice("solver", solver, {PcaSolver::covariance, PcaSolver::svd, PcaSolver::randomized});
+    archive.field("warnings", warnings);
+    if (solver == PcaSolver::randomized) {
+        archive.number("residual", convergence.residual, 0);
+        archive.number("sweeps", convergence.sweeps, 1);
+    }
+    if (archive.restores()) check_agreement(archive, *this);
+}
+
+template <>
+struct methods::StateOf<Pca> {
+    using Type = PcaState;
+};
+template std::optional<Pca> Model::as() const;
+
+MatrixView<const double> Pca::components() const { return own(*this).components; }
+std::span<const double> Pca::explained_variance() const { return own(*this).explained_variance; }
+std::span<const double> Pca::explained_variance_ratio() const { return own(*this).explained_variance_ratio; }
+std::span<const double> Pca::singular_values() const { return own(*this).singular_values; }
+double Pca::noise_variance() const { return own(*this).noise_variance; }
+Index Pca::rows() const { return own(*this).rows; }
+bool Pca::standardized() const { return own(*this).standardized; }
+bool Pca::whitened() const { return own(*this).whitened; }
+PcaSolver Pca::solver() const { return own(*this).solver; }
+std::optional<Convergence> Pca::convergence() const {
+    return solver() == PcaSolver::randomized ? std::optional(own(*this).convergence) : std::nullopt;
+}
 
 Matrix<double> Pca::covariance(const Device& device) const {
     return function_of_covariance(device, *this, [](double variance) { return variance; });
@@ -87,11 +110,26 @@ Matrix<double> Pca::precision(const Device& device) const {
     return function_of_covariance(device, *this, [](double variance) { return 1 / variance; });
 }
 
-std::vector<double> Pca::log_likelihood(const Device& device, MatrixView<const float> data) const {
-    return log_densities(device, *this, data);
-}
-std::vector<double> Pca::log_likelihood(const Device& device, MatrixView<const double> data) const {
-    return log_densities(device, *this, data);
+// Probabilistic PCA is Tipping and Bishop's (1999).
+std::vector<double> Pca::log_likelihood(const Device& device, const Samples& data) const {
+    check_has_density(*this);
+    const std::optional<double> noise = noise_of(*this);
+    const std::span variances = explained_variance();
+    double normalizer = static_cast<double>(columns()) * std::log(2 * std::numbers::pi);
+    for (Index k = 0; k < columns(); ++k) normalizer += std::log(k < n_components() ? variances[k] : noise_variance());
+
+    return with_dtype(data.dtype(), [&]<Real T>(T) {
+        Matrix<T> scores(data.rows(), n_components());
+        transform(device, data, scores);
+        std::vector<double> densities = noise ? reconstruction_error(device, data) : std::vector<double>(data.rows());
+        for (Index i = 0; i < data.rows(); ++i) {
+            double distance = densities[i] / noise.value_or(1);
+            for (Index k = 0; k < scores.columns(); ++k)
+                distance += std::pow(scores(i, k), 2) / (whitened() ? 1 : variances[k]);
+            densities[i] = -(normalizer + distance) / 2;
+        }
+        return densities;
+    });
 }
 
 }  // namespace lowdim

@@ -1,8 +1,6 @@
-#include "methods/directions.hpp"
+#include "linalg/krylov.hpp"
 #include "methods/pca/count.hpp"
-#include "methods/pca/krylov.hpp"
 #include "methods/pca/solvers.hpp"
-#include "methods/stage.hpp"
 
 namespace lowdim::methods::pca {
 namespace {
@@ -13,10 +11,10 @@ constexpr double kEnoughForVariances = 1e-4;
 
 double default_tolerance(Dtype dtype) { return dtype == Dtype::f32 ? kEnoughForVariances : 1e-6; }
 
-Solution iterate(Problem& problem, const PcaOptions& options, bool through_core) {
-    backend::Backend& backend = problem.backend();
+Solution iterate(Problem& problem, const PcaOptions& options, bool through_gram) {
+    Backend& backend = problem.backend();
     const Columns& columns = problem.columns();
-    const Matrix<double> core = through_core ? backend.storage->hold(problem.core(columns.working)) : Matrix<double>();
+    const Matrix<double> gram = through_gram ? backend.resident(problem.gram(columns.working)) : Matrix<double>();
 
     const auto converged = [&](const Convergence& now) {
         const bool is_last = now.sweeps >= options.max_sweeps;
@@ -24,32 +22,36 @@ Solution iterate(Problem& problem, const PcaOptions& options, bool through_core)
                options.tolerance.value_or(is_last ? kEnoughForVariances : default_tolerance(columns.dtype));
     };
     const Index count = std::get<Index>(options.keep);
-    const Index size = through_core ? core.rows() : columns.size();
+    const Index size = through_gram ? gram.rows() : columns.size();
     const Stage stage(backend, "Lanczos");
-    auto [axes, convergence] = leading_eigenpairs(
-        backend,
-        {.size = size,
-         .count = count,
-         .block = std::min(block_size(count), size),
-         .seed = options.seed,
-         .rounding = problem.precision() == Dtype::f32 && !through_core ? 1e-7 : 1e-14,
-         .multiply =
-             [&](MatrixView<const double> vectors, MatrixView<double> out) {
-                 if (!through_core) return problem.times_scatter(vectors, out);
-                 const Stage product(backend, "products", {2 * static_cast<double>(vectors.rows * size * size)});
-                 backend.algebra->multiply_into({vectors}, {core}, out, 1, 0);
-             },
-         .should_stop = [&](const Convergence& now) { return converged(now) || now.sweeps >= options.max_sweeps; }});
+    auto [axes, residual, sweeps] =
+        leading_eigenpairs(backend, {.size = size,
+                                     .count = count,
+                                     .block = std::min(block_size(count), size),
+                                     .seed = options.seed,
+                                     .rounding = problem.precision() == Dtype::f32 && !through_gram ? 1e-7 : 1e-14,
+                                     .multiply =
+                                         [&](MatrixView<const double> vectors, MatrixView<double> out) {
+                                             if (!through_gram) return problem.times_scatter(vectors, out);
+                                             const Stage product(backend, "products",
+                                                                 {2 * static_cast<double>(vectors.rows * size * size)});
+                                             backend.gemm({vectors}, {gram}, out, 1, 0);
+                                         },
+                                     .should_stop =
+                                         [&](double now, Index products) {
+                                             return converged({now, products}) || products >= options.max_sweeps;
+                                         }});
+    const Convergence convergence{residual, sweeps};
 
     axes = truncated(std::move(axes), columns.most_axes, kEigenFloor);
-    if (!through_core) multiply(axes.values, 1 / static_cast<double>(columns.rows));
-    return {through_core ? problem.lifted(axes, columns.working) : axes, PcaSolver::randomized, convergence,
+    if (!through_gram) multiply(axes.values, 1 / static_cast<double>(columns.rows));
+    return {through_gram ? problem.lifted(axes, columns.working) : axes, PcaSolver::randomized, convergence,
             converged(convergence)};
 }
 
 }  // namespace
 
-Solution solve_randomized(Problem& problem, const PcaOptions& options, bool through_core) {
+Solution solve_randomized(Problem& problem, const PcaOptions& options, bool through_gram) {
     const Columns& columns = problem.columns();
     const auto resolved = [&](const Solution& solution) {
         return columns.resolve(solution.axes, std::get<Index>(options.keep),
@@ -60,10 +62,10 @@ Solution solve_randomized(Problem& problem, const PcaOptions& options, bool thro
     };
     if (options.tolerance && *options.tolerance < default_tolerance(Dtype::f32)) problem.raise_precision();
 
-    Solution solution = iterate(problem, options, through_core);
+    Solution solution = iterate(problem, options, through_gram);
     if (problem.precision() == Dtype::f32 && (!resolved(solution) || needs_all_axes(solution))) {
         problem.raise_precision();
-        solution = iterate(problem, options, through_core);
+        solution = iterate(problem, options, through_gram);
     }
     solution.accurate =
         !columns.lose(solution.axes, std::get<Index>(options.keep)) && !(columns.is_fine && needs_all_axes(solution));

@@ -3,11 +3,8 @@
 #include <array>
 #include <cmath>
 
-#include "backend/host_matrix.hpp"
-#include "lowdim/error.hpp"
-#include "methods/moments.hpp"
-#include "methods/packed_moments.hpp"
-#include "methods/pca/axes.hpp"
+#include "distributed/packing.hpp"
+#include "linalg/axes.hpp"
 
 namespace lowdim::methods::pca {
 namespace {
@@ -15,32 +12,31 @@ namespace {
 using backend::PartMoments;
 
 PartMoments copy_of(const PartMoments& moments) {
-    return {moments.rows, moments.prescale, moments.columns, backend::copy_as<double>(moments.products)};
+    return {moments.rows, moments.prescale, moments.columns, copy_as<double>(moments.products)};
 }
 
 /// Whether no variance of the z-scores is near the rounding of their products.
-bool is_well_conditioned(backend::Backend& backend, const PartMoments& moments) {
+bool is_well_conditioned(Backend& backend, const PartMoments& moments) {
     const backend::Scaling scaling = standardizing(moments);
     if (moments.rows <= std::ssize(scaling) - std::ranges::count(scaling, 0.0, &backend::ColumnScale::gain))
         return false;
     Matrix<double> correlation = second_moments(moments, scaling);
     const double least = kLeastShare * static_cast<double>(correlation.rows());
     for (Index j = 0; j < correlation.rows(); ++j) correlation(j, j) = 1 - least;
-    return backend.on_host().algebra->is_positive_definite(correlation);
+    return backend.on_host().is_positive_definite(correlation);
 }
 
 // Each of these gives a B whose BᵀB is some rows' centred products, in the data's own units.
 
-Matrix<double> root_of_rows(backend::Backend& backend, const Samples& rows, const PartMoments& moments) {
+Matrix<double> root_of_rows(Backend& backend, const Samples& rows, const PartMoments& moments) {
     backend::Scaling centring = standardizing(moments);
     for (backend::ColumnScale& column : centring) column.gain = 1 / column.prescale;
-    if (rows.rows() < rows.columns()) return backend.maps->gather({rows, backend::Partition(rows.rows()), 0, centring});
-    return backend::transpose(backend.products->triangle({rows, centring, Dtype::f64, [](Index, Index) {}}));
+    return root_of(backend, {rows, centring});
 }
 
-Matrix<double> root_of_products(backend::Backend& backend, const PartMoments& moments) {
+Matrix<double> root_of_products(Backend& backend, const PartMoments& moments) {
     const auto [values, vectors_of] =
-        backend.algebra->decompose(second_moments(moments, standardizing(moments)), backend::Wanted::vectors);
+        backend.decompose(second_moments(moments, standardizing(moments)), backend::Wanted::vectors);
     Matrix<double> root = vectors_of(std::ssize(values));
     for (Index k = 0; k < root.rows(); ++k) {
         const double length = std::sqrt(std::max(values[k], 0.0) * static_cast<double>(moments.rows));
@@ -49,8 +45,8 @@ Matrix<double> root_of_products(backend::Backend& backend, const PartMoments& mo
     return root;
 }
 
-Matrix<double> root_of(backend::Backend& backend, const PartMoments& moments, const Matrix<double>& lower) {
-    return lower.rows() > 0 ? backend::transpose(lower) : root_of_products(backend, moments);
+Matrix<double> kept_root(Backend& backend, const PartMoments& moments, const Matrix<double>& lower) {
+    return lower.rows() > 0 ? transpose(lower) : root_of_products(backend, moments);
 }
 
 /// Chan's update adds the product of this row with itself.
@@ -66,37 +62,26 @@ Matrix<double> root_of_shift(const PartMoments& one, const PartMoments& other) {
     return shift;
 }
 
-/// The L whose LLᵀ is the sum of each BᵀB.
-Matrix<double> joined(backend::Backend& backend, const std::vector<Matrix<double>>& roots) {
-    const Index columns = roots.front().columns();
-    Index rows = 0;
-    for (const Matrix<double>& root : roots) rows += root.rows();
-    Matrix<double> stack = backend::zeros<double>(std::max(rows, columns), columns);
-    double* next = stack.data();
-    for (const Matrix<double>& root : roots) next = std::copy_n(root.data(), root.rows() * columns, next);
-    return backend.products->triangle({stack, backend::Scaling(columns), Dtype::f64, [](Index, Index) {}});
-}
-
 }  // namespace
 
-void Scatter::add(backend::Backend& backend, const Samples& rows, const ProgressCallback& progress) {
+void Scatter::add(Backend& backend, const Samples& rows, const ProgressCallback& progress) {
     auto parts = measure(backend, rows, backend::Partition(rows.rows()), backend::Order::pairs, progress, Dtype::f64);
     fold(backend, std::move(parts.front()), rows.dtype(),
          [&](const PartMoments& of_rows) { return root_of_rows(backend, rows, of_rows); });
 }
 
-void Scatter::merge(backend::Backend& backend, Scatter more) {
+void Scatter::merge(Backend& backend, Scatter more) {
     if (more.moments.rows == 0) return;
     if (moments.rows == 0) {
         *this = std::move(more);
         return;
     }
     fold(backend, std::move(more.moments), more.dtype,
-         [&](const PartMoments& of_more) { return root_of(backend, of_more, more.root); });
+         [&](const PartMoments& of_more) { return kept_root(backend, of_more, more.root); });
 }
 
 // Nothing changes until nothing more can fail.
-void Scatter::fold(backend::Backend& backend, PartMoments more, Dtype more_dtype, const LazyRoot& more_root) {
+void Scatter::fold(Backend& backend, PartMoments more, Dtype more_dtype, const LazyRoot& more_root) {
     PartMoments all = copy_of(moments.rows > 0 ? moments : more);
     if (moments.rows > 0) methods::merge(all, more);
     const Dtype coarsest = dtype == Dtype::f32 ? dtype : more_dtype;
@@ -104,21 +89,22 @@ void Scatter::fold(backend::Backend& backend, PartMoments more, Dtype more_dtype
     std::vector<Matrix<double>> roots;
     if (outruns_float64_products(all, coarsest) && !is_well_conditioned(backend, all)) {
         roots.push_back(more_root(more));
-        if (moments.rows > 0) roots.push_back(root_of(backend, moments, root));
+        if (moments.rows > 0) roots.push_back(kept_root(backend, moments, root));
         if (moments.rows > 0) roots.push_back(root_of_shift(moments, more));
     }
-    root = roots.empty() ? Matrix<double>() : joined(backend, roots);
+    root = roots.empty() ? Matrix<double>()
+                         : joined(backend, std::vector<MatrixView<const double>>(roots.begin(), roots.end()));
     moments = std::move(all);
     dtype = coarsest;
 }
 
-Scatter Scatter::copy() const { return {copy_of(moments), backend::copy_as<double>(root), dtype}; }
+Scatter Scatter::copy() const { return {copy_of(moments), copy_as<double>(root), dtype}; }
 
 // The root goes as the products of a second part.
 std::string Scatter::to_bytes() const {
     std::string bytes = pack({&moments, 1});
     if (root.rows() == 0) return bytes;
-    return bytes + pack(std::array{PartMoments{0, moments.prescale, moments.columns, backend::copy_as<double>(root)}});
+    return bytes + pack(std::array{PartMoments{0, moments.prescale, moments.columns, copy_as<double>(root)}});
 }
 
 Scatter Scatter::from_bytes(std::string_view bytes) {

@@ -3,8 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "backend/backend.hpp"
-#include "lowdim/progress.hpp"
+#include "methods/method.hpp"
 
 namespace lowdim::methods::pca {
 
@@ -14,8 +13,8 @@ namespace lowdim::methods::pca {
 /// triangular square root of the products is kept too, by QR, which holds twice the digits.
 class Scatter {
 public:
-    void add(backend::Backend& backend, const Samples& rows, const ProgressCallback& progress);
-    void merge(backend::Backend& backend, Scatter more);
+    void add(Backend& backend, const Samples& rows, const ProgressCallback& progress);
+    void merge(Backend& backend, Scatter more);
     Scatter copy() const;
 
     std::string to_bytes() const;
@@ -27,7 +26,7 @@ public:
 
 private:
     using LazyRoot = std::function<Matrix<double>(const backend::PartMoments& of_more)>;
-    void fold(backend::Backend& backend, backend::PartMoments more, Dtype more_dtype, const LazyRoot& more_root);
+    void fold(Backend& backend, backend::PartMoments more, Dtype more_dtype, const LazyRoot& more_root);
 };
 
 }  // namespace lowdim::methods::pca

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "methods/pca/problem.hpp"
+#include "methods/pca/state.hpp"
 
 namespace lowdim::methods::pca {
 
@@ -16,9 +17,9 @@ struct Solution {
 /// can.
 Solution solve_exactly(Problem& problem, const PcaOptions& options);
 
-/// The options keep a count. If the fit goes `through_core`, it forms that once, and iterates on it and not on the
+/// The options keep a count. If the fit goes `through_gram`, it forms that once, and iterates on it and not on the
 /// rows.
-Solution solve_randomized(Problem& problem, const PcaOptions& options, bool through_core);
+Solution solve_randomized(Problem& problem, const PcaOptions& options, bool through_gram);
 
 /// Where the variance that the first `count` axes leave is to come from, since it may be too small to tell from their
 /// sum.
@@ -32,7 +33,12 @@ Remainder remainder_of(const Problem& problem, const Axes& axes, Index count);
 /// The vectors that `randomized` iterates on at once.
 constexpr Index block_size(Index count) { return count + 10; }
 
+/// Turns a fit with `Auto` into one with a count, of the rows without the far ones and with rare columns at their
+/// means. Every rank calls it, and rank 0 gets the result.
+std::shared_ptr<PcaState> fit_with_auto_count(const SharedRows& all, PcaOptions options,
+                                              std::shared_ptr<PcaState> (*solve)(Operator&, const PcaOptions&));
+
 /// The model that a solution gives.
-Pca assemble(const Problem& problem, const Solution& solution, const PcaOptions& options);
+std::shared_ptr<PcaState> assemble(const Problem& problem, const Solution& solution, const PcaOptions& options);
 
 }  // namespace lowdim::methods::pca

@@ -2,10 +2,6 @@
 
 #include <cmath>
 
-#include "backend/host_matrix.hpp"
-#include "methods/moments.hpp"
-#include "methods/rows.hpp"
-
 namespace lowdim::methods {
 namespace {
 
@@ -23,7 +19,7 @@ double concentration_between(std::span<const double> a, std::span<const double> 
 
 }  // namespace
 
-double concentration(backend::Backend& backend, const Samples& samples, const ProjectionOptions& options) {
+double concentration(Backend& backend, const Samples& samples, const ProjectionOptions& options) {
     constexpr Index kPartners = 4;
     const backend::PartMoments moments = std::move(
         measure(backend, samples, backend::Partition(samples.rows()), backend::Order::columns, options.progress)

@@ -5,14 +5,14 @@
 // while differences are spread over many columns, and fails where a few hold most of one.
 #pragma once
 
-#include "backend/backend.hpp"
 #include "lowdim/projection.hpp"
+#include "methods/method.hpp"
 
 namespace lowdim::methods {
 
 /// The largest κ among the differences of a sample of rows, and of the most outlying cell. It refuses values that are
 /// not finite.
-double concentration(backend::Backend& backend, const Samples& samples, const ProjectionOptions& options);
+double concentration(Backend& backend, const Samples& samples, const ProjectionOptions& options);
 
 /// The relative variance of a squared distance, times k.
 inline double distortion_variance(double density, double concentration) {

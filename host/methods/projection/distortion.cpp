@@ -1,13 +1,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "backend/host_matrix.hpp"
 #include "lowdim/projection.hpp"
-#include "methods/checks.hpp"
-#include "methods/directions.hpp"
-#include "methods/moments.hpp"
-#include "methods/rows.hpp"
-#include "methods/streams.hpp"
+#include "methods/method.hpp"
 
 namespace lowdim {
 namespace {
@@ -15,16 +10,16 @@ namespace {
 /// The distances between a few rows, in units of `scale` unless that is empty. No square overflows or underflows.
 class Distances {
 public:
-    Distances(backend::Backend& backend, Matrix<double> rows, std::span<const double> scale) : rows_(std::move(rows)) {
+    Distances(Backend& backend, Matrix<double> rows, std::span<const double> scale) : rows_(std::move(rows)) {
         double largest = 0;
         for (Index i = 0; i < rows_.rows(); ++i) {
             const std::span row = rows_.row(i);
             for (std::size_t j = 0; j < scale.size(); ++j) row[j] /= scale[j];
-            largest = std::max(largest, backend::largest_magnitude(row));
+            largest = std::max(largest, largest_magnitude(row));
         }
         prescale_ = methods::prescale_for(largest, Dtype::f64);
         for (Index i = 0; i < rows_.rows() && prescale_ != 1; ++i) methods::multiply(rows_.row(i), prescale_);
-        gram_ = backend.algebra->multiply({rows_}, backend::transposed(rows_));
+        gram_ = backend.multiply({rows_}, backend::transposed(rows_));
     }
 
     /// From the Gram matrix, unless the rows are too close for it to tell.
@@ -34,10 +29,10 @@ public:
         if (squared > std::max(1e-8 * lengths, 1e-280)) return std::sqrt(squared) / prescale_;
 
         std::vector step(rows_.row(a).begin(), rows_.row(a).end());
-        backend::add_multiple(step, -1, rows_.row(b));
-        const double closer = methods::prescale_for(backend::largest_magnitude(step), Dtype::f64);
+        add_multiple(step, -1, rows_.row(b));
+        const double closer = methods::prescale_for(largest_magnitude(step), Dtype::f64);
         methods::multiply(step, closer);
-        return std::sqrt(backend::dot(step, step)) / closer / prescale_;
+        return std::sqrt(dot(step, step)) / closer / prescale_;
     }
 
 private:
@@ -54,8 +49,8 @@ Index rows_for(Index pairs, const Samples& samples) {
     return std::min(samples.rows(), std::max(std::min(pairs / 8, affordable), with_every_pair));
 }
 
-std::vector<Index> random_order(backend::Backend& backend, Index count, std::uint64_t seed) {
-    const Matrix<double> keys = backend.random->normals(seed, stream(methods::Purpose::sampled_pairs, 0), 1, count);
+std::vector<Index> random_order(Backend& backend, Index count, std::uint64_t seed) {
+    const Matrix<double> keys = backend.normals(seed, stream(Purpose::sampled_pairs, 0), 1, count);
     std::vector<Index> order(count);
     std::iota(order.begin(), order.end(), 0);
     std::ranges::sort(order, {}, [&](Index i) { return std::pair(keys(0, i), i); });
@@ -65,19 +60,16 @@ std::vector<Index> random_order(backend::Backend& backend, Index count, std::uin
 /// As a transform in the precision of `dtype` gives them.
 Matrix<double> scores_of(const Device& device, const RandomProjection& model, const Matrix<double>& rows, Dtype dtype) {
     if (dtype == Dtype::f64) return model.transform(device, rows);
-    const Matrix<float> scores = model.transform(device, backend::copy_as<float>(rows));
-    Matrix<double> widened(scores.rows(), scores.columns());
-    std::copy_n(scores.data(), scores.rows() * scores.columns(), widened.data());
-    return widened;
+    return copy_as<double>(model.transform(device, copy_as<float>(rows)));
 }
 
 /// The sampled rows stand in a ring, and each is paired with the next, then with the next but one, and so on.
 std::vector<double> changes_of(const Device& device, const RandomProjection& model, const Samples& samples,
                                const DistortionOptions& options) {
-    backend::Backend& backend = device.backend().on_host();
+    Backend& backend = backend_of(device).on_host();
     const Index count = rows_for(options.pairs, samples);
     Matrix<double> rows =
-        methods::draw_rows(device.backend(), samples, count, options.seed, backend::Scaling(samples.columns()));
+        draw_rows(backend_of(device), samples, count, options.seed, backend::Scaling(samples.columns()));
     const Distances after(backend, scores_of(device, model, rows, samples.dtype()), {});
     const Distances before(backend, std::move(rows), model.scale());
 
@@ -97,11 +89,11 @@ std::vector<double> changes_of(const Device& device, const RandomProjection& mod
 
 Distortion RandomProjection::distortion(const Device& device, const Samples& samples,
                                         const DistortionOptions& options) const {
-    methods::require(options.pairs >= 1 && options.pairs <= 1'000'000, "pairs", options.pairs, "from 1 to a million");
-    methods::check_reachable(device.backend(), samples);
-    methods::check_columns(samples.columns(), columns());
+    require(options.pairs >= 1 && options.pairs <= 1'000'000, "pairs", options.pairs, "from 1 to a million");
+    check_reachable(backend_of(device), samples);
+    check_columns(samples.columns(), columns());
     if (samples.rows() < 2) return {};
-    methods::check_finite(device.backend().nearest_to(samples), samples);
+    check_finite(backend_of(device).nearest_to(samples), samples);
 
     const std::vector<double> changes = changes_of(device, *this, samples, options);
     if (changes.empty()) return {};

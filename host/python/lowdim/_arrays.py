@@ -21,26 +21,27 @@ def unmasked(x: Data) -> Data:
     """A masked array's masked cells are missing, which scikit-learn's checks would ignore."""
     if not np.ma.is_masked(x):
         return x
-    return x.astype(np.float32 if x.dtype == np.float32 else np.float64).filled(np.nan)
+    return x.astype(score_type(x)).filled(np.nan)
+
+
+def score_type(x: Data) -> type[np.floating[Any]]:
+    return np.float32 if str(x.dtype).endswith("float32") else np.float64
 
 
 def empty_beside(x: Data, columns: int) -> Data:
-    """From the array's own library, so that its rules for streams govern when the memory is reused."""
+    """For x's scores. It is from x's own library, so that its rules for streams govern when the memory is reused."""
     shape = (x.shape[0], columns)
-    return x.new_empty(shape) if hasattr(x, "new_empty") else np.empty_like(x, shape=shape, order="C")
+    if hasattr(x, "new_empty"):
+        return (x if score_type(x) is np.float32 else x.new_empty(0).double()).new_empty(shape)
+    return np.empty_like(x, shape=shape, order="C", dtype=score_type(x))
 
 
-def with_contiguous_rows(x: Data) -> Data:
-    """The array itself, if its rows are contiguous and in order. There may be gaps between them."""
-    steps, unit = (x.stride(), 1) if hasattr(x, "stride") else (x.strides, x.itemsize)
-    aligned = steps[0] % unit == 0 and (not isinstance(x, np.ndarray) or x.flags.aligned)
-    if aligned and (steps[1] == unit or x.shape[1] == 1) and steps[0] >= x.shape[1] * unit:
-        return x
-    copy = empty_beside(x, x.shape[1])
-    copy[...] = x
-    return copy
+def aligned(x: Data) -> Data:
+    """The array itself, whatever its order and strides, unless it is packed, as a field of a structured array may be."""
+    is_packed = not x.flags.aligned or any(step % x.itemsize for step in x.strides)
+    return x.copy() if is_packed else x
 
 
-def handle(x: Data) -> object:
+def handle(x: Data) -> Data:
     """Naming our stream makes it wait for the work that is queued on the array's. Our calls return with theirs done."""
     return x if gpu_of(x) is None else x.__dlpack__(stream=_LEGACY_DEFAULT_STREAM)

@@ -1,14 +1,15 @@
 """What the estimators share. Each keeps one immutable model, of which its fitted attributes are views."""
 
 import inspect
+import json
 import numbers
 import os
 import sys
 import traceback
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import takewhile
-from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
+from typing import Any, ClassVar, Generic, Never, Self, TypeAlias, TypeVar, cast
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
@@ -16,16 +17,17 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils.validation import validate_data
 
-from lowdim import _core, _devices
-from lowdim._arrays import Data, empty_beside, gpu_of, handle, unmasked, with_contiguous_rows
+from lowdim import _core
+from lowdim._arrays import Data, Floats, aligned, empty_beside, gpu_of, handle, score_type, unmasked
 
 RandomState: TypeAlias = int | np.random.RandomState | None
 Kinds: TypeAlias = tuple[object, ...]
-Model = TypeVar("Model", bound=_core.LinearModel | _core.Lle)
-Linear = TypeVar("Linear", bound=_core.LinearModel)
+Model = TypeVar("Model", bound=_core.Model)
+Value = TypeVar("Value")
 
 FLAG: Kinds = (bool, np.bool_)
-_CHECKS: dict[str, Any] = {"dtype": [np.float64, np.float32], "ensure_all_finite": False}  # the library checks that
+_TYPES = [np.float64, np.float32, np.float16, np.uint8, np.int8]  # any other becomes the first
+_CHECKS: dict[str, Any] = {"dtype": _TYPES, "ensure_all_finite": False}  # the library checks that
 
 
 class LowdimWarning(UserWarning):
@@ -54,6 +56,29 @@ def _is_of(value: object, kind: object) -> bool:
     return isinstance(value, kind) and (kind in FLAG or not isinstance(value, bool))
 
 
+def field(model: _core.Model, name: str) -> Any:
+    return json.loads(model.field(name))
+
+
+class Fitted(Generic[Value]):
+    """A read-only attribute that is a part of the model: an array, or with `is_field` a number."""
+
+    def __init__(self, part: str, doc: str | None = None, *, is_field: bool = False) -> None:
+        self._part, self._is_field, self.__doc__ = part, is_field, doc
+
+    def __get__(self, estimator: Any, owner: object = None) -> Value:
+        if estimator is None:
+            return cast(Value, self)
+        model = estimator._model
+        return cast(Value, field(model, self._part) if self._is_field else model.array(self._part))
+
+    def __set__(self, estimator: object, value: Never) -> None:
+        raise AttributeError("a fitted attribute is read-only")
+
+
+Array: TypeAlias = Fitted[Floats]
+
+
 class Estimator(TransformerMixin, BaseEstimator, Generic[Model]):
     device: str
     n_features_in_: int
@@ -74,9 +99,8 @@ class Estimator(TransformerMixin, BaseEstimator, Generic[Model]):
         return self._training_scores(self._fit_rows(X))
 
     def transform(self, X: Data) -> Data:
-        """The scores, in X's precision, and in its library if it is on a GPU."""
-        model = self._model
-        return self._map(model.transform, self._rows(X, reset=False), model.n_components)
+        """The scores, in float32 if X is and else in float64, and in X's library if it is on a GPU."""
+        return self._map(self._model, self._rows(X, reset=False))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a model file, which `lowdim.load`, the command and C++ all read."""
@@ -111,7 +135,7 @@ class Estimator(TransformerMixin, BaseEstimator, Generic[Model]):
         x = self._rows(X, reset=True, fewest=2)
         self._check_parameters()
         self._fitted = self._fit(x)
-        warn(getattr(self._model, "warnings", []))
+        warn(self._model.warnings)
         return x
 
     def _forget(self) -> None:
@@ -119,7 +143,7 @@ class Estimator(TransformerMixin, BaseEstimator, Generic[Model]):
             self.__dict__.pop(name, None)
 
     def _training_scores(self, x: Data) -> Data:
-        return self._map(self._model.transform, x, self._model.n_components)
+        return self._map(self._model, x)
 
     def _check_parameters(self) -> None:
         for name, kinds in self._kinds.items():
@@ -134,7 +158,7 @@ class Estimator(TransformerMixin, BaseEstimator, Generic[Model]):
         """As an array, with the columns' count and names noted or checked."""
         if gpu_of(X) is None:
             x = validate_data(self, unmasked(X), reset=reset, ensure_min_samples=fewest, **_CHECKS)
-            return with_contiguous_rows(self._filled(x))
+            return aligned(self._filled(x))
         return validate_data(self, self._array(X), reset=reset, skip_check_array=True)
 
     def _filled(self, x: Data) -> Data:
@@ -142,37 +166,37 @@ class Estimator(TransformerMixin, BaseEstimator, Generic[Model]):
         if not (values := getattr(self, "_fill_values", None)) or not (missing := np.isnan(x)).any():
             return x
         warn([f"filled {missing.sum()} of the values with the means of the fit"])
-        return np.where(missing, np.asarray(values, x.dtype), x)
+        return np.where(missing, np.asarray(values, score_type(x)), x)
 
     @staticmethod
     def _array(X: Data, fewest_columns: int = 1) -> Data:
         if gpu_of(X) is None:
-            return with_contiguous_rows(check_array(unmasked(X), ensure_min_features=fewest_columns, **_CHECKS))
+            return aligned(check_array(unmasked(X), ensure_min_features=fewest_columns, **_CHECKS))
         if len(X.shape) != 2:
             raise ValueError(f"the data has the shape {tuple(X.shape)}, but must have two axes")
-        return with_contiguous_rows(X)
+        return X
 
-    def _device(self, x: Data = None, operations_per_value: float = 0) -> _core.Device:
-        values = 0 if x is None else x.shape[0] * x.shape[1]
-        device = _devices.choose(self.device, gpu_of(x), values * operations_per_value, self._threads())
+    def _device(self, x: Data = None, operations: float = 0, *, unshared: bool = False) -> _core.Device:
+        """The CPU is opened anew each time, so that it follows threadpoolctl."""
+        device = _core.choose_device(str(self.device), operations, gpu_of(x), self._threads(), unshared)
         warn(device.warnings)
         return device
+
+    def _arguments(self, x: Data, options: Any) -> tuple[_core.Device, Data, Any]:
+        """Those of a fit with these options."""
+        return self._device(x, _core.fit_operations(handle(x), options)), handle(x), options
 
     def _threads(self) -> int:
         return 0
 
-    def _map_operations(self, columns: int) -> float:
-        """For each value that goes in."""
-        return 2 * columns
-
-    def _map(self, apply: Callable[[_core.Device, object, object], None], x: Data, columns: int) -> Data:
-        out = empty_beside(x, columns)
-        apply(self._device(x, self._map_operations(columns)), handle(x), handle(out))
+    def _map(self, model: Model, x: Data, *, inverse: bool = False) -> Data:
+        out = empty_beside(x, model.columns if inverse else model.n_components)
+        model.map(self._device(x, model.operations(x.shape[0], inverse)), handle(x), handle(out), inverse)
         return out
 
 
-class LinearEstimator(Estimator[Linear]):
+class LinearEstimator(Estimator[Model]):
     def inverse_transform(self, X: Data) -> Data:
         """Turns scores back into data, in its own units."""
         model = self._model
-        return self._map(model.inverse_transform, self._array(X, min(model.n_components, 1)), model.columns)
+        return self._map(model, self._array(X, min(model.n_components, 1)), inverse=True)

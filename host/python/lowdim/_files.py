@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from lowdim import _core
-from lowdim._base import Estimator
+from lowdim._base import Estimator, field
 from lowdim._lle import LocallyLinearEmbedding
 from lowdim._network import AutoAssociativeNetwork
 from lowdim._pca import PCA
@@ -13,28 +13,25 @@ from lowdim._projection import GaussianRandomProjection, SparseRandomProjection
 from lowdim._scaler import StandardScaler
 
 
-def _estimator_for(model: _core.LinearModel | _core.Lle) -> Estimator[Any]:
-    """With the parameters that the model shows."""
-    count = model.n_components
-    match model:
-        case _core.Pca():
-            return PCA(count, whiten=model.whitened, standardize=model.standardized)
-        case _core.Network():
-            return AutoAssociativeNetwork(count or None)
-        case _core.Lle():
-            return LocallyLinearEmbedding(
-                n_neighbors=model.n_neighbors, n_components=count, reg=model.reg, standardize=model.standardized
-            )
-        case _core.RandomProjection(kind="sparse"):
-            return SparseRandomProjection(
-                count, density=model.density, eps=model.eps, random_state=model.seed, standardize=model.standardized
-            )
-        case _core.RandomProjection():
-            return GaussianRandomProjection(
-                count, eps=model.eps, random_state=model.seed, standardize=model.standardized
-            )
-        case _:
-            return StandardScaler()
+# Each kind's estimator, and the parameters that its model shows under their own names.
+_ESTIMATORS: dict[str, tuple[type[Estimator[Any]], list[str]]] = {
+    "zscale": (StandardScaler, []),
+    "pca": (PCA, ["whiten", "standardize"]),
+    "network": (AutoAssociativeNetwork, []),
+    "gaussian": (GaussianRandomProjection, ["eps", "standardize"]),
+    "sparse": (SparseRandomProjection, ["density", "eps", "standardize"]),
+    "lle": (LocallyLinearEmbedding, ["n_neighbors", "reg", "standardize"]),
+}
+
+
+def _estimator_for(model: _core.Model) -> Estimator[Any]:
+    kind, names = _ESTIMATORS[model.kind]
+    parameters = {name: field(model, name) for name in names}
+    if kind is not StandardScaler:
+        parameters["n_components"] = model.n_components or None
+    if isinstance(model, _core.RandomProjection):
+        parameters["random_state"] = field(model, "seed")
+    return kind(**parameters)
 
 
 def load(path: str | os.PathLike[str], *, device: str = "auto") -> Any:

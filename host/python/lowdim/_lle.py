@@ -5,8 +5,8 @@ from joblib import effective_n_jobs
 from sklearn.base import ClassNamePrefixFeaturesOutMixin
 
 from lowdim import _core
-from lowdim._arrays import Data, Floats, gpu_of, handle
-from lowdim._base import FLAG, Estimator, RandomState, seed_of
+from lowdim._arrays import Data, Floats, gpu_of, score_type
+from lowdim._base import Array, FLAG, Estimator, RandomState, seed_of
 
 
 class LocallyLinearEmbedding(ClassNamePrefixFeaturesOutMixin, Estimator[_core.Lle]):
@@ -62,13 +62,11 @@ class LocallyLinearEmbedding(ClassNamePrefixFeaturesOutMixin, Estimator[_core.Ll
         self.standardize = standardize
         self.device = device
 
-    @property
-    def embedding_(self) -> Floats:
-        return self._model.embedding
+    embedding_ = Array("embedding")
 
     @property
     def reconstruction_error_(self) -> float:
-        return self._model.reconstruction_error
+        return float(self._model.array("eigenvalues").sum())
 
     def _fit(self, x: Data) -> _core.Lle:
         options = _core.LleOptions(
@@ -79,13 +77,10 @@ class LocallyLinearEmbedding(ClassNamePrefixFeaturesOutMixin, Estimator[_core.Ll
             allow_disconnected=True,
             seed=seed_of(self.random_state or 0),
         )
-        return _core.fit_lle(self._device(x, x.shape[0]), handle(x), options)
+        return _core.fit_lle(*self._arguments(x, options))
 
     def _training_scores(self, x: Data) -> Data:
-        return self.embedding_.astype(x.dtype) if gpu_of(x) is None else super()._training_scores(x)
+        return self.embedding_.astype(score_type(x)) if gpu_of(x) is None else super()._training_scores(x)
 
     def _threads(self) -> int:
         return 0 if self.n_jobs is None else int(effective_n_jobs(self.n_jobs))
-
-    def _map_operations(self, columns: int) -> float:
-        return 2 * len(self.embedding_)

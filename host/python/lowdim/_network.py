@@ -7,7 +7,7 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin
 
 from lowdim import _core
 from lowdim._arrays import Data, Floats, handle
-from lowdim._base import LinearEstimator, RandomState, seed_of, warn
+from lowdim._base import Array, LinearEstimator, RandomState, seed_of, warn
 
 
 class AutoAssociativeNetwork(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_core.Network]):
@@ -58,46 +58,21 @@ class AutoAssociativeNetwork(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_c
     def n_components_(self) -> int:
         return self._model.n_components
 
-    @property
-    def encoder_(self) -> Floats:
-        return self._model.encoder
-
-    @property
-    def decoder_(self) -> Floats:
-        return self._model.decoder
-
-    @property
-    def mean_(self) -> Floats:
-        return self._model.mean
-
-    @property
-    def scale_(self) -> Floats:
-        return self._model.scale
-
-    @property
-    def train_mse_(self) -> Floats:
-        """Entry k is for k nodes, from 0, as in the other two curves."""
-        return self._model.train_mse
-
-    @property
-    def validation_mse_(self) -> Floats:
-        return self._model.validation_mse
-
-    @property
-    def test_mse_(self) -> Floats:
-        return self._model.test_mse
-
-    @property
-    def held_out_mse_(self) -> Floats:
-        """Of each validation cell, predicted from the others in its row. It includes the nodes that were only tried."""
-        return self._model.held_out_mse
+    encoder_ = Array("encoder")
+    decoder_ = Array("decoder")
+    mean_ = Array("mean")
+    scale_ = Array("scale")
+    train_mse_ = Array("train_mse", "Entry k is for k nodes, from 0, as in the other two curves.")
+    validation_mse_ = Array("validation_mse")
+    test_mse_ = Array("test_mse")
+    held_out_mse_ = Array("held_out_mse", "Of each validation cell, predicted from the others in its row. It includes the nodes that were only tried.")
 
     @property
     def stop_(self) -> str:
         """Why it stopped: "held_out", "drop", "min_gain", "max_nodes" or "exhausted"."""
-        return self._model.stop
+        return self._model.field("stop")
 
-    def _arguments(self, x: Data) -> tuple[_core.Device, object, _core.NetworkOptions]:
+    def _options(self) -> _core.NetworkOptions:
         if np.shape(self.split) not in ((2,), (3,)):
             raise ValueError(f"split is {self.split!r}, but must have two or three shares")
         if self.n_components is not None and self.n_components < 1:
@@ -105,7 +80,7 @@ class AutoAssociativeNetwork(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_c
         if self.optimizer != "sgd" and (self.learning_rate != 1e-6 or self.batch_size is not None):
             raise ValueError("learning_rate and batch_size have no effect unless optimizer is 'sgd'")
         counted = self.n_components is not None
-        options = _core.NetworkOptions(
+        return _core.NetworkOptions(
             split=[*map(float, self.split), 0][:3],
             seed=seed_of(self.random_state),
             optimizer=_core.Optimizer[self.optimizer],
@@ -115,10 +90,9 @@ class AutoAssociativeNetwork(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_c
             learning_rate=self.learning_rate,
             batch_size=self.batch_size,
         )
-        return self._device(x, min(x.shape)), handle(x), options
 
     def _fit(self, x: Data) -> _core.Network:
-        model = _core.fit_network(*self._arguments(x))
+        model = _core.fit_network(*self._arguments(x, self._options()))
         if model.n_components < (self.n_components or 0):
             warn([f"n_components is {self.n_components}, but the data has room for only {model.n_components} nodes"])
         return model

@@ -6,9 +6,9 @@ from typing import Any, Literal, Self, TypeAlias
 from sklearn.base import ClassNamePrefixFeaturesOutMixin
 from sklearn.exceptions import NotFittedError
 
-from lowdim import _core, _devices
+from lowdim import _core
 from lowdim._arrays import Data, Floats, gpu_of, handle
-from lowdim._base import FLAG, LinearEstimator, RandomState, seed_of, warn
+from lowdim._base import Array, Fitted, FLAG, LinearEstimator, RandomState, seed_of, warn
 
 Count: TypeAlias = int | float | Literal["auto", "mle"] | None
 Options: TypeAlias = tuple[int | float | str | None, bool, bool]
@@ -22,38 +22,18 @@ class _Components(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_core.Pca]):
 
     _kinds = {"n_components": (Real, "auto", "mle", None), "copy": FLAG, "whiten": FLAG, "standardize": FLAG}
 
-    @property
-    def components_(self) -> Floats:
-        return self._model.components
-
-    @property
-    def explained_variance_(self) -> Floats:
-        return self._model.explained_variance
-
-    @property
-    def explained_variance_ratio_(self) -> Floats:
-        return self._model.explained_variance_ratio
-
-    @property
-    def singular_values_(self) -> Floats:
-        return self._model.singular_values
-
-    @property
-    def mean_(self) -> Floats:
-        return self._model.mean
-
-    @property
-    def scale_(self) -> Floats:
-        """What the centred columns are divided by, which is 1 without `standardize`."""
-        return self._model.scale
+    components_ = Array("components")
+    explained_variance_ = Array("explained_variance")
+    explained_variance_ratio_ = Array("explained_variance_ratio")
+    singular_values_ = Array("singular_values")
+    mean_ = Array("mean")
+    scale_ = Array("scale", "What the centred columns are divided by, which is 1 without `standardize`.")
 
     @property
     def n_components_(self) -> int:
         return self._model.n_components
 
-    @property
-    def noise_variance_(self) -> float:
-        return self._model.noise_variance
+    noise_variance_ = Fitted[float]("noise_variance", is_field=True)
 
     def get_covariance(self) -> Floats:
         """That of probabilistic PCA."""
@@ -110,14 +90,12 @@ class PCA(_Components):
         self.standardize = standardize
         self.device = device
 
-    @property
-    def n_samples_(self) -> int:
-        return self._model.rows
+    n_samples_ = Fitted[int]("rows", is_field=True)
 
     def score_samples(self, X: Data) -> Floats:
         """Each row's log-likelihood under probabilistic PCA, on the host."""
         model, x = self._model, self._rows(X, reset=False)
-        return model.log_likelihood(self._device(x, 4 * model.n_components), handle(x))
+        return model.log_likelihood(self._device(x, 3 * model.operations(x.shape[0], False)), handle(x))
 
     def score(self, X: Data, y: object = None) -> float:
         """The mean of `score_samples`."""
@@ -133,7 +111,7 @@ class PCA(_Components):
             seed,
             float(self.tol) or None,
         )
-        return _core.fit_pca(self._device(x, min(x.shape)), handle(x), options)
+        return _core.fit_pca(*self._arguments(x, options))
 
 
 class IncrementalPCA(_Components):
@@ -182,7 +160,7 @@ class IncrementalPCA(_Components):
 
     @property
     def var_(self) -> Floats:
-        return self._model.deviation**2
+        return self._model.array("deviation") ** 2
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_sums")
@@ -195,7 +173,7 @@ class IncrementalPCA(_Components):
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
         if "_sums" in state:
-            self._sums = self._resumed(state["_sums"], _core.Device.cpu(0), self._setup[1])
+            self._sums = self._resumed(state["_sums"], _core.choose_device("cpu"), self._setup[1])
 
     def _current_model(self) -> _core.Pca:
         if self._sums.is_solved():
@@ -215,7 +193,7 @@ class IncrementalPCA(_Components):
         return self._keep(), bool(self.standardize), bool(self.whiten)
 
     def _resumed(self, moments: bytes | None, device: _core.Device, options: Options) -> _core.Accumulator:
-        sums = _core.Accumulator(_devices.unshared(device), _core.PcaOptions(*options))
+        sums = _core.Accumulator(device, _core.PcaOptions(*options))
         if moments is not None:
             sums.merge_bytes(moments)
         self._setup: tuple[str, Options] = device.id, options
@@ -224,7 +202,8 @@ class IncrementalPCA(_Components):
     def _start(self, x: Data) -> _core.Accumulator:
         if isinstance(self.n_components, Integral) and int(self.n_components) > x.shape[1]:
             raise ValueError(f"n_components is {self.n_components}, but the data has only {x.shape[1]} columns")
-        return self._resumed(None, self._device(x, x.shape[1]), self._options())
+        operations = _core.fit_operations(handle(x), _core.PcaOptions(None, False, False))
+        return self._resumed(None, self._device(x, operations, unshared=True), self._options())
 
     def _sums_for(self, x: Data) -> _core.Accumulator:
         """The moments move if the parameters have changed, or the rows need another device."""
@@ -232,7 +211,7 @@ class IncrementalPCA(_Components):
         wanted = device_id if self.device == "auto" and gpu_of(x) is None else self._device(x).id
         if (wanted, self._options()) == (device_id, options):
             return self._sums
-        self._sums = self._resumed(self._sums.to_bytes(), self._device(x), self._options())
+        self._sums = self._resumed(self._sums.to_bytes(), self._device(x, unshared=True), self._options())
         return self._sums
 
     def _fit(self, x: Data) -> _core.Pca:

@@ -8,7 +8,7 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin
 
 from lowdim import _core
 from lowdim._arrays import Data, Floats, handle
-from lowdim._base import FLAG, LinearEstimator, RandomState, seed_of
+from lowdim._base import Fitted, FLAG, LinearEstimator, RandomState, field, seed_of
 
 
 def johnson_lindenstrauss_min_dim(n_samples: ArrayLike, *, eps: ArrayLike = 0.1) -> int | NDArray[np.int64]:
@@ -42,8 +42,8 @@ class _Projection(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_core.RandomP
         model = self._model
         if not self.compute_inverse_components:
             raise AttributeError("inverse_components_ needs compute_inverse_components=True")
-        rows: Floats = self._map(model.inverse_transform, np.eye(model.n_components), model.columns)
-        return ((rows - model.mean) / model.scale if model.standardized else rows).T
+        rows: Floats = self._map(model, np.eye(model.n_components), inverse=True)
+        return ((rows - model.array("mean")) / model.array("scale") if field(model, "standardize") else rows).T
 
     def _options(self, density: float | None) -> _core.ProjectionOptions:
         keep = None if self.n_components == "auto" else int(self.n_components)
@@ -119,13 +119,8 @@ class SparseRandomProjection(_Projection):
         model = self._model
         return csr_matrix(model.sparse_components(self._device()), shape=(model.n_components, model.columns))
 
-    @property
-    def density_(self) -> float:
-        return self._model.density
+    density_ = Fitted[float]("density", is_field=True)
 
     def _fit(self, x: Data) -> _core.RandomProjection:
         density = None if self.density == "auto" else float(self.density)
         return _core.fit_sparse(self._device(x), handle(x), self._options(density))
-
-    def _map_operations(self, columns: int) -> float:
-        return 2 * columns * self._model.density

@@ -2,7 +2,7 @@ from sklearn.base import OneToOneFeatureMixin
 
 from lowdim import _core
 from lowdim._arrays import Data, Floats, handle
-from lowdim._base import FLAG, LinearEstimator
+from lowdim._base import Array, FLAG, LinearEstimator
 
 
 class StandardScaler(OneToOneFeatureMixin, LinearEstimator[_core.ZScale]):
@@ -22,22 +22,14 @@ class StandardScaler(OneToOneFeatureMixin, LinearEstimator[_core.ZScale]):
         self.with_std = with_std
         self.device = device
 
-    @property
-    def mean_(self) -> Floats:
-        return self._model.mean
-
-    @property
-    def scale_(self) -> Floats:
-        return self._model.scale
+    mean_ = Array("mean")
+    scale_ = Array("scale")
 
     @property
     def var_(self) -> Floats:
-        return self._model.deviation**2
+        return self._model.array("deviation") ** 2
 
     def _fit(self, x: Data) -> _core.ZScale:
         model = _core.fit_zscale(self._device(x), handle(x))
         self.n_samples_seen_: int = x.shape[0]
         return model
-
-    def _map_operations(self, columns: int) -> float:
-        return 0  # an upload would take longer

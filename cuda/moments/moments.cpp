@@ -1,0 +1,138 @@
+#include "cuda/algebra/blas.hpp"
+#include "cuda/algebra/elementwise.hpp"
+#include "cuda/gpu.hpp"
+#include "cuda/maps/scale_rows.hpp"
+#include "cuda/moments/kernels.hpp"
+
+namespace lowdim::cuda {
+namespace {
+
+/// One part's moments, on the device for the length of a sweep.
+struct PartOnDevice {
+    Index rows = 0;
+    Buffer<ColumnMoments> moments;
+    Buffer<ColumnScale> centring;
+    Buffer<double> products;
+
+    PartOnDevice(Context& context, const std::vector<double>& prescale, bool with_products)
+        : moments(context, std::ssize(prescale)),
+          centring(context, std::ssize(prescale)),
+          products(context, with_products ? std::ssize(prescale) * std::ssize(prescale) : 0) {
+        Scaling scaling(prescale.size());
+        for (std::size_t j = 0; j < prescale.size(); ++j) scaling[j].prescale = prescale[j];
+        centring.upload(scaling);
+        if (with_products) products.clear();
+    }
+
+    PartMoments download(const std::vector<double>& prescale) const {
+        const Index size = products.size() > 0 ? moments.size() : 0;
+        PartMoments result{rows, prescale, std::vector<ColumnMoments>(moments.size()), Matrix<double>(size, size)};
+        moments.download(result.columns);
+        if (size > 0) products.download({result.products.data(), static_cast<std::size_t>(size * size)});
+        return result;
+    }
+};
+
+/// Centres a block in scratch of type `T`, multiplies it slice by slice, and adds the slices to a part's products.
+template <Real T>
+class BlockProducts {
+public:
+    /// The slices' products may take a few blocks' room.
+    static Index most_rows(const Context& context, Index rows, Index columns) {
+        const Index slices = std::max<Index>(4 * context.block_bytes() / (columns * columns * sizeof(T)), 1);
+        return std::min(block_rows<T>(context, rows, columns), slices * blas::kSliceLength);
+    }
+
+    BlockProducts(Context& context, Index rows, Index columns)
+        : context_(context),
+          centred_(context, (rows + divide_up(rows, blas::kSliceLength)) * device_stride<T>(columns)),
+          products_(context, divide_up(rows, blas::kSliceLength) * columns * columns) {}
+
+    template <Real In>
+    void add(const PickedRows<In>& rows, PartOnDevice& part, const double* shifts) {
+        const Index columns = rows.block.columns;
+        const Index slices = divide_up(rows.count, blas::kSliceLength);
+        const MatrixView<T> centred = centred_.view(round_up(rows.count, slices), columns, device_stride<T>(columns));
+        scale_rows(context_, part.centring.data(), Direction::forward, rows, centred);
+        if (centred.rows > rows.count) {
+            const MatrixView<T> padding = centred.slice_rows(rows.count, centred.rows - rows.count);
+            LOWDIM_CHECKED(cudaMemsetAsync, padding.data, 0, padding.rows * padding.stride * sizeof(T),
+                           context_.stream());
+        }
+        blas::sliced_cross_products<T>(context_, centred, false, slices, products_.data());
+        merge_products(context_, products_.data(), slices, merge_weight(part.rows, rows.count), shifts,
+                       part.products.view(columns, columns, columns));
+    }
+
+private:
+    Context& context_;
+    Buffer<T> centred_;
+    Buffer<T> products_;
+};
+
+template <Real T, Real P>
+std::vector<PartMoments> sweep_moments(Context& context, const Samples& samples, const MomentsRequest& request) {
+    const Index columns = samples.columns();
+    const bool with_products = request.order == Order::pairs;
+    const Index length = with_products ? BlockProducts<P>::most_rows(context, samples.rows(), columns)
+                                       : long_block_rows<T>(context, samples);
+    std::vector<PartOnDevice> parts;
+    for (const auto& prescale : request.prescale) parts.emplace_back(context, prescale, with_products);
+    RowPicker picker(context, request.partition, length);
+    const Buffer<ColumnSums> partials(context, survey_scratch<T>(context, length, columns));
+    const Buffer<double> shifts(context, columns);
+    BlockProducts<P> products(context, with_products ? length : 0, columns);
+
+    for_each_block<T>(context, samples, length, [&](MatrixView<const T> block, Index first) {
+        for (int index = 0; index < std::ssize(parts); ++index) {
+            const PickedRows<T> picked = picker.pick(block, first, index);
+            if (picked.count == 0) continue;
+            PartOnDevice& part = parts[index];
+            merge_columns(context, picked, {part.rows, part.moments.data(), part.centring.data(), shifts.data()},
+                          partials.data());
+            if (with_products) products.add(picked, part, shifts.data());
+            part.rows += picked.count;
+        }
+        request.report(first + block.rows);
+    });
+
+    std::vector<PartMoments> result;
+    for (std::size_t index = 0; index < parts.size(); ++index)
+        result.push_back(parts[index].download(request.prescale[index]));
+    return result;
+}
+
+/// One sweep with one wait shows that there is none. Only if there is does a second look for it.
+template <Real T>
+std::optional<Cell> search_non_finite(Context& context, const Samples& samples) {
+    const Index length = long_block_rows<T>(context, samples);
+    Buffer<int> any(context, 1);
+    any.clear();
+    for_each_block<T>(context, samples, length,
+                      [&](MatrixView<const T> block, Index) { flag_non_finite(context, block, any.data()); });
+    if (any.front() == 0) return std::nullopt;
+
+    std::optional<Cell> found;
+    for_each_block<T>(context, samples, length, [&](MatrixView<const T> block, Index first) {
+        if (found) return;
+        found = first_non_finite(context, block);
+        if (found) found->row += first;
+    });
+    return found;
+}
+
+}  // namespace
+
+std::vector<PartMoments> Gpu::moments(const Samples& samples, const MomentsRequest& request) {
+    const Call call(*context_);
+    return with_precision(samples, request.precision,
+                          [&]<Real T, Real P>(T, P) { return sweep_moments<T, P>(*context_, samples, request); });
+}
+
+std::optional<Cell> Gpu::find_non_finite(const Samples& samples) {
+    const Call call(*context_);
+    return with_precision(samples, Dtype::f32,
+                          [&]<Real T>(T, auto) { return search_non_finite<T>(*context_, samples); });
+}
+
+}  // namespace lowdim::cuda

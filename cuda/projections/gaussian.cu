@@ -1,0 +1,149 @@
+#include <curand_kernel.h>
+
+#include <variant>
+
+#include "backend/formulas/gaussian_entries.hpp"
+#include "cuda/algebra/blas.hpp"
+#include "cuda/algebra/elementwise.hpp"
+#include "cuda/gpu.hpp"
+#include "cuda/projections/project.hpp"
+
+namespace lowdim::cuda {
+namespace {
+
+constexpr int kThreads = 256;
+
+template <Real T>
+struct alignas(16) Four {
+    T values[4];
+};
+
+/// A thread owns four neighbouring entries of a row: one output of Philox. Rows are padded to whole fours.
+template <Real T>
+__global__ void __launch_bounds__(kThreads)
+    draw_entries(std::uint64_t seed, std::uint64_t first_stream, Index first_column, MatrixView<Four<T>> tile) {
+    const Index thread = Index{blockIdx.x} * kThreads + threadIdx.x;
+    const Index row = thread / tile.columns;
+    const Index four = thread - row * tile.columns;
+    if (row >= tile.rows) return;
+
+    curandStatePhilox4_32_10_t state;
+    curand_init(seed, first_stream + row, (first_column / 4 + four) * 4, &state);
+    const uint4 words = curand4(&state);
+    const GaussianPair low = gaussian_pair(words.x, words.y);
+    const GaussianPair high = gaussian_pair(words.z, words.w);
+    tile(row, four) = {{low.first, low.second, high.first, high.second}};
+}
+
+/// Draws a tile of the matrix into `memory`. Its first column is a multiple of 4, and so is its stride.
+template <Real T>
+MatrixView<const T> draw(Context& context, const RandomMatrix& band, Index column, Index columns, T* memory) {
+    const MatrixView<Four<T>> tile{reinterpret_cast<Four<T>*>(memory), band.rows, divide_up(columns, 4)};
+    const Index blocks = divide_up(tile.rows * tile.columns, kThreads);
+    draw_entries<<<blocks, kThreads, 0, context.stream()>>>(band.seed, band.first_stream, column, tile);
+    check_launch("draw_entries");
+    return {memory, band.rows, columns, 4 * tile.columns, Memory::device};
+}
+
+struct TileShape {
+    Index rows;
+    Index columns;
+};
+
+/// About square, so that a tile's product fills the GPU.
+template <Real T>
+TileShape tile_shape(const Context& context, const RandomMatrix& matrix) {
+    const Index elements = context.block_bytes() / Index{sizeof(T)};
+    const Index columns = round_up(std::clamp<Index>(std::llround(std::sqrt(elements)), 1, matrix.columns), 4);
+    return {std::clamp<Index>(elements / columns, 1, matrix.rows), columns};
+}
+
+/// Calls `visit(tile, row, column)` on every tile, drawing each unless the matrix is `stored`.
+template <Real T, class Visit>
+void for_each_tile(Context& context, const RandomMatrix& matrix, const Matrix<T>* stored, const Visit& visit) {
+    const TileShape most = tile_shape<T>(context, matrix);
+    const Buffer<T> drawn(context, stored ? 0 : most.rows * most.columns);
+    for (Index row = 0; row < matrix.rows; row += most.rows) {
+        const RandomMatrix band = matrix.slice_rows(row, std::min(most.rows, matrix.rows - row));
+        for (Index column = 0; column < matrix.columns; column += most.columns) {
+            const Index columns = std::min(most.columns, matrix.columns - column);
+            visit(stored ? stored->view().slice_rows(row, band.rows).slice_columns(column, columns)
+                         : draw(context, band, column, columns, drawn.data()),
+                  row, column);
+        }
+    }
+}
+
+class GaussianMatrix final : public RowMap {
+public:
+    GaussianMatrix(SharedContext context, const RandomMatrix& matrix, const Scaling& scaling,
+                   std::optional<Dtype> stored_as)
+        : context_(std::move(context)), matrix_(matrix), scaling_(*context_, scaling) {
+        if (stored_as == Dtype::f32) stored_ = draw_all<float>();
+        if (stored_as == Dtype::f64) stored_ = draw_all<double>();
+    }
+
+    bool apply(const MapTask& task) const override {
+        return samples_in(task.out).dtype() == Dtype::f32 ? project<float>(task) : project<double>(task);
+    }
+
+private:
+    template <Real T>
+    bool project(const MapTask& task) const {
+        Context& context = *context_;
+        const Call call(context);
+        const Matrix<T>* stored = std::get_if<Matrix<T>>(&stored_);
+        Matrix<T> for_this_call;
+        return project_blocks<T>(
+            context, task, scaling_, [&](MatrixView<const T> z, MatrixView<T> out, int* not_finite) {
+                if (stored == nullptr && repays_storing<T>(z.rows, task.in.rows()))
+                    stored = &(for_this_call = draw_all<T>());
+                const auto add_tile = [&](MatrixView<const T> tile, Index row, Index column) {
+                    blas::multiply<T>(context, z.slice_columns(column, tile.columns), false, tile, true,
+                                      out.slice_columns(row, tile.rows), static_cast<T>(matrix_.factor),
+                                      column > 0 ? 1 : 0);
+                };
+                for_each_tile(context, matrix_, stored, add_tile);
+                flag_non_finite<T>(context, out, not_finite);  // every input reaches every result of its row
+            });
+    }
+
+    /// Very wide rows come in blocks so short that drawing the matrix for each would take longer than their products.
+    template <Real T>
+    bool repays_storing(Index block_rows, Index all_rows) const {
+        constexpr Index kShortBlock = 256;
+        return block_rows < std::min(kShortBlock, all_rows / 2) &&
+               context_->has_room_for(matrix_.rows * round_up(matrix_.columns, 4) * sizeof(T));
+    }
+
+    template <Real T>
+    Matrix<T> draw_all() const {
+        Matrix<T> all = context_->matrix<T>(matrix_.rows, round_up(matrix_.columns, 4));
+        draw(*context_, matrix_, 0, matrix_.columns, all.data());
+        return all;
+    }
+
+    SharedContext context_;
+    RandomMatrix matrix_;
+    Buffer<ColumnScale> scaling_;
+    std::variant<std::monostate, Matrix<float>, Matrix<double>> stored_;
+};
+
+}  // namespace
+
+std::unique_ptr<RowMap> Gpu::gaussian(const RandomMatrix& matrix, const Scaling& scaling,
+                                      std::optional<Dtype> stored_as) {
+    const Call call(*context_);
+    return std::make_unique<GaussianMatrix>(context_, matrix, scaling, stored_as);
+}
+
+Matrix<double> Gpu::gaussian_entries(const RandomMatrix& matrix) {
+    const Call call(*context_);
+    Matrix<double> all(matrix.rows, matrix.columns);
+    for_each_tile<double>(*context_, matrix, nullptr, [&](MatrixView<const double> tile, Index row, Index column) {
+        context_->copy(tile, all.view().slice_rows(row, tile.rows).slice_columns(column, tile.columns));
+    });
+    return all;
+}
+
+}  // namespace lowdim::cuda

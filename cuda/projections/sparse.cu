@@ -1,0 +1,120 @@
+#include <curand_kernel.h>
+
+#include <numeric>
+
+#include "cuda/gpu.hpp"
+#include "cuda/projections/project.hpp"
+#include "cuda/projections/sparse_product.hpp"
+
+namespace lowdim::cuda {
+namespace {
+
+constexpr int kThreads = 64;
+
+/// A thread owns a row. With no `entries` it only counts its non-zeros, into the start of the next row.
+__global__ void __launch_bounds__(kThreads)
+    decode_rows(const __grid_constant__ SparseDecoder decoder, std::uint64_t seed, std::uint64_t first_stream,
+                Index rows, Index columns, Index* starts, SparseEntry* entries) {
+    const Index row = Index{blockIdx.x} * kThreads + threadIdx.x;
+    if (row >= rows) return;
+    curandStatePhilox4_32_10_t state;
+    curand_init(seed, first_stream + row, 0, &state);
+    const auto next_words = [&] {
+        const uint4 words = curand4(&state);
+        return std::array{words.x, words.y, words.z, words.w};
+    };
+    Index next = entries != nullptr ? starts[row] : 0;
+    decoder.decode(columns, next_words, [&](SparseEntry entry) {
+        if (entries != nullptr) entries[next] = entry;
+        ++next;
+    });
+    if (entries == nullptr) starts[row + 1] = next;
+}
+
+void decode(Context& context, const RandomMatrix& matrix, Index* starts, SparseEntry* entries) {
+    decode_rows<<<divide_up(matrix.rows, kThreads), kThreads, 0, context.stream()>>>(
+        SparseDecoder(matrix.density.value_or(1)), matrix.seed, matrix.first_stream, matrix.rows, matrix.columns,
+        starts, entries);
+    check_launch("decode_rows");
+}
+
+/// The host must learn the total to allocate the entries, so it adds up the counts too.
+std::vector<Index> find_starts(Context& context, const RandomMatrix& matrix) {
+    const Buffer<Index> counts(context, matrix.rows + 1);
+    decode(context, matrix, counts.data(), nullptr);
+    std::vector<Index> starts(matrix.rows + 1);
+    counts.download(std::span(starts).subspan(1), 1);
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    return starts;
+}
+
+DeviceSigns draw(Context& context, const RandomMatrix& matrix, const std::vector<Index>& starts) {
+    DeviceSigns rows{{context, starts}, {context, starts.back()}};
+    if (starts.back() > 0) decode(context, matrix, rows.starts.data(), rows.entries.data());
+    return rows;
+}
+
+/// It goes a band of rows at a time, which bounds the memory whatever the shape and the density.
+class SignMatrix final : public RowMap {
+public:
+    SignMatrix(SharedContext context, const RandomMatrix& matrix, const Scaling& scaling, bool stored)
+        : context_(std::move(context)),
+          matrix_(matrix),
+          scaling_(*context_, scaling),
+          band_rows_(
+              std::min(matrix.rows_holding(context_->block_bytes() / Index{sizeof(SparseEntry)}), kMostOutputs)) {
+        if (!stored && band_rows_ < matrix.rows) return;  // a single band is drawn once for all the blocks of a task
+        for (Index first = 0; first < matrix.rows; first += band_rows_) stored_.push_back(draw_band(first));
+    }
+
+    bool apply(const MapTask& task) const override {
+        return samples_in(task.out).dtype() == Dtype::f32 ? project<float>(task) : project<double>(task);
+    }
+
+private:
+    template <Real T>
+    bool project(const MapTask& task) const {
+        const Call call(*context_);
+        return project_blocks<T>(
+            *context_, task, scaling_, [&](MatrixView<const T> z, MatrixView<T> out, int* not_finite) {
+                for (Index first = 0; first < matrix_.rows; first += band_rows_) {
+                    const DeviceSigns band = stored_.empty() ? draw_band(first) : stored_[first / band_rows_];
+                    multiply_by_signs(*context_, z, band, matrix_.factor,
+                                      out.slice_columns(first, band.starts.size() - 1), not_finite);
+                }
+            });
+    }
+
+    DeviceSigns draw_band(Index first) const {
+        const RandomMatrix band = matrix_.slice_rows(first, std::min(band_rows_, matrix_.rows - first));
+        return draw(*context_, band, find_starts(*context_, band));
+    }
+
+    SharedContext context_;
+    RandomMatrix matrix_;
+    Buffer<ColumnScale> scaling_;
+    Index band_rows_;
+    std::vector<DeviceSigns> stored_;
+};
+
+}  // namespace
+
+std::unique_ptr<RowMap> Gpu::sparse(const RandomMatrix& matrix, const Scaling& scaling, bool stored) {
+    const Call call(*context_);
+    return std::make_unique<SignMatrix>(context_, matrix, scaling, stored);
+}
+
+Signs Gpu::signs(const RandomMatrix& matrix) {
+    const Call call(*context_);
+    Signs rows{find_starts(*context_, matrix)};
+    rows.columns.resize(rows.row_starts.back());
+    draw(*context_, matrix, rows.row_starts).entries.download(rows.columns);
+    return rows;
+}
+
+std::vector<Index> Gpu::sign_starts(const RandomMatrix& matrix) {
+    const Call call(*context_);
+    return find_starts(*context_, matrix);
+}
+
+}  // namespace lowdim::cuda

@@ -1,0 +1,63 @@
+
+#include "core/wording.hpp"
+#include "cuda/gpu.hpp"
+#include "cuda/storage/blocks.hpp"
+
+namespace lowdim::cuda {
+
+std::shared_ptr<void> Gpu::allocate(std::size_t bytes) {
+    const Call call(*context_);
+    return context_->allocate(bytes);
+}
+
+bool Gpu::has_room_for(std::size_t bytes) const {
+    const Call call(*context_);
+    return context_->has_room_for(bytes);
+}
+
+void Gpu::wait() {
+    const Call call(*context_);
+    context_->wait();
+}
+
+void Gpu::check(const void* data, Memory claimed) {
+    const Call call(*context_);
+    cudaPointerAttributes attributes{};
+    LOWDIM_CHECKED(cudaPointerGetAttributes, &attributes, data);
+    const bool on_device = attributes.type == cudaMemoryTypeDevice;
+    if (claimed == Memory::host && on_device) {
+        throw InvalidArgument("a view of device memory is marked as host memory: set its `memory` to Memory::device");
+    }
+    if (claimed == Memory::device && attributes.type == cudaMemoryTypeUnregistered) {
+        throw InvalidArgument("a view of host memory is marked as device memory");
+    }
+    if (on_device && attributes.device != context_->index())
+        fail<InvalidArgument>("a matrix is on cuda:{}, but the device is cuda:{}", attributes.device,
+                              context_->index());
+}
+
+void Gpu::copy(const Samples& from, const AnyView& to) {
+    const Call call(*context_);
+    std::visit([&](auto view) { copy_samples(*context_, from, view); }, to);
+}
+
+Samples Gpu::hold(const Samples& samples) {
+    const Call call(*context_);
+    const Element element = uploaded_as(samples);
+    const Index pitch = device_pitch(samples.columns(), element);
+    const std::size_t bytes = detail::matrix_bytes(samples.rows(), pitch, 1);
+
+    // The scaled copy that a method then makes is read far more often, and must fit too.
+    if (samples.memory() == Memory::device || !context_->has_room_for(2 * bytes)) return samples;
+    const std::shared_ptr<void> storage = context_->allocate(bytes);
+    const MatrixView<std::byte> held{static_cast<std::byte*>(storage.get()), samples.rows(),
+                                     samples.columns() * size_of(element), pitch, Memory::device};
+    for_each_stored_block(*context_, samples, std::clamp<Index>(context_->block_bytes() / pitch, 1, held.rows),
+                          [&](const Samples& block, Index first) {
+                              context_->copy(bytes_of(block), held.slice_rows(first, block.rows()));
+                          });
+    const Samples moved(held.data, element, held.rows, samples.columns(), pitch / size_of(element), Memory::device);
+    return (samples.dtype() == Dtype::f64 ? moved.in_float64() : moved).held_by(storage);
+}
+
+}  // namespace lowdim::cuda

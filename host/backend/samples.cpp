@@ -1,0 +1,56 @@
+#include "backend/samples.hpp"
+#include "backend/stage.hpp"
+
+namespace lowdim {
+
+void check_reachable(Backend& backend, const Samples& samples) {
+    if (samples.data() != nullptr && samples.rows() > 0 && samples.columns() > 0)
+        backend.check(samples.data(), samples.memory());
+}
+
+void check_samples(Backend& backend, const Samples& samples) {
+    check_reachable(backend, samples);
+    check_shape(samples.rows(), samples.columns());
+}
+
+void check_output(Backend& backend, const AnyView& out, Index rows, Index columns, Dtype dtype) {
+    const Samples place = samples_in(out);
+    check_reachable(backend, place);
+    if (place.rows() != rows || place.columns() != columns)
+        fail<InvalidArgument>("the output is {} × {}, but must be {} × {}", place.rows(), place.columns(), rows,
+                              columns);
+    if (place.dtype() < dtype) throw InvalidArgument("the output is float32, but must be float64 as the input is");
+}
+
+void check_finite(Backend& backend, const Samples& samples) {
+    if (size_of(samples.element()) == 1) return;
+    const Stage stage(backend, "finite check", sweep_of(backend, samples));
+    if (const auto cell = backend.find_non_finite(samples))
+        throw RowError(cell->row, "(counting from 1) is NaN or infinite", cell->column);
+}
+
+void check_may_be_held(const Samples& samples) {
+    if (samples.may_be_held()) return;
+    fail<OutOfMemory>(
+        "this fit needs all {} × {} values at once, but they exceed their share of `memory`; raise that{}",
+        samples.rows(), samples.columns(),
+        samples.columns() > samples.rows() ? ". With more columns than rows, only z-scaling, projections and "
+                                             "randomized PCA with a count to `keep` can stream"
+                                           : "");
+}
+
+AnyMatrix copy_to_host(Backend& backend, const Samples& samples) {
+    check_may_be_held(samples);
+    AnyMatrix copy =
+        with_dtype(samples.dtype(), [&]<Real T>(T) { return AnyMatrix(Matrix<T>(samples.rows(), samples.columns())); });
+    backend.nearest_to(samples).copy(samples, copy);
+    return copy;
+}
+
+Matrix<double> draw_rows(Backend& backend, const Samples& samples, Index count, std::uint64_t seed,
+                         const backend::Scaling& scaling) {
+    const backend::Partition drawn({count, samples.rows() - count, 0}, seed);
+    return backend.nearest_to(samples).gather({samples, drawn, backend::Partition::kTraining, scaling});
+}
+
+}  // namespace lowdim

@@ -1,0 +1,78 @@
+// A device's memory, and what profiles ask of it. The defaults are those of a device that works in host memory.
+#pragma once
+
+#include <atomic>
+#include <functional>
+
+#include "core/precision.hpp"
+
+namespace lowdim::backend {
+
+/// Holds what a model has prepared on a device, until either of them lets it go.
+using Slot = std::atomic<std::shared_ptr<const void>>;
+
+class Storage {
+public:
+    virtual ~Storage() = default;
+
+    virtual Memory native() const { return Memory::host; }
+    virtual std::shared_ptr<void> allocate(std::size_t bytes) { return detail::allocate_host(bytes); }
+
+    /// Whether this much can be held in native memory, and a sweep still run.
+    virtual bool has_room_for(std::size_t /*bytes*/) const { return true; }
+
+    /// Throws `InvalidArgument` unless `data` is in the memory claimed, and this back end can reach it.
+    virtual void check(const void* data, Memory claimed) = 0;
+
+    /// Copies samples of any layout and type.
+    virtual void copy(const Samples& from, const AnyView& to) = 0;
+
+    /// Returns once all that is queued has run.
+    virtual void wait() {}
+
+    /// Moves samples that will be read many times to native memory, in their stored type, if there is room.
+    virtual Samples hold(const Samples& samples) { return samples; }
+
+    /// Lets the device empty the slot when it runs out of memory, and when it closes.
+    virtual void reclaim_later(const std::shared_ptr<Slot>& /*slot*/) {}
+
+    /// An uninitialised matrix: in native memory if there is room for so many `copies` of it, and else on the host.
+    Matrix<double> scratch(Index rows, Index columns, std::size_t copies = 2) {
+        const std::size_t bytes = detail::matrix_bytes(rows, columns, sizeof(double));
+        if (!has_room_for(copies * bytes)) return {rows, columns};
+        return {allocate(bytes), rows, columns, native()};
+    }
+
+    /// Moves a matrix to native memory, if there is room for it and its factorisation.
+    Matrix<double> resident(Matrix<double> matrix) {
+        if (matrix.memory() == native()) return matrix;
+        Matrix<double> moved = scratch(matrix.rows(), matrix.columns(), 6);
+        if (moved.memory() != native()) return matrix;
+        copy(matrix, moved);
+        return moved;
+    }
+};
+
+class Meters {
+public:
+    /// Does one bare operation on memory of its own, and waits for it.
+    using Exercise = std::function<void()>;
+
+    virtual ~Meters() = default;
+
+    /// Of square matrices that are large enough for the device to reach its rates.
+    virtual Index ample_side() const = 0;
+
+    /// It copies `kCopies` times, so that starting and waiting count for little.
+    static constexpr int kCopies = 4;
+    virtual Exercise bare_copy(Index bytes) = 0;
+    virtual Exercise bare_gemm(Index side, Dtype dtype) = 0;
+
+    /// The rest is for a GPU.
+    virtual Exercise bare_upload(Index /*bytes*/) { return {}; }
+    virtual std::optional<std::size_t> take_peak_memory() { return std::nullopt; }
+    virtual void open_range(const char* /*name*/) {}
+    virtual void close_range() {}
+};
+
+}  // namespace lowdim::backend

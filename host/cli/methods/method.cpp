@@ -1,0 +1,42 @@
+#include "cli/methods/method.hpp"
+
+namespace lowdim::cli {
+
+std::shared_ptr<const Method> method_of(const Model& model) {
+    const auto methods = all_methods();
+    return *std::ranges::find(methods, model.kind(), [](const auto& method) { return method->names.kind; });
+}
+
+Json to_json(const Model& model) {
+    Json result{{"columns", model.columns()}, {"n_components", model.n_components()}, {"kind", model.kind()}};
+    result.update(method_of(model)->describe(model));
+    return result;
+}
+
+std::vector<std::string> score_names(const Model& model, const std::vector<std::string>& column_names) {
+    const char* prefix = method_of(model)->names.scores;
+    if (prefix == nullptr && !column_names.empty()) return column_names;
+    std::vector<std::string> names;
+    for (Index k = 1; k <= model.n_components(); ++k)
+        names.push_back(fmt::format("{}{}", prefix != nullptr ? prefix : "x", k));
+    return names;
+}
+
+void print_abridged(Index lines, const std::function<std::string(Index)>& line) {
+    constexpr Index kMostLines = 20;
+    for (Index i = 0; i < lines; ++i) {
+        if (i == kMostLines - 2 && lines > kMostLines) {
+            fmt::print("{:>9}\n", "...");
+            i = lines - 1;
+        }
+        fmt::print("{}\n", line(i));
+    }
+}
+
+void check_alone(const Group& ranks) {
+    if (ranks.size() > 1)
+        throw InvalidArgument(
+            "ranks share only sums, which give zscale, pca and network: fit this with lowdim, and transform here");
+}
+
+}  // namespace lowdim::cli

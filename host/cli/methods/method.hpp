@@ -1,0 +1,72 @@
+#pragma once
+
+#include "cli/job.hpp"
+#include "cli/option_groups.hpp"
+#include "core/wording.hpp"
+
+namespace lowdim::cli {
+
+/// All that the commands know of one method. It holds its own options.
+class Method {
+public:
+    struct Names {
+        const char* kind;  ///< of its models, and its subcommand
+        const char* help;
+        const char* scores;  ///< what their numbers follow, as in "PC1"; null if they keep the columns' names
+    };
+
+    explicit Method(const Names& own) : names(own) {}
+    virtual ~Method() = default;
+
+    virtual void add_options(CLI::App& app) = 0;
+
+    /// Refuses what no data could make valid, before any is read. It may change how that is done.
+    virtual void prepare(Input& input, const Group& ranks) const = 0;
+
+    virtual double operations(const Samples& samples, bool with_scores) const = 0;
+    virtual Model fit(const Job& job, const Settings& settings, ProgressBar& bar) const = 0;
+
+    /// A model of this kind, as JSON and as text.
+    virtual Json describe(const Model& model) const = 0;
+    virtual void print(const Model& model) const = 0;
+
+    /// What `info --components` writes.
+    virtual void write_components(const Model& model, const std::filesystem::path& path,
+                                  const Settings& settings) const = 0;
+
+    Names names;
+};
+
+std::shared_ptr<Method> zscale_method();
+std::shared_ptr<Method> pca_method();
+std::shared_ptr<Method> network_method();
+std::shared_ptr<Method> projection_method(ProjectionKind kind);
+std::shared_ptr<Method> lle_method();
+
+inline std::vector<std::shared_ptr<Method>> all_methods() {
+    using enum ProjectionKind;
+    return {zscale_method(),           pca_method(), network_method(), projection_method(gaussian),
+            projection_method(sparse), lle_method()};
+}
+
+std::shared_ptr<const Method> method_of(const Model& model);
+
+/// The keys that `fit` and `info` print for any model.
+Json to_json(const Model& model);
+
+/// "PC1", "PC2" and so on.
+std::vector<std::string> score_names(const Model& model, const std::vector<std::string>& column_names);
+
+/// Prints `line(i)` for the first lines of a table, and for its last.
+void print_abridged(Index lines, const std::function<std::string(Index)>& line);
+
+/// Throws `InvalidArgument` unless there is one rank, for a method that needs the rows themselves.
+void check_alone(const Group& ranks);
+
+// What other commands share with a method.
+void add_network(CLI::App& app, NetworkOptions& network);
+Json to_json(const Growth& growth);
+Json to_json(const Distortion& distortion);
+void print_distortion(const Distortion& distortion, double eps);
+
+}  // namespace lowdim::cli

@@ -1,0 +1,87 @@
+#include "cli/methods/method.hpp"
+
+namespace lowdim::cli {
+namespace {
+
+class ProjectionMethod final : public Method {
+public:
+    ProjectionMethod(ProjectionKind kind, const Names& own) : Method(own), kind_(kind) {}
+
+    void add_options(CLI::App& app) override {
+        app.option_defaults()->group("Projection");
+        add_number<Index>(app, "-k,--keep", options_.keep, "Dimensions [as many as --eps needs]");
+        add_number<double>(app, "--eps", options_.eps, "The share by which a squared distance may change");
+        if (kind_ == ProjectionKind::sparse) {
+            add_number<double>(app, "--density", options_.density,
+                               "The share of the entries that are not 0 [1/√columns, or more if the data needs it]");
+        }
+        app.add_flag("--scale,--standardize", options_.standardize, "Z-scale the columns first");
+    }
+
+    void prepare(Input& /*input*/, const Group& ranks) const override {
+        check_alone(ranks);
+        check(options_);
+    }
+
+    double operations(const Samples& samples, bool with_scores) const override {
+        return with_scores ? fit_transform_operations(samples, options_, kind_) : 0;
+    }
+
+    Model fit(const Job& job, const Settings& settings, ProgressBar& bar) const override {
+        const auto fit_kind = kind_ == ProjectionKind::sparse ? fit_sparse : fit_gaussian;
+        return fit_kind(job.device, job.samples(), with_settings(options_, settings, bar));
+    }
+
+    Json describe(const Model& fitted) const override {
+        const RandomProjection model = fitted.as<RandomProjection>().value();
+        Json result{{"rows", model.rows()},
+                    {"seed", model.seed()},
+                    {"eps", model.eps()},
+                    {"standardize", model.standardized()}};
+        if (model.kind() == ProjectionKind::sparse) result["density"] = model.density();
+        return result;
+    }
+
+    void print(const Model& fitted) const override {
+        const RandomProjection model = fitted.as<RandomProjection>().value();
+        const bool sparse = model.kind() == ProjectionKind::sparse;
+        fmt::print("A {} random projection from {}{} columns to {}, with seed {}{}\n", sparse ? "sparse" : "Gaussian",
+                   model.columns(), model.standardized() ? " z-scaled" : "", model.n_components(), model.seed(),
+                   sparse ? fmt::format(" and density {:.3g}", model.density()) : "");
+    }
+
+    void write_components(const Model& fitted, const std::filesystem::path& path,
+                          const Settings& settings) const override {
+        write_matrix(path, fitted.as<RandomProjection>().value().components(open_device(settings, 0)));
+    }
+
+private:
+    ProjectionKind kind_;
+    ProjectionOptions options_;
+};
+
+}  // namespace
+
+std::shared_ptr<Method> projection_method(ProjectionKind kind) {
+    constexpr Method::Names kGaussian{"gaussian", "Gaussian random projection", "RP"};
+    constexpr Method::Names kSparse{"sparse", "Sparse random projection: far faster, and as good on dense data", "RP"};
+    return std::make_shared<ProjectionMethod>(kind, kind == ProjectionKind::sparse ? kSparse : kGaussian);
+}
+
+Json to_json(const Distortion& distortion) {
+    const auto measured = [&](double value) { return distortion.pairs > 0 ? Json(value) : Json(); };
+    return {{"pairs", distortion.pairs},
+            {"median", measured(distortion.median)},
+            {"worst", measured(distortion.worst)},
+            {"within_eps", measured(distortion.within_eps)}};
+}
+
+void print_distortion(const Distortion& distortion, double eps) {
+    if (distortion.pairs == 0)
+        return fmt::print("\nNo pair of different rows was measured, so the distortion is unknown.\n");
+    fmt::print("\nDistortion of squared distances, over {} of rows\n", counted(distortion.pairs, "pair"));
+    fmt::print("  median {:>8.2f}%\n  worst  {:>8.2f}%\n", 100 * distortion.median, 100 * distortion.worst);
+    fmt::print("  {:.2f}% of the pairs are within the --eps of {}\n", 100 * distortion.within_eps, eps);
+}
+
+}  // namespace lowdim::cli

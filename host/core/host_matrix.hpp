@@ -1,0 +1,74 @@
+// Small conveniences for matrices in host memory.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "lowdim/samples.hpp"
+
+namespace lowdim {
+
+std::size_t host_memory_bytes();
+
+/// What this process could still take, by the system's own estimate and within its limits. `untouched` bytes
+/// will be mapped but hardly used, and so count only against limits on addresses.
+double free_host_bytes(double untouched = 0);
+
+template <Real T>
+Matrix<T> zeros(Index rows, Index columns) {
+    Matrix<T> matrix(rows, columns);
+    std::fill_n(matrix.data(), rows * columns, T{0});
+    return matrix;
+}
+
+inline void set_to_zero(MatrixView<double> matrix) {
+    for (Index i = 0; i < matrix.rows; ++i) std::ranges::fill(matrix.row(i), 0.0);
+}
+
+/// A copy in the precision of `T`.
+template <Real T>
+Matrix<T> copy_as(const Samples& from) {
+    Matrix<T> to(from.rows(), from.columns());
+    from.read(to);
+    return to;
+}
+
+inline Matrix<double> transpose(MatrixView<const double> from) {
+    return copy_as<double>({from.data, from.columns, from.rows, {1, from.stride}});
+}
+
+/// The last `count` rows, from the last to the first.
+inline Matrix<double> last_rows_reversed(MatrixView<const double> from, Index count) {
+    Matrix<double> to(count, from.columns);
+    for (Index i = 0; i < count; ++i) std::ranges::copy(from.row(from.rows - 1 - i), to.row(i).begin());
+    return to;
+}
+
+/// A vector, seen as a matrix of one row.
+template <class Range>
+auto as_row(Range&& range) {
+    using Value = std::remove_pointer_t<decltype(range.data())>;
+    return MatrixView<Value>{range.data(), 1, static_cast<Index>(range.size())};
+}
+
+inline double dot(std::span<const double> x, std::span<const double> y) {
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (std::size_t i = 0; i < x.size(); ++i) sum += x[i] * y[i];
+    return sum;
+}
+
+inline double largest_magnitude(std::span<const double> x) {
+    double largest = 0;
+    for (const double value : x) largest = std::max(largest, std::abs(value));
+    return largest;
+}
+
+/// y += factor · x
+inline void add_multiple(std::span<double> y, double factor, std::span<const double> x) {
+#pragma omp simd
+    for (std::size_t i = 0; i < x.size(); ++i) y[i] += factor * x[i];
+}
+
+}  // namespace lowdim

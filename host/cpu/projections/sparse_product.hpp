@@ -1,0 +1,47 @@
+#pragma once
+
+#include <vector>
+
+#include "backend/projections.hpp"
+#include "cpu/maps/scale_rows.hpp"
+
+namespace lowdim::cpu {
+
+/// Multiplies rows by the transpose of a matrix of signs.
+///
+/// A thread transposes a tile of rows, so that a column of it is a few vectors and each non-zero is as many vector
+/// adds. The tile goes a panel of columns at a time, which stays in the cache while every output takes its terms.
+template <Real T>
+class SparseProduct {
+public:
+    /// The arguments must outlive it. `scaling` may be empty.
+    SparseProduct(const backend::RandomMatrix& matrix, const backend::Signs& signs, const ScalingArrays& scaling,
+                  Index rows, int threads);
+
+    /// So many rows keep every thread busy for a while.
+    Index block_rows() const;
+
+    /// Returns whether the input and the results are all finite.
+    bool apply(const Samples& in, MatrixView<T> out);
+
+private:
+    /// One thread's.
+    struct Scratch {
+        Matrix<T> panel;  ///< a row for each column of the input
+        Matrix<T> sums;   ///< a row for each output
+        Matrix<T> scaled;
+        std::vector<Index> cursors;  ///< each output's next entry
+    };
+
+    template <Index Lanes>
+    bool apply_to_tile(Scratch& scratch, const Samples& in, Index first_output, MatrixView<T> out) const;
+
+    const backend::RandomMatrix& matrix_;
+    const backend::Signs& signs_;
+    const ScalingArrays& scaling_;
+    Index lanes_;
+    Index panel_columns_;
+    std::vector<Scratch> scratch_;
+};
+
+}  // namespace lowdim::cpu

@@ -1,0 +1,171 @@
+#include "distributed/shared_rows.hpp"
+
+#include <numeric>
+
+#include "backend/samples.hpp"
+#include "backend/stage.hpp"
+#include "core/host_matrix.hpp"
+#include "distributed/packing.hpp"
+#include "linalg/moments.hpp"
+
+namespace lowdim::distributed {
+
+using backend::Order;
+using backend::PartMoments;
+
+SharedRows::SharedRows(Group& group, Backend& backend, const Samples& share, ProgressCallback progress)
+    : group_(&group), backend_(&backend), share_(share), progress_(std::move(progress)), place_{} {
+    check_reachable(backend, share);
+    if (is_alone()) check_shape(share.rows(), share.columns());
+    place_ = group.place(share.rows());
+    columns_ = std::ranges::max(group.gather(share.rows() > 0 ? share.columns() : 0));
+    if (share.rows() > 0 && share.columns() != columns_)
+        fail<DataError>("this rank's rows have {} columns, but another's have {}", share.columns(), columns_);
+    dtype_ = group.place(share.dtype() == Dtype::f32 ? share.rows() : 0).total > 0 ? Dtype::f32 : Dtype::f64;
+    check_shape(rows(), columns_);
+}
+
+std::vector<PartMoments> SharedRows::measure(const backend::Partition& whole, Order order, Dtype precision) const {
+    if (order == Order::pairs && !is_alone()) linalg::check_gram_fits(*backend_, columns_);
+    std::vector<PartMoments> own =
+        share_.rows() == 0 ? std::vector<PartMoments>(whole.parts())
+                           : linalg::measure(*backend_, share_, whole.from(place_.before), order, progress_, precision);
+    if (is_alone()) return own;
+    return unpack(group_->reduce(pack(std::exchange(own, {})), [](std::string& lower, std::string_view higher) {
+        std::vector<PartMoments> total = unpack(lower);
+        std::vector<PartMoments> more = unpack(higher);
+        for (std::size_t part = 0; part < total.size(); ++part) linalg::merge(total[part], std::move(more.at(part)));
+        lower = pack(total);
+    }));
+}
+
+std::vector<double> SharedRows::broadcast(std::span<const double> values) const {
+    return values_of<double>(group_->broadcast(bytes_of(values)));
+}
+
+std::vector<double> SharedRows::pool(std::span<const double> values) const {
+    const auto append = [](std::string& lower, std::string_view higher) { lower += higher; };
+    return values_of<double>(group_->broadcast(group_->reduce(bytes_of(values), append)));
+}
+
+// ---- Rank 0 announces each product, and the other ranks then make the same call.
+
+void SharedRows::lead(const std::function<void()>& solve) {
+    if (is_first()) solve();
+    announce(Request::done, {{}});
+    while (!is_first() && serve()) {
+    }
+}
+
+void SharedRows::announce(Request request, const Form& z, const Samples& vectors) const {
+    if (is_alone() || !is_first()) return;
+    std::vector<double> values(vectors.rows() * vectors.columns());
+    if (!values.empty()) backend_->copy(vectors, {values.data(), vectors.rows(), vectors.columns()});
+    group_->broadcast({static_cast<char>(request), static_cast<char>(z.precision)});
+    group_->broadcast(bytes_of<backend::ColumnScale>(z.scaling));
+    broadcast(values);
+}
+
+bool SharedRows::serve() {
+    const std::string head = group_->broadcast("");
+    const auto scaling = values_of<backend::ColumnScale>(group_->broadcast(""));
+    std::vector<double> values = broadcast({});
+    const auto request = static_cast<Request>(head.at(0));
+    const Form z{scaling, static_cast<Dtype>(head.at(1))};
+    const MatrixView<double> vectors{values.data(), std::ssize(values) / columns_, columns_};
+
+    if (request == Request::column_moments || request == Request::pair_moments)
+        moments(request == Request::pair_moments ? Order::pairs : Order::columns, z.precision);
+    if (request == Request::times_scatter) times_scatter(z, vectors, vectors);
+    if (request == Request::squared_residual) squared_residual(z, vectors);
+    if (request == Request::triangle) triangle(z);
+    return request != Request::done;
+}
+
+void SharedRows::hold() {
+    if (share_.rows() > 0) share_ = backend_->hold(share_);
+}
+
+void SharedRows::hold_whole() {
+    if (share_.is_source()) share_ = owning(copy_to_host(*backend_, share_));
+}
+
+backend::ScaledRows SharedRows::scaled(const Form& z) const {
+    return {share_, z.scaling, z.precision, [this](Index done, Index total) {
+                report(progress_, {"products", done, total});
+            }};
+}
+
+PartMoments SharedRows::moments(Order order, Dtype precision) {
+    announce(order == Order::pairs ? Request::pair_moments : Request::column_moments, {{}, precision});
+    std::vector<PartMoments> parts = measure(backend::Partition(rows()), order, precision);
+    return is_first() ? std::move(parts.front()) : PartMoments();
+}
+
+void SharedRows::times_scatter(const Form& z, MatrixView<const double> vectors, MatrixView<double> out) {
+    const Stage stage(*backend_, "products",
+                      sweep_of(*backend_, share_, 4 * static_cast<double>(vectors.rows), z.precision));
+    if (is_alone()) return backend_->times_scatter(scaled(z), vectors, out);
+
+    announce(Request::times_scatter, z, vectors);
+    hold();
+    std::vector<double> sum(out.rows * out.columns);
+    if (share_.rows() > 0) backend_->times_scatter(scaled(z), vectors, {sum.data(), out.rows, out.columns});
+    sum = values_of<double>(group_->reduce(bytes_of<double>(sum), [](std::string& lower, std::string_view higher) {
+        std::vector<double> both = values_of<double>(lower);
+        add_multiple(both, 1, values_of<double>(higher));
+        lower = bytes_of<double>(both);
+    }));
+    if (is_first()) backend_->copy({sum.data(), out.rows, out.columns}, out);
+}
+
+double SharedRows::squared_residual(const Form& z, MatrixView<const double> directions) {
+    const Stage stage(*backend_, "products",
+                      sweep_of(*backend_, share_, 4 * static_cast<double>(directions.rows), z.precision));
+    announce(Request::squared_residual, z, directions);
+    const std::vector<double> errors =
+        share_.rows() > 0 ? backend_->errors(share_, z.scaling, {directions}, {directions}) : std::vector<double>();
+    const std::vector<double> sums = pool(std::array{std::reduce(errors.begin(), errors.end())});
+    return std::reduce(sums.begin(), sums.end());
+}
+
+Matrix<double> SharedRows::triangle(const Form& z) {
+    const Stage stage(*backend_, "QR", sweep_of(*backend_, share_, 2 * static_cast<double>(gram_order()), Dtype::f64));
+    if (is_alone()) {
+        Matrix<double> lower(gram_order(), gram_order());
+        backend_->triangle(scaled(z), lower);
+        return lower;
+    }
+    announce(Request::triangle, z);
+    const auto packed = [](const Matrix<double>& root) {
+        return bytes_of<double>({root.data(), root.data() + root.rows() * root.columns()});
+    };
+    const auto lower_of = [&](std::string_view roots) {
+        const std::vector<double> stack = values_of<double>(roots);
+        return linalg::joined(
+            *backend_, std::array{MatrixView<const double>{stack.data(), std::ssize(stack) / columns_, columns_}});
+    };
+    const auto join = [&](std::string& lower, std::string_view higher) {
+        lower = packed(transpose(lower_of(lower += higher)));
+    };
+    const std::string all =
+        group_->reduce(share_.rows() > 0 ? packed(linalg::root_of(*backend_, scaled(z))) : "", join);
+    return is_first() ? lower_of(all) : Matrix<double>();
+}
+
+Matrix<double> SharedRows::row_products(const Form& z) {
+    const Stage stage(*backend_, "Gram matrix", sweep_of(*backend_, share_, static_cast<double>(rows()), z.precision));
+    Matrix<double> products(rows(), rows());
+    backend_->gram(scaled(z), products);
+    return products;
+}
+
+Matrix<double> SharedRows::combine(const Form& z, MatrixView<const double> weights) {
+    const Stage stage(*backend_, "products",
+                      sweep_of(*backend_, share_, 2 * static_cast<double>(weights.rows), z.precision));
+    Matrix<double> combinations(weights.rows, columns_);
+    backend_->combine(scaled(z), weights, combinations);
+    return combinations;
+}
+
+}  // namespace lowdim::distributed

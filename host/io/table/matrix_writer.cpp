@@ -1,0 +1,122 @@
+#include <fmt/compile.h>
+#include <fmt/ranges.h>
+
+#include <bit>
+
+#include "io/table/reader.hpp"
+#include "io/text/number.hpp"
+#include "lowdim/output.hpp"
+
+namespace lowdim {
+namespace {
+
+/// Version 1.0, padded so that the values start at a multiple of 64 bytes.
+std::string npy_header(Index rows, Index columns, Dtype dtype) {
+    constexpr int kDictionaryBytes = 128 - 10;
+    const std::string dictionary =
+        fmt::format("{{'descr': '{}f{}', 'fortran_order': False, 'shape': ({}, {}), }}",
+                    std::endian::native == std::endian::little ? '<' : '>', dtype == Dtype::f32 ? 4 : 8, rows, columns);
+    return fmt::format("{}{:c}{:c}{:c}{:c}{:<{}}\n", io::kNpyMagic, 1, 0, kDictionaryBytes, 0, dictionary,
+                       kDictionaryBytes - 1);
+}
+
+/// Appends a cell and a comma. An apostrophe keeps a spreadsheet from running what would be a formula.
+void add_text(std::string& line, std::string_view text) {
+    const std::size_t start = text.find_first_not_of(" \t\r\n");
+    const std::optional<double> number =
+        io::Notation{text.find(',') == std::string_view::npos ? '.' : ',', false}.number(text);
+    const bool is_formula = start != std::string_view::npos &&
+                            std::string_view("=+-@").find(text[start]) != std::string_view::npos &&
+                            !(number && std::isfinite(*number));
+    const bool quoted =
+        text.find_first_of(",;\"\t\r\n#") != std::string_view::npos || text.starts_with(' ') || text.ends_with(' ');
+    if (quoted) line += '"';
+    if (is_formula) line += '\'';
+    for (const char character : text) line.append(character == '"' ? 2 : 1, character);
+    line += quoted ? "\"," : ",";
+}
+
+void end_line(std::string& line) {
+    if (!line.empty()) line.pop_back();
+    line += '\n';
+}
+
+std::string csv_header(Index columns, const WriteOptions& options) {
+    if (options.column_names.empty() && !options.tags.open) return "";
+    std::string line = options.tags.rows_dropped ? "input_row," : "";
+    for (const std::string& name : options.tags.names) add_text(line, name);
+    for (Index j = 0; j < columns; ++j)
+        add_text(line, options.column_names.empty() ? fmt::format("x{}", j + 1) : options.column_names[j]);
+    end_line(line);
+    return line;
+}
+
+}  // namespace
+
+void check_matrix_path(const std::filesystem::path& path) {
+    if (path.extension() != ".npy" && path.extension() != ".csv")
+        fail<InvalidArgument>("the output is '{}', but must end in .npy or .csv", path.string());
+}
+
+MatrixWriter::MatrixWriter(const std::filesystem::path& path, Index rows, Index columns, Dtype dtype,
+                           const WriteOptions& options)
+    : file_(path),
+      is_csv_(path.extension() == ".csv"),
+      rows_left_(rows),
+      columns_(columns),
+      dtype_(dtype),
+      numbers_rows_(options.tags.rows_dropped),
+      next_tag_(options.tags.open ? options.tags.open() : nullptr),
+      group_(options.group) {
+    check_matrix_path(path);
+    if (!options.column_names.empty() && std::ssize(options.column_names) != columns)
+        fail<InvalidArgument>("there are {} `column_names` for {} columns", options.column_names.size(), columns);
+    const Index all_rows = group_ != nullptr ? group_->place(rows).total : rows;
+    if (group_ == nullptr || group_->rank() == 0)
+        file_.write(is_csv_ ? csv_header(columns, options) : npy_header(all_rows, columns, dtype));
+}
+
+template <Real T>
+void MatrixWriter::append_rows(MatrixView<const T> block) {
+    std::string line;
+    for (Index row = 0; row < block.rows; ++row, line.clear()) {
+        if (!is_csv_) {
+            file_.write({reinterpret_cast<const char*>(block.row(row).data()), block.row(row).size_bytes()});
+            continue;
+        }
+        if (next_tag_) {
+            const RowTag& tag = next_tag_();
+            if (numbers_rows_) line = fmt::format("{},", tag.input_row);
+            for (const std::string& cell : tag.cells) add_text(line, cell);
+        }
+        // Each value in the fewest digits that read back as itself.
+        for (const T value : block.row(row)) fmt::format_to(std::back_inserter(line), FMT_COMPILE("{},"), value);
+        end_line(line);
+        file_.write(line);
+    }
+}
+
+void MatrixWriter::append(const Samples& block) {
+    if (block.memory() != Memory::host) throw InvalidArgument("the matrix is in device memory: download it first");
+    if (block.dtype() != dtype_ || block.columns() != columns_ || block.rows() > rows_left_)
+        fail<InvalidArgument>("a block must have the writer's precision, {} columns and at most {} rows", columns_,
+                              rows_left_);
+    rows_left_ -= block.rows();
+    for_each_block(block, 1 + (1 << 18) / (1 + columns_), [&](const auto& rows, Index) { append_rows(rows); });
+}
+
+OutputFile& MatrixWriter::finish() {
+    if (rows_left_ > 0) fail<InvalidArgument>("{} rows are still to be appended", rows_left_);
+    if (group_ != nullptr) file_.join(*std::exchange(group_, nullptr));
+    return file_;
+}
+
+void write_matrix(const std::filesystem::path& path, const Samples& matrix, const WriteOptions& options) {
+    (options.group != nullptr ? *options.group : Group::alone()).together([&] {
+        MatrixWriter writer(path, matrix.rows(), matrix.columns(), matrix.dtype(), options);
+        writer.append(matrix);
+        writer.finish().commit();
+    });
+}
+
+}  // namespace lowdim

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <deque>
+
+#include "io/table/reader.hpp"
+
+namespace lowdim::io {
+
+/// Open files whose rows follow each other. They have the same columns, which their headers may give in any order.
+class Stack {
+public:
+    Stack(const std::vector<std::filesystem::path>& paths, const ReadOptions& options);
+
+    /// With the columns in the order of the first header.
+    const Schema& schema() const { return schema_; }
+
+    /// As for a `Reader`. Its warnings and notes go to `table`.
+    void read(const Selection& selection, RowStore& rows, Table& table, const ReadOptions& options);
+    void read_again(Index first, Index count, const BlockVisitor& visit);
+
+private:
+    struct Member {
+        Member(const std::filesystem::path& path, const ReadOptions& options, std::size_t memory);
+
+        InputFile file;
+        std::unique_ptr<Reader> reader;
+        Schema schema;
+        std::vector<Index> places{};  ///< of the stack's columns; empty if they are its own
+        bool taken = true;
+        Index first_row = 0;
+        std::optional<Index> row_count = schema.rows_in_place;
+    };
+
+    void merge_schema(Member& member);
+    void take_share(const Group& group);
+
+    std::deque<Member> members_;
+    Schema schema_;
+};
+
+}  // namespace lowdim::io

@@ -1,0 +1,94 @@
+#include "core/threads.hpp"
+#include "io/bytes/limits.hpp"
+#include "io/bytes/pipeline.hpp"
+#include "io/text/layout/excerpt.hpp"
+#include "io/text/plain_lines.hpp"
+#include "io/text/row_builder.hpp"
+#include "io/text/tokenizer.hpp"
+
+namespace lowdim::io {
+namespace {
+
+class TextReader final : public Reader {
+public:
+    TextReader(InputFile& file, const ReadOptions& options)
+        : file_(file), options_(options), layout_(find_layout(file, options)) {}
+
+    Schema schema() const override { return {layout_.columns, layout_.names, layout_.kinds, Dtype::f64}; }
+
+    void read(const ReadRequest& request) override {
+        const Places places(request.selection, layout_.columns);
+        RowBuilder builder(file_, layout_, options_, request);
+        Tokenizer tokenizer(file_, layout_.dialect, [&](const Record& record) { builder.take(record); });
+
+        constexpr int kMostThreads = 8;  // beyond which they would only wait their turn to store
+        const bool is_short = file_.peek(kBlockBytes).size() < kBlockBytes;
+        std::atomic<Index> position = 0;
+        run_pipeline<ParsedText>(
+            is_short ? 1 : std::min(thread_count(options_.threads), kMostThreads),
+            [&](ParsedText& block) {
+                position = file_.position();
+                return read_lines(block.text);
+            },
+            [&](ParsedText& block) { parse_plain_lines(layout_, places, block); },
+            [&](const ParsedText& block, int worker) {
+                store(block, places, tokenizer, builder);
+                check_idle_lines(file_, tokenizer.line(), builder.rows());
+                if (worker == 0) request.report(position);
+            });
+        builder.reach_end();
+        if (!tokenizer.finish()) {
+            throw file_.error("line {} has a quote that is never closed; if it is text, set `quotes` to no",
+                              tokenizer.line());
+        }
+        builder.finish();
+    }
+
+private:
+    static constexpr std::size_t kBlockBytes = 1 << 17;
+
+    /// Reads a block of whole lines. Returns false at the end of the file.
+    bool read_lines(std::string& text) {
+        const std::size_t size = std::clamp<std::size_t>(64 * layout_.columns, kBlockBytes, 1 << 23);
+        text.resize(unfinished_.size() + size);
+        std::size_t held = unfinished_.copy(text.data(), unfinished_.size());
+        unfinished_.clear();
+        for (; held <= kLongestLine; text.resize((held += size) + size)) {
+            const std::size_t count = file_.read(std::span(text).subspan(held));
+            const std::size_t end = std::string_view(text).substr(held, count).rfind(layout_.dialect.line_end);
+            if (count == size && end == std::string::npos) continue;
+            if (count == size) unfinished_ = std::string_view(text).substr(held + end + 1);
+            text.resize(held + count - unfinished_.size());
+            return !text.empty();
+        }
+        throw file_.error("a line is over the limit of {} MB", kLongestLine >> 20);
+    }
+
+    /// A line that looks plain may yet lie inside a quoted cell, which only the tokenizer knows.
+    void store(const ParsedText& parsed, const Places& places, Tokenizer& tokenizer, RowBuilder& builder) const {
+        std::size_t row = 0;
+        for (const auto& [text, plain] : parsed.lines) {
+            if (plain && tokenizer.between_records()) {
+                builder.take(tokenizer.skip_line(layout_.columns), text,
+                             parsed.values.data() + row * places.feature_count,
+                             parsed.carried.data() + row * places.carried_count);
+            } else {
+                tokenizer.feed(text);
+            }
+            row += plain ? 1 : 0;
+        }
+    }
+
+    InputFile& file_;
+    ReadOptions options_;
+    TextLayout layout_;
+    std::string unfinished_;  ///< the start of a line, left over from the last block
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> open_text(InputFile& file, const ReadOptions& options) {
+    return std::make_unique<TextReader>(file, options);
+}
+
+}  // namespace lowdim::io

@@ -1,0 +1,31 @@
+// Block Krylov iteration, as Musco and Musco (2015) use it, with the thick restarts of Wu and Simon (2000).
+#pragma once
+
+#include "linalg/axes.hpp"
+
+namespace lowdim::linalg {
+
+/// The leading eigenpairs of a symmetric matrix that is known only by its products.
+struct KrylovRequest {
+    Index size = 0;
+    Index count = 0;
+    Index block = 0;  ///< at least `count`, and at most `size`
+    std::uint64_t seed = 0;
+    double rounding = 0;  ///< of a product, as a share of the largest eigenvalue
+
+    /// out = vectors · the matrix. Each is in host or native memory.
+    std::function<void(MatrixView<const double> vectors, MatrixView<double> out)> multiply;
+    std::function<bool(double residual, Index products)> should_stop;
+};
+
+struct KrylovResult {
+    Axes axes;
+    double residual;  ///< the largest ‖Av − λv‖ / λ, beyond rounding
+    Index products;
+};
+
+/// Block Lanczos from a random start, with full reorthogonalisation and thick restarts. Power iteration keeps only its
+/// last block. Keeping them all takes about the square root of its number of products.
+KrylovResult leading_eigenpairs(Backend& backend, const KrylovRequest& request);
+
+}  // namespace lowdim::linalg

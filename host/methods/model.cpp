@@ -1,0 +1,157 @@
+#include "methods/model.hpp"
+
+namespace lowdim {
+namespace {
+
+using methods::Direction;
+using methods::ModelState;
+
+auto& known_kinds() {
+    static std::map<std::string, std::shared_ptr<ModelState> (*)(), std::less<>> kinds;
+    return kinds;
+}
+
+/// The bytes that samples lie within.
+std::pair<std::intptr_t, std::intptr_t> extent_of(const Samples& samples) {
+    const Index size = size_of(samples.element());
+    const Index down = (samples.rows() - 1) * samples.strides().row * size;
+    const Index across = (samples.columns() - 1) * samples.strides().column * size;
+    const auto start = reinterpret_cast<std::intptr_t>(samples.data());
+    return {start + std::min<Index>(down, 0) + std::min<Index>(across, 0),
+            start + std::max<Index>(down, 0) + std::max<Index>(across, 0) + size};
+}
+
+/// Whether two matrices may share a byte. Those of one stride may interleave, as the halves of a wider matrix do.
+bool overlap(Samples a, Samples b) {
+    if (extent_of(b) < extent_of(a)) std::swap(a, b);
+    if (a.columns() == 0 || b.columns() == 0 || extent_of(b).first >= extent_of(a).second) return false;
+    if (!a.is_row_major() || !b.is_row_major() || a.element() != b.element() || a.strides().row != b.strides().row)
+        return true;
+    const Index shift = (extent_of(b).first - extent_of(a).first) / size_of(a.element()) % a.strides().row;
+    return shift < a.columns() || shift + b.columns() > a.strides().row;
+}
+
+/// Checks the input, and returns the columns of the output.
+Index check_input(Backend& backend, const ModelState& state, Direction direction, const Samples& in) {
+    const bool forward = direction == Direction::forward;
+    if (!forward && !state.has_inverse())
+        fail<InvalidArgument>("a model of the kind '{}' has no way back from scores to data", state.kind());
+    check_reachable(backend, in);
+    check_columns(in.columns(), forward ? state.columns() : state.n_components());
+    return forward ? state.n_components() : state.columns();
+}
+
+void map_rows(Backend& backend, const ModelState& state, Direction direction, const Samples& in, const AnyView& out,
+              const ProgressCallback& progress) {
+    check_output(backend, out, in.rows(), check_input(backend, state, direction, in), in.dtype());
+    if (in.rows() == 0) return;
+    if (samples_in(out).columns() == 0) return check_finite(backend, in);  // no score would show it
+    if (in.is_source()) {
+        // A projection draws its matrix again for each block, so those are long.
+        return methods::map_in_blocks(in, 1 + (Index{1} << 24) / (1 + in.columns()), out, progress,
+                                      [&](const Samples& rows, const AnyView& to, const auto& report) {
+                                          for_each_block(rows, rows.rows(), [&](const Samples& block, Index) {
+                                              state.map(backend, direction, block, to, report);
+                                          });
+                                      });
+    }
+    if (overlap(in, samples_in(out))) throw InvalidArgument("the output overlaps the input, which is never written to");
+    state.map(backend, direction, in, out, progress);
+}
+
+}  // namespace
+
+methods::Registration::Registration(std::string_view kind, std::shared_ptr<ModelState> (*blank)()) {
+    known_kinds().emplace(kind, blank);
+}
+
+void methods::map_in_blocks(const Samples& in, Index length, const AnyView& out, const ProgressCallback& progress,
+                            const BlockMap& map) {
+    if (length >= in.rows()) return map(in, out, progress);
+    for (Index first = 0; first < in.rows(); first += length) try {
+            const Index count = std::min(length, in.rows() - first);
+            const auto report = [&](const Progress& own) {
+                return !progress || progress({own.stage, first + own.done, in.rows()});
+            };
+            map(in.slice_rows(first, count),
+                std::visit([&](auto view) { return AnyView(view.slice_rows(first, count)); }, out), report);
+        } catch (const RowError& error) {
+            throw error.at(first + error.row.value_or(0));
+        }
+}
+
+Model Model::from(const ModelContents& contents) {
+    ModelContents parts = contents;
+    Archive archive(parts, true);
+    std::string kind;
+    archive.field("kind", kind);
+    const auto known = known_kinds().find(kind);
+    if (known == known_kinds().end())
+        fail<DataError>("the model's kind, '{:.80}', is unknown; a newer lowdim may have written it", kind);
+    const std::shared_ptr<ModelState> state = known->second();
+    state->exchange(archive);
+    archive.expect(state->kind() == kind, "kind");
+    return Model(state);
+}
+
+const ModelContents& Model::contents() const {
+    std::call_once(state_->listing.once, [&] {
+        ModelContents contents{{{"kind", std::string(kind())}}, {}};
+        Archive archive(contents, false);
+        const_cast<ModelState&>(*state_).exchange(archive);  // which only reads it
+        state_->listing.contents = std::move(contents);
+    });
+    return state_->listing.contents;
+}
+
+std::string_view Model::kind() const { return state_->kind(); }
+Index Model::columns() const { return state_->columns(); }
+Index Model::n_components() const { return state_->n_components(); }
+const std::vector<std::string>& Model::warnings() const { return state_->warnings; }
+const Screening& Model::screening() const { return state_->screening; }
+bool Model::has_inverse() const { return state_->has_inverse(); }
+double Model::operations(Index rows, bool inverse) const {
+    return state_->operations(rows, inverse ? Direction::backward : Direction::forward);
+}
+
+AnyMatrix Model::mapped(const Device& device, const Samples& in, bool inverse, const ProgressCallback& progress) const {
+    const Direction direction = inverse ? Direction::backward : Direction::forward;
+    const Index width = check_input(backend_of(device), *state_, direction, in);
+    AnyMatrix out = with_dtype(in.dtype(), [&]<Real T>(T) {
+        return AnyMatrix(in.memory() == Memory::host ? Matrix<T>(in.rows(), width)
+                                                     : device.allocate<T>(in.rows(), width));
+    });
+    map_rows(backend_of(device), *state_, direction, in, out, progress);
+    return out;
+}
+
+Matrix<float> Model::transform(const Device& device, MatrixView<const float> data,
+                               const ProgressCallback& progress) const {
+    return std::get<0>(mapped(device, data, false, progress));
+}
+Matrix<double> Model::transform(const Device& device, MatrixView<const double> data,
+                                const ProgressCallback& progress) const {
+    return std::get<1>(mapped(device, data, false, progress));
+}
+Matrix<float> Model::inverse_transform(const Device& device, MatrixView<const float> scores) const {
+    return std::get<0>(mapped(device, scores, true, {}));
+}
+Matrix<double> Model::inverse_transform(const Device& device, MatrixView<const double> scores) const {
+    return std::get<1>(mapped(device, scores, true, {}));
+}
+
+void Model::transform(const Device& device, const Samples& data, const AnyView& scores,
+                      const ProgressCallback& progress) const {
+    map_rows(backend_of(device), *state_, Direction::forward, data, scores, progress);
+}
+void Model::inverse_transform(const Device& device, const Samples& scores, const AnyView& data) const {
+    map_rows(backend_of(device), *state_, Direction::backward, scores, data, {});
+}
+
+template <>
+struct methods::StateOf<Model> {
+    using Type = ModelState;
+};
+template std::optional<Model> Model::as() const;
+
+}  // namespace lowdim

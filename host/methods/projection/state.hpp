@@ -1,0 +1,46 @@
+#pragma once
+
+#include "lowdim/projection.hpp"
+#include "methods/linear_model.hpp"
+
+namespace lowdim::methods {
+
+/// The most rows or columns that a random matrix can have, since a sparse entry takes 32 bits.
+inline constexpr Index kLargestProjection = (Index{1} << 31) - 1;
+
+/// A linear model whose weights are generated, and not held.
+struct ProjectionState final : LinearState {
+    std::string_view kind() const override { return density ? "sparse" : "gaussian"; }
+    Index columns() const override { return inputs; }
+    Index n_components() const override { return outputs; }
+    std::optional<backend::Weights> weights(Backend& backend, Direction direction) const override;
+    std::shared_ptr<const backend::RowMap> prepare(Backend& backend, Direction direction, Dtype dtype) const override;
+    double operations_per_value(Direction direction) const override;
+    void exchange(Archive& archive) override;
+
+    backend::RandomMatrix matrix() const;
+
+    std::uint64_t seed = 0;
+    Index inputs = 0;
+    Index outputs = 0;
+    std::optional<double> density;  ///< set for the sparse kind
+    double eps = 0;
+    Index rows = 0;
+
+    /// The matrix of a `materialized` model.
+    struct Stored {
+        Device device;
+        Dtype dtype;
+        std::shared_ptr<const backend::RowMap> map;
+    };
+    std::optional<Stored> stored;
+
+    /// The transpose of the pseudo-inverse. The first caller computes it, for all the copies.
+    struct Inverse {
+        std::mutex mutex;
+        Matrix<double> decoder;
+    };
+    std::shared_ptr<Inverse> inverse = std::make_shared<Inverse>();
+};
+
+}  // namespace lowdim::methods
