@@ -25,14 +25,20 @@ add_compile_options($<$<CONFIG:>:-O3>)  # a parent project that names no build t
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/CudaToolkit.cmake)
-include(cmake/Unity.cmake)
 
+# Each target is compiled as one file or a few, which is faster since its sources share most of their templates. So a
+# name that is local to a file must still be the only one in its target. A parent project's targets are not touched.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 40)
+
+if(LOWDIM_COMMAND OR LOWDIM_TESTS)
+  add_subdirectory(host/cli)  # first, or its one large unit would keep the other cores waiting at the end
+endif()
 add_subdirectory(host)
 if(NOT LOWDIM_WHY_NO_CUDA)
   add_subdirectory(cuda)
-endif()
-if(LOWDIM_COMMAND OR LOWDIM_TESTS)
-  add_subdirectory(host/cli)
 endif()
 if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
   add_subdirectory(host/python)

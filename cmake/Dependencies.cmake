@@ -8,6 +8,7 @@ find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
 find_path(NANOFLANN_INCLUDE_DIR nanoflann.hpp REQUIRED)
+set(LOWDIM_INCLUDE_DIRS ${RANDOM123_INCLUDE_DIR} ${CSV_INCLUDE_DIR} ${FAST_FLOAT_INCLUDE_DIR} ${NANOFLANN_INCLUDE_DIR})
 
 add_library(lowdim_cholesky INTERFACE)
 find_path(CHOLMOD_INCLUDE_DIR cholmod.h PATH_SUFFIXES suitesparse)

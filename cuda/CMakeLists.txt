@@ -12,5 +12,6 @@ target_link_libraries(lowdim_cuda PRIVATE lowdim CUDA::cudart CUDA::cublas CUDA:
 # CMake 3.25 cannot set CUDA_STANDARD 20.
 target_compile_options(lowdim_cuda PRIVATE
   "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--expt-relaxed-constexpr;-lineinfo;-Xcompiler=-Wall,-Wextra>")
+file(GLOB_RECURSE kernels *.cu)
+set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_dependencies(lowdim_modules lowdim_cuda)
-lowdim_unite_folders(lowdim_cuda)

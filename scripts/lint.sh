@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 # clang-tidy 22 skips system headers, which makes it four times as fast as Debian's default one.
 scripts/packages.sh clang-format clang-tidy-22 libomp-22-dev shellcheck python3-dev python3-venv
 [[ -f build/build.ninja ]] || scripts/build.sh  # for the packages
-cmake --preset lint -DCMAKE_UNITY_BUILD=ON --log-level=WARNING  # so that headers are parsed once for each folder
+cmake --preset lint -DCMAKE_UNITY_BUILD=ON --log-level=WARNING  # so that headers are parsed once for each target
 python3 -m venv .venv
 .venv/bin/pip install --quiet --disable-pip-version-check ruff==0.17.8 mypy==2.5.0 nanobind -r benchmarks/requirements.txt
 
@@ -15,6 +15,9 @@ find include host cuda tests benchmarks examples -regextype egrep -regex '.*\.(c
 shellcheck scripts/*.sh .ci/*
 .venv/bin/ruff check --quiet
 .venv/bin/ruff format --quiet --check
+stub=build-wheel/host/python/_core.pyi  # which the wheel's build generates
+[[ -f $stub && -z $(find host/python -name '*pp' -newer $stub) ]] || .venv/bin/pip wheel --quiet --no-deps -w build-wheel .
+cp $stub host/python/lowdim
 .venv/bin/mypy
 
 # clang-tidy cannot parse this toolkit's CUDA, so .cu files answer to nvcc's warnings alone.

@@ -11,7 +11,6 @@ target_include_directories(lowdim-tests PRIVATE .)
 set_source_files_properties(support/skip.cpp PROPERTIES COMPILE_DEFINITIONS CATCH_CONFIG_EXTERNAL_INTERFACES)
 # Sanitizers watch the library and the command. In the reference loops they would take most of the tests' time.
 target_compile_options(lowdim-tests PRIVATE $<IF:$<CONFIG:Debug>,-O0,-O1> "$<$<CONFIG:Sanitize>:-fno-sanitize=all;-g0>")
-lowdim_unite_folders(lowdim-tests)
 
 # A case's first tag is its group, which runs on every back end unless it is also tagged [cpu] or [cuda]. An
 # [unsanitized] one measures memory, which ASan keeps and copies.

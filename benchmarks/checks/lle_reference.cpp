@@ -36,8 +36,8 @@ std::vector<double> barycenter(const std::vector<std::vector<double>>& steps) {
             for (Index j = pivot; j <= count; ++j) system(i, j) -= factor * system(pivot, j);
         }
     }
-    std::vector<double> weights(count);
-    for (Index i = 0; i < count; ++i) weights[i] = system(i, count) / system(i, i);
+    std::vector<double> weights;
+    for (Index i = 0; i < count; ++i) weights.push_back(system(i, count) / system(i, i));
     const double total = std::reduce(weights.begin(), weights.end());
     for (double& weight : weights) weight /= total;
     return weights;

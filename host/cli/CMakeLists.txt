@@ -4,10 +4,9 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp analyze/*.cpp methods/*.cpp ../report/
 add_library(lowdim_commands OBJECT ${sources})
 target_include_directories(lowdim_commands PUBLIC ..)
 target_link_libraries(lowdim_commands PUBLIC lowdim CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
-lowdim_unite_folders(lowdim_commands)
 
 # The commands only parse and print, and optimising those templates takes most of their build.
-target_compile_options(lowdim_commands PUBLIC $<IF:$<CONFIG:Debug,Sanitize>,-O0,-O1>)
+target_compile_options(lowdim_commands PUBLIC $<IF:$<CONFIG:Debug,Sanitize>,-O0,-Og>)
 
 add_executable(lowdim_cli mains/lowdim.cpp)
 set_target_properties(lowdim_cli PROPERTIES OUTPUT_NAME lowdim)

@@ -122,7 +122,7 @@ TEST_CASE("an embedding's file that is inconsistent is named", "[saving]") {
         {"/__metadata__/standardize", "true", "'standardize' cannot be"},
         {"/embedding/shape", {8, 3}, "'row_of_point' holds 8"},
         {"/embedding/shape", {6, 4}, "4 components for 12 × 3 points"},
-        {"/eigenvalues", {{"dtype", "F32"}, {"shape", {4}}, {"data_offsets", {192, 208}}}, "must have [2]"},
+        {"/eigenvalues", {{"dtype", "F32"}, {"shape", {4}}, {"data_offsets", {576, 592}}}, "must have [2]"},
     }));
     const Scratch folder;
     save(lle_of(cloud(12, 3)), folder.path() / "model");

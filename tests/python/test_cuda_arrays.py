@@ -34,7 +34,7 @@ class CudaArray:
         self.pointer, size = ctypes.c_void_p(), int(np.prod(shape)) * np.dtype(dtype).itemsize
         assert runtime().cudaMalloc(ctypes.byref(self.pointer), ctypes.c_size_t(size)) == 0
         self.view = np.frombuffer((ctypes.c_char * size).from_address(self.pointer.value), dtype).reshape(shape)
-        self.shape, self.strides, self.itemsize = self.view.shape, self.view.strides, self.view.itemsize
+        self.shape, self.dtype = self.view.shape, self.view.dtype
         self.streams = []
 
     def __del__(self):

@@ -67,7 +67,7 @@ MatrixWriter::MatrixWriter(const std::filesystem::path& path, Index rows, Index 
       dtype_(dtype),
       numbers_rows_(options.tags.rows_dropped),
       next_tag_(options.tags.open ? options.tags.open() : nullptr),
-      group_(options.group) {
+      group_(options.group != nullptr && options.group->size() > 1 ? options.group : nullptr) {
     check_matrix_path(path);
     if (!options.column_names.empty() && std::ssize(options.column_names) != columns)
         fail<InvalidArgument>("there are {} `column_names` for {} columns", options.column_names.size(), columns);

@@ -138,9 +138,9 @@ RowTags tags_of(const io::RowStore& store, const io::Schema& schema, const io::S
     return tags;
 }
 
-Table read_own_rows(const std::vector<std::filesystem::path>& paths, const ReadOptions& options) {
+Table read_own_rows(const std::vector<std::filesystem::path>& paths, const ReadOptions& options, Group& group) {
     check_options(options);
-    const auto files = std::make_shared<io::Stack>(paths, options);
+    const auto files = std::make_shared<io::Stack>(paths, options, group);
     const io::Schema& schema = files->schema();
     Table table;
     const io::Selection selection = io::select_columns(schema, options, table.notes);
@@ -167,13 +167,13 @@ Table read_own_rows(const std::vector<std::filesystem::path>& paths, const ReadO
     io::ReadSummary all = store.summary();
     all.warnings.insert(all.warnings.begin(), table.warnings.begin(), table.warnings.end());
     all.notes = table.notes;
-    if (options.group != nullptr) all = io::pooled(*options.group, all);
+    if (group.size() > 1) all = io::pooled(group, all);
     table.warnings = all.warnings;
     table.notes = all.notes;
 
     const auto describe = [&](Index j) { return describe_column(schema.names, selection.features[j]); };
     account_for_missing(all, missing, describe, table);
-    table.tags = tags_of(store, schema, selection, options.group != nullptr ? number_among(*options.group, store) : 0);
+    table.tags = tags_of(store, schema, selection, group.size() > 1 ? number_among(group, store) : 0);
     (dtype == Dtype::f32 ? hand_over_values<float> : hand_over_values<double>)(store, files, table);
     return table;
 }
@@ -181,9 +181,9 @@ Table read_own_rows(const std::vector<std::filesystem::path>& paths, const ReadO
 }  // namespace
 
 Table read_table(const std::vector<std::filesystem::path>& paths, const ReadOptions& options) {
-    if (options.group == nullptr) return read_own_rows(paths, options);
+    Group& group = options.group != nullptr ? *options.group : Group::alone();
     Table table;
-    options.group->together([&] { table = read_own_rows(paths, options); });
+    group.together([&] { table = read_own_rows(paths, options, group); });
     return table;
 }
 

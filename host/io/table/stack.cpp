@@ -18,17 +18,17 @@ std::unique_ptr<Reader> open_reader(InputFile& file, const ReadOptions& options,
 Stack::Member::Member(const std::filesystem::path& path, const ReadOptions& options, std::size_t memory)
     : file(path), reader(open_reader(file, options, memory)), schema(reader->schema()) {}
 
-Stack::Stack(const std::vector<std::filesystem::path>& paths, const ReadOptions& options) {
+Stack::Stack(const std::vector<std::filesystem::path>& paths, const ReadOptions& options, const Group& group) {
     if (paths.empty()) throw InvalidArgument("there is no file to read");
     if (std::ranges::count(paths, "-") > 1) throw InvalidArgument("standard input, '-', can be read only once");
     for (const auto& path : paths) {
-        if (options.group != nullptr && (path == "-" || std::filesystem::is_other(path)))
+        if (group.size() > 1 && (path == "-" || std::filesystem::is_other(path)))
             fail<InvalidArgument>("every rank must be able to open the files, but '{}' is a stream", path.string());
     }
     schema_ = members_.emplace_back(paths.front(), options, options.memory.value_or(SIZE_MAX) / 4).schema;
     for (const auto& path : std::span(paths).subspan(1))
         merge_schema(members_.emplace_back(path, options, options.memory.value_or(SIZE_MAX) / 4));
-    if (options.group != nullptr) take_share(*options.group);
+    if (group.size() > 1) take_share(group);
 }
 
 // The ranks get equal stretches of the files' bytes, end to end. A file that cannot be cut goes with its middle.

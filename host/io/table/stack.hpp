@@ -9,7 +9,7 @@ namespace lowdim::io {
 /// Open files whose rows follow each other. They have the same columns, which their headers may give in any order.
 class Stack {
 public:
-    Stack(const std::vector<std::filesystem::path>& paths, const ReadOptions& options);
+    Stack(const std::vector<std::filesystem::path>& paths, const ReadOptions& options, const Group& group);
 
     /// With the columns in the order of the first header.
     const Schema& schema() const { return schema_; }

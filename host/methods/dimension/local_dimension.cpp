@@ -70,8 +70,9 @@ LocalDimension local_dimension(Backend& backend, MatrixView<const double> points
     const Index outer = std::min<Index>(16, count / 2);
     const Index inner = outer / 4;
     const Samples searched = points.slice_rows(0, count);
-    Backend& searcher = count < kWorthAGpu ? backend.on_host() : backend;
-    const NeighborIndex set(searcher, searched);
+    const Samples held = count < kWorthAGpu ? searched : backend.hold(searched);
+    Backend& searcher = backend.nearest_to(held);
+    const NeighborIndex set(searcher, held);
     const std::vector<Neighbor> found = set.nearest({searcher, outer + 1, points.slice_rows(0, centres)});
     const auto neighbors_of = [&](Index centre) {
         return std::span(found).subspan(centre * (outer + 1) + static_cast<Index>(centre < count),

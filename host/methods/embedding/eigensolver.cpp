@@ -13,7 +13,7 @@
 namespace lowdim::methods {
 namespace {
 
-constexpr double kTolerance = 1e-8;
+constexpr double kResidualTolerance = 1e-8;
 constexpr Index kMostIterations = 1000;
 
 /// The sizes of the block that steps, and of the basis after the constant vector.
@@ -128,7 +128,7 @@ std::optional<BottomEigenpairs> iterate(backend::HostBackend& cpu, const SparseM
     double residual = 1;
     find_steps();
     for (Index iteration = 0; iteration < kMostIterations; ++iteration) {
-        const double digits_gained = std::clamp(std::log(residual) / std::log(kTolerance), 0.0, 1.0);
+        const double digits_gained = std::clamp(std::log(residual) / std::log(kResidualTolerance), 0.0, 1.0);
         report(options.progress, {"embedding", static_cast<Index>(100 * digits_gained), 100});
         space.extend(steps);
         const Index blurred = space.value(count - 1) > kNull ? space.count_below(k.shift) : 0;
@@ -137,7 +137,7 @@ std::optional<BottomEigenpairs> iterate(backend::HostBackend& cpu, const SparseM
         space.residuals(steps);
         find_steps();
         residual = longest(steps.view().slice_rows(0, std::clamp(blurred, count, sizes.block)));
-        if (residual <= kTolerance && (blurred < sizes.block || sizes.block == a.rows() - 1)) {
+        if (residual <= kResidualTolerance && (blurred < sizes.block || sizes.block == a.rows() - 1)) {
             BottomEigenpairs found{{}, copy_as<double>(space.vectors(count)), residual};
             for (Index i = 0; i < count; ++i) found.values.push_back(space.value(i));
             return found;

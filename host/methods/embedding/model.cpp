@@ -93,7 +93,7 @@ void LleState::exchange(Archive& archive) {
     const Samples distinct(points);
     archive.require(n_components() >= 1 && n_components() <= columns() && n_components() < distinct.rows(),
                     "it has {} components for {} × {} points", n_components(), distinct.rows(), columns());
-    archive.vector("eigenvalues", eigenvalues, n_components(), 0);
+
     archive.number("n_neighbors", n_neighbors, 1, distinct.rows() - 1);
     archive.number("reg", reg, 0, kLargestReg);
     archive.number("residual", residual, 0);
@@ -110,6 +110,7 @@ void LleState::exchange(Archive& archive) {
                         "tensor 'row_of_point' holds {}, but must rise through the embedding's rows", rows[i]);
         row_of_point.push_back(static_cast<Index>(rows[i]));
     }
+    archive.vector("eigenvalues", eigenvalues, n_components(), 0);
 }
 
 template <>
