@@ -20,9 +20,9 @@ auto fit_of(Kind (*fit)(const Device&, const Samples&, const Options&)) {
     };
 }
 
-/// Binds `fit_operations` for these options.
+/// `fit_operations` as a method of the options, since overloads would each consume a DLPack capsule.
 template <class Options>
-double operations_for(const In& data, const Options& options) {
+double operations_for(const Options& options, const In& data) {
     return fit_operations(samples_of(data), options);
 }
 
@@ -45,6 +45,7 @@ void bind_options(nb::module_& module) {
     nb::enum_<Optimizer>(module, "Optimizer").value("conjugate", Optimizer::conjugate).value("sgd", Optimizer::sgd);
 
     nb::class_<PcaOptions>(module, "PcaOptions")
+        .def("operations", operations_for<PcaOptions>)
         .def(
             "__init__",
             [](PcaOptions* self, const PythonKeep& keep, bool standardize, bool whiten, PcaSolver solver,
@@ -60,6 +61,7 @@ void bind_options(nb::module_& module) {
             "keep"_a.none(), "standardize"_a, "whiten"_a, "solver"_a = PcaSolver::automatic, "seed"_a = 0,
             "tolerance"_a = nb::none());
     nb::class_<NetworkOptions>(module, "NetworkOptions")
+        .def("operations", operations_for<NetworkOptions>)
         .def(
             "__init__",
             [](NetworkOptions* self, std::array<double, 3> split, std::uint64_t seed, Optimizer optimizer,
@@ -81,6 +83,7 @@ void bind_options(nb::module_& module) {
         .def(nb::init<std::optional<Index>, double, std::optional<double>, bool, std::uint64_t>(), "keep"_a.none(),
              "eps"_a, "density"_a.none(), "standardize"_a, "seed"_a);
     nb::class_<LleOptions>(module, "LleOptions")
+        .def("operations", operations_for<LleOptions>)
         .def(nb::init<Index, Index, double, bool, bool, std::uint64_t>(), "n_neighbors"_a, "keep"_a, "reg"_a,
              "standardize"_a, "allow_disconnected"_a, "seed"_a);
 }
@@ -175,9 +178,6 @@ void bind_fits(nb::module_& module) {
     module.def("fit_gaussian", fit_of<ProjectionOptions>(fit_gaussian));
     module.def("fit_sparse", fit_of<ProjectionOptions>(fit_sparse));
     module.def("fit_lle", fit_of<LleOptions>(fit_lle));
-    module.def("fit_operations", operations_for<PcaOptions>)
-        .def("fit_operations", operations_for<NetworkOptions>)
-        .def("fit_operations", operations_for<LleOptions>);
     module.def("analyze", analyze_array);
     module.def("johnson_lindenstrauss_min_dim", johnson_lindenstrauss_min_dim);
 }

@@ -39,15 +39,15 @@ TEST_CASE("a fit makes a bounded number of calls, and uploads its rows once for 
         GENERATE(table<std::string, Index, Index, Index, Index>({
             {"fit zscale -o y.npy", 3, 9, 5, 2},
             {"fit pca -k 5 --scale", 4, 12, 8, 1},
-            {"fit pca -k 5 --solver svd", 4, 20, 13, 1},
-            {"fit pca -k 5 --solver randomized", 7, 61, 51, 2},  // so little is left that a sweep measures it
+            {"fit pca -k 5 --solver svd", 4, 12, 6, 1},
+            {"fit pca -k 5 --solver randomized", 7, 33, 16, 2},  // so little is left that a sweep measures it
             {"fit pca -k 5 --batch-size 100", 14, 22, 27, 1},
-            {"fit network -k 5", 25, 77, 52, 1},
-            {"fit network -k 2 --optimizer sgd --learning-rate 5e-5", 26, 59, 38, 1},
-            {"analyze", 28, 99, 72, 1},
+            {"fit network -k 5", 25, 57, 38, 1},
+            {"fit network -k 2 --optimizer sgd --learning-rate 5e-5", 26, 51, 30, 1},
+            {"analyze", 28, 99, 69, 1},
             {"fit gaussian -k 5 -o y.npy", 5, 10, 8, 2},
-            {"fit sparse -k 5 -o y.npy", 8, 15, 12, 2},
-            {"fit lle", 7, 18, 9, 3},  // the lists of neighbours are twice the size of these rows
+            {"fit sparse -k 5 -o y.npy", 5, 10, 8, 2},
+            {"fit lle", 7, 18, 6, 3},  // the lists of neighbours are twice the size of these rows
         }));
     const Counts counts = count_calls(command);
     CAPTURE(command);

@@ -41,7 +41,7 @@ class CudaArray:
         runtime().cudaFree(self.pointer)
 
     def __array_function__(self, function, types, arguments, keywords):
-        return CudaArray(keywords["shape"], self.view.dtype) if function is np.empty_like else NotImplemented
+        return CudaArray(keywords["shape"], keywords["dtype"]) if function is np.empty_like else NotImplemented
 
     def __dlpack_device__(self):
         return 2, 0
@@ -87,6 +87,15 @@ def test_float32_scores_come_back(x):
     rows = upload(x.astype(np.float32))
     pca = lowdim.PCA().fit(rows)
     assert_allclose(pca.inverse_transform(pca.transform(rows)).get(), x, atol=1e-3)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.float16])
+def test_narrow_columns_on_the_gpu_are_read_where_they_lie(dtype):
+    host = np.random.default_rng(0).integers(0, 200, (7, 90)).astype(dtype)
+    rows = upload(host)
+    rows.view, rows.shape = rows.view.T, (90, 7)
+    expected = lowdim.PCA(3, device="cpu").fit_transform(host.T.astype(float))
+    assert_allclose(lowdim.PCA(3).fit_transform(rows).get(), expected, atol=1e-8)
 
 
 def test_what_cannot_be_done_is_named(x):

@@ -48,7 +48,7 @@ def test_scikit_learns_checks(estimator, check):
         (lowdim.AutoAssociativeNetwork(batch_size=8), "no effect"),
         (lowdim.AutoAssociativeNetwork(split="ab"), "two or three shares"),
         (lowdim.PCA("all"), "n_components is 'all'"),
-        (lowdim.PCA(device="gpu"), "device is 'gpu'"),
+        (lowdim.PCA(device="gpu"), "`device` is 'gpu'"),
         (lowdim.IncrementalPCA(batch_size=0), "batch_size is 0"),
         (lowdim.LocallyLinearEmbedding(method="ltsa"), "no Hessian"),
         (lowdim.SparseRandomProjection(2.5), "n_components is 2.5"),
@@ -71,6 +71,31 @@ def test_any_layout_gives_the_same(x):
         x.tolist(),
     ]:
         assert_allclose(lowdim.PCA(2).fit_transform(rows), expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.int8, np.float16, np.float32])
+@pytest.mark.parametrize("arrange", [np.asarray, np.asfortranarray, pd.DataFrame, lambda x: x[::-1, ::2]])
+def test_narrow_and_strided_arrays_go_in_without_a_copy(dtype, arrange):
+    x = arrange(np.random.default_rng(0).integers(0, 100, (20_000, 60)).astype(dtype))
+    expected = decomposition.PCA(2, svd_solver="full").fit(np.asarray(x, float))
+    lowdim.PCA(2).fit_transform(x[:10])  # which imports what the checks need
+    tracemalloc.start()
+    pca = lowdim.PCA(2, device="cpu").fit(x)
+    scores = pca.transform(x)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak - scores.nbytes < x.size / 2
+    assert scores.dtype == (np.float32 if dtype is np.float32 else np.float64)
+    assert_allclose(scores.var(axis=0, ddof=1), expected.explained_variance_, 1e-4 if dtype is np.float32 else 1e-10)
+
+
+def test_an_error_has_its_subject_as_attributes():
+    with pytest.raises(ValueError, match="`n_components` is 3") as too_many:
+        lowdim.PCA(3).fit(np.eye(2))
+    assert too_many.value.argument == "n_components"
+    with pytest.raises(ValueError, match="row 2, column 1") as gap:
+        lowdim.PCA().fit([[1, 2], [np.nan, 3]])
+    assert (gap.value.argument, gap.value.row, gap.value.column) == (None, 1, 0)
 
 
 def test_rows_go_in_without_a_copy():

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "methods/dimension/second_moments.hpp"
+#include "lowdim/screening.hpp"
 
 namespace lowdim::methods {
 

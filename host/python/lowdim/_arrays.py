@@ -37,7 +37,7 @@ def empty_beside(x: Data, columns: int) -> Data:
 
 
 def aligned(x: Data) -> Data:
-    """The array itself, whatever its order and strides, unless it is packed, as a field of a structured array may be."""
+    """The array itself, whatever its strides, unless it is packed, as a field of a structured array may be."""
     is_packed = not x.flags.aligned or any(step % x.itemsize for step in x.strides)
     return x.copy() if is_packed else x
 

@@ -184,7 +184,7 @@ class Estimator(TransformerMixin, BaseEstimator, Generic[Model]):
 
     def _arguments(self, x: Data, options: Any) -> tuple[_core.Device, Data, Any]:
         """Those of a fit with these options."""
-        return self._device(x, _core.fit_operations(handle(x), options)), handle(x), options
+        return self._device(x, options.operations(handle(x))), handle(x), options
 
     def _threads(self) -> int:
         return 0

@@ -12,7 +12,6 @@ from lowdim._pca import PCA
 from lowdim._projection import GaussianRandomProjection, SparseRandomProjection
 from lowdim._scaler import StandardScaler
 
-
 # Each kind's estimator, and the parameters that its model shows under their own names.
 _ESTIMATORS: dict[str, tuple[type[Estimator[Any]], list[str]]] = {
     "zscale": (StandardScaler, []),

@@ -5,8 +5,8 @@ from joblib import effective_n_jobs
 from sklearn.base import ClassNamePrefixFeaturesOutMixin
 
 from lowdim import _core
-from lowdim._arrays import Data, Floats, gpu_of, score_type
-from lowdim._base import Array, FLAG, Estimator, RandomState, seed_of
+from lowdim._arrays import Data, gpu_of, score_type
+from lowdim._base import FLAG, Array, Estimator, RandomState, seed_of
 
 
 class LocallyLinearEmbedding(ClassNamePrefixFeaturesOutMixin, Estimator[_core.Lle]):

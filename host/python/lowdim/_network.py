@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin
 
 from lowdim import _core
-from lowdim._arrays import Data, Floats, handle
+from lowdim._arrays import Data
 from lowdim._base import Array, LinearEstimator, RandomState, seed_of, warn
 
 
@@ -65,7 +65,10 @@ class AutoAssociativeNetwork(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_c
     train_mse_ = Array("train_mse", "Entry k is for k nodes, from 0, as in the other two curves.")
     validation_mse_ = Array("validation_mse")
     test_mse_ = Array("test_mse")
-    held_out_mse_ = Array("held_out_mse", "Of each validation cell, predicted from the others in its row. It includes the nodes that were only tried.")
+    held_out_mse_ = Array(
+        "held_out_mse",
+        "Of cells predicted from their row, also for nodes that were only tried.",
+    )
 
     @property
     def stop_(self) -> str:

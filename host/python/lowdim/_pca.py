@@ -8,7 +8,7 @@ from sklearn.exceptions import NotFittedError
 
 from lowdim import _core
 from lowdim._arrays import Data, Floats, gpu_of, handle
-from lowdim._base import Array, Fitted, FLAG, LinearEstimator, RandomState, seed_of, warn
+from lowdim._base import FLAG, Array, Fitted, LinearEstimator, RandomState, seed_of, warn
 
 Count: TypeAlias = int | float | Literal["auto", "mle"] | None
 Options: TypeAlias = tuple[int | float | str | None, bool, bool]
@@ -202,7 +202,7 @@ class IncrementalPCA(_Components):
     def _start(self, x: Data) -> _core.Accumulator:
         if isinstance(self.n_components, Integral) and int(self.n_components) > x.shape[1]:
             raise ValueError(f"n_components is {self.n_components}, but the data has only {x.shape[1]} columns")
-        operations = _core.fit_operations(handle(x), _core.PcaOptions(None, False, False))
+        operations = _core.PcaOptions(None, False, False).operations(handle(x))
         return self._resumed(None, self._device(x, operations, unshared=True), self._options())
 
     def _sums_for(self, x: Data) -> _core.Accumulator:

@@ -8,7 +8,7 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin
 
 from lowdim import _core
 from lowdim._arrays import Data, Floats, handle
-from lowdim._base import Fitted, FLAG, LinearEstimator, RandomState, field, seed_of
+from lowdim._base import FLAG, Fitted, LinearEstimator, RandomState, field, seed_of
 
 
 def johnson_lindenstrauss_min_dim(n_samples: ArrayLike, *, eps: ArrayLike = 0.1) -> int | NDArray[np.int64]:

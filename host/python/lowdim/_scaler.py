@@ -2,7 +2,7 @@ from sklearn.base import OneToOneFeatureMixin
 
 from lowdim import _core
 from lowdim._arrays import Data, Floats, handle
-from lowdim._base import Array, FLAG, LinearEstimator
+from lowdim._base import FLAG, Array, LinearEstimator
 
 
 class StandardScaler(OneToOneFeatureMixin, LinearEstimator[_core.ZScale]):
