@@ -38,7 +38,7 @@ class Centred:
         return np.asarray((rows - self.mean) / self.scale)
 
     @cached_property
-    def core(self) -> Array:
+    def gram(self) -> Array:
         """The covariance matrix, or the Gram matrix of wide data, with the divisor N - 1."""
         if self.x.shape[1] > len(self.x):
             z = self.z(self.x)
@@ -47,7 +47,7 @@ class Centred:
 
     @cached_property
     def variances(self) -> Array:
-        return np.asarray(np.linalg.eigvalsh(self.core)[::-1])
+        return np.asarray(np.linalg.eigvalsh(self.gram)[::-1])
 
     def score_error(self, scores: Any) -> float:
         """On up to 20,000 evenly spaced rows."""
@@ -62,7 +62,7 @@ class Centred:
         if self.x.shape[1] > len(self.x):
             held = np.square(self.z(self.x) @ basis).sum() / (len(self.x) - 1)
         else:
-            held = np.trace(basis.T @ self.core @ basis)
+            held = np.trace(basis.T @ self.gram @ basis)
         return float(max(abs(to_numpy(variances) - best).max() / best[0], 1 - held / best.sum()))
 
 

@@ -22,7 +22,7 @@ int main() try {
     const lowdim::Matrix<float> restored = pca.inverse_transform(device, scores);
     std::cout << scores.columns() << " components on " << device.info().id << "; " << x(0, 0) << " comes back as "
               << restored(0, 0) << '\n';
-} catch (const lowdim::Error& error) {
+} catch (const std::exception& error) {  // every lowdim::Error is one
     std::cerr << error.what() << '\n';
     return 1;
 }

@@ -22,6 +22,7 @@ namespace backend {
 
 class HostBackend;
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): the groups share no member
 class Backend : public Storage,
                 public Meters,
                 public Algebra,

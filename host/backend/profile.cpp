@@ -30,10 +30,10 @@ Stage::Stage(Backend& backend, const char* name, const Work& known)
 
 Stage::~Stage() {
     // A profile must not charge queued work to a later stage. A failure here shows again at the next call.
-    if (stages_ != nullptr) try {
-            backend_.wait();
-        } catch (const DeviceError&) {
-        }  // NOLINT(bugprone-empty-catch)
+    try {
+        if (stages_ != nullptr) backend_.wait();
+    } catch (const DeviceError&) {  // NOLINT(bugprone-empty-catch)
+    }
     backend_.close_range();
     innermost = outer_;
     const double seconds = std::chrono::duration<double>(Clock::now() - start_).count();

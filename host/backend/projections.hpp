@@ -6,7 +6,7 @@
 
 namespace lowdim::backend {
 
-/// A matrix that is known by its recipe. Row i comes from Philox stream `first_stream + i`.
+/// A random matrix that is drawn as it is needed. Row i comes from Philox stream `first_stream + i`.
 struct RandomMatrix {
     std::uint64_t seed = 0;
     std::uint64_t first_stream = 0;

@@ -40,7 +40,7 @@ void Archive::field(const char* key, Value& value) {
         restores_ ? value = text : text = value;
     } else if (!restores_) {
         text = json_text(value);
-    } else
+    } else {
         try {
             // A whole number must be written as one, so that all its 64 bits are read. None is negative.
             const nlohmann::json parsed = parse_json(text);
@@ -49,6 +49,7 @@ void Archive::field(const char* key, Value& value) {
         } catch (const nlohmann::json::exception&) {
             expect(false, key);
         }
+    }
 }
 
 template void Archive::field(const char*, std::string&);

@@ -9,7 +9,7 @@ namespace lowdim::report {
 
 Sample draw_sample(const Table& table, Index components, std::uint64_t seed, std::span<const Index> far_rows) {
     constexpr Index kMostValues = Index{1} << 21;
-    const Samples all = table.samples();
+    const Samples& all = table.samples();
     const Index drawn =
         std::min(all.rows(), std::clamp<Index>(kMostValues / std::max(all.columns(), components), 8, 3000));
     std::vector<Index> places;

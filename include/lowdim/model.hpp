@@ -26,7 +26,8 @@ concept HoldsDoubles = std::derived_from<Data, RowSource<double>> ||
 /// A result as a `Matrix` of the data's precision, unless only the running program knows that.
 template <class Data>
 auto typed_as(AnyMatrix result) {
-    if constexpr (std::same_as<Data, Samples> || std::same_as<Data, AnyMatrix>) {
+    if constexpr (std::same_as<Data, Samples> || std::same_as<Data, AnyMatrix> ||
+                  requires { &Data::operator Samples; }) {
         return result;
     } else {
         return std::get<Matrix<std::conditional_t<HoldsDoubles<Data>, double, float>>>(std::move(result));

@@ -55,7 +55,7 @@ struct Distortion {
 /// then keep: k × columns doubles.
 class LOWDIM_API RandomProjection : public LinearModel {
 public:
-    ProjectionKind kind() const;
+    ProjectionKind kind() const;  // NOLINT(bugprone-derived-method-shadowing-base-method): the word as an enum
     std::uint64_t seed() const;
     double density() const;  ///< 1 for the Gaussian kind
     double eps() const;

@@ -69,8 +69,7 @@ Samples read_tensor(const ByteSource& source, const Entry& entry, Index offset) 
 
 void write_safetensors(const ByteSink& sink, ModelContents contents) {
     // With float32 last, and the header padded, all the values are aligned.
-    std::ranges::stable_partition(contents.arrays,
-                                  [](const auto& array) { return array.values.dtype() == Dtype::f64; });
+    std::ranges::partition(contents.arrays, [](const auto& array) { return array.values.dtype() == Dtype::f64; });
     const auto size = [](const Samples& values) -> std::size_t {
         return values.rows() * values.columns() * size_of(values.element());
     };

@@ -5,9 +5,13 @@
 
 namespace lowdim::methods {
 
-SplitData::SplitData(Backend& device, const Samples& rows, const backend::Partition& whole, Dtype precision,
+SplitData::SplitData(Backend& device, Samples rows, const backend::Partition& whole, Dtype precision,
                      std::vector<backend::PartMoments> moments, std::span<const Index> rare_columns)
-    : backend(device), samples(rows), partition(whole), dtype(precision), scaling(standardizing(moments.front())) {
+    : backend(device),
+      samples(std::move(rows)),
+      partition(whole),
+      dtype(precision),
+      scaling(standardizing(moments.front())) {
     for (Index j = 0; j < std::ssize(scaling); ++j) {
         if (scaling[j].gain == 0) {
             screening.constant_columns.push_back(j);

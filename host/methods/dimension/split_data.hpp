@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "methods/dimension/second_moments.hpp"
 #include "lowdim/screening.hpp"
+#include "methods/dimension/second_moments.hpp"
 
 namespace lowdim::methods {
 
@@ -13,7 +13,7 @@ namespace lowdim::methods {
 /// depends on its units. So is a rare column.
 struct SplitData {
     /// Wide samples have moments with no products, and take one more sweep for each part.
-    SplitData(Backend& device, const Samples& rows, const backend::Partition& whole, Dtype precision,
+    SplitData(Backend& device, Samples rows, const backend::Partition& whole, Dtype precision,
               std::vector<backend::PartMoments> moments, std::span<const Index> rare_columns);
 
     const SecondMoments& training() const { return parts[static_cast<int>(Part::training)]; }

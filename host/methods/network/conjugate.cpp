@@ -3,7 +3,7 @@
 namespace lowdim::methods {
 namespace {
 
-/// Trains tied weights, u = v, on the Gram matrix of the training rows' second moments.
+/// Trains tied weights, u = v, on the training rows' Gram matrix.
 class Conjugate final : public NodeTrainer {
 public:
     Conjugate(const SplitData& data, const NetworkOptions& options)

@@ -38,41 +38,42 @@ Index count_for_eps(Index rows, Index columns, double eps) {
         enough ? fmt::format("the smallest `eps` that reduces it is {}, or", *enough) : "no `eps` reduces it, so");
 }
 
-std::vector<std::string> warnings_about(Backend& backend, const ProjectionState& recipe,
+std::vector<std::string> warnings_about(Backend& backend, const ProjectionState& projection,
                                         const ProgressCallback& progress) {
     std::vector<std::string> warnings;
-    if (recipe.outputs >= recipe.inputs) {
-        warnings.push_back(fmt::format("projecting {} columns to {} reduces nothing", recipe.inputs, recipe.outputs));
+    if (projection.outputs >= projection.inputs) {
+        warnings.push_back(
+            fmt::format("projecting {} columns to {} reduces nothing", projection.inputs, projection.outputs));
     }
-    if (!recipe.density) return warnings;
+    if (!projection.density) return warnings;
 
     constexpr Index kBand = 1 << 16;
     Index empty = 0;
-    for (Index first = 0; first < recipe.outputs; first += kBand) {
-        report(progress, {"matrix", first, recipe.outputs});
-        const auto band = recipe.matrix().slice_rows(first, std::min(kBand, recipe.outputs - first));
+    for (Index first = 0; first < projection.outputs; first += kBand) {
+        report(progress, {"matrix", first, projection.outputs});
+        const auto band = projection.matrix().slice_rows(first, std::min(kBand, projection.outputs - first));
         const std::vector<Index> starts = backend.sign_starts(band);
         for (Index i = 0; i < band.rows; ++i) empty += static_cast<Index>(starts[i] == starts[i + 1]);
     }
     if (empty > 0) {
         warnings.push_back(fmt::format(
             "{} of the {} output columns {} empty, and will always be 0; a `density` above {:.3g} makes that rarer",
-            empty, recipe.outputs, empty == 1 ? "is" : "are", *recipe.density));
+            empty, projection.outputs, empty == 1 ? "is" : "are", *projection.density));
     }
     return warnings;
 }
 
 /// Sets the density. One that was asked for stays, with a warning if it will miss `eps` where a higher one would not.
 void choose_density(Backend& backend, const Samples& samples, const ProjectionOptions& options,
-                    ProjectionState& recipe) {
+                    ProjectionState& projection) {
     const double concentration = methods::concentration(backend.nearest_to(samples), samples, options);
     const double asked = options.density.value_or(1 / std::sqrt(samples.columns()));
     const double adequate = methods::adequate_density(asked, concentration);
-    recipe.density = options.density.value_or(adequate);
+    projection.density = options.density.value_or(adequate);
     const double spread =
-        std::sqrt(methods::distortion_variance(asked, concentration) / static_cast<double>(recipe.outputs));
-    if (adequate == recipe.density || 3 * spread < options.eps) return;
-    recipe.warnings.push_back(
+        std::sqrt(methods::distortion_variance(asked, concentration) / static_cast<double>(projection.outputs));
+    if (adequate == projection.density || 3 * spread < options.eps) return;
+    projection.warnings.push_back(
         fmt::format("`density` is {}, which is too low for this data: a few columns hold most of the difference "
                     "between some rows, so "
                     "their distances will miss the `eps` of {}; leave it unset, or raise it to {:.3g}",
@@ -91,17 +92,18 @@ RandomProjection fit(const Device& device, const Samples& samples, const Project
         fail<DataError>("the data has {} columns, but a projection takes {} at most", columns, kLargestProjection);
 
     const auto state = std::make_shared<ProjectionState>();
-    ProjectionState& recipe = *state;
-    recipe.seed = options.seed;
-    recipe.inputs = columns;
-    recipe.outputs = options.keep ? *options.keep : count_for_eps(rows, columns, options.eps);
-    recipe.eps = options.eps;
-    recipe.rows = rows;
-    if (kind == ProjectionKind::sparse) choose_density(backend, samples, options, recipe);
+    ProjectionState& projection = *state;
+    projection.seed = options.seed;
+    projection.inputs = columns;
+    projection.outputs = options.keep ? *options.keep : count_for_eps(rows, columns, options.eps);
+    projection.eps = options.eps;
+    projection.rows = rows;
+    if (kind == ProjectionKind::sparse) choose_density(backend, samples, options, projection);
     if (kind == ProjectionKind::gaussian && !options.standardize) check_finite(backend, samples);
-    std::ranges::move(warnings_about(backend, recipe, options.progress), std::back_inserter(recipe.warnings));
+    std::ranges::move(warnings_about(backend, projection, options.progress), std::back_inserter(projection.warnings));
     if (options.standardize)
-        recipe.standardization = methods::Standardization::fit(backend, samples, options.progress, recipe.screening);
+        projection.standardization =
+            methods::Standardization::fit(backend, samples, options.progress, projection.screening);
     return methods::make_model<RandomProjection>(state);
 }
 

@@ -4,6 +4,7 @@
 
 namespace lowdim {
 namespace methods {
+namespace {
 
 struct ZScaleState final : LinearState {
     std::string_view kind() const override { return "zscale"; }
@@ -12,6 +13,8 @@ struct ZScaleState final : LinearState {
     double operations_per_value(Direction /*direction*/) const override { return 0; }  // an upload would take longer
     void exchange(Archive& archive) override { standardization.exchange(archive); }
 };
+
+}  // namespace
 
 template <>
 struct StateOf<ZScale> {
