@@ -37,10 +37,10 @@ else()
 endif()
 find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas REQUIRED)
 find_path(LAPACKE_INCLUDE_DIR lapacke.h PATH_SUFFIXES openblas REQUIRED)
-find_library(LAPACKE_LIBRARY NAMES lapacke openblas REQUIRED)
+find_library(LAPACKE_LIBRARY NAMES liblapacke.a lapacke openblas REQUIRED)  # the shared one takes 3 ms to load
 add_library(lowdim_lapack INTERFACE)
 target_include_directories(lowdim_lapack SYSTEM INTERFACE ${CBLAS_INCLUDE_DIR} ${LAPACKE_INCLUDE_DIR})
-target_link_libraries(lowdim_lapack INTERFACE ${LAPACKE_LIBRARY} ${LAPACK_LIBRARIES})
+target_link_libraries(lowdim_lapack INTERFACE ${LAPACKE_LIBRARY} ${LAPACK_LIBRARIES} -Wl,--exclude-libs,liblapacke.a)
 
 if(LOWDIM_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)

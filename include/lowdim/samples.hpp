@@ -13,11 +13,13 @@ namespace lowdim {
 struct Half {
     std::uint16_t bits;
 
+    /// It has no branch, so that loops over it are vectorised.
     constexpr operator float() const {
         const int size = bits & 0x7FFF;
-        const auto normal = std::bit_cast<float>((size << 13) + ((size >= 0x7C00 ? 224 : 112) << 23));
-        const float magnitude = size < 0x400 ? static_cast<float>(size) * 0x1p-24F : normal;
-        return bits >> 15 == 0 ? magnitude : -magnitude;
+        const int normal = (size << 13) + ((size >= 0x7C00 ? 224 : 112) << 23);
+        const int subnormal = std::bit_cast<int>(static_cast<float>(size) * 0x1p-24F);
+        const int is_subnormal = (size - 0x400) >> 31;  // as a mask
+        return std::bit_cast<float>((subnormal & is_subnormal) | (normal & ~is_subnormal) | ((bits & 0x8000) << 16));
     }
 };
 
