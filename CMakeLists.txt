@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(lowdim VERSION 0.1.0 DESCRIPTION "Dimensionality reduction on CPU and CUDA" LANGUAGES CXX)
+project(lowdim VERSION 0.2.0 DESCRIPTION "Dimensionality reduction on CPU and CUDA" LANGUAGES CXX)
 
 option(LOWDIM_CUDA "Build the CUDA module where there is a toolkit" ON)
 option(LOWDIM_CHOLMOD "Factor sparse matrices with CHOLMOD (GPL) where it is installed, and else with Eigen" ON)

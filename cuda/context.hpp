@@ -105,7 +105,7 @@ public:
     void reclaim_later(const std::shared_ptr<Slot>& slot);
     void reclaim();
 
-    /// As `take_peak_memory`.
+    /// The peak of allocated bytes since the last call, for `take_peak_memory`.
     std::size_t take_peak();
 
     /// Queues a copy between any two kinds of memory. Extents and strides are in bytes.

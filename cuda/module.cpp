@@ -9,7 +9,7 @@ namespace {
 
 std::string version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
 
-/// At least 1: where there is no GPU, this throws with the reason.
+/// The number of GPUs. Where there is none, this throws with the reason.
 int count_devices() {
     int count = 0;
     const cudaError_t status = cudaGetDeviceCount(&count);

@@ -29,7 +29,7 @@ int attempt(Context& context, const char* name, auto* query, auto* routine, Argu
     return info.front();
 }
 
-/// The same for a routine that must succeed.
+/// Runs a routine that must succeed.
 void run(Context& context, const char* name, auto... rest) {
     if (const int status = attempt(context, name, rest...); status != 0) {
         fail<NumericalError>("a factorisation failed: {} returned {}", name, status);

@@ -4,7 +4,7 @@
 
 namespace lowdim::cuda {
 
-/// As `PointIndex::weigh`, for points in device memory.
+/// The weights of `PointIndex::weigh`, for points in device memory.
 template <Real T>
 Matrix<double> barycenters(Context& context, const NeighborTask& task, MatrixView<const T> points, double gain,
                            std::span<const Neighbor> neighbors, double reg);

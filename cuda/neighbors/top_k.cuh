@@ -24,7 +24,7 @@ struct ProductTile {
     unsigned long long* measured;  ///< counts the exact distances
 };
 
-/// As backend/formulas/distance.hpp defines it. Every lane of the warp takes part, and gets the result.
+/// The distance of backend/formulas/distance.hpp. Every lane of the warp takes part, and gets the result.
 template <Real T>
 __device__ double squared_distance(const T* a, const T* b, Index columns, double gain) {
     static_assert(kDistanceLanes == kWarp);

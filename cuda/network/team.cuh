@@ -17,7 +17,7 @@ namespace lowdim::cuda {
 inline constexpr int kTeamThreads = 256;
 inline constexpr int kTeamWarps = kTeamThreads / kWarp;
 
-/// By a whole warp.
+/// x · y, summed by a whole warp.
 __device__ inline double warp_dot(const double* x, const double* y, Index size) {
     double sum = 0;
     for (Index i = threadIdx.x % kWarp; i < size; i += kWarp) sum += x[i] * y[i];

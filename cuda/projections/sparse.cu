@@ -54,7 +54,8 @@ DeviceSigns draw(Context& context, const RandomMatrix& matrix, const std::vector
     return rows;
 }
 
-/// It goes a band of rows at a time, which bounds the memory whatever the shape and the density.
+/// A sparse matrix of signs, drawn a band of rows at a time, which bounds the memory whatever the shape and the
+/// density.
 class SignMatrix final : public RowMap {
 public:
     SignMatrix(SharedContext context, const RandomMatrix& matrix, const Scaling& scaling, bool stored)

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/strided.hpp"
 #include "cuda/algebra/elementwise.hpp"
 #include "cuda/storage/staging.hpp"
 
@@ -15,7 +16,7 @@ public:
         : context_(context),
           samples_(samples),
           length_(length),
-          element_(uploaded_as(samples)),
+          element_(samples.element()),
           pitch_(device_pitch(samples.columns(), element_)),
           slots_(context, (length < samples.rows() ? 2 : 1) * length * pitch_) {
         if (!samples.is_row_major() || !is_pinned(samples.data()))
@@ -62,9 +63,13 @@ private:
 
     void stage(const Samples& from, MatrixView<std::byte> to) const {
         if (from.is_row_major()) return copy_on_host(bytes_of(from), to);
-        with_precision(from, Dtype::f32, [&]<Real T>(T, auto) {
-            from.read(MatrixView<T>{reinterpret_cast<T*>(to.data), to.rows, from.columns(), pitch_ / Index{sizeof(T)}},
-                      thread_count());
+        with_element(element_, [&]<Storable T>(T) {
+            const MatrixView<T> rows{reinterpret_cast<T*>(to.data), to.rows, from.columns(), pitch_ / Index{sizeof(T)}};
+            if constexpr (Real<T>) return from.read(rows, thread_count());
+            share_out(to.rows, workers_for(to.rows * to.columns / 4, thread_count()), [&](int, Index begin, Index end) {
+                convert_strided(static_cast<const T*>(from.data()) + begin * from.strides().row, from.strides(),
+                                rows.slice_rows(begin, end - begin));
+            });
         });
     }
 

@@ -20,8 +20,8 @@ Index block_rows(const Context& context, Index rows, Index columns) {
     return std::clamp<Index>(context.block_bytes() / (device_stride<T>(columns) * sizeof(T)), 1, rows);
 }
 
-/// The same for a sweep that needs no scratch per element. It takes rows that are already on the device in far longer
-/// blocks, so that launches cost next to nothing.
+/// The rows in a block of a sweep that needs no scratch per element. It takes rows that are already on the device in
+/// far longer blocks, so that launches cost next to nothing.
 template <Real T>
 Index long_block_rows(const Context& context, const Samples& samples) {
     const bool in_place = samples.memory() == Memory::device && samples.is<T>();
@@ -37,7 +37,7 @@ using BlockVisitor = std::function<void(MatrixView<const T> block, Index first_r
 void for_each_stored_block(Context& context, const Samples& samples, Index length,
                            const std::function<void(const Samples& block, Index first_row)>& visit);
 
-/// The same with each block as rows of `T`, to which the device converts it if need be.
+/// Visits each block as rows of `T`, to which the device converts it if need be.
 template <Real T>
 void for_each_block(Context& context, const Samples& samples, Index length,
                     const std::type_identity_t<BlockVisitor<T>>& visit);
@@ -45,11 +45,6 @@ void for_each_block(Context& context, const Samples& samples, Index length,
 /// Queues a copy of any samples to any memory.
 template <Real T>
 void copy_samples(Context& context, const Samples& from, MatrixView<T> to);
-
-/// The type in which host samples cross the bus. The host converts what is not row-major as it stages it.
-inline Element uploaded_as(const Samples& samples) {
-    return samples.is_row_major() ? samples.element() : std::max(samples.element(), Element::f32);
-}
 
 /// The row stride in bytes that `device_stride` gives this type.
 inline Index device_pitch(Index columns, Element element) {

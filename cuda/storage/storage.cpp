@@ -43,7 +43,7 @@ void Gpu::copy(const Samples& from, const AnyView& to) {
 
 Samples Gpu::hold(const Samples& samples) {
     const Call call(*context_);
-    const Element element = uploaded_as(samples);
+    const Element element = samples.element();
     const Index pitch = device_pitch(samples.columns(), element);
     const std::size_t bytes = detail::matrix_bytes(samples.rows(), pitch, 1);
 

@@ -51,7 +51,7 @@ public:
     /// Standard normals. Row i is the start of Philox stream `first_stream + i`, through `normals_from`.
     virtual void draw_normals(std::uint64_t seed, std::uint64_t first_stream, MatrixView<double> out) = 0;
 
-    /// The same, for the host to read.
+    /// Standard normal numbers, for the host to read.
     Matrix<double> normals(std::uint64_t seed, std::uint64_t first_stream, Index rows, Index columns) {
         Matrix<double> drawn(rows, columns);
         draw_normals(seed, first_stream, drawn);

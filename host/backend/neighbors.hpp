@@ -31,7 +31,7 @@ public:
     /// `count` for each query, nearest first.
     virtual std::vector<Neighbor> find(const NeighborTask& task) const = 0;
 
-    /// For each query a row on the host: `solve_barycenter` over those neighbours.
+    /// The weights of each query's neighbours by `solve_barycenter`, as a row on the host.
     virtual Matrix<double> weigh(const NeighborTask& task, std::span<const Neighbor> neighbors, double reg) const = 0;
 };
 

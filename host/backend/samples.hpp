@@ -9,7 +9,7 @@ namespace lowdim {
 /// Throws `InvalidArgument` unless the back end can reach the samples' memory.
 void check_reachable(Backend& backend, const Samples& samples);
 
-/// That, and `check_shape`.
+/// Applies `check_reachable` and `check_shape`.
 void check_samples(Backend& backend, const Samples& samples);
 
 /// Throws `InvalidArgument` unless the back end can write a result of this shape to `out`, with no loss of precision.

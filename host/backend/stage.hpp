@@ -15,7 +15,7 @@ public:
     Stage(const Stage&) = delete;
     Stage& operator=(const Stage&) = delete;
 
-    /// It may be filled in later.
+    /// The stage's work, which may be filled in as it runs.
     Work work;
 
 private:
@@ -29,11 +29,12 @@ private:
     double inner_seconds_ = 0;
 };
 
-/// One read of the samples, with so many operations on each value, in the wider of their precision and `precision`.
+/// The work of one read of the samples, with so many operations on each value, in the wider of their precision and
+/// `precision`.
 Work sweep_of(const Backend& backend, const Samples& samples, double operations_per_value = 0,
               Dtype precision = Dtype::f32);
 
-/// Of a dense symmetric eigenproblem: its reduction to a tridiagonal matrix.
+/// The work of a dense symmetric eigenproblem: its reduction to a tridiagonal matrix.
 Work eigenproblem_of(Index size);
 
 }  // namespace lowdim

@@ -60,10 +60,10 @@ public:
 
     virtual ~Meters() = default;
 
-    /// Of square matrices that are large enough for the device to reach its rates.
+    /// The side of square matrices that are large enough for the device to reach its rates.
     virtual Index ample_side() const = 0;
 
-    /// It copies `kCopies` times, so that starting and waiting count for little.
+    /// `bare_copy` copies `kCopies` times, so that starting and waiting count for little.
     static constexpr int kCopies = 4;
     virtual Exercise bare_copy(Index bytes) = 0;
     virtual Exercise bare_gemm(Index side, Dtype dtype) = 0;

@@ -19,10 +19,11 @@ void silence_console();
 /// A message with the library's options, such as `max_nodes`, spelt as flags: --max-nodes.
 std::string with_flags(std::string_view message);
 
-/// For text of the program's own, such as its help. As with the three below, a stream that fails loses only the text.
+/// Prints text of the program's own, such as its help. As with the three below, a stream that fails loses only the
+/// text.
 void print_to_stderr(std::string_view text);
 
-/// These show control characters as escapes.
+/// Errors, warnings and notes show control characters as escapes.
 void print_error(std::string_view message);
 void print_warning(std::string_view message);
 void print_note(const Settings& settings, std::string_view message);

@@ -7,26 +7,17 @@
 namespace lowdim::cli {
 namespace {
 
-/// An embedding holds what a transform of its training rows would give, which saves the search.
 void write_training_scores(const Model& model, const Job& job, const std::filesystem::path& path, RowOutputs& outputs) {
-    const std::optional<Lle> lle = model.as<Lle>();
-    if (!lle) return outputs.write_scores(model, job.table.column_names, path);
+    const std::optional<Samples> held = method_of(model)->training_scores(model);
+    if (!held) return outputs.write_scores(model, job.table.column_names, path);
     outputs.write(path, model.n_components(), job.samples().dtype(), score_names(model, {}),
                   [&](const Samples& block, Index first, const ProgressCallback&) {
                       AnyMatrix scores = block.dtype() == Dtype::f32
                                              ? AnyMatrix(Matrix<float>(block.rows(), model.n_components()))
                                              : Matrix<double>(block.rows(), model.n_components());
-                      Samples(lle->embedding()).slice_rows(first, block.rows()).read(scores);
+                      held->slice_rows(first, block.rows()).read(scores);
                       return scores;
                   });
-}
-
-/// The model is sound even if this fails.
-Distortion measure(const RandomProjection& projection, Job& job) try {
-    return projection.distortion(job.device, job.samples(), {.seed = projection.seed()});
-} catch (const Error& error) {
-    job.warn({fmt::format("the distortion could not be measured: {}", error.what())});
-    return {};
 }
 
 }  // namespace
@@ -50,14 +41,12 @@ void run(const FitCommand& command, const Settings& settings) {
     job.warn(model.warnings(), model.screening());
     job.account(input);
     double measuring = 0;
-    const std::optional<RandomProjection> projection = model.as<RandomProjection>();
-    const Distortion distortion =
-        projection ? timed(measuring, [&] { return measure(*projection, job); }) : Distortion();
+    const auto distortion = timed(measuring, [&] { return command.method->distortion(model, job); });
 
     // The model comes last, since it alone appears at once: a failure before then replaces no older file.
     RowOutputs scores(job, settings);
     if (command.scores) write_training_scores(model, job, *command.scores, scores);
-    report.write(model, distortion);
+    report.write(model, distortion.value_or(Distortion()));
     if (command.model && job.group->rank() == 0) {
         const SaveOptions columns{job.table.column_names, job.table.fill_values, job.screening.outlier_rows};
         timed(job.seconds.write, [&] { save(model, *command.model, columns); });
@@ -71,8 +60,8 @@ void run(const FitCommand& command, const Settings& settings) {
     if (settings.json) {
         Json result = job.to_json();
         result.update(to_json(model));
-        if (projection) {
-            result["distortion"] = to_json(distortion);
+        if (distortion) {
+            result["distortion"] = to_json(*distortion);
             result["seconds"]["distortion"] = measuring;
         }
         print_json(result);
@@ -80,7 +69,7 @@ void run(const FitCommand& command, const Settings& settings) {
         fmt::print("{}: read in {:.3f} s, fitted in {:.3f} s on {}\n", job.describe_data(), job.seconds.read,
                    job.seconds.fit, job.device.info().id);
         command.method->print(model);
-        if (projection) print_distortion(distortion, projection->eps());
+        if (distortion) print_distortion(*distortion, model);
     }
     job.print_warnings();
 }

@@ -40,7 +40,7 @@ struct Job {
 
     void warn(const std::vector<std::string>& messages);
 
-    /// For a fit's warnings. Those about its screening get the columns' names, and the rows' numbers in the input.
+    /// Keeps a fit's warnings. Those about its screening get the columns' names, and the rows' numbers in the input.
     /// Every rank calls it.
     void warn(std::vector<std::string> messages, const Screening& screened);
 
@@ -60,7 +60,7 @@ struct Job {
     /// "1000 × 20 in float32"
     std::string describe_data() const;
 
-    /// For after the result, where they are seen last.
+    /// Prints the warnings. It is called after the result, where they are seen last.
     void print_warnings() const;
 
     Table table;

@@ -13,7 +13,7 @@ class Outputs {
 public:
     explicit Outputs(std::vector<std::filesystem::path> inputs) : taken_(std::move(inputs)) {}
 
-    /// If there is such an output, it can be written, and is no input and no other output.
+    /// Checks that an output, if there is one, can be written, and is no input and no other output.
     void add(const std::optional<std::filesystem::path>& path);
 
     /// And it replaces no file but a model.

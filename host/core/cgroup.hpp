@@ -9,7 +9,8 @@
 
 namespace lowdim {
 
-/// Each is the tightest of the process's own group and the groups above it, in versions 1 and 2, or else infinite.
+/// The limits of Linux's control groups. Each is the tightest of the process's own group and the groups above it, in
+/// versions 1 and 2, or else infinite.
 class CgroupLimits {
 public:
     explicit CgroupLimits(const std::filesystem::path& root = "/") {

@@ -1,7 +1,7 @@
 #include "lowdim/samples.hpp"
 
-#include "core/parallel.hpp"
 #include "core/precision.hpp"
+#include "core/strided.hpp"
 #include "core/vectorized.hpp"
 #include "core/wording.hpp"
 
@@ -15,22 +15,6 @@ LOWDIM_VECTORIZED void convert_rows(const From* from, Index stride, MatrixView<T
 #pragma omp simd
         for (Index j = 0; j < to.columns; ++j) to(i, j) = static_cast<To>(row[j]);
     }
-}
-
-/// A strip has no more columns than the cache has ways, so it stays there whatever the strides are.
-template <Storable From, Real To>
-void convert_strided(const From* from, Strides strides, MatrixView<To> to) {
-    constexpr Index kStrip = 8;
-    for_each_piece(0, to.rows, 256, [&](Index first, Index count) {
-        const auto convert = [&](Index column, auto width) {
-            for (Index i = first; i < first + count; ++i) {
-                for (Index j = 0; j < width; ++j)
-                    to(i, column + j) = static_cast<To>(from[i * strides.row + (column + j) * strides.column]);
-            }
-        };
-        for (Index j = 0; j + kStrip <= to.columns; j += kStrip) convert(j, std::integral_constant<Index, kStrip>());
-        convert(to.columns - to.columns % kStrip, to.columns % kStrip);
-    });
 }
 
 template <Real T>

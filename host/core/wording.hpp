@@ -19,7 +19,7 @@ template <class Kind, class... Arguments>
     throw Kind(fmt::format(format, std::forward<Arguments>(arguments)...));
 }
 
-/// The same for an option that is at fault. Its name opens the message, and is the error's `argument`.
+/// Throws `InvalidArgument` for an option that is at fault. Its name opens the message, and is the error's `argument`.
 template <class Kind = InvalidArgument, class... Arguments>
 [[noreturn]] void refuse(std::string_view option, fmt::format_string<Arguments...> format, Arguments&&... arguments) {
     throw [&] {
@@ -49,7 +49,7 @@ inline std::string in_quotes(std::string_view text) {
     return fmt::format("'{}{}'", start, length < text.size() ? "..." : "");
 }
 
-/// Its name in quotes, or else its number from 1.
+/// A column's name in quotes, or else its number from 1.
 inline std::string describe_column(std::span<const std::string> names, Index column) {
     return column >= std::ssize(names) || names[column].empty() ? std::to_string(column + 1) : in_quotes(names[column]);
 }

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <iomanip>
 #include <numeric>
+#include <sstream>
 #include <utility>
 
 #include "core/wording.hpp"
@@ -12,14 +14,14 @@ namespace {
 
 struct ErrorKind {
     bool (*matches)(const std::exception*);
-    std::exception_ptr (*make)(const std::string& message, const std::string& argument);
+    std::exception_ptr (*make)(const Error& fields);
 };
 
 template <class Kind, class Caught = Kind>
 constexpr ErrorKind kKind{[](const std::exception* error) { return dynamic_cast<const Caught*>(error) != nullptr; },
-                          [](const std::string& message, const std::string& argument) {
-                              Kind error(message);
-                              error.argument = argument;
+                          [](const Error& fields) {
+                              Kind error("");
+                              static_cast<Error&>(error) = fields;
                               return std::make_exception_ptr(error);
                           }};
 
@@ -27,12 +29,27 @@ constexpr std::array kErrorKinds{kKind<InvalidArgument>, kKind<DataError>,   kKi
                                  kKind<DeviceError>,     kKind<OutOfMemory>, kKind<OutOfMemory, std::bad_alloc>,
                                  kKind<NumericalError>,  kKind<Cancelled>,   kKind<Error, std::exception>};
 
-/// An error as a byte for its kind, its `argument`, a zero, and then its message.
+/// An error as text: its kind, row, column and quoted `argument`, and then its message.
 std::string packed(const std::exception& error) {
     const auto* kind = std::ranges::find_if(kErrorKinds, [&](const ErrorKind& each) { return each.matches(&error); });
     const auto* ours = dynamic_cast<const Error*>(&error);
-    return static_cast<char>(kind - kErrorKinds.begin()) + (ours != nullptr ? ours->argument : "") + '\0' +
-           error.what();
+    const Error fields = ours != nullptr ? *ours : Error("");
+    return fmt::format("{} {} {} \"{}\"{}", kind - kErrorKinds.begin(), fields.row.value_or(-1),
+                       fields.column.value_or(-1), fields.argument, error.what());
+}
+
+std::exception_ptr unpacked(const std::string& text, int rank) {
+    Index kind = 0;
+    Index row = 0;
+    Index column = 0;
+    std::string argument;
+    std::istringstream stream(text);
+    stream >> kind >> row >> column >> std::quoted(argument);
+    Error error((rank > 0 ? fmt::format("rank {}: ", rank) : "") + text.substr(stream.tellg()));
+    error.argument = argument;
+    if (row >= 0) error.row = row;
+    if (column >= 0) error.column = column;
+    return kErrorKinds.at(kind).make(error);
 }
 
 class Alone final : public Group {
@@ -62,10 +79,7 @@ std::vector<Index> Group::poll(Index count, std::string failure) {
     const auto root = static_cast<int>(failed - all.begin());
     failure.resize(-*failed);
     spread(root, failure);
-    const std::size_t zero = failure.find('\0', 1);
-    agreed_ = kErrorKinds.at(failure.front())
-                  .make((root > 0 ? fmt::format("rank {}: ", root) : "") + failure.substr(zero + 1),
-                        failure.substr(1, zero - 1));
+    agreed_ = unpacked(failure, root);
     std::rethrow_exception(agreed_);
 }
 

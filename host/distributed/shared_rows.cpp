@@ -27,9 +27,13 @@ SharedRows::SharedRows(Group& group, Backend& backend, const Samples& share, Pro
 
 std::vector<PartMoments> SharedRows::measure(const backend::Partition& whole, Order order, Dtype precision) const {
     if (order == Order::pairs && !is_alone()) linalg::check_gram_fits(*backend_, columns_);
-    std::vector<PartMoments> own =
-        share_.rows() == 0 ? std::vector<PartMoments>(whole.parts())
-                           : linalg::measure(*backend_, share_, whole.from(place_.before), order, progress_, precision);
+    std::vector<PartMoments> own(whole.parts());
+    try {
+        if (share_.rows() > 0)
+            own = linalg::measure(*backend_, share_, whole.from(place_.before), order, progress_, precision);
+    } catch (const RowError& error) {
+        throw error.at(place_.before + error.row.value_or(0));
+    }
     if (is_alone()) return own;
     return unpack(group_->reduce(pack(std::exchange(own, {})), [](std::string& lower, std::string_view higher) {
         std::vector<PartMoments> total = unpack(lower);

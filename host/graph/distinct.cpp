@@ -6,7 +6,7 @@
 namespace lowdim::graph {
 namespace {
 
-/// Its upper bits are the well-mixed ones.
+/// A row's hash, whose upper bits are the well-mixed ones.
 template <Real T>
 std::uint64_t hash_of(std::span<T> row) {
     std::uint64_t hash = 0;

@@ -39,7 +39,7 @@ inline Axes axes_from(std::vector<double> variances, Matrix<double> directions) 
             }};
 }
 
-/// The same axes, which find their directions only once.
+/// Wraps axes so that they find their directions only once.
 inline Axes remembering(Axes axes) {
     return {std::move(axes.values),
             [find = std::move(axes.vectors), found = std::make_shared<Matrix<double>>()](Index count) {

@@ -8,7 +8,7 @@ namespace lowdim::linalg {
 /// rows are, how they are stored and who holds them is the provider's business. Each product is one sweep.
 class Operator {
 public:
-    /// Says which Z, and the least precision to multiply in.
+    /// The scaling that defines Z, and the least precision to multiply in.
     struct Form {
         const backend::Scaling& scaling;
         Dtype precision = Dtype::f64;
@@ -26,7 +26,7 @@ public:
     virtual bool may_be_held() const = 0;
     Index gram_order() const { return is_wide() ? rows() : columns(); }
 
-    /// Says that several sweeps will follow, so that the rows are worth moving to the device.
+    /// Moves the rows to the device if they fit, ahead of several sweeps.
     virtual void hold() = 0;
 
     /// Loads rows that are not in memory. The products of wide data need that, since they take a panel of columns at a

@@ -9,14 +9,14 @@ struct Standardization {
     /// Centres as these rows dictate, and z-scales too if it is to `standardize`.
     static Standardization of(const backend::PartMoments& moments, bool standardize, Screening& screening);
 
-    /// One sweep, to z-scale.
+    /// The means and deviations, from one sweep.
     static Standardization fit(Backend& backend, const Samples& samples, const ProgressCallback& progress,
                                Screening& screening);
 
     backend::Scaling scaling(Direction direction, Index columns) const;
     void exchange(Archive& archive, Index columns = Archive::kAny);
 
-    /// The same for a model that need not have one.
+    /// `exchange`, for a model that need not standardize.
     void exchange_if_any(Archive& archive, Index columns);
 
     std::vector<double> mean;
@@ -42,7 +42,7 @@ struct LinearState : ModelState {
     /// The products and sums that each value of the input takes part in.
     virtual double operations_per_value(Direction direction) const;
 
-    /// For a matrix with a row for each component, of which there are at least `fewest`.
+    /// Exchanges a matrix with a row for each component, of which there are at least `fewest`.
     void exchange_weights(Archive& archive, const char* name, Matrix<double>& weights, Index fewest) const;
 
     Standardization standardization;

@@ -111,9 +111,13 @@ void bind_accumulator(nb::module_& module) {
     nb::class_<Accumulator>(module, "Accumulator")
         .def(nb::init<const Device&, const PcaOptions&>())
         .def("add",
-             [](Accumulator& self, const In& batch) {
-                 self.locked([samples = samples_of(batch)](IncrementalPca& sums, Solved& model) {
-                     sums.partial_fit(samples);
+             [](Accumulator& self, const In& batch, Index first_row) {
+                 self.locked([&, samples = samples_of(batch)](IncrementalPca& sums, Solved& model) {
+                     try {
+                         sums.partial_fit(samples);
+                     } catch (const RowError& error) {
+                         throw error.at(first_row + error.row.value_or(0));
+                     }
                      model.reset();
                  });
              })

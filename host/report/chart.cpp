@@ -14,7 +14,7 @@ constexpr int kRight = 24;
 constexpr int kTop = 10;
 constexpr int kBottom = 42;
 
-/// With enough digits to tell it from the next tick.
+/// A tick's value, with enough digits to tell it from the next tick.
 std::string tick_label(double value, const Axis& axis) {
     if (axis.kind == Axis::Kind::logarithmic) return fmt::format("{:g}", value);
     const double size = std::max(std::abs(axis.low), std::abs(axis.high));

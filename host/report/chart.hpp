@@ -27,10 +27,11 @@ struct Axis {
     double high;
     Kind kind = Kind::linear;
 
-    /// With a margin. A logarithmic one spans at most twelve decades below the largest value.
+    /// An axis around the values, with a margin. A logarithmic one spans at most twelve decades below the largest
+    /// value.
     static Axis around(std::string title, std::span<const double> values, Kind kind = Kind::linear);
 
-    /// From 0 at `low` to 1 at `high`, and no further.
+    /// A value's place, from 0 at `low` to 1 at `high`, and no further.
     double share(double value) const;
     std::vector<double> ticks() const;
 };

@@ -18,7 +18,7 @@ struct Mark {
 Section spectrum_section(std::span<const double> eigenvalues, std::span<const double> shares,
                          const std::vector<Mark>& marks, bool complete);
 
-/// Of the first `count` eigenvalues.
+/// A chart of the first `count` eigenvalues.
 Figure noise_figure(const NoiseSpectrum& noise, Index count);
 
 Section manifold_section(std::span<const ManifoldScale> rungs, std::optional<double> estimate);
@@ -26,7 +26,7 @@ Section growth_section(const Growth& growth, std::span<const double> alignment);
 
 // ---- histograms.cpp
 
-/// With no `scaling`, only the columns as they are.
+/// Histograms of the columns as they are, and as any `scaling` leaves them.
 Section columns_section(const Sample& sample, const std::vector<std::string>& names, const LinearModel* scaling);
 Section distortion_section(const Distortion& distortion, double eps);
 
@@ -47,7 +47,7 @@ bool is_image(const std::vector<Index>& shape);
 Section images_section(const Device& device, const LinearModel& model, const Sample& sample,
                        const std::vector<Index>& shape);
 
-/// As HTML.
+/// A column's name or number, as HTML.
 inline std::string column_name(const std::vector<std::string>& names, Index column, std::size_t most_characters = 32) {
     return names.empty() || names[column].empty() ? "column " + std::to_string(column + 1)
                                                   : escaped(names[column], most_characters);

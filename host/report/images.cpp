@@ -42,7 +42,7 @@ private:
         return 5 * static_cast<int>(std::lround(51 * sum / count));
     }
 
-    /// One for each colour.
+    /// An image as SVG paths, one for each colour.
     std::string paths(std::span<const double> row, Index shift) const {
         std::map<int, std::string> pixels;
         for (Index y = 0; y < height_; y += step_) {

@@ -32,7 +32,7 @@ struct Page {
     std::string footer{};
 };
 
-/// It leaves out a figure with no body, and a section with no figure.
+/// The page as HTML. It leaves out a figure with no body, and a section with no figure.
 std::string to_html(const Page& page);
 
 }  // namespace lowdim::report

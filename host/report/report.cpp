@@ -19,7 +19,7 @@ std::vector<double> shares_of(std::span<const double> eigenvalues) {
     return shares;
 }
 
-/// Of every component that the data has. Nothing, if that would take much longer than a fit of a few.
+/// A PCA of every component that the data has. Nothing, if that would take much longer than a fit of a few.
 std::optional<Pca> with_all_components(const Device& device, const Table& table, const Pca& pca) {
     const Index side = std::min(pca.rows(), pca.columns());
     if (pca.n_components() == side) return pca;

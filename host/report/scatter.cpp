@@ -19,7 +19,7 @@ struct Colouring {
     std::vector<std::size_t> of_row;
 };
 
-/// With a decimal mark of either kind.
+/// The number that a label is, with a decimal mark of either kind.
 std::optional<double> number_in(std::string label) {
     std::ranges::replace(label, ',', '.');
     double value = 0;

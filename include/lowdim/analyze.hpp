@@ -33,7 +33,8 @@ struct Dimension {
     Index network = 0;   ///< the nodes that were kept
     bool clear = false;  ///< whether `rule` is `gap`
 
-    /// Of the z-scaled rows, curved or not: see `estimate_manifold_dimension`. If it is unset, a warning says why.
+    /// The dimension of the z-scaled rows, curved or not: see `estimate_manifold_dimension`. If it is unset, a warning
+    /// says why.
     std::optional<double> manifold{};
     Index manifold_rows = 0;
     bool manifold_too_few_rows = false;
@@ -55,7 +56,8 @@ struct NoiseSpectrum {
 struct Analysis {
     Dimension dimension;
 
-    /// Of R = ZᵀZ/N over the z-scaled training rows: an eigenvalue per column, and an eigenvector per node.
+    /// The spectrum of R = ZᵀZ/N over the z-scaled training rows: an eigenvalue per column, and an eigenvector per
+    /// node.
     Spectrum spectrum;
     Network network;
 

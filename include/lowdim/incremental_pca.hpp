@@ -22,7 +22,7 @@ public:
     /// Adds the rows of another accumulator, which may be on another device and stays as it is.
     void merge(const IncrementalPca& other);
 
-    /// The same in two steps, to keep the rows' moments or send them to another process.
+    /// `merge` in two steps, to keep the rows' moments or send them to another process.
     std::string to_bytes() const;
     void merge_bytes(std::string_view bytes);
 

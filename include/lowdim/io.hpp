@@ -51,8 +51,8 @@ struct ReadOptions {
     int threads = 0;                        ///< that parse text; 0 for as many as a CPU device has
     ProgressCallback progress{};
 
-    /// Each of its ranks then gets a share of the rows: whole files, or ranges of a plain array. The columns, counts,
-    /// fill values, warnings and row numbers are those of the whole.
+    /// A group, each of whose ranks gets a share of the rows: whole files, or ranges of a plain array. The columns,
+    /// counts, fill values, warnings and row numbers are those of the whole.
     Group* group = nullptr;
 };
 

@@ -61,7 +61,7 @@ public:
     Index n_components() const;     ///< of the scores
     const std::vector<std::string>& warnings() const;
 
-    /// What its fit set aside. A loaded model has only the warnings that name it.
+    /// What its fit set aside. A loaded model, or a group's above rank 0, has only the warnings that name it.
     const Screening& screening() const;
 
     /// The same model as a `Pca`, a `LinearModel` or the like, if it is one.
@@ -88,8 +88,8 @@ public:
     Matrix<double> inverse_transform(const Device& device, MatrixView<const double> scores) const;
     bool has_inverse() const;
 
-    /// The same into the caller's memory, on the host or the device. That is of the input's precision or a higher one,
-    /// and may not overlap it.
+    /// The transforms into the caller's memory, on the host or the device. That is of the input's precision or a higher
+    /// one, and may not overlap it.
     void transform(const Device& device, const Samples& data, const AnyView& scores,
                    const ProgressCallback& progress = {}) const;
     void inverse_transform(const Device& device, const Samples& scores, const AnyView& data) const;

@@ -39,7 +39,7 @@ public:
     const std::vector<std::string>& column_names() const { return column_names_; }  ///< empty if none were saved
     const std::vector<double>& fill_values() const { return fill_values_; }         ///< likewise
 
-    /// As `Model::as`, but it throws `DataError` for another kind.
+    /// The model as that kind. Throws `DataError` if it is of another.
     template <class Kind>
     Kind as() const {
         if (const std::optional<Kind> typed = model_.as<Kind>()) return *typed;

@@ -31,7 +31,7 @@ private:
     std::shared_ptr<const backend::PartMoments> state_;
 };
 
-/// One sweep over the samples.
+/// The moments, from one sweep over the samples.
 LOWDIM_API Moments compute_moments(const Device& device, const Samples& samples, const ProgressCallback& progress = {});
 
 }  // namespace lowdim

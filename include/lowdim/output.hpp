@@ -61,10 +61,10 @@ public:
     MatrixWriter(const std::filesystem::path& path, Index rows, Index columns, Dtype dtype,
                  const WriteOptions& options = {});
 
-    /// In host memory, and of the writer's own precision and columns.
+    /// Appends rows that are in host memory, and of the writer's own precision and columns.
     void append(const Samples& block);
 
-    /// To commit, once every row is appended.
+    /// The file, to commit once every row is appended.
     OutputFile& finish();
 
 private:
@@ -81,7 +81,7 @@ private:
     Group* group_;  ///< until its files are joined
 };
 
-/// The same, all at once.
+/// Writes a whole matrix as a `MatrixWriter` would.
 LOWDIM_API void write_matrix(const std::filesystem::path& path, const Samples& matrix,
                              const WriteOptions& options = {});
 

@@ -78,7 +78,7 @@ private:
     using LinearModel::LinearModel;
 };
 
-/// These read the data only to check that it is finite, or to `standardize` it.
+/// The fits read the data only to check that it is finite, or to `standardize` it.
 LOWDIM_API RandomProjection fit_gaussian(const Device& device, const Samples& samples,
                                          const ProjectionOptions& options = {});
 LOWDIM_API RandomProjection fit_sparse(const Device& device, const Samples& samples,

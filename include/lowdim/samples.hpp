@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
 #include <type_traits>
 
 #include "lowdim/error.hpp"
@@ -13,7 +14,7 @@ namespace lowdim {
 struct Half {
     std::uint16_t bits;
 
-    /// It has no branch, so that loops over it are vectorised.
+    /// Converts with no branch, so that loops over it are vectorised.
     constexpr operator float() const {
         const int size = bits & 0x7FFF;
         const int normal = (size << 13) + ((size >= 0x7C00 ? 224 : 112) << 23);
@@ -26,7 +27,8 @@ struct Half {
 /// The types that samples can be stored in.
 enum class Element { u8, i8, f16, f32, f64 };
 template <class T>
-concept Storable = Real<T> || std::same_as<T, Half> || std::same_as<T, std::uint8_t> || std::same_as<T, std::int8_t>;
+concept Storable = Real<T> || std::same_as<T, std::uint8_t> || std::same_as<T, std::int8_t> || std::same_as<T, Half> ||
+    (sizeof(T) == 2 && std::numeric_limits<T>::digits == 11);  // such as Eigen::half
 template <Storable T>
 inline constexpr Element kElementOf = sizeof(T) == 8        ? Element::f64
                                       : sizeof(T) == 4      ? Element::f32
@@ -56,8 +58,9 @@ public:
     virtual Index rows() const = 0;
     virtual Index columns() const = 0;
 
-    /// Fills `block`, in host memory, with the rows from `first` on. A sweep asks for consecutive blocks, from row 0
-    /// and on the caller's thread. A fit may sweep several times, and must be given the same rows each time.
+    /// Fills `block`, in host memory, with the rows from `first` on. A sweep asks for consecutive blocks, on the
+    /// caller's thread, from row 0 or the start of your own slice. A fit may sweep several times, and needs the same
+    /// rows each time.
     virtual void read(Index first, MatrixView<T> block) = 0;
 
     /// Whether a fit that needs all the rows at once may load them into host memory. If not, it throws `OutOfMemory`.
@@ -70,7 +73,7 @@ class LOWDIM_API Samples {
 public:
     Samples() = default;
 
-    /// Each throws `InvalidArgument` for a shape that makes no sense.
+    /// The constructors throw `InvalidArgument` for a shape that makes no sense.
     Samples(const void* data, Element element, Index rows, Index columns, Strides strides,
             Memory memory = Memory::host);
     template <Storable T>
@@ -97,7 +100,7 @@ public:
 
     /// A matrix, map or block of Eigen, and a matrix of Armadillo.
     template <class M>
-    requires requires(const M& m) { m.data() + m.colStride(); }
+    requires Storable<typename M::Scalar> && requires(const M& m) { m.data() + m.colStride(); }
     Samples(const M& matrix)
         : Samples(matrix.data(), matrix.rows(), matrix.cols(), {matrix.rowStride(), matrix.colStride()}) {}
     template <class M>
@@ -168,7 +171,7 @@ void for_each_block(const Samples& samples, Index length, const Visit& visit, in
     }
 }
 
-/// The same in the samples' own `dtype()`.
+/// Visits the blocks in the samples' own `dtype()`.
 template <class Visit>
 void for_each_block(const Samples& samples, Index length, const Visit& visit) {
     samples.dtype() == Dtype::f32 ? for_each_block<float>(samples, length, visit)

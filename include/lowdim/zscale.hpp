@@ -15,7 +15,7 @@ struct ZScaleOptions {
     ProgressCallback progress{};
 };
 
-/// One sweep over the samples, of which there must be at least two.
+/// Fits in one sweep over the samples, of which there must be at least two.
 LOWDIM_API ZScale fit_zscale(const Device& device, const Samples& samples, const ZScaleOptions& options = {});
 LOWDIM_API ZScale fit_zscale(Group& group, const Device& device, const Samples& share,
                              const ZScaleOptions& options = {});

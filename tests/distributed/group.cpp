@@ -97,7 +97,17 @@ TEST_CASE("one rank's error is every rank's", "[files][cpu]") {
     };
     const Strings errors = errors_with({{1, NAN}});
     CHECK(errors == Strings(3, errors.front()));
-    CHECK(warns(errors, "rank 2: row 1, column 2"));
+    CHECK(warns(errors, "rank 2: row 5, column 2"));
+
+    std::array<std::pair<Index, Index>, 2> places{};
+    ThreadGroup::run(2, [&](Group& group) {
+        try {
+            fit_zscale(group, Device::cpu({1}), Data<double>({{1, 2}, {group.rank() == 1 ? NAN : 3, 4}}).samples());
+        } catch (const DataError& error) {
+            places.at(group.rank()) = {error.row.value_or(-1), error.column.value_or(-1)};
+        }
+    });
+    for (const auto& place : places) CHECK(place == std::pair<Index, Index>(3, 0));
     CHECK(errors_with({{1}}) == Strings(3, "rank 2: this rank's rows have 1 columns, but another's have 2"));
 }
 

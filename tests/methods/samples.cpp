@@ -124,6 +124,17 @@ TEST_CASE("every method takes bytes in columns as it takes rows of floats", "[sa
     CHECK(find_neighbors(device(), data.samples).rows == find_neighbors(device(), plain.samples()).rows);
 }
 
+TEST_CASE("bytes in columns take no more of a GPU's memory than bytes in rows", "[samples]") {
+    if (!on_gpu()) return;
+    const auto peak = [](Layout layout) {
+        const Stored<std::uint8_t> data(600, 64, layout, Place::host);
+        take_peak_memory(device());
+        fit_pca(device(), data.samples, {.keep = 2, .solver = PcaSolver::randomized});
+        return take_peak_memory(device());
+    };
+    CHECK(peak(Layout::columns) == peak(Layout::rows));
+}
+
 TEST_CASE("Eigen's matrices and blocks go in as they lie", "[samples]") {
     const Grid values = low_rank(50, 6, 2, 0.01);
     const Eigen::MatrixXd matrix = Eigen::MatrixXd::NullaryExpr(50, 6, [&](Index i, Index j) { return values[i][j]; });
@@ -136,6 +147,11 @@ TEST_CASE("Eigen's matrices and blocks go in as they lie", "[samples]") {
           to_grid(pca.transform(device(), Data<double>(Grid(values.begin() + 30, values.end())).view())));
     CHECK(Samples(matrix.transpose()).is<double>());
     CHECK(Samples(matrix.transpose()).data() == matrix.data());
+
+    const Eigen::Matrix<Eigen::half, 2, 2> halves = Eigen::Matrix2f{{1, -2.5}, {3, 0.25}}.cast<Eigen::half>();
+    CHECK(values_of(halves) == Grid{{1, -2.5}, {3, 0.25}});
+    STATIC_REQUIRE(!std::convertible_to<Eigen::MatrixXi, Samples>);
+    STATIC_REQUIRE(!std::convertible_to<Eigen::MatrixX<Eigen::bfloat16>, Samples>);
 }
 
 TEST_CASE("a bad value in a source or in float16 is named by its row and column", "[samples]") {

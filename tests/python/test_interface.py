@@ -96,6 +96,9 @@ def test_an_error_has_its_subject_as_attributes():
     with pytest.raises(ValueError, match="row 2, column 1") as gap:
         lowdim.PCA().fit([[1, 2], [np.nan, 3]])
     assert (gap.value.argument, gap.value.row, gap.value.column) == (None, 1, 0)
+    with pytest.raises(ValueError, match="row 4, column 2") as in_a_batch:
+        lowdim.IncrementalPCA(batch_size=2).fit([[1, 2], [3, 5], [0, 1], [2, np.nan]])
+    assert in_a_batch.value.row == 3
 
 
 def test_rows_go_in_without_a_copy():

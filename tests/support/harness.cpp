@@ -36,11 +36,7 @@ Index from_environment(const char* name, Index otherwise) {
 bool simulated() { return on_gpu() && !environment("GPUSIM").empty(); }
 
 const Device& device() {
-    static const Device kDevice = [] {
-        if (!on_gpu()) return Device::cpu({.threads = 3});
-        if (const std::string problem = list_devices().cuda_problem; !problem.empty()) skip(problem);
-        return Device::cuda();
-    }();
+    static const Device kDevice = on_gpu() ? Device::cuda() : Device::cpu({.threads = 3});
     return kDevice;
 }
 

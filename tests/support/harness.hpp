@@ -29,7 +29,7 @@ Index from_environment(const char* name, Index otherwise);
 /// skipped.
 [[noreturn]] void skip(std::string_view reason);
 
-/// The device under test. Skips where there is no GPU.
+/// The device under test. Where that is a GPU and there is none, the whole run is skipped before it starts.
 const Device& device();
 
 /// A file of LOWDIM_DATA_DIR. Skips where that is unset.

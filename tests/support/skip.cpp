@@ -8,6 +8,7 @@
 namespace test {
 namespace {
 
+constexpr int kSkipped = 77;
 bool skipped = false;
 int exit_status = 0;
 
@@ -21,8 +22,15 @@ using Listener = Catch::TestEventListenerBase;
 struct StatusListener : Listener {
     using Listener::Listener;
 
+    void testRunStarting(const Catch::TestRunInfo& /*run*/) override {
+        const std::string problem = on_gpu() ? list_devices().cuda_problem : "";
+        if (problem.empty()) return;
+        fmt::print(stderr, "skipped: {}\n", problem);
+        std::_Exit(kSkipped);
+    }
+
     void testRunEnded(const Catch::TestRunStats& run) override {
-        exit_status = run.totals.assertions.failed > 0 ? 1 : skipped ? 77 : 0;
+        exit_status = run.totals.assertions.failed > 0 ? 1 : skipped ? kSkipped : 0;
         if (exit_status == 0) return;
         std::atexit([] {
             std::fflush(stdout);

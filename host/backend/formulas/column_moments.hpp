@@ -37,7 +37,7 @@ LOWDIM_PORTABLE ColumnMoments block_moments(double origin, const ColumnSums& sum
     return {origin, offset, sums.squares - sums.sum * offset, sums.low, sums.high};
 }
 
-/// In Chan's update, the weight of the product of two columns' shifts.
+/// The weight of the product of two columns' shifts, in Chan's update.
 LOWDIM_PORTABLE double merge_weight(Index rows, Index more_rows) {
     return static_cast<double>(rows) * static_cast<double>(more_rows) / static_cast<double>(rows + more_rows);
 }

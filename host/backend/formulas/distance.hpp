@@ -28,7 +28,8 @@ struct alignas(16) Neighbor {
 inline constexpr Index kMostColumnsInOrder = 16;
 inline constexpr int kDistanceLanes = 32;
 
-/// It is never fused with the sum that follows: the CPU's callers are compiled with contraction off.
+/// One term of a distance. It is never fused with the sum that follows: the CPU's callers are compiled with contraction
+/// off.
 LOWDIM_PORTABLE double squared_difference(double a, double b, double gain) {
     const double difference = (a - b) * gain;
 #ifdef __CUDA_ARCH__

@@ -29,7 +29,7 @@ public:
         for (std::uint64_t& key : keys_) key = mix(state += 0x9E3779B97F4A7C15);
     }
 
-    /// The same, for a share of the rows that calls row `first` its row 0. Its counts remain those of the whole.
+    /// This partition, for a share of the rows that calls row `first` its row 0. Its counts remain those of the whole.
     Partition from(Index first) const {
         Partition share = *this;
         share.first_ = first;

@@ -37,7 +37,7 @@ public:
     }
 
 private:
-    /// Of two fractions of 2⁶⁴, rounded down.
+    /// The product of two fractions of 2⁶⁴, rounded down.
     static LOWDIM_PORTABLE std::uint64_t times(std::uint64_t a, std::uint64_t b) {
         return static_cast<std::uint64_t>(static_cast<__uint128_t>(a) * b >> 64);
     }

@@ -26,6 +26,12 @@ public:
     virtual double operations(const Samples& samples, bool with_scores) const = 0;
     virtual Model fit(const Job& job, const Settings& settings, ProgressBar& bar) const = 0;
 
+    /// The scores of the rows that a model was fitted on, if it holds them.
+    virtual std::optional<Samples> training_scores(const Model& /*model*/) const { return {}; }
+
+    /// How a model changes the distances among the job's rows, if the method promises to keep them.
+    virtual std::optional<Distortion> distortion(const Model& /*model*/, Job& /*job*/) const { return {}; }
+
     /// A model of this kind, as JSON and as text.
     virtual Json describe(const Model& model) const = 0;
     virtual void print(const Model& model) const = 0;
@@ -67,6 +73,6 @@ void check_alone(const Group& ranks);
 void add_network(CLI::App& app, NetworkOptions& network);
 Json to_json(const Growth& growth);
 Json to_json(const Distortion& distortion);
-void print_distortion(const Distortion& distortion, double eps);
+void print_distortion(const Distortion& distortion, const Model& model);
 
 }  // namespace lowdim::cli

@@ -32,6 +32,14 @@ public:
         return fit_kind(job.device, job.samples(), with_settings(options_, settings, bar));
     }
 
+    std::optional<Distortion> distortion(const Model& fitted, Job& job) const override try {
+        const RandomProjection model = fitted.as<RandomProjection>().value();
+        return model.distortion(job.device, job.samples(), {.seed = model.seed()});
+    } catch (const Error& error) {  // the model is sound all the same
+        job.warn({fmt::format("the distortion could not be measured: {}", error.what())});
+        return Distortion();
+    }
+
     Json describe(const Model& fitted) const override {
         const RandomProjection model = fitted.as<RandomProjection>().value();
         Json result{{"rows", model.rows()},
@@ -76,12 +84,13 @@ Json to_json(const Distortion& distortion) {
             {"within_eps", measured(distortion.within_eps)}};
 }
 
-void print_distortion(const Distortion& distortion, double eps) {
+void print_distortion(const Distortion& distortion, const Model& model) {
     if (distortion.pairs == 0)
         return fmt::print("\nNo pair of different rows was measured, so the distortion is unknown.\n");
     fmt::print("\nDistortion of squared distances, over {} of rows\n", counted(distortion.pairs, "pair"));
     fmt::print("  median {:>8.2f}%\n  worst  {:>8.2f}%\n", 100 * distortion.median, 100 * distortion.worst);
-    fmt::print("  {:.2f}% of the pairs are within the --eps of {}\n", 100 * distortion.within_eps, eps);
+    fmt::print("  {:.2f}% of the pairs are within the --eps of {}\n", 100 * distortion.within_eps,
+               model.as<RandomProjection>().value().eps());
 }
 
 }  // namespace lowdim::cli

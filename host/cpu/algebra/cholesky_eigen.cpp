@@ -10,7 +10,7 @@ namespace {
 using Sparse = Eigen::SparseMatrix<double, Eigen::ColMajor, Index>;
 
 struct Llt : Eigen::SimplicialLLT<Sparse> {
-    /// Their memory is reserved by `analyzePattern`, and not touched before `factorize`.
+    /// The factor's entries, which `analyzePattern` reserves and `factorize` is the first to touch.
     double entries() const { return static_cast<double>(m_matrix.nonZeros()); }
 };
 

@@ -5,7 +5,7 @@
 
 namespace lowdim::cpu::dense {
 
-/// As `blas::multiply`.
+/// `blas::multiply`, shared among threads.
 template <Real T>
 void multiply(int threads, MatrixView<const T> left, bool transpose_left, MatrixView<const T> right,
               bool transpose_right, MatrixView<T> out, T alpha = 1, T beta = 0);

@@ -17,7 +17,7 @@ public:
     /// Largest first.
     std::vector<double> values() const { return {values_.rbegin(), values_.rend()}; }
 
-    /// Those of the `count` largest values, one per row.
+    /// The eigenvectors of the `count` largest values, one per row.
     Matrix<double> vectors(Index count) const;
 
 private:
@@ -42,7 +42,7 @@ public:
     /// Overwrites `columns`.
     void absorb(MatrixView<double> columns, int threads);
 
-    /// With zeros above the diagonal.
+    /// The lower factor, with zeros above the diagonal.
     Matrix<double>& lower() { return lower_; }
 
 private:

@@ -11,7 +11,7 @@ namespace lowdim::cpu {
 
 using backend::Neighbor;
 
-/// As backend/formulas/distance.hpp defines it.
+/// The distance of backend/formulas/distance.hpp.
 template <class A, class B>
 LOWDIM_PORTABLE double squared_distance(const A* a, const B* b, Index columns, double gain) {
     constexpr int kLanes = backend::kDistanceLanes;
@@ -41,12 +41,12 @@ inline void offer(std::span<Neighbor> list, const Neighbor& candidate) {
 using TileSearch = std::function<std::vector<Neighbor>(const backend::NeighborTask& task)>;
 TileSearch sketch_points(const Samples& points, const backend::Frame& frame, int threads);
 
-/// It gives nothing if a trial shows that it would measure over `most_visits` points for each query.
+/// A search of a k-d tree. It gives nothing if a trial shows that it would measure over `most_visits` points a query.
 using TreeSearch =
     std::function<std::optional<std::vector<Neighbor>>(const backend::NeighborTask& task, double most_visits)>;
 TreeSearch build_tree(const Samples& points, double gain);
 
-/// By a k-d tree, unless a trial shows that it would measure over `most_visits` points for each query.
+/// The neighbours by a k-d tree, unless a trial shows that it would measure over `most_visits` points for each query.
 std::optional<std::vector<Neighbor>> search_tree(const backend::NeighborTask& task, double most_visits, int threads);
 
 }  // namespace lowdim::cpu

@@ -11,7 +11,7 @@ namespace {
 
 // NOLINTBEGIN(readability-identifier-naming, readability-convert-member-functions-to-static): nanoflann calls these
 
-/// Both the tree's data and its metric.
+/// The points as nanoflann wants them: both the tree's data and its metric.
 template <Real T>
 struct Points {
     using ElementType = double;

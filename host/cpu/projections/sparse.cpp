@@ -38,7 +38,8 @@ Signs draw(const RandomMatrix& matrix, int threads) {
     return rows;
 }
 
-/// It goes a band of rows at a time, which bounds the memory whatever the shape and the density.
+/// A sparse matrix of signs, drawn a band of rows at a time, which bounds the memory whatever the shape and the
+/// density.
 class SignMatrix final : public RowMap {
 public:
     SignMatrix(const RandomMatrix& matrix, const Scaling& scaling, bool stored, int threads)

@@ -18,14 +18,14 @@ public:
     SparseProduct(const backend::RandomMatrix& matrix, const backend::Signs& signs, const ScalingArrays& scaling,
                   Index rows, int threads);
 
-    /// So many rows keep every thread busy for a while.
+    /// The number of rows that keeps every thread busy for a while.
     Index block_rows() const;
 
     /// Returns whether the input and the results are all finite.
     bool apply(const Samples& in, MatrixView<T> out);
 
 private:
-    /// One thread's.
+    /// One thread's buffers.
     struct Scratch {
         Matrix<T> panel;  ///< a row for each column of the input
         Matrix<T> sums;   ///< a row for each output

@@ -23,7 +23,7 @@ public:
     explicit operator bool() const { return number_ >= 0; }
     int number() const { return number_; }
 
-    /// These return whether they moved every byte.
+    /// Reads and writes return whether they moved every byte.
     bool read_at(std::size_t offset, std::span<char> bytes) const { return transfer(pread, offset, bytes); }
     bool write_at(std::size_t offset, std::span<const char> bytes) const { return transfer(pwrite, offset, bytes); }
 

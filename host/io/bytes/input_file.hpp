@@ -40,7 +40,7 @@ public:
     bool seekable() const { return size_ > 0 && gzdirect(file_.get()) == 1; }
     bool read_at(Index offset, std::span<char> buffer) const { return descriptor_.read_at(offset, buffer); }
 
-    /// As stored, for progress. A pipe's are 0.
+    /// The file's bytes as stored, and those read so far, for progress. A pipe's are 0.
     Index size() const { return size_; }
     Index position() const;
 
@@ -50,7 +50,7 @@ public:
         return DataError(fmt::format("{}: {}", name_, fmt::format(format, std::forward<Arguments>(arguments)...)));
     }
 
-    /// The same about one value, by its row and column from 1.
+    /// An error about one value, by its row and column from 1.
     template <class... Arguments>
     DataError error_in(Index row, Index column, fmt::format_string<Arguments...> rest, Arguments&&... arguments) const {
         DataError found =

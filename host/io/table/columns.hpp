@@ -50,7 +50,7 @@ struct Places {
 
 Selection select_columns(const Schema& schema, const ReadOptions& options, std::vector<std::string>& notes);
 
-/// The same for a file that has the schema's column j at `places[j]`.
+/// A selection, moved to a file that has the schema's column j at `places[j]`.
 Selection moved(Selection selection, const std::vector<Index>& places);
 
 inline constexpr Index kAbsent = -1;

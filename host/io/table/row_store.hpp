@@ -22,20 +22,20 @@ public:
 
     explicit RowStore(const Setup& setup);
 
-    /// Their share of the memory. The tags have the rest.
+    /// The values' share of the memory. The tags have the rest.
     static std::size_t bytes_for_values(std::size_t memory) { return memory - memory / 8; }
 
-    /// A missing value is NaN, and is kept so. Returns the place of a value that it refuses, and then adds nothing.
+    /// Adds a row, in which a missing value is NaN. Returns the place of a value that it refuses, and then adds
+    /// nothing.
     [[nodiscard]] std::optional<Index> add(std::span<const double> values, std::span<const std::string> carried,
                                            const Samples* as_stored = nullptr);
 
-    /// The same for a block with no padding, whose row i carries `carried(i)`. It adds the rows above a value that it
-    /// refuses.
     struct Refusal {
         Index row;
         Index column;
         double value;
     };
+    /// Adds a block with no padding, whose row i carries `carried(i)`, or its rows above a value that it refuses.
     [[nodiscard]] std::optional<Refusal> add(const Samples& block,
                                              const std::function<std::span<const std::string>(Index)>& carried);
     static std::string why_refused(double value);

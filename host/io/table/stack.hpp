@@ -11,10 +11,10 @@ class Stack {
 public:
     Stack(const std::vector<std::filesystem::path>& paths, const ReadOptions& options, const Group& group);
 
-    /// With the columns in the order of the first header.
+    /// The schema, with the columns in the order of the first header.
     const Schema& schema() const { return schema_; }
 
-    /// As for a `Reader`. Its warnings and notes go to `table`.
+    /// Reads every file, as a `Reader` reads one. Warnings and notes go to `table`.
     void read(const Selection& selection, RowStore& rows, Table& table, const ReadOptions& options);
     void read_again(Index first, Index count, const BlockVisitor& visit);
 

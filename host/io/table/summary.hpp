@@ -17,7 +17,7 @@ struct ReadSummary {
     std::vector<std::string> notes{};
 };
 
-/// Those of all the ranks' rows, on every rank.
+/// The summary of all the ranks' rows, on every rank.
 ReadSummary pooled(Group& group, const ReadSummary& own);
 
 }  // namespace lowdim::io

@@ -15,7 +15,8 @@ struct ColumnBulk {
     bool rare;  ///< whether 95% of the values are equal, and the variance rests on ten to thirty rows
 };
 
-/// From the quantiles of a sample. `moments` are those of the rows' parts, on rank 0. Every rank gets the result.
+/// Each column's bulk, from the quantiles of a sample. `moments` are those of the rows' parts, on rank 0. Every rank
+/// gets the result.
 std::vector<ColumnBulk> measure_bulk(const SharedRows& rows, std::span<const backend::PartMoments> moments,
                                      std::uint64_t seed);
 

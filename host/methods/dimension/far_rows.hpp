@@ -11,10 +11,11 @@
 
 namespace lowdim::methods {
 
-/// By robust z-scores, so that many far values cannot hide each other. It sweeps only if a column reaches 10.
+/// Sets far rows aside by robust z-scores, so that many far values cannot hide each other. It sweeps only if a column
+/// reaches 10.
 std::optional<RowSubset> without_far_cells(const SharedRows& rows, std::span<const ColumnBulk> columns);
 
-/// By Mahalanobis distance, for rows whose cells are each ordinary but do not go together.
+/// Sets rows aside by Mahalanobis distance, where their cells are each ordinary but do not go together.
 std::optional<RowSubset> without_stray_rows(const SharedRows& rows, const backend::Partition& partition,
                                             Mahalanobis distances);
 

@@ -12,7 +12,8 @@ struct Swept {
     double squares = 0;  ///< of all the squared distances
 };
 
-/// By ‖z − z · encoderᵀ · decoder‖² / unit. It holds the distances of only one block at a time.
+/// The rows that are farthest by ‖z − z · encoderᵀ · decoder‖² / unit. It holds the distances of only one block at a
+/// time.
 Swept sweep_distances(const SharedRows& rows, const backend::Scaling& scaling, MatrixView<const double> encoder,
                       MatrixView<const double> decoder, double unit, double least) {
     constexpr Index kBlock = 1 << 20;  // rows, or values if they must be read
@@ -47,8 +48,8 @@ Swept sweep_distances(const SharedRows& rows, const backend::Scaling& scaling, M
 struct Whitening {
     static constexpr Index kMostDirections = 64;
 
-    /// As one list for the other ranks: the distances' mean, that mean variance, the scaling, and then each leading
-    /// direction after the share of it that must go.
+    /// What the other ranks need, as one list: the distances' mean, that mean variance, the scaling, and then each
+    /// leading direction after the share of it that must go.
     static std::vector<double> describe(const SplitData& data) {
         constexpr double kLeastVariance = 1e-6;
         const std::vector<double> values = data.training().spectrum(0).eigenvalues;

@@ -7,7 +7,7 @@
 
 namespace lowdim::methods {
 
-/// It stands for a squared distance that overflows.
+/// What stands for a squared distance that overflows.
 inline constexpr double kFarthest = 1e300;
 
 /// How many rows nearer than any far one are kept, to show how the tail runs.
@@ -24,7 +24,7 @@ struct Tail {
     std::vector<RowDistance> rows{};
 };
 
-/// By ‖z‖², for the scaled rows z.
+/// The longest rows by ‖z‖², for the scaled rows z.
 Tail longest_rows(const SharedRows& rows, const backend::Scaling& scaling, double least);
 
 struct Mahalanobis {
@@ -33,8 +33,8 @@ struct Mahalanobis {
     double kurtosis = 1;  ///< Mardia's (1970) of all the ranks' rows, over that of normal rows
 };
 
-/// From the training rows, which are on rank 0. There are no distances if the rows are too few to judge one by the
-/// rest.
+/// Mahalanobis distances from the training rows, which are on rank 0. There are no distances if the rows are too few to
+/// judge one by the rest.
 Mahalanobis mahalanobis(const SharedRows& rows, const std::optional<SplitData>& data);
 
 }  // namespace lowdim::methods

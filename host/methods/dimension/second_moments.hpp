@@ -20,7 +20,7 @@ public:
     /// `with_gram` forms ZZᵀ/N, which `gram`, `lift` and `spectrum` need.
     static SecondMoments from_rows(Backend& backend, Matrix<double> rows, bool with_gram);
 
-    /// Those of the columns whose weight is not 0, each multiplied by it. A few columns go to the CPU.
+    /// The moments of the columns whose weight is not 0, each multiplied by it. A few columns go to the CPU.
     SecondMoments weighted(std::span<const double> weights) const;
 
     Backend& backend() const { return *backend_; }
@@ -38,7 +38,7 @@ public:
     /// R on the host, or Z/√N for wide data.
     Matrix<double> download() const;
 
-    /// From eigenvectors of the Gram matrix, one per row, to unit eigenvectors of R, with any signs.
+    /// Turns eigenvectors of the Gram matrix, one per row, into unit eigenvectors of R, with any signs.
     Matrix<double> lift(MatrixView<const double> vectors) const;
 
     /// An eigenvalue per column, none below 0, and the first `vectors` eigenvectors. Only the first call decomposes.

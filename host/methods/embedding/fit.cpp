@@ -51,7 +51,10 @@ methods::ResidualMatrix weigh_neighbors(Backend& backend, LleState& state, const
     state.warnings = check_connected(neighbors, options);
 
     const Matrix<double> weights = points.weights(each_point, neighbors, options.reg);
-    for (Index i = 0; i < weights.rows(); ++i) state.check_weights(weights.row(i), state.row_of_point[i]);
+    for (Index i = 0; i < weights.rows(); ++i) {
+        if (!std::isfinite(weights(i, 0)))
+            fail<NumericalError>("row {} {}", state.row_of_point[i] + 1, state.why_no_weights());
+    }
     return methods::residual_matrix(neighbors, weights);
 }
 

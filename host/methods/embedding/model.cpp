@@ -41,7 +41,7 @@ Matrix<double> place(Backend& backend, const LleState& state, const Samples& que
             continue;
         }
 
-        state.check_weights(weights.row(row), row);
+        if (!std::isfinite(weights(row, 0))) throw RowError(row, state.why_no_weights());
         for (Index k = 0; k < count; ++k) add(k, weights(row, k));
     }
     return scores;
@@ -61,12 +61,10 @@ Matrix<double> LleState::scaled(Backend& backend, const Samples& samples) const 
         {samples, backend::Partition(samples.rows()), 0, standardization.scaling(Direction::forward, columns())});
 }
 
-void LleState::check_weights(std::span<const double> weights, Index row) const {
-    if (std::isfinite(weights.front())) return;
-    fail<NumericalError>(
-        "the steps from row {} to its neighbours are linearly dependent, so a `reg` of {} leaves their weights "
-        "undecided: raise it",
-        row + 1, reg);
+std::string LleState::why_no_weights() const {
+    return fmt::format(
+        "has linearly dependent steps to its neighbours, so a `reg` of {} leaves their weights undecided: raise it",
+        reg);
 }
 
 // The data takes the training rows' way: it is rounded to their precision, and then scaled.

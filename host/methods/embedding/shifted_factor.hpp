@@ -10,8 +10,8 @@ struct ShiftedFactor {
     double shift = 0;
 };
 
-/// With about the least shift that rounding allows. Throws `OutOfMemory` before it starts on what would not fit beside
-/// `other_bytes`.
+/// The Cholesky factor, with about the least shift that rounding allows. Throws `OutOfMemory` before it starts on what
+/// would not fit beside `other_bytes`.
 ShiftedFactor factor_shifted(backend::HostBackend& cpu, const SparseMatrix& a, double other_bytes,
                              const ProgressCallback& progress);
 

@@ -24,8 +24,8 @@ struct LleState final : ModelState {
     /// The samples in float64 on the host, after the standardization.
     Matrix<double> scaled(Backend& backend, const Samples& samples) const;
 
-    /// Throws unless the weights of this row (counting from 0) could be solved for.
-    void check_weights(std::span<const double> weights, Index row) const;
+    /// What is wrong with a row whose weights are not finite.
+    std::string why_no_weights() const;
 
     Standardization standardization;  ///< unless it is empty, `points` holds z-scores, in float64
     AnyMatrix points;                 ///< the distinct training rows

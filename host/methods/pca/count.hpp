@@ -18,7 +18,7 @@ void check_count(const Keep& keep, Index rows, Index columns);
 /// Minka's estimate, which is at least 1.
 Index most_likely_count(Backend& backend, const Axes& axes, const Columns& columns);
 
-/// For a count, a share or the default. It is at least 1, and may be more than there are axes.
+/// The components to keep for a count, a share or the default. It is at least 1, and may be more than there are axes.
 Index count_for(const Keep& keep, const Axes& axes, const Columns& columns);
 
 }  // namespace lowdim::methods::pca

@@ -8,7 +8,7 @@
 namespace lowdim::methods::pca {
 namespace {
 
-/// Those of the Gram matrix, which for wide data are still to be lifted.
+/// The axes of the Gram matrix, which for wide data are still to be lifted.
 Axes gram_axes(Problem& problem, const backend::Scaling& scaling, PcaSolver solver) {
     Backend& backend = problem.backend();
     const Columns& columns = problem.columns();
@@ -57,7 +57,7 @@ Solution solve_directly(Problem& problem, const PcaOptions& options, PcaSolver s
     return {.axes = problem.lifted(axes, columns.working), .solver = solver, .accurate = accurate};
 }
 
-/// From the axes of the z-scores to those of Z. If QᵀΛQ is their covariance and D holds the deviations, that of Z is
+/// Turns the axes of the z-scores into those of Z. If QᵀΛQ is their covariance and D holds the deviations, that of Z is
 /// BᵀB for B = Λ^½ Q D, whose SVD gives the axes.
 Axes in_own_units(const Problem& problem, const Axes& axes) {
     const Columns& columns = problem.columns();

@@ -14,7 +14,8 @@ namespace lowdim::methods::pca {
 /// of the rows, ZZᵀ/N, which has the same eigenvalues above 0, and whose eigenvectors `lifted` turns into directions.
 class Problem {
 public:
-    /// One sweep. If the fit is to start `from_gram`, that sweep forms the Gram matrix of tall data too.
+    /// Measures the rows in one sweep. If the fit is to start `from_gram`, that sweep forms the Gram matrix of tall
+    /// data too.
     Problem(Operator& rows, const PcaOptions& options, bool from_gram);
 
     /// Rows of which only the scatter is left, which were multiplied in `precision`.
@@ -27,7 +28,7 @@ public:
     bool has_root() const { return has_rows() || standard_triangle_.rows() > 0; }
     bool is_wide() const { return has_rows() && rows_->is_wide(); }
 
-    /// That of the products.
+    /// The precision of the products.
     Dtype precision() const { return precision_; }
     void raise_precision();
 
@@ -36,7 +37,7 @@ public:
     /// A square B with BᵀB equal to the Gram matrix, found without squaring the data.
     Matrix<double> root(const backend::Scaling& scaling);
 
-    /// From axes of the Gram matrix to those of Z. The problem and the scaling must outlive them.
+    /// Turns axes of the Gram matrix into those of Z. The problem and the scaling must outlive them.
     Axes lifted(Axes axes, const backend::Scaling& scaling) const;
 
     /// The variance that each row of the Gram matrix holds, times the relative error of its products in float32. It is

@@ -13,8 +13,8 @@ struct Solution {
     bool accurate = true;  ///< whether its rounding leaves every wanted variance within 0.1%
 };
 
-/// By `svd` if the options say so, and else by `covariance`, which turns to float64 and then to `svd` where it must and
-/// can.
+/// Solves by `svd` if the options say so, and else by `covariance`, which turns to float64 and then to `svd` where it
+/// must and can.
 Solution solve_exactly(Problem& problem, const PcaOptions& options);
 
 /// The options keep a count. If the fit goes `through_gram`, it forms that once, and iterates on it and not on the

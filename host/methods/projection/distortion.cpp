@@ -22,7 +22,7 @@ public:
         gram_ = backend.multiply({rows_}, backend::transposed(rows_));
     }
 
-    /// From the Gram matrix, unless the rows are too close for it to tell.
+    /// A distance from the Gram matrix, unless the rows are too close for it to tell.
     double between(Index a, Index b) const {
         const double lengths = gram_(a, a) + gram_(b, b);
         const double squared = lengths - 2 * gram_(a, b);
@@ -57,7 +57,7 @@ std::vector<Index> random_order(Backend& backend, Index count, std::uint64_t see
     return order;
 }
 
-/// As a transform in the precision of `dtype` gives them.
+/// The scores, as a transform in the precision of `dtype` gives them.
 Matrix<double> scores_of(const Device& device, const RandomProjection& model, const Matrix<double>& rows, Dtype dtype) {
     if (dtype == Dtype::f64) return model.transform(device, rows);
     return copy_as<double>(model.transform(device, copy_as<float>(rows)));

@@ -13,12 +13,12 @@ using methods::ProjectionState;
 
 void check_eps(double eps) { require(eps > 0 && eps < 1, "eps", eps, "above 0 and below 1"); }
 
-/// It may be too large for an integer.
+/// Johnson and Lindenstrauss's bound, which may be too large for an integer.
 double dimensions_for(Index rows, double eps) {
     return rows == 1 ? 0 : std::floor(4 * std::log(rows) / (eps * eps / 2 - std::pow(eps, 3) / 3));
 }
 
-/// To four decimals.
+/// The least eps that gives fewer components than columns, to four decimals.
 std::optional<double> smallest_reducing_eps(Index rows, Index columns) {
     for (int digits = 1; digits < 10'000; ++digits) {
         if (dimensions_for(rows, digits / 1e4) < static_cast<double>(columns)) return digits / 1e4;

@@ -148,10 +148,10 @@ class IncrementalPCA(_Components):
             x = self._rows(X, reset=first)
             sums = self._start(x) if first else self._sums_for(x)
             if first:
-                sums.add(handle(x))
+                sums.add(handle(x), 0)
                 self._sums: _core.Accumulator = sums
                 return self
-        sums.add(handle(x))
+        sums.add(handle(x), 0)
         return self
 
     @property
@@ -220,7 +220,7 @@ class IncrementalPCA(_Components):
             raise ValueError(f"batch_size is {self.batch_size}, but must be at least 1")
         sums = self._start(x)
         for first in range(0, x.shape[0], self.batch_size_):
-            sums.add(handle(x if self.batch_size is None else x[first : first + self.batch_size_]))
+            sums.add(handle(x if self.batch_size is None else x[first : first + self.batch_size_]), first)
         model = sums.model()
         self._sums = sums
         return model

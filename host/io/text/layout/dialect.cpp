@@ -11,7 +11,7 @@
 namespace lowdim::io {
 namespace {
 
-/// In the order of preference: the rarer in text, the earlier.
+/// The delimiters in the order of preference: the rarer in text, the earlier.
 constexpr std::string_view kDelimiters = "\t;|, ";
 
 std::string name_of(char delimiter) {
@@ -56,8 +56,9 @@ void prefer(std::list<Excerpt>& readings, const auto& passes) {
     if (std::ranges::any_of(readings, passes)) readings.remove_if(std::not_fn(passes));
 }
 
-/// Of the readings that find rows on most lines, those with a header, then those that leave no numbers joined, then the
-/// first. It is a question if those two tests disagree, or leave open whether blanks part cells or thousands.
+/// Chooses among the readings that find rows on most lines: those with a header, then those that leave no numbers
+/// joined, then the first. It is a question if those two tests disagree, or leave open whether blanks part cells or
+/// thousands.
 Excerpt choose_among(const InputFile& file, std::list<Excerpt> readings) {
     const auto rows_of = [](const Excerpt& reading) { return reading.rows.size(); };
     const std::size_t most = rows_of(*std::ranges::max_element(readings, {}, rows_of));

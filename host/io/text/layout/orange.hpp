@@ -11,7 +11,7 @@ namespace lowdim::io {
 
 bool is_orange_types(const Record& record);
 
-/// Those of the lines `below` a header that give its types and roles.
+/// The lines `below` a header that give its types and roles.
 std::span<const Record> orange_lines(std::span<const Record> below);
 
 /// Marks the columns that those lines, or the names, declare to be categories or to have a role.

@@ -21,7 +21,8 @@ struct Contents {
     bool has_fraction = false;
 };
 
-/// With a value it is a row, unless it is commented out where no id could stand. So it is if one word fills it.
+/// Whether a line of a row's width is a remark. With a value it is a row, unless it is commented out where no id could
+/// stand. So it is if one word fills it.
 bool is_remark_in_row_shape(const Record& record, std::span<const ColumnKind> kinds, const Contents& has) {
     const std::string& first = record.cells.front();
     if (has.values > 0) {
@@ -35,7 +36,8 @@ bool is_remark_in_row_shape(const Record& record, std::span<const ColumnKind> ki
     return !repeats && (is_prose(first) || record.stands_apart);
 }
 
-/// It is a row that is ragged or cut short if it has more of values than of words, or is just a name.
+/// Whether a line of another width is a remark. It is a row that is ragged or cut short if it has more of values than
+/// of words, or is just a name.
 bool is_remark_in_other_shape(const Record& record, std::span<const ColumnKind> kinds, const Contents& has) {
     const std::string& first = record.cells.front();
     if (is_comment(first) || (record.width == 1 && is_among(first, "END EOF \x1A"))) return true;

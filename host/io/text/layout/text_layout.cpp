@@ -83,7 +83,7 @@ private:
                !is_comment(record.cells.front());
     }
 
-    /// Of the lines that could name the columns, the one with the most names. Among equals it is the first after the
+    /// The line with the most names, of those that could name the columns. Among equals it is the first after the
     /// last empty line, since units follow it and titles stand apart.
     const Record* find_header(bool is_told) const {
         const auto names = [](const Record& record) {
