@@ -25,7 +25,7 @@ target_link_libraries(lowdim PRIVATE ${libraries})
 
 file(GLOB taken cpu/algebra/cholesky_*.cpp)
 list(FILTER taken EXCLUDE REGEX "_${LOWDIM_CHOLESKY}\\.cpp$")
-set(lighter $<$<CONFIG:Release,>:-O2>)
+set(lighter $<$<CONFIG:Release,>:-O2> $<$<CONFIG:Sanitize>:-Og>)
 lowdim_add_part(io "${lighter}" io/* core/archive)
 # Exact distances must round as the GPU's do: see backend/formulas/distance.hpp.
 lowdim_add_part(distances "${lighter};-ffp-contract=off" cpu/neighbors/tiles cpu/neighbors/tree)

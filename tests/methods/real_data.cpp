@@ -148,9 +148,8 @@ TEST_CASE("the penguins, as published and as a German spreadsheet saves them", "
 }
 
 TEST_CASE(".npy files from other writers", "[datasets][cpu]") {
-    const auto read = [](const std::string& name) {
-        return read_table({data_file("npy/" + name)}, {.dtype = Dtype::f64});
-    };
+    const std::filesystem::path folder = data_file("npy");
+    const auto read = [&](const std::string& name) { return read_table({folder / name}, {.dtype = Dtype::f64}); };
     CHECK(Samples(read("bivariate_normal.npy").values).columns() == 15);
     CHECK(Samples(read("matlab_sine_float32.npy").values).rows() *
               Samples(read("matlab_sine_float32.npy").values).columns() ==

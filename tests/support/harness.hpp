@@ -32,7 +32,7 @@ Index from_environment(const char* name, Index otherwise);
 /// The device under test. Where that is a GPU and there is none, the whole run is skipped before it starts.
 const Device& device();
 
-/// A file of LOWDIM_DATA_DIR. Skips where that is unset.
+/// A file of LOWDIM_DATA_DIR. Skips where that is unset, so call it outside any assertion.
 std::filesystem::path data_file(std::string_view name);
 
 /// Checks that `action` throws an `Expected` whose message holds every one of `phrases`.
