@@ -1,5 +1,4 @@
 // The results for programs to read.
-#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

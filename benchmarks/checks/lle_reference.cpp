@@ -1,7 +1,6 @@
 #include "checks/lle_reference.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 #include <stdexcept>
 

@@ -46,7 +46,4 @@ using TreeSearch =
     std::function<std::optional<std::vector<Neighbor>>(const backend::NeighborTask& task, double most_visits)>;
 TreeSearch build_tree(const Samples& points, double gain);
 
-/// The neighbours by a k-d tree, unless a trial shows that it would measure over `most_visits` points for each query.
-std::optional<std::vector<Neighbor>> search_tree(const backend::NeighborTask& task, double most_visits, int threads);
-
 }  // namespace lowdim::cpu

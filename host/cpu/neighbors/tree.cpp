@@ -1,6 +1,5 @@
 // nanoflann's k-d tree, with our distance and our order of ties.
 #include <nanoflann.hpp>
-#include <numeric>
 
 #include "core/parallel.hpp"
 #include "core/precision.hpp"

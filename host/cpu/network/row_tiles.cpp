@@ -1,7 +1,6 @@
 #include "cpu/network/row_tiles.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "core/parallel.hpp"
 #include "core/vectorized.hpp"

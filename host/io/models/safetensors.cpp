@@ -1,7 +1,5 @@
 #include "io/models/safetensors.hpp"
 
-#include <numeric>
-
 #include "core/json.hpp"
 #include "io/bytes/limits.hpp"
 

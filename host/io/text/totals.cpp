@@ -1,7 +1,6 @@
 #include "io/text/totals.hpp"
 
 #include <array>
-#include <functional>
 #include <numeric>
 
 #include "io/text/words.hpp"

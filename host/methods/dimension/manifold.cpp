@@ -3,7 +3,6 @@
 #include "methods/dimension/manifold.hpp"
 
 #include <cmath>
-#include <numeric>
 #include <random>
 
 #include "graph/distinct.hpp"

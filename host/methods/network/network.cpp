@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "methods/dimension/screen.hpp"
-#include "methods/linear_model.hpp"
 #include "methods/network/stop_rule.hpp"
 
 namespace lowdim {
