@@ -49,9 +49,8 @@ struct RealSet {
 };
 
 Data real_or_similar(const DataSpec& spec, const RealSet& set) {
-    if (spec.rows > set.rows || spec.columns != set.columns || !std::filesystem::exists(set.file)) {
+    if (spec.rows > set.rows || spec.columns != set.columns || !std::filesystem::exists(set.file))
         return {factor_product(spec, std::min(spec.rows, spec.columns), set.decay), "generated"};
-    }
     return {in_memory(read_table({set.file}, set.options).samples().slice_rows(0, spec.rows)), set.name};
 }
 

@@ -16,20 +16,16 @@ std::string in_units(std::size_t bytes) {
                              : fmt::format("{:.1f} MB", static_cast<double>(bytes) / 1e6);
 }
 
-cudaStream_t create_stream(unsigned flags) {
-    cudaStream_t stream = nullptr;
-    LOWDIM_CHECKED(cudaStreamCreateWithFlags, &stream, flags);
-    return stream;
+auto create_stream(unsigned flags) {
+    return created<cudaStreamDestroy>("cudaStreamCreate", cudaStreamCreateWithFlags, flags);
 }
 
 /// A pool of our own keeps freed memory for the next call, and leaves the settings of the caller's pool alone.
-cudaMemPool_t create_pool(int index) {
+auto create_pool(int index) {
     cudaMemPoolProps properties{};
     properties.allocType = cudaMemAllocationTypePinned;
     properties.location = {cudaMemLocationTypeDevice, index};
-    cudaMemPool_t pool = nullptr;
-    LOWDIM_CHECKED(cudaMemPoolCreate, &pool, &properties);
-    return pool;
+    return created<cudaMemPoolDestroy>("cudaMemPoolCreate", cudaMemPoolCreate, &properties);
 }
 
 }  // namespace
@@ -60,20 +56,16 @@ int Context::attribute(cudaDeviceAttr which) const {
 
 cublasHandle_t Context::cublas() {
     if (!cublas_) {
-        cublasHandle_t handle = nullptr;
-        LOWDIM_CHECKED(cublasCreate, &handle);
-        cublas_.reset(handle);
-        LOWDIM_CHECKED(cublasSetStream, handle, stream_);
+        cublas_ = created<cublasDestroy>("cublasCreate", cublasCreate);
+        LOWDIM_CHECKED(cublasSetStream, cublas_.get(), stream_);
     }
     return cublas_.get();
 }
 
 cusolverDnHandle_t Context::cusolver() {
     if (!cusolver_) {
-        cusolverDnHandle_t handle = nullptr;
-        LOWDIM_CHECKED(cusolverDnCreate, &handle);
-        cusolver_.reset(handle);
-        LOWDIM_CHECKED(cusolverDnSetStream, handle, stream_);
+        cusolver_ = created<cusolverDnDestroy>("cusolverDnCreate", cusolverDnCreate);
+        LOWDIM_CHECKED(cusolverDnSetStream, cusolver_.get(), stream_);
     }
     return cusolver_.get();
 }

@@ -14,6 +14,9 @@ namespace lowdim::cuda {
 
 using namespace backend;
 
+/// A word of device memory that kernels raise above 0 when they meet a value that is not finite.
+using Flag = unsigned long long;
+
 /// A matrix, or row-major samples, with extents and strides in bytes.
 inline MatrixView<const std::byte> bytes_of(const Samples& rows) {
     const Index size = size_of(rows.element());
@@ -36,6 +39,15 @@ struct Destroyer {
 /// Owns a CUDA handle.
 template <class Handle, auto Destroy>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Destroy>>;
+
+/// The handle that `create(&handle, arguments...)` makes.
+template <auto Destroy, class Status, class Handle, class... Parameters>
+Owned<Handle, Destroy> created(const char* name, Status (*create)(Handle*, Parameters...),
+                               std::type_identity_t<Parameters>... arguments) {
+    Handle handle = nullptr;
+    check(create(&handle, arguments...), name);
+    return Owned<Handle, Destroy>(handle);
+}
 
 /// Makes a GPU the thread's current one, and puts the caller's back afterwards.
 class DeviceScope {

@@ -11,8 +11,6 @@ void check(cudaError_t status, const char* call);
 void check(cublasStatus_t status, const char* call);
 void check(cusolverStatus_t status, const char* call);
 
-inline void check_launch(const char* kernel) { check(cudaGetLastError(), kernel); }
-
 }  // namespace lowdim::cuda
 
 /// Calls a function of the runtime, cuBLAS or cuSOLVER, and checks its status.

@@ -1,4 +1,4 @@
-// For kernels in which a thread or a warp owns one item, and blocks mean nothing.
+// Launching kernels, and what those share in which a thread or a warp owns one item.
 #pragma once
 
 #include "cuda/context.hpp"
@@ -20,12 +20,22 @@ __device__ T sum_over_lanes(T value, int lanes = kWarp) {
     return value;
 }
 
-/// Queues at least this many threads on the context's stream.
+struct Shape {
+    /// At least this many threads, for a kernel in which blocks mean nothing.
+    Shape(Index threads) : Shape(divide_up(threads, kItemThreads), kItemThreads) {}
+    Shape(dim3 blocks, dim3 threads, std::size_t shared = 0) : grid(blocks), block(threads), shared_bytes(shared) {}
+
+    dim3 grid;
+    dim3 block;
+    std::size_t shared_bytes;
+};
+
+/// Queues a kernel on the context's stream.
 template <class... Parameters>
-void launch(Context& context, const char* name, void (*kernel)(Parameters...), Index threads,
+void launch(Context& context, const char* name, void (*kernel)(Parameters...), const Shape& shape,
             std::type_identity_t<Parameters>... arguments) {
-    kernel<<<divide_up(threads, kItemThreads), kItemThreads, 0, context.stream()>>>(arguments...);
-    check_launch(name);
+    kernel<<<shape.grid, shape.block, shape.shared_bytes, context.stream()>>>(arguments...);
+    check(cudaGetLastError(), name);
 }
 
 }  // namespace lowdim::cuda

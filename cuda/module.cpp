@@ -20,9 +20,8 @@ int count_devices() {
         fail<DeviceError>("the NVIDIA driver is for CUDA {}, but lowdim was built with CUDA {}", version_text(driver),
                           version_text(CUDART_VERSION));
     }
-    if (status == cudaErrorNoDevice || (status == cudaSuccess && count == 0)) {
+    if (status == cudaErrorNoDevice || (status == cudaSuccess && count == 0))
         throw DeviceError("the NVIDIA driver finds no CUDA device");
-    }
     check(status, "cudaGetDeviceCount");
     return count;
 }

@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "cuda/context.hpp"
+#include "cuda/launch.cuh"
 
 namespace lowdim::cuda {
 
@@ -41,13 +41,8 @@ __device__ Pack<T, kPackSize<T>> load_pack(const T* values, Index count, bool al
     return pack;
 }
 
-struct Tiling {
-    dim3 grid;
-    dim3 block;
-};
-
 template <Real T>
-Tiling tile(const Context& context, Index rows, Index columns) {
+Shape tile(const Context& context, Index rows, Index columns) {
     constexpr Index kBlocksPerMultiprocessor = 4;
     constexpr Index kFewestRowsPerThread = 2 * kRowsInFlight;
     const Index packs = divide_up(columns, kPackSize<T>);

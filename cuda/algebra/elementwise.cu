@@ -1,5 +1,4 @@
 #include "cuda/algebra/elementwise.hpp"
-#include "cuda/launch.cuh"
 #include "cuda/storage/select.hpp"
 #include "cuda/tiling.cuh"
 
@@ -50,13 +49,17 @@ __global__ void __launch_bounds__(kItemThreads) clear_elements_above(MatrixView<
 
 /// Tiled as in tiling.cuh.
 template <Real T>
-__global__ void __launch_bounds__(kTileThreads) flag_elements(PickedRows<T> rows, bool aligned, int* flag) {
-    bool finite = true;
-    for_each_own_row(rows, OwnColumns<kPackSize<T>>(rows.block.columns, aligned), [&](Index, const auto& pack) {
+__global__ void __launch_bounds__(kTileThreads)
+    flag_elements(PickedRows<T> rows, bool aligned, Flag* flag, Index first_row) {
+    const OwnColumns<kPackSize<T>> columns(rows.block.columns, aligned);
+    Flag own = 0;
+    for_each_own_row(rows, columns, [&](Index row, const auto& pack) {
 #pragma unroll
-        for (const T value : pack.values) finite &= isfinite(value);
+        for (int k = 0; k < kPackSize<T>; ++k) {
+            if (!isfinite(pack.values[k])) own = max(own, ~Flag((first_row + row) * rows.block.columns + columns[k]));
+        }
     });
-    if (!finite) *flag = 1;
+    if (own > 0) atomicMax(flag, own);
 }
 
 /// A warp owns a row.
@@ -80,10 +83,8 @@ __global__ void __launch_bounds__(kItemThreads) sum_row_squares(MatrixView<const
 
 template <Real From, Real To>
 void convert(Context& context, MatrixView<const From> from, MatrixView<To> to, bool add) {
-    const auto [grid, block] = tile<float>(context, to.rows, to.columns);
-    convert_elements<From, To>
-        <<<grid, block, 0, context.stream()>>>({from}, to, add, allows_wide_access(from) && allows_wide_access(to));
-    check_launch("convert_elements");
+    launch(context, "convert_elements", convert_elements<From, To>, tile<float>(context, to.rows, to.columns), {from},
+           to, add, allows_wide_access(from) && allows_wide_access(to));
 }
 
 template <Real T>
@@ -97,10 +98,9 @@ void widen(Context& context, const Samples& from, MatrixView<T> to) {
 }
 
 template <Real T>
-void flag_non_finite(Context& context, MatrixView<const T> values, int* flag) {
-    const auto [grid, block] = tile<T>(context, values.rows, values.columns);
-    flag_elements<T><<<grid, block, 0, context.stream()>>>({values}, allows_wide_access(values), flag);
-    check_launch("flag_elements");
+void flag_non_finite(Context& context, MatrixView<const T> values, Flag* flag, Index first_row) {
+    launch(context, "flag_elements", flag_elements<T>, tile<T>(context, values.rows, values.columns), {values},
+           allows_wide_access(values), flag, first_row);
 }
 
 void clear_upper(Context& context, MatrixView<double> square) {
@@ -117,8 +117,8 @@ template void convert(Context&, MatrixView<const double>, MatrixView<float>, boo
 template void convert(Context&, MatrixView<const double>, MatrixView<double>, bool);
 template void widen(Context&, const Samples&, MatrixView<float>);
 template void widen(Context&, const Samples&, MatrixView<double>);
-template void flag_non_finite(Context&, MatrixView<const float>, int*);
-template void flag_non_finite(Context&, MatrixView<const double>, int*);
+template void flag_non_finite(Context&, MatrixView<const float>, Flag*, Index);
+template void flag_non_finite(Context&, MatrixView<const double>, Flag*, Index);
 template void row_squares(Context&, MatrixView<const float>, double*);
 template void row_squares(Context&, MatrixView<const double>, double*);
 

@@ -13,9 +13,9 @@ void convert(Context& context, MatrixView<const From> from, MatrixView<To> to, b
 template <Real T>
 void widen(Context& context, const Samples& from, MatrixView<T> to);
 
-/// Sets the flag to 1 if any value is not finite.
+/// Raises the flag to the complement of the first cell that is not finite, counting in row order from `first_row`.
 template <Real T>
-void flag_non_finite(Context& context, MatrixView<const T> values, int* flag);
+void flag_non_finite(Context& context, MatrixView<const T> values, Flag* flag, Index first_row = 0);
 
 /// Zeroes what lies above the diagonal.
 void clear_upper(Context& context, MatrixView<double> square);

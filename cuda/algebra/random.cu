@@ -11,7 +11,6 @@ namespace {
 __global__ void __launch_bounds__(kItemThreads)
     fill_with_normals(std::uint64_t seed, std::uint64_t first_stream, MatrixView<double> out) {
     const Index fours = divide_up(out.columns, 4);
-
     const Index row = thread_index() / fours;
     const Index column = thread_index() % fours * 4;
     if (row >= out.rows) return;

@@ -6,11 +6,7 @@
 namespace lowdim::cuda::solver {
 namespace {
 
-auto create_parameters() {
-    cusolverDnParams_t parameters = nullptr;
-    LOWDIM_CHECKED(cusolverDnCreateParams, &parameters);
-    return Owned<cusolverDnParams_t, cusolverDnDestroyParams>(parameters);
-}
+auto create_parameters() { return created<cusolverDnDestroyParams>("cusolverDnCreateParams", cusolverDnCreateParams); }
 
 /// Calls a routine of cuSOLVER's 64-bit interface with the workspaces that `query` asks for, and waits for its verdict.
 template <class... Arguments>

@@ -27,7 +27,7 @@ public:
             needs_scratch ? block_rows<T>(context, task.in.rows(), columns) : long_block_rows<T>(context, task.in);
         const Buffer<T> scaled(context, multiplies ? length * device_stride<T>(columns) : 0);
 
-        return map_blocks<T>(context, task, length, [&](MatrixView<const T> from, MatrixView<T> to, int* not_finite) {
+        return map_blocks<T>(context, task, length, [&](MatrixView<const T> from, MatrixView<T> to, Flag* not_finite) {
             const auto scale = [&](MatrixView<const T> unscaled, MatrixView<T> result) {
                 scale_rows<T>(context, scaling_.data(), direction_, {unscaled}, result, not_finite);
             };

@@ -7,7 +7,7 @@ namespace {
 /// Tiled as in tiling.cuh.
 template <Direction Way, Real In, Real Out>
 __global__ void __launch_bounds__(kTileThreads)
-    scale(const ColumnScale* scaling, PickedRows<In> rows, MatrixView<Out> out, bool aligned, int* not_finite) {
+    scale(const ColumnScale* scaling, PickedRows<In> rows, MatrixView<Out> out, bool aligned, Flag* not_finite) {
     constexpr int kSize = kPackSize<In>;
     const OwnColumns<kSize> columns(out.columns, aligned);
     ColumnScale own[kSize];
@@ -34,17 +34,16 @@ __global__ void __launch_bounds__(kTileThreads)
 
 template <Real In, Real Out>
 void scale_rows(Context& context, const ColumnScale* scaling, Direction direction, const PickedRows<In>& rows,
-                MatrixView<Out> out, int* not_finite) {
-    const auto [grid, block] = tile<In>(context, rows.count, out.columns);
+                MatrixView<Out> out, Flag* not_finite) {
     const bool aligned = allows_wide_access(rows.block) && allows_wide_access(out);
     const auto kernel =
         direction == Direction::forward ? scale<Direction::forward, In, Out> : scale<Direction::backward, In, Out>;
-    kernel<<<grid, block, 0, context.stream()>>>(scaling, rows, out, aligned, not_finite);
-    check_launch("scale");
+    launch(context, "scale", kernel, tile<In>(context, rows.count, out.columns), scaling, rows, out, aligned,
+           not_finite);
 }
 
-template void scale_rows(Context&, const ColumnScale*, Direction, const PickedRows<float>&, MatrixView<float>, int*);
-template void scale_rows(Context&, const ColumnScale*, Direction, const PickedRows<float>&, MatrixView<double>, int*);
-template void scale_rows(Context&, const ColumnScale*, Direction, const PickedRows<double>&, MatrixView<double>, int*);
+template void scale_rows(Context&, const ColumnScale*, Direction, const PickedRows<float>&, MatrixView<float>, Flag*);
+template void scale_rows(Context&, const ColumnScale*, Direction, const PickedRows<float>&, MatrixView<double>, Flag*);
+template void scale_rows(Context&, const ColumnScale*, Direction, const PickedRows<double>&, MatrixView<double>, Flag*);
 
 }  // namespace lowdim::cuda

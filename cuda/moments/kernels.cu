@@ -95,13 +95,11 @@ Index survey_scratch(const Context& context, Index rows, Index columns) {
 
 template <Real T>
 void merge_columns(Context& context, const PickedRows<T>& rows, const RunningColumns& running, ColumnSums* scratch) {
-    const auto [grid, block] = tile<T>(context, rows.count, rows.block.columns);
-    survey<<<grid, block, 0, context.stream()>>>(rows, running.centring, allows_wide_access(rows.block), scratch);
-    check_launch("survey");
-    const dim3 folding = folding_block(grid.y, 64);
-    fold_survey<<<divide_up(rows.block.columns, folding.x), folding, 0, context.stream()>>>(rows, scratch, grid.y,
-                                                                                            running);
-    check_launch("fold_survey");
+    const Shape tiles = tile<T>(context, rows.count, rows.block.columns);
+    launch(context, "survey", survey<T>, tiles, rows, running.centring, allows_wide_access(rows.block), scratch);
+    const dim3 folding = folding_block(tiles.grid.y, 64);
+    launch(context, "fold_survey", fold_survey<T>, Shape(divide_up(rows.block.columns, folding.x), folding), rows,
+           scratch, tiles.grid.y, running);
 }
 
 template <Real T>
@@ -109,8 +107,7 @@ void merge_products(Context& context, const T* slices, Index count, double weigh
                     MatrixView<double> total) {
     const dim3 block = folding_block(count, 32);
     const dim3 grid(total.rows, divide_up(total.columns, block.x));
-    fold_products<<<grid, block, 0, context.stream()>>>(slices, count, weight, shifts, total);
-    check_launch("fold_products");
+    launch(context, "fold_products", fold_products<T>, {grid, block}, slices, count, weight, shifts, total);
 }
 
 template Index survey_scratch<float>(const Context&, Index, Index);

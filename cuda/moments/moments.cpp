@@ -102,25 +102,6 @@ std::vector<PartMoments> sweep_moments(Context& context, const Samples& samples,
     return result;
 }
 
-/// One sweep with one wait shows that there is none. Only if there is does a second look for it.
-template <Real T>
-std::optional<Cell> search_non_finite(Context& context, const Samples& samples) {
-    const Index length = long_block_rows<T>(context, samples);
-    Buffer<int> any(context, 1);
-    any.clear();
-    for_each_block<T>(context, samples, length,
-                      [&](MatrixView<const T> block, Index) { flag_non_finite(context, block, any.data()); });
-    if (any.front() == 0) return std::nullopt;
-
-    std::optional<Cell> found;
-    for_each_block<T>(context, samples, length, [&](MatrixView<const T> block, Index first) {
-        if (found) return;
-        found = first_non_finite(context, block);
-        if (found) found->row += first;
-    });
-    return found;
-}
-
 }  // namespace
 
 std::vector<PartMoments> Gpu::moments(const Samples& samples, const MomentsRequest& request) {
@@ -131,8 +112,15 @@ std::vector<PartMoments> Gpu::moments(const Samples& samples, const MomentsReque
 
 std::optional<Cell> Gpu::find_non_finite(const Samples& samples) {
     const Call call(*context_);
-    return with_precision(samples, Dtype::f32,
-                          [&]<Real T>(T, auto) { return search_non_finite<T>(*context_, samples); });
+    Buffer<Flag> flag(*context_, 1);
+    flag.clear();
+    with_precision(samples, Dtype::f32, [&]<Real T>(T, auto) {
+        for_each_block<T>(
+            *context_, samples, long_block_rows<T>(*context_, samples),
+            [&](MatrixView<const T> block, Index first) { flag_non_finite(*context_, block, flag.data(), first); });
+    });
+    const auto cell = static_cast<Index>(~flag.front());
+    return cell < 0 ? std::nullopt : std::optional(Cell{cell / samples.columns(), cell % samples.columns()});
 }
 
 }  // namespace lowdim::cuda

@@ -3,7 +3,7 @@
 
 #include "cuda/algebra/blas.hpp"
 #include "cuda/gpu.hpp"
-#include "cuda/neighbors/barycenters.hpp"
+#include "cuda/neighbors/barycenters.cuh"
 #include "cuda/neighbors/top_k.cuh"
 #include "cuda/storage/blocks.hpp"
 

@@ -16,7 +16,6 @@ class Sgd final : public SgdTrainer {
 public:
     Sgd(const SharedContext& context, const ScaledPart& training, Index batch_size)
         : context_(context),
-
           training_(training),
           columns_(training.samples.columns()),
           length_(block_rows<T>(*context, training.samples.rows(), columns_)),
@@ -75,7 +74,6 @@ private:
     }
 
     SharedContext context_;
-
     ScaledPart training_;
     Index columns_;
     Index length_;

@@ -7,24 +7,17 @@
 #include "cuda/algebra/elementwise.hpp"
 #include "cuda/gpu.hpp"
 #include "cuda/projections/project.hpp"
+#include "cuda/tiling.cuh"
 
 namespace lowdim::cuda {
 namespace {
 
-constexpr int kThreads = 256;
-
-template <Real T>
-struct alignas(16) Four {
-    T values[4];
-};
-
 /// A thread owns four neighbouring entries of a row: one output of Philox. Rows are padded to whole fours.
 template <Real T>
-__global__ void __launch_bounds__(kThreads)
-    draw_entries(std::uint64_t seed, std::uint64_t first_stream, Index first_column, MatrixView<Four<T>> tile) {
-    const Index thread = Index{blockIdx.x} * kThreads + threadIdx.x;
-    const Index row = thread / tile.columns;
-    const Index four = thread - row * tile.columns;
+__global__ void __launch_bounds__(kItemThreads)
+    draw_entries(std::uint64_t seed, std::uint64_t first_stream, Index first_column, MatrixView<Pack<T, 4>> tile) {
+    const Index row = thread_index() / tile.columns;
+    const Index four = thread_index() % tile.columns;
     if (row >= tile.rows) return;
 
     curandStatePhilox4_32_10_t state;
@@ -38,35 +31,24 @@ __global__ void __launch_bounds__(kThreads)
 /// Draws a tile of the matrix into `memory`. Its first column is a multiple of 4, and so is its stride.
 template <Real T>
 MatrixView<const T> draw(Context& context, const RandomMatrix& band, Index column, Index columns, T* memory) {
-    const MatrixView<Four<T>> tile{reinterpret_cast<Four<T>*>(memory), band.rows, divide_up(columns, 4)};
-    const Index blocks = divide_up(tile.rows * tile.columns, kThreads);
-    draw_entries<<<blocks, kThreads, 0, context.stream()>>>(band.seed, band.first_stream, column, tile);
-    check_launch("draw_entries");
+    const MatrixView<Pack<T, 4>> tile{reinterpret_cast<Pack<T, 4>*>(memory), band.rows, divide_up(columns, 4)};
+    launch(context, "draw_entries", draw_entries<T>, tile.rows * tile.columns, band.seed, band.first_stream, column,
+           tile);
     return {memory, band.rows, columns, 4 * tile.columns, Memory::device};
 }
 
-struct TileShape {
-    Index rows;
-    Index columns;
-};
-
-/// About square, so that a tile's product fills the GPU.
-template <Real T>
-TileShape tile_shape(const Context& context, const RandomMatrix& matrix) {
-    const Index elements = context.block_bytes() / Index{sizeof(T)};
-    const Index columns = round_up(std::clamp<Index>(std::llround(std::sqrt(elements)), 1, matrix.columns), 4);
-    return {std::clamp<Index>(elements / columns, 1, matrix.rows), columns};
-}
-
-/// Calls `visit(tile, row, column)` on every tile, drawing each unless the matrix is `stored`.
+/// Calls `visit(tile, row, column)` on every tile, drawing each unless the matrix is `stored`. Tiles are about
+/// square, so that their products fill the GPU.
 template <Real T, class Visit>
 void for_each_tile(Context& context, const RandomMatrix& matrix, const Matrix<T>* stored, const Visit& visit) {
-    const TileShape most = tile_shape<T>(context, matrix);
-    const Buffer<T> drawn(context, stored ? 0 : most.rows * most.columns);
-    for (Index row = 0; row < matrix.rows; row += most.rows) {
-        const RandomMatrix band = matrix.slice_rows(row, std::min(most.rows, matrix.rows - row));
-        for (Index column = 0; column < matrix.columns; column += most.columns) {
-            const Index columns = std::min(most.columns, matrix.columns - column);
+    const Index elements = context.block_bytes() / Index{sizeof(T)};
+    const Index width = round_up(std::clamp<Index>(std::llround(std::sqrt(elements)), 1, matrix.columns), 4);
+    const Index height = std::clamp<Index>(elements / width, 1, matrix.rows);
+    const Buffer<T> drawn(context, stored ? 0 : height * width);
+    for (Index row = 0; row < matrix.rows; row += height) {
+        const RandomMatrix band = matrix.slice_rows(row, std::min(height, matrix.rows - row));
+        for (Index column = 0; column < matrix.columns; column += width) {
+            const Index columns = std::min(width, matrix.columns - column);
             visit(stored ? stored->view().slice_rows(row, band.rows).slice_columns(column, columns)
                          : draw(context, band, column, columns, drawn.data()),
                   row, column);
@@ -84,7 +66,7 @@ public:
     }
 
     bool apply(const MapTask& task) const override {
-        return samples_in(task.out).dtype() == Dtype::f32 ? project<float>(task) : project<double>(task);
+        return with_dtype(samples_in(task.out).dtype(), [&]<Real T>(T) { return project<T>(task); });
     }
 
 private:
@@ -95,7 +77,7 @@ private:
         const Matrix<T>* stored = std::get_if<Matrix<T>>(&stored_);
         Matrix<T> for_this_call;
         return project_blocks<T>(
-            context, task, scaling_, [&](MatrixView<const T> z, MatrixView<T> out, int* not_finite) {
+            context, task, scaling_, [&](MatrixView<const T> z, MatrixView<T> out, Flag* not_finite) {
                 if (stored == nullptr && repays_storing<T>(z.rows, task.in.rows()))
                     stored = &(for_this_call = draw_all<T>());
                 const auto add_tile = [&](MatrixView<const T> tile, Index row, Index column) {

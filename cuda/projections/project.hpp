@@ -18,7 +18,7 @@ bool project_blocks(Context& context, const MapTask& task, const Buffer<ColumnSc
     const Index stride = device_stride<T>(task.in.columns());
     const Buffer<T> scaled(context, scales ? length * stride : 0);
 
-    return map_blocks<T>(context, task, length, [&](MatrixView<const T> block, MatrixView<T> to, int* not_finite) {
+    return map_blocks<T>(context, task, length, [&](MatrixView<const T> block, MatrixView<T> to, Flag* not_finite) {
         const MatrixView<T> z = scaled.view(block.rows, block.columns, stride);
         if (scales) scale_rows<T>(context, scaling.data(), Direction::forward, {block}, z);
         product(scales ? z : block, to, not_finite);

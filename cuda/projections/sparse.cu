@@ -4,7 +4,7 @@
 
 #include "cuda/gpu.hpp"
 #include "cuda/projections/project.hpp"
-#include "cuda/projections/sparse_product.hpp"
+#include "cuda/projections/sparse_product.cuh"
 
 namespace lowdim::cuda {
 namespace {
@@ -32,10 +32,9 @@ __global__ void __launch_bounds__(kThreads)
 }
 
 void decode(Context& context, const RandomMatrix& matrix, Index* starts, SparseEntry* entries) {
-    decode_rows<<<divide_up(matrix.rows, kThreads), kThreads, 0, context.stream()>>>(
-        SparseDecoder(matrix.density.value_or(1)), matrix.seed, matrix.first_stream, matrix.rows, matrix.columns,
-        starts, entries);
-    check_launch("decode_rows");
+    launch(context, "decode_rows", decode_rows, Shape(divide_up(matrix.rows, kThreads), kThreads),
+           SparseDecoder(matrix.density.value_or(1)), matrix.seed, matrix.first_stream, matrix.rows, matrix.columns,
+           starts, entries);
 }
 
 /// The host must learn the total to allocate the entries, so it adds up the counts too.
@@ -69,7 +68,7 @@ public:
     }
 
     bool apply(const MapTask& task) const override {
-        return samples_in(task.out).dtype() == Dtype::f32 ? project<float>(task) : project<double>(task);
+        return with_dtype(samples_in(task.out).dtype(), [&]<Real T>(T) { return project<T>(task); });
     }
 
 private:
@@ -77,7 +76,7 @@ private:
     bool project(const MapTask& task) const {
         const Call call(*context_);
         return project_blocks<T>(
-            *context_, task, scaling_, [&](MatrixView<const T> z, MatrixView<T> out, int* not_finite) {
+            *context_, task, scaling_, [&](MatrixView<const T> z, MatrixView<T> out, Flag* not_finite) {
                 for (Index first = 0; first < matrix_.rows; first += band_rows_) {
                     const DeviceSigns band = stored_.empty() ? draw_band(first) : stored_[first / band_rows_];
                     multiply_by_signs(*context_, z, band, matrix_.factor,

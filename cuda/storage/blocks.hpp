@@ -8,10 +8,13 @@
 
 namespace lowdim::cuda {
 
-/// A row stride that allows 16-byte loads, unless the padding would be a large part of the row.
+/// A row stride in bytes that allows 16-byte loads, unless the padding would be a large part of the row.
+constexpr Index device_pitch(Index columns, Element element) {
+    return round_up(columns * size_of(element), columns < 32 ? 1 : 16);
+}
 template <Real T>
 constexpr Index device_stride(Index columns) {
-    return columns < 32 ? columns : round_up(columns, 16 / sizeof(T));
+    return device_pitch(columns, kElementOf<T>) / Index{sizeof(T)};
 }
 
 /// The rows in a block of the context's size, at least one and at most all.
@@ -45,10 +48,5 @@ void for_each_block(Context& context, const Samples& samples, Index length,
 /// Queues a copy of any samples to any memory.
 template <Real T>
 void copy_samples(Context& context, const Samples& from, MatrixView<T> to);
-
-/// The row stride in bytes that `device_stride` gives this type.
-inline Index device_pitch(Index columns, Element element) {
-    return columns < 32 ? columns * size_of(element) : round_up(columns * size_of(element), 16);
-}
 
 }  // namespace lowdim::cuda

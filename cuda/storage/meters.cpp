@@ -52,10 +52,8 @@ Gpu::Exercise Gpu::bare_gemm(Index side, Dtype dtype) {
 
 Gpu::Exercise Gpu::bare_upload(Index bytes) {
     const Call call(*context_);
-    void* memory = nullptr;
-    LOWDIM_CHECKED(cudaMallocHost, &memory, bytes);
-    const std::shared_ptr<void> pinned(memory, cudaFreeHost);
-    std::memset(memory, 1, bytes);
+    const std::shared_ptr<void> pinned = created<cudaFreeHost>("cudaHostAlloc", cudaHostAlloc, bytes, 0);
+    std::memset(pinned.get(), 1, bytes);
     return waited(context_, [=, to = Buffer<std::byte>(*context_, bytes)](Context& context) {
         context.copy(MatrixView<const std::byte>{static_cast<std::byte*>(pinned.get()), 1, bytes},
                      to.view(1, bytes, bytes));

@@ -1,6 +1,5 @@
 #include <thrust/copy.h>
 #include <thrust/execution_policy.h>
-#include <thrust/find.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/system_error.h>
 
@@ -27,17 +26,6 @@ struct ScratchAllocator {
     void deallocate(char* /*memory*/, std::size_t /*bytes*/) {}
 };
 
-/// Runs `algorithm(policy)` on the context's stream, with Thrust's errors as ours.
-template <class Algorithm>
-auto with_thrust(Context& context, const Algorithm& algorithm) {
-    ScratchAllocator allocator{context};
-    try {
-        return algorithm(thrust::cuda::par_nosync(allocator).on(context.stream()));
-    } catch (const thrust::system_error& error) {
-        throw DeviceError(std::string("Thrust failed: ") + error.what());
-    }
-}
-
 /// A thread owns a row. Thrust's selection would spill registers if it ran the permutation itself.
 __global__ void __launch_bounds__(kItemThreads)
     mark_rows(Partition partition, Index first_row, Index rows, int part, bool* marks) {
@@ -48,37 +36,16 @@ struct Marked {
     __device__ bool operator()(bool mark) const { return mark; }
 };
 
-template <Real T>
-struct NotFinite {
-    MatrixView<const T> block;
-
-    __device__ bool operator()(Index cell) const {
-        return !isfinite(block(cell / block.columns, cell % block.columns));
-    }
-};
-
 }  // namespace
 
-Index RowPicker::select(Index first_row, Index rows, int part) {
+Index RowPicker::select(Index first_row, Index rows, int part) try {
     launch(context_, "mark_rows", mark_rows, rows, partition_, first_row, rows, part, marks_.data());
     const thrust::counting_iterator<int> row(0);
-    return with_thrust(context_, [&](const auto& policy) {
-        return thrust::copy_if(policy, row, row + rows, marks_.data(), indices_.data(), Marked()) - indices_.data();
-    });
+    ScratchAllocator allocator{context_};
+    const auto policy = thrust::cuda::par_nosync(allocator).on(context_.stream());
+    return thrust::copy_if(policy, row, row + rows, marks_.data(), indices_.data(), Marked()) - indices_.data();
+} catch (const thrust::system_error& error) {
+    throw DeviceError(std::string("Thrust failed: ") + error.what());
 }
-
-template <Real T>
-std::optional<Cell> first_non_finite(Context& context, MatrixView<const T> block) {
-    const thrust::counting_iterator<Index> cell(0);
-    const Index cells = block.rows * block.columns;
-    const Index found = with_thrust(context, [&](const auto& policy) {
-        return thrust::find_if(policy, cell, cell + cells, NotFinite<T>{block}) - cell;
-    });
-    if (found == cells) return std::nullopt;
-    return Cell{found / block.columns, found % block.columns};
-}
-
-template std::optional<Cell> first_non_finite(Context&, MatrixView<const float>);
-template std::optional<Cell> first_non_finite(Context&, MatrixView<const double>);
 
 }  // namespace lowdim::cuda

@@ -1,7 +1,5 @@
-// Searches within a block of rows, through Thrust.
+// The rows of a block that are in one part.
 #pragma once
-
-#include <optional>
 
 #include "cuda/storage/blocks.hpp"
 
@@ -53,8 +51,5 @@ void for_each_picked(Context& context, const ScaledPart& part, Index length, con
         done += picked.count;
     });
 }
-
-template <Real T>
-std::optional<Cell> first_non_finite(Context& context, MatrixView<const T> block);
 
 }  // namespace lowdim::cuda

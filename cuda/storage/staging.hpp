@@ -11,9 +11,7 @@ namespace lowdim::cuda {
 using Event = Owned<cudaEvent_t, cudaEventDestroy>;
 
 inline Event create_event() {
-    cudaEvent_t event = nullptr;
-    LOWDIM_CHECKED(cudaEventCreateWithFlags, &event, cudaEventDisableTiming);
-    return Event(event);
+    return created<cudaEventDestroy>("cudaEventCreate", cudaEventCreateWithFlags, cudaEventDisableTiming);
 }
 
 inline bool is_pinned(const void* data) {

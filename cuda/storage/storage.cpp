@@ -1,4 +1,3 @@
-
 #include "core/wording.hpp"
 #include "cuda/gpu.hpp"
 #include "cuda/storage/blocks.hpp"
@@ -25,12 +24,10 @@ void Gpu::check(const void* data, Memory claimed) {
     cudaPointerAttributes attributes{};
     LOWDIM_CHECKED(cudaPointerGetAttributes, &attributes, data);
     const bool on_device = attributes.type == cudaMemoryTypeDevice;
-    if (claimed == Memory::host && on_device) {
+    if (claimed == Memory::host && on_device)
         throw InvalidArgument("a view of device memory is marked as host memory: set its `memory` to Memory::device");
-    }
-    if (claimed == Memory::device && attributes.type == cudaMemoryTypeUnregistered) {
+    if (claimed == Memory::device && attributes.type == cudaMemoryTypeUnregistered)
         throw InvalidArgument("a view of host memory is marked as device memory");
-    }
     if (on_device && attributes.device != context_->index())
         fail<InvalidArgument>("a matrix is on cuda:{}, but the device is cuda:{}", attributes.device,
                               context_->index());

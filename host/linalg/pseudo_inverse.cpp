@@ -40,9 +40,7 @@ Matrix<double> by_svd(Backend& backend, MatrixView<const double> wide) {
 }  // namespace
 
 Matrix<double> transposed_pseudo_inverse(Backend& backend, MatrixView<const double> matrix) {
-    if (matrix.rows > matrix.columns) {
-        return transpose(transposed_pseudo_inverse(backend, transpose(matrix)));
-    }
+    if (matrix.rows > matrix.columns) return transpose(transposed_pseudo_inverse(backend, transpose(matrix)));
     const std::optional<Matrix<double>> inverse = inverse_gram(backend, matrix);
     return inverse ? backend.multiply({*inverse}, {matrix}) : by_svd(backend, matrix);
 }

@@ -40,20 +40,17 @@ ArrayHeader read_header(InputFile& file) {
         return std::string_view(text).substr(at + key.size(), end - at - key.size());
     };
 
-    if (text.find("'descr':[") != std::string::npos) {
+    if (text.find("'descr':[") != std::string::npos)
         throw file.error("the array has named fields; save a plain array of numbers");
-    }
     const std::string_view descr = value_after("'descr':'", "'");
     ArrayHeader header{.type = find_stored_type(descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0)),
                        .swapped = descr.starts_with(std::endian::native == std::endian::little ? '>' : '<'),
                        .fortran_order = value_after("'fortran_order':", ",}") == "True",
                        .shape = {}};
-    if (!header.fortran_order && value_after("'fortran_order':", ",}") != "False") {
+    if (!header.fortran_order && value_after("'fortran_order':", ",}") != "False")
         throw file.error("the .npy header is malformed: its 'fortran_order' is neither True nor False");
-    }
-    if (header.type == nullptr) {
+    if (header.type == nullptr)
         throw file.error("the array's type is {}; save it as a real or integer type", in_quotes(descr));
-    }
 
     constexpr std::size_t kMostAxes = 64;  // as in NumPy
     std::string_view shape = value_after("'shape':(", ")");

@@ -27,9 +27,8 @@ void check_symmetric(Backend& backend, MatrixView<const double> matrix) {
 
 double total_of(std::span<const double> eigenvalues) {
     const double total = std::accumulate(eigenvalues.begin(), eigenvalues.end(), 0.0);
-    if (!std::isfinite(total) || !std::ranges::is_sorted(eigenvalues, std::greater())) {
+    if (!std::isfinite(total) || !std::ranges::is_sorted(eigenvalues, std::greater()))
         throw InvalidArgument("the eigenvalues must be finite, and sorted with the largest first");
-    }
     return total;
 }
 

@@ -31,9 +31,8 @@ SplitData::SplitData(Backend& device, Samples rows, const backend::Partition& wh
                                                         part == backend::Partition::kTraining)
                              : SecondMoments::from_matrix(backend, second_moments(moments[part], scaling)));
         moments[part].products = {};
-        if (!std::isfinite(parts.back().trace())) {
+        if (!std::isfinite(parts.back().trace()))
             throw DataError("a held-out row lies so far from the training rows that its squared z-score overflows");
-        }
     }
     training_columns = std::move(moments.front());
 }

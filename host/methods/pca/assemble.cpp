@@ -92,9 +92,8 @@ std::shared_ptr<PcaState> assemble(const Problem& problem, const Solution& solut
     const auto in_model_units = [&](double variance) {
         return variance * rows / (rows - 1) * columns.unit * columns.unit;
     };
-    if (!std::isfinite(in_model_units(columns.total_variance))) {
+    if (!std::isfinite(in_model_units(columns.total_variance)))
         throw DataError("the data's variance overflows float64: rescale it, or set `standardize`");
-    }
 
     const auto state = std::make_shared<PcaState>();
     state->rows = columns.rows;

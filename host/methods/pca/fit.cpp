@@ -54,7 +54,6 @@ Fitted finish(Problem& problem, const Operator& rows, const Solution& solution, 
 
 Fitted fit_randomized(Operator& rows, const PcaOptions& options) {
     // The Gram matrix then costs no more than four sweeps, and makes every sweep after it nearly free.
-
     const bool through_gram =
         rows.gram_order() <= 16 * block_size(std::get<Index>(options.keep)) && can_form_gram(rows);
     Problem problem(rows, options, through_gram);
@@ -75,9 +74,7 @@ Fitted fit_automatically(Operator& rows, const PcaOptions& options) {
     constexpr double kTooCheapToAvoid = 5e10;
     const auto* count = std::get_if<Index>(&options.keep);
     if (count == nullptr) return fit_exactly(rows, options);
-    if (!can_form_gram(rows)) {
-        return fit_randomized_or_exactly(rows, options, std::nullopt);
-    }
+    if (!can_form_gram(rows)) return fit_randomized_or_exactly(rows, options, std::nullopt);
     const double exact = exact_cost(rows.rows(), rows.columns(), rows.gram_order());
     const double sweeps = exact / sweep_cost(rows.rows(), rows.columns(), *count);
     if (exact < kTooCheapToAvoid || sweeps < kUsualSweeps) return fit_exactly(rows, options);

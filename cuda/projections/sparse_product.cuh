@@ -1,25 +1,31 @@
-#include "cuda/launch.cuh"
-#include "cuda/projections/sparse_product.hpp"
+#pragma once
+
 #include "cuda/tiling.cuh"
 
 namespace lowdim::cuda {
-namespace {
 
-constexpr int kMostWarps = 32;
-constexpr SparseEntry kNoEntry = ~SparseEntry{0};  // it lies beyond every column
+/// Laid out as `Signs` is. Copies share their memory.
+struct DeviceSigns {
+    Buffer<Index> starts;
+    Buffer<SparseEntry> entries;
+};
+
+inline constexpr Index kMostOutputs = 1 << 20;  // in one product
+inline constexpr int kMostWarps = 32;
+inline constexpr SparseEntry kNoEntry = ~SparseEntry{0};  // it lies beyond every column
 
 /// The outputs that a warp owns: their sums take half of a thread's registers.
 template <Real T>
-constexpr int kOwnOutputs = 128 / sizeof(T);
+inline constexpr int kOwnOutputs = 128 / sizeof(T);
 
 template <Real T>
-struct Arguments {
+struct SignedSum {
     MatrixView<const T> in;
     const Index* starts;
     const SparseEntry* entries;
     double factor;
     MatrixView<T> out;
-    int* not_finite;
+    Flag* not_finite;
     int panel_columns;  ///< a multiple of 32, and no fewer than a block's outputs
     bool aligned;       ///< whether `in` allows 16-byte loads
 };
@@ -71,7 +77,7 @@ __device__ __forceinline__ T sum_terms(const T* row, const SparseEntry* entries,
 /// nothing is added twice and there is no atomic. The rows pass through shared memory a panel of columns at a time. Its
 /// stride is odd, so a column lies in 32 banks, and one non-zero is one read for all the rows.
 template <Real T>
-__global__ void __launch_bounds__(kWarp* kMostWarps) add_signed_columns(const Arguments<T> a) {
+__global__ void __launch_bounds__(kWarp* kMostWarps) add_signed_columns(const SignedSum<T> a) {
     constexpr int kOwn = kOwnOutputs<T>;
     extern __shared__ double shared[];
     T* const panel = reinterpret_cast<T*>(shared);
@@ -127,11 +133,10 @@ __global__ void __launch_bounds__(kWarp* kMostWarps) add_signed_columns(const Ar
     if (!finite) *a.not_finite = 1;
 }
 
-}  // namespace
-
+/// Queues out = factor · in · signsᵀ. The flag is raised if an input or a result is not finite.
 template <Real T>
 void multiply_by_signs(Context& context, MatrixView<const T> in, const DeviceSigns& signs, double factor,
-                       MatrixView<T> out, int* not_finite) {
+                       MatrixView<T> out, Flag* not_finite) {
     constexpr Index kOwn = kOwnOutputs<T>;
     constexpr Index kColumnBytes = kWarp * sizeof(T);
     const int most_bytes = context.attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
@@ -148,14 +153,10 @@ void multiply_by_signs(Context& context, MatrixView<const T> in, const DeviceSig
     LOWDIM_CHECKED(cudaFuncSetAttribute, add_signed_columns<T>, cudaFuncAttributeMaxDynamicSharedMemorySize,
                    most_bytes);
     const dim3 grid(tiles, divide_up(all_warps, warps));
-    add_signed_columns<T><<<grid, dim3(kWarp, warps), (panel_columns + 1) * kColumnBytes, context.stream()>>>(
-        {in, signs.starts.data(), signs.entries.data(), factor, out, not_finite, static_cast<int>(panel_columns),
-         allows_wide_access(in)});
-    check_launch("add_signed_columns");
+    launch(context, "add_signed_columns", add_signed_columns<T>,
+           Shape(grid, dim3(kWarp, warps), (panel_columns + 1) * kColumnBytes),
+           {in, signs.starts.data(), signs.entries.data(), factor, out, not_finite, static_cast<int>(panel_columns),
+            allows_wide_access(in)});
 }
-
-template void multiply_by_signs(Context&, MatrixView<const float>, const DeviceSigns&, double, MatrixView<float>, int*);
-template void multiply_by_signs(Context&, MatrixView<const double>, const DeviceSigns&, double, MatrixView<double>,
-                                int*);
 
 }  // namespace lowdim::cuda

@@ -1,12 +1,12 @@
 // LLE's weights, a batch of queries at a time: their steps, one batched product, and a small solve for each.
+#pragma once
+
 #include "backend/formulas/barycenter.hpp"
 #include "cuda/algebra/blas.hpp"
 #include "cuda/launch.cuh"
-#include "cuda/neighbors/barycenters.hpp"
 #include "cuda/storage/blocks.hpp"
 
 namespace lowdim::cuda {
-namespace {
 
 /// A thread owns an element. Each query has `count` rows of `steps`, one towards each neighbour.
 template <Real T>
@@ -20,7 +20,7 @@ __global__ void __launch_bounds__(kItemThreads)
 }
 
 /// A thread owns a query.
-__global__ void __launch_bounds__(kItemThreads)
+static __global__ void __launch_bounds__(kItemThreads)
     solve_barycenters(double* grams, double reg, MatrixView<double> weights) {
     const Index query = thread_index();
     const Index count = weights.columns;
@@ -29,8 +29,7 @@ __global__ void __launch_bounds__(kItemThreads)
     }
 }
 
-}  // namespace
-
+/// The weights of `PointIndex::weigh`, for points in device memory.
 template <Real T>
 Matrix<double> barycenters(Context& context, const NeighborTask& task, MatrixView<const T> points, double gain,
                            std::span<const Neighbor> neighbors, double reg) {
@@ -57,10 +56,5 @@ Matrix<double> barycenters(Context& context, const NeighborTask& task, MatrixVie
     });
     return weights;
 }
-
-template Matrix<double> barycenters(Context&, const NeighborTask&, MatrixView<const float>, double,
-                                    std::span<const Neighbor>, double);
-template Matrix<double> barycenters(Context&, const NeighborTask&, MatrixView<const double>, double,
-                                    std::span<const Neighbor>, double);
 
 }  // namespace lowdim::cuda
