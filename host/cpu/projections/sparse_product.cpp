@@ -1,5 +1,6 @@
 #include "cpu/projections/sparse_product.hpp"
 
+#include <algorithm>
 #include <atomic>
 
 #include "core/parallel.hpp"
@@ -48,7 +49,9 @@ LOWDIM_VECTORIZED void add_panel(const T* panel, Index begin, Index end, const S
         const Index last = ends[output];
         Index next = cursors[output];
         if (output + 4 < std::ssize(cursors)) {
-            for (Index line = 0; line < 3; ++line) __builtin_prefetch(entries + cursors[output + 4] + 16 * line);
+            for (Index line = 0; line < 3; ++line) {
+                __builtin_prefetch(entries + std::min(cursors[output + 4] + 16 * line, ends[output + 4]));
+            }
         }
         for (; next < last && entries[next] < 2 * end; ++next) {
             const auto* column = reinterpret_cast<const Vector*>(panel + (entries[next] / 2 - begin) * Lanes);
