@@ -32,7 +32,7 @@ std::vector<PartMoments> SharedRows::measure(const backend::Partition& whole, Or
         if (share_.rows() > 0)
             own = linalg::measure(*backend_, share_, whole.from(place_.before), order, progress_, precision);
     } catch (const RowError& error) {
-        throw error.at(place_.before + error.row.value_or(0));
+        throw error.after(place_.before);
     }
     if (is_alone()) return own;
     return unpack(group_->reduce(pack(std::exchange(own, {})), [](std::string& lower, std::string_view higher) {

@@ -76,7 +76,7 @@ void methods::map_in_blocks(const Samples& in, Index length, const AnyView& out,
             map(in.slice_rows(first, count),
                 std::visit([&](auto view) { return AnyView(view.slice_rows(first, count)); }, out), report);
         } catch (const RowError& error) {
-            throw error.at(first + error.row.value_or(0));
+            throw error.after(first);
         }
 }
 

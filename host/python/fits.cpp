@@ -116,7 +116,7 @@ void bind_accumulator(nb::module_& module) {
                      try {
                          sums.partial_fit(samples);
                      } catch (const RowError& error) {
-                         throw error.at(first_row + error.row.value_or(0));
+                         throw error.after(first_row);
                      }
                      model.reset();
                  });

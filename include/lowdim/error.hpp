@@ -39,6 +39,9 @@ struct LOWDIM_API RowError : DataError {
     /// The same error, for a caller whose own numbering gives the row this place.
     RowError at(std::int64_t place) const { return {place, problem, column}; }
 
+    /// The same error, for a caller who has this many rows ahead of those that it gave.
+    RowError after(std::int64_t rows) const { return at(rows + row.value_or(0)); }
+
     std::string problem;  ///< the message after the row and the column
 };
 
