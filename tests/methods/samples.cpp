@@ -124,8 +124,7 @@ TEST_CASE("every method takes bytes in columns as it takes rows of floats", "[sa
     CHECK(find_neighbors(device(), data.samples).rows == find_neighbors(device(), plain.samples()).rows);
 }
 
-TEST_CASE("bytes in columns take no more of a GPU's memory than bytes in rows", "[samples]") {
-    if (!on_gpu()) return;
+TEST_CASE("bytes in columns take no more of a GPU's memory than bytes in rows", "[gpu][cuda]") {
     const auto peak = [](Layout layout) {
         const Stored<std::uint8_t> data(600, 64, layout, Place::host);
         take_peak_memory(device());
