@@ -11,6 +11,9 @@ namespace {
 /// The most blocks that a sweep holds at once: two for uploads, and the rest as scratch.
 constexpr std::size_t kBlocksPerSweep = 12;
 
+/// Memory that stays reserved between calls. It is enough for a sweep.
+constexpr std::size_t kMostIdleBytes = std::size_t{1} << 30;
+
 std::string in_units(std::size_t bytes) {
     return bytes < 1'000'000 ? fmt::format("{} bytes", bytes)
                              : fmt::format("{:.1f} MB", static_cast<double>(bytes) / 1e6);
@@ -20,44 +23,62 @@ auto create_stream(unsigned flags) {
     return created<cudaStreamDestroy>("cudaStreamCreate", cudaStreamCreateWithFlags, flags);
 }
 
-/// A pool of our own keeps freed memory for the next call, and leaves the settings of the caller's pool alone.
-auto create_pool(int index) {
-    cudaMemPoolProps properties{};
-    properties.allocType = cudaMemAllocationTypePinned;
-    properties.location = {cudaMemLocationTypeDevice, index};
-    return created<cudaMemPoolDestroy>("cudaMemPoolCreate", cudaMemPoolCreate, &properties);
+std::size_t total_bytes() {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    LOWDIM_CHECKED(cudaMemGetInfo, &free, &total);
+    return total;
 }
 
 }  // namespace
 
-Context::Context(int index, const CudaOptions& options)
-    : index_(index),
+std::shared_ptr<Context> Context::open(int index, const CudaOptions& options) try {
+    const DeviceScope scope(index);
+    const cudaError_t status = scope.status() == cudaSuccess ? cudaFree(nullptr) : scope.status();  // which starts it
+    if (status != cudaSuccess) {
+        cudaGetLastError();
+        throw DeviceError(cudaGetErrorString(status));
+    }
+    const Card card(index);
+    check_kernels_load(card);
+    end_before_libraries();
+    return {new Context(card, options), [](Context* context) {
+                if (!runtime_is_alive()) return;
+                const DeviceScope own(context->index());
+                delete context;
+            }};
+} catch (const DeviceError& error) {
+    fail<DeviceError>("cuda:{} cannot be used: {}", index, error.what());
+}
+
+Context::Context(const Card& card, const CudaOptions& options)
+    : card_(card),
       strategies_(options.alternative),
-      multiprocessors_(attribute(cudaDevAttrMultiProcessorCount)),
+      total_(total_bytes()),
+      limit_(options.memory_limit.value_or(std::numeric_limits<std::size_t>::max())),
+      block_bytes_(static_cast<Index>(std::min({total_ / 32, limit_ / 32, std::size_t{64} << 20}))),
       // A blocking stream, so that data made on the default stream is ready when it is read.
       own_stream_(options.stream ? nullptr : create_stream(cudaStreamDefault)),
       upload_stream_(create_stream(cudaStreamNonBlocking)),
       stream_(options.stream.value_or(own_stream_.get())),
-      pool_(create_pool(index)),
-      limit_(options.memory_limit.value_or(std::numeric_limits<std::size_t>::max())) {
-    std::uint64_t keep_all = std::numeric_limits<std::uint64_t>::max();
-    LOWDIM_CHECKED(cudaMemPoolSetAttribute, pool_.get(), cudaMemPoolAttrReleaseThreshold, &keep_all);
-    std::size_t free = 0;
-    std::size_t total = 0;
-    LOWDIM_CHECKED(cudaMemGetInfo, &free, &total);
-    block_bytes_ = static_cast<Index>(std::min({total / 32, limit_ / 32, std::size_t{64} << 20}));
+      pool_(card.index, stream_, std::min(total_ / 4, kMostIdleBytes)) {}
+
+Context::~Context() {
+    if (has_flags()) pool_.give_back(flags_);
 }
 
-int Context::attribute(cudaDeviceAttr which) const {
-    int value = 0;
-    LOWDIM_CHECKED(cudaDeviceGetAttribute, &value, which, index_);
-    return value;
+void Context::check_not_capturing() const {
+    if (!is_capturing(stream_)) return;
+    throw InvalidArgument(
+        "the stream is being captured, but this call must first set itself up: make it once before the capture");
 }
 
 cublasHandle_t Context::cublas() {
     if (!cublas_) {
+        check_not_capturing();
         cublas_ = created<cublasDestroy>("cublasCreate", cublasCreate);
         LOWDIM_CHECKED(cublasSetStream, cublas_.get(), stream_);
+        end_before_libraries();
     }
     return cublas_.get();
 }
@@ -66,38 +87,60 @@ cusolverDnHandle_t Context::cusolver() {
     if (!cusolver_) {
         cusolver_ = created<cusolverDnDestroy>("cusolverDnCreate", cusolverDnCreate);
         LOWDIM_CHECKED(cusolverDnSetStream, cusolver_.get(), stream_);
+        end_before_libraries();
     }
     return cusolver_.get();
 }
 
-std::shared_ptr<void> Context::allocate(std::size_t bytes) {
+Pool::Piece Context::obtain(std::size_t bytes, Owner owner) {
+    Pool::Piece piece = pool_.take(bytes);
+    if (piece.memory == nullptr && !is_capturing(stream_)) {
+        reclaim(Until::needed);
+        pool_.trim();
+        piece = pool_.take(bytes);
+        if (piece.memory == nullptr && owner == Owner::lowdim && card_.pages && bytes <= total_)
+            piece = Pool::take_managed(bytes);
+    }
+    if (piece.memory != nullptr) return piece;
+    fail<OutOfMemory>("out of device memory: {} are needed, and {} are free on cuda:{}", in_units(bytes),
+                      in_units(free_bytes()), index());
+}
+
+std::shared_ptr<void> Context::allocate(std::size_t bytes, Owner owner) {
     if (bytes == 0) return nullptr;
-    if (bytes > limit_ - held_) reclaim();
+    if (bytes > limit_ - held_) reclaim(Until::needed);
     if (bytes > limit_ - held_)
         fail<OutOfMemory>("out of device memory: {} are needed, and {} of the `memory_limit` of {} are in use",
                           in_units(bytes), in_units(held_), in_units(limit_));
-    void* memory = nullptr;
-    cudaError_t status = cudaMallocFromPoolAsync(&memory, bytes, pool_.get(), stream_);
-    if (status == cudaErrorMemoryAllocation) {
-        // Let the queued frees run and give the pool's idle pieces back, which may be enough.
-        cudaGetLastError();
-        reclaim();
-        wait();
-        LOWDIM_CHECKED(cudaMemPoolTrimTo, pool_.get(), 0);
-        status = cudaMallocFromPoolAsync(&memory, bytes, pool_.get(), stream_);
-    }
-    if (status == cudaErrorMemoryAllocation) {
-        cudaGetLastError();
-        fail<OutOfMemory>("out of device memory: {} are needed, and {} are free on cuda:{}", in_units(bytes),
-                          in_units(free_bytes()), index_);
-    }
-    check(status, "cudaMallocFromPoolAsync");
+    const Pool::Piece piece = obtain(bytes, owner);
     peak_ = std::max<std::size_t>(peak_, held_ += bytes);
-    return {memory, [context = shared_from_this(), bytes](void* allocation) {
-                const DeviceScope scope(context->index_);
-                cudaFreeAsync(allocation, context->stream_);
-                context->held_ -= bytes;
+    return {piece.memory, [context = shared_from_this(), piece](void*) {
+                context->held_ -= piece.bytes;
+                if (!runtime_is_alive()) return;
+                const DeviceScope scope(context->index());
+                context->pool_.give_back(piece);
             }};
+}
+
+Matrix<double> Context::zeros(Index side) {
+    Matrix<double> square = matrix<double>(side, side);
+    if (side > 0) LOWDIM_CHECKED(cudaMemsetAsync, square.data(), 0, side * side * sizeof(double), stream_);
+    return square;
+}
+
+Flag* Context::flag(FlagUse use) {
+    if (!has_flags()) {
+        flags_ = obtain(2 * sizeof(Flag), Owner::lowdim);
+        LOWDIM_CHECKED(cudaMemsetAsync, flags_.memory, 0, flags_.bytes, stream_);
+    }
+    return static_cast<Flag*>(flags_.memory) + use;
+}
+
+bool Context::take_flag(FlagUse use) {
+    Flag value = 0;
+    copy(MatrixView<Flag>{flag(use), 1, 1, 1, Memory::device}, MatrixView<Flag>{&value, 1, 1});
+    if (value != 0) LOWDIM_CHECKED(cudaMemsetAsync, flag(use), 0, sizeof(Flag), stream_);
+    return value != 0;
 }
 
 std::byte* Context::pinned(Traffic traffic, std::size_t bytes) {
@@ -117,36 +160,43 @@ std::byte* Context::pinned(Traffic traffic, std::size_t bytes) {
 bool Context::has_room_for(std::size_t bytes) {
     const auto fits = [&] { return bytes + kBlocksPerSweep * block_bytes_ <= free_bytes(); };
     if (fits()) return true;
-    reclaim();
+    reclaim(Until::needed);
     return fits();
 }
 
-void Context::reclaim_later(const std::shared_ptr<Slot>& slot) {
-    std::erase_if(lent_, [](const std::weak_ptr<Slot>& each) { return each.expired(); });
-    lent_.push_back(slot);
+void Context::lend(const std::shared_ptr<Slot>& slot, Until until) {
+    std::erase_if(lent_, [](const auto& loan) { return loan.first.expired(); });
+    lent_.emplace_back(slot, until);
 }
 
-void Context::reclaim() {
-    for (const std::weak_ptr<Slot>& each : std::exchange(lent_, {})) {
-        if (const std::shared_ptr<Slot> slot = each.lock()) slot->store(nullptr);
+void Context::reclaim(Until event) {
+    std::erase_if(lent_, [&](const auto& loan) {
+        const std::shared_ptr<Slot> slot = loan.first.lock();
+        if (slot && loan.second <= event) slot->store(nullptr);
+        return loan.second <= event;
+    });
+}
+
+void Context::add(const std::shared_ptr<const Mirror>& mirror) {
+    std::erase_if(mirrors_, [](const auto& each) { return each.expired(); });
+    mirrors_.push_back(mirror);
+}
+
+Samples Context::mirrored(const Samples& samples) const {
+    for (const auto& each : mirrors_) {
+        const std::shared_ptr<const Mirror> mirror = each.lock();
+        if (const auto first = mirror ? first_row_in(mirror->on_host, samples) : std::nullopt) {
+            const Samples rows = mirror->on_device.slice_rows(*first, samples.rows());
+            return (samples.dtype() == Dtype::f64 ? rows.in_float64() : rows).held_by(mirror);
+        }
     }
+    return samples;
 }
 
 std::size_t Context::take_peak() {
     const std::size_t rise = peak_ - peak_base_;
     peak_ = peak_base_ = held_;
     return rise;
-}
-
-std::size_t Context::free_bytes() const {
-    std::size_t free = 0;
-    std::size_t total = 0;
-    std::uint64_t reserved = 0;
-    std::uint64_t used = 0;
-    LOWDIM_CHECKED(cudaMemGetInfo, &free, &total);
-    LOWDIM_CHECKED(cudaMemPoolGetAttribute, pool_.get(), cudaMemPoolAttrReservedMemCurrent, &reserved);
-    LOWDIM_CHECKED(cudaMemPoolGetAttribute, pool_.get(), cudaMemPoolAttrUsedMemCurrent, &used);
-    return std::min<std::size_t>(free + (reserved - used), limit_ - held_);
 }
 
 void Context::copy(MatrixView<const std::byte> from, MatrixView<std::byte> to, cudaStream_t stream) {

@@ -7,7 +7,8 @@
 #include <type_traits>
 
 #include "backend/backend.hpp"
-#include "cuda/errors.hpp"
+#include "cuda/card.hpp"
+#include "cuda/storage/pool.hpp"
 #include "cuda/strategies.hpp"
 
 namespace lowdim::cuda {
@@ -31,49 +32,17 @@ auto as_bytes(MatrixView<T> view) {
                             view.memory};
 }
 
-template <auto Destroy>
-struct Destroyer {
-    void operator()(auto* handle) const { Destroy(handle); }
-};
-
-/// Owns a CUDA handle.
-template <class Handle, auto Destroy>
-using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Destroy>>;
-
-/// The handle that `create(&handle, arguments...)` makes.
-template <auto Destroy, class Status, class Handle, class... Parameters>
-Owned<Handle, Destroy> created(const char* name, Status (*create)(Handle*, Parameters...),
-                               std::type_identity_t<Parameters>... arguments) {
-    Handle handle = nullptr;
-    check(create(&handle, arguments...), name);
-    return Owned<Handle, Destroy>(handle);
-}
-
-/// Makes a GPU the thread's current one, and puts the caller's back afterwards.
-class DeviceScope {
-public:
-    explicit DeviceScope(int index) noexcept {
-        cudaGetDevice(&before_);
-        cudaSetDevice(index);
-    }
-    ~DeviceScope() { cudaSetDevice(before_); }
-    DeviceScope(const DeviceScope&) = delete;
-    DeviceScope& operator=(const DeviceScope&) = delete;
-
-private:
-    int before_ = 0;
-};
-
 /// One GPU's streams, handles and memory. Whatever it allocates keeps it alive.
 class Context : public std::enable_shared_from_this<Context> {
 public:
-    /// The GPU must be the current one.
-    Context(int index, const CudaOptions& options);
+    /// Throws `DeviceError` with the reason if the GPU cannot be used.
+    static std::shared_ptr<Context> open(int index, const CudaOptions& options);
 
-    int index() const { return index_; }
-    int attribute(cudaDeviceAttr which) const;
-    int multiprocessors() const { return multiprocessors_; }
+    Context(const Context&) = delete;
+    Context& operator=(const Context&) = delete;
 
+    int index() const { return card_.index; }
+    const Card& card() const { return card_; }
     const Strategies& strategies() const { return strategies_; }
 
     /// All work runs on `stream`, but for streamed uploads.
@@ -85,13 +54,19 @@ public:
     cublasHandle_t cublas();
     cusolverDnHandle_t cusolver();
 
-    /// Uninitialised, and ordered on `stream`.
-    std::shared_ptr<void> allocate(std::size_t bytes);
+    /// Throws `InvalidArgument` if the stream is being captured, since a graph cannot hold a first call's set-up.
+    void check_not_capturing() const;
+
+    /// Uninitialised, and ordered on `stream`. Where others have taken the memory that lowdim needs for itself, it is
+    /// paged, which is slower, but changes no route and so no bit.
+    std::shared_ptr<void> allocate(std::size_t bytes, Owner owner = Owner::lowdim);
 
     template <Real T>
     Matrix<T> matrix(Index rows, Index columns) {
         return {allocate(detail::matrix_bytes(rows, columns, sizeof(T))), rows, columns, Memory::device};
     }
+
+    Matrix<double> zeros(Index side);
 
     /// A copy in device memory, of a matrix that is anywhere.
     template <Real T>
@@ -110,12 +85,31 @@ public:
     /// the moment, because rounding follows it.
     Index block_bytes() const { return block_bytes_; }
 
-    /// Whether this much can be held, and a sweep still run.
+    /// As in `Storage`.
     bool has_room_for(std::size_t bytes);
+    bool could_hold(std::size_t bytes) const { return bytes <= std::min(total_ / 8 * 7, limit_ / 2); }
 
-    /// Models keep their prepared copies in these slots, which `reclaim` empties.
-    void reclaim_later(const std::shared_ptr<Slot>& slot);
-    void reclaim();
+    /// Models keep their prepared copies in these slots. `reclaim` empties those that are lent until this event.
+    void lend(const std::shared_ptr<Slot>& slot, Until until);
+    void reclaim(Until event);
+
+    /// Rows on the host, and their copy here.
+    struct Mirror {
+        Samples on_host;
+        Samples on_device;
+    };
+    void add(const std::shared_ptr<const Mirror>& mirror);
+
+    /// The same rows in the device's memory if a mirror has them, which they then keep alive, and else as they are.
+    Samples mirrored(const Samples& samples) const;
+
+    /// The flags of transforms, which are allocated on first use. Each is 0 between the calls that read it.
+    enum FlagUse { kWaited, kQueued };
+    Flag* flag(FlagUse use);
+    bool has_flags() const { return flags_.memory != nullptr; }
+
+    /// Waits, and lowers the flag. Returns whether it was raised.
+    bool take_flag(FlagUse use);
 
     /// The peak of allocated bytes since the last call, for `take_peak_memory`.
     std::size_t take_peak();
@@ -123,10 +117,16 @@ public:
     /// Queues a copy between any two kinds of memory. Extents and strides are in bytes.
     static void copy(MatrixView<const std::byte> from, MatrixView<std::byte> to, cudaStream_t stream);
 
+    /// A copy to the host has arrived after the next wait, which several can share.
+    template <class From, class To>
+    void queue_copy(MatrixView<From> from, MatrixView<To> to) const {
+        copy(as_bytes<const To>(from), as_bytes(to), stream_);
+    }
+
     /// A copy to the host has arrived when this returns.
     template <class From, class To>
     void copy(MatrixView<From> from, MatrixView<To> to) const {
-        copy(as_bytes<const To>(from), as_bytes(to), stream_);
+        queue_copy(from, to);
         if (to.memory == Memory::host) wait();
     }
 
@@ -136,24 +136,30 @@ private:
         std::size_t bytes = 0;
     };
 
-    std::size_t free_bytes() const;
+    Context(const Card& card, const CudaOptions& options);
+    ~Context();
 
-    int index_;
+    std::size_t free_bytes() const { return std::min(pool_.free_bytes(), limit_ - held_); }
+    Pool::Piece obtain(std::size_t bytes, Owner owner);
+
+    Card card_;
     Strategies strategies_;
-    int multiprocessors_;
+    std::size_t total_;
+    std::size_t limit_;
+    Index block_bytes_;
     Owned<cudaStream_t, cudaStreamDestroy> own_stream_;
     Owned<cudaStream_t, cudaStreamDestroy> upload_stream_;
     cudaStream_t stream_ = nullptr;
-    Owned<cudaMemPool_t, cudaMemPoolDestroy> pool_;
+    Pool pool_;
+    Pool::Piece flags_;
     Owned<cublasHandle_t, cublasDestroy> cublas_;
     Owned<cusolverDnHandle_t, cusolverDnDestroy> cusolver_;
     std::array<Pinned, 2> pinned_{};  ///< by `Traffic`
-    std::vector<std::weak_ptr<Slot>> lent_;
-    std::size_t limit_;
+    std::vector<std::pair<std::weak_ptr<Slot>, Until>> lent_;
+    std::vector<std::weak_ptr<const Mirror>> mirrors_;
     std::atomic<std::size_t> held_ = 0;
     std::size_t peak_ = 0;
     std::size_t peak_base_ = 0;
-    Index block_bytes_ = 0;
 };
 
 using SharedContext = std::shared_ptr<Context>;
@@ -162,9 +168,11 @@ using SharedContext = std::shared_ptr<Context>;
 /// memory.
 class Call {
 public:
-    explicit Call(const Context& context) : scope_(context.index()), stream_(context.stream()) {}
+    explicit Call(const Context& context) : scope_(context.index()), stream_(context.stream()) {
+        check(scope_.status(), "cudaSetDevice");
+    }
     ~Call() {
-        if (std::uncaught_exceptions() > exceptions_) cudaStreamSynchronize(stream_);
+        if (std::uncaught_exceptions() > exceptions_ && !is_capturing(stream_)) cudaStreamSynchronize(stream_);
     }
     Call(const Call&) = delete;
     Call& operator=(const Call&) = delete;
@@ -189,8 +197,12 @@ public:
     void upload(std::span<const T> from, Index at = 0) {
         context_->copy(MatrixView<const T>{from.data(), 1, std::ssize(from)}, part(at, std::ssize(from)));
     }
+    void queue_download(std::span<T> to, Index at = 0) const {
+        context_->queue_copy(part(at, std::ssize(to)), MatrixView<T>{to.data(), 1, std::ssize(to)});
+    }
     void download(std::span<T> to, Index at = 0) const {
-        context_->copy(part(at, std::ssize(to)), MatrixView<T>{to.data(), 1, std::ssize(to)});
+        queue_download(to, at);
+        context_->wait();
     }
     T front() const {
         T value{};

@@ -8,7 +8,7 @@ namespace lowdim::cuda {
 class Gpu final : public Backend {
 public:
     Gpu(SharedContext context, std::shared_ptr<HostBackend> cpu) : context_(std::move(context)), cpu_(std::move(cpu)) {}
-    ~Gpu() override { context_->reclaim(); }
+    ~Gpu() override { context_->reclaim(Until::closing); }
 
     HostBackend& on_host() override { return *cpu_; }
 
@@ -16,11 +16,13 @@ public:
     void check(const void* data, Memory claimed) override;
     void copy(const Samples& from, const AnyView& to) override;
     Memory native() const override { return Memory::device; }
-    std::shared_ptr<void> allocate(std::size_t bytes) override;
+    std::shared_ptr<void> allocate(std::size_t bytes, Owner owner) override;
     bool has_room_for(std::size_t bytes) const override;
+    bool could_hold(std::size_t bytes) const override { return context_->could_hold(bytes); }
     void wait() override;
     Samples hold(const Samples& samples) override;
-    void reclaim_later(const std::shared_ptr<Slot>& slot) override { context_->reclaim_later(slot); }
+    std::shared_ptr<const void> mirror(const Samples& samples) override;
+    void lend(const std::shared_ptr<Slot>& slot, Until until) override { context_->lend(slot, until); }
     Index ample_side() const override;
     Exercise bare_copy(Index bytes) override;
     Exercise bare_gemm(Index side, Dtype dtype) override;
@@ -31,7 +33,9 @@ public:
 
     // algebra/
     void gemm(const Operand& left, const Operand& right, MatrixView<double> out, double alpha, double beta) override;
-    Eigensystem decompose(MatrixView<const double> symmetric, Wanted wanted) override;
+    Eigensystem decompose(MatrixView<const double> symmetric, const Wanted& wanted) override;
+    void rescale(MatrixView<const double> lower, std::span<const RescaledLine> lines, MatrixView<double> out) override;
+    void cholesky_qr(MatrixView<double> rows, MatrixView<double> gram) override;
     std::optional<Matrix<double>> invert(MatrixView<const double> symmetric) override;
     void draw_normals(std::uint64_t seed, std::uint64_t first_stream, MatrixView<double> out) override;
 
@@ -40,6 +44,7 @@ public:
     std::optional<Cell> find_non_finite(const Samples& samples) override;
 
     // products/
+    Costs costs(Dtype dtype, Index order) const override;
     void times_scatter(const ScaledRows& z, MatrixView<const double> vectors, MatrixView<double> out) override;
     void gram(const ScaledRows& z, MatrixView<double> out) override;
     void combine(const ScaledRows& z, MatrixView<const double> weights, MatrixView<double> out) override;
@@ -48,6 +53,7 @@ public:
     // maps/
     std::unique_ptr<RowMap> prepare(Direction direction, const Scaling& scaling, const std::optional<Weights>& weights,
                                     Dtype dtype) override;
+    bool finish_queued() override;
     std::vector<double> errors(const Samples& samples, const Scaling& scaling, const Weights& encoder,
                                const Weights& decoder) override;
     Matrix<double> gather(const ScaledPart& part) override;

@@ -17,8 +17,8 @@ int count_devices() {
         int driver = 0;
         cudaDriverGetVersion(&driver);
         if (driver == 0) throw DeviceError("no NVIDIA driver is installed, so there is no CUDA device");
-        fail<DeviceError>("the NVIDIA driver is for CUDA {}, but lowdim was built with CUDA {}", version_text(driver),
-                          version_text(CUDART_VERSION));
+        fail<OldDriver>("the NVIDIA driver is for CUDA {}, but lowdim was built with CUDA {}", version_text(driver),
+                        version_text(CUDART_VERSION));
     }
     if (status == cudaErrorNoDevice || (status == cudaSuccess && count == 0))
         throw DeviceError("the NVIDIA driver finds no CUDA device");
@@ -48,9 +48,7 @@ std::shared_ptr<Backend> open(int index, const CudaOptions& options, std::shared
         fail<DeviceError>("there is no cuda:{}: this machine has {} GPU{}, numbered from 0", index, count,
                           count > 1 ? "s" : "");
     }
-    const DeviceScope scope(index);
-    check(cudaSetDevice(index), "cudaSetDevice");  // the scope cannot report a GPU that is busy or broken
-    auto gpu = std::make_shared<Gpu>(std::make_shared<Context>(index, options), std::move(cpu));
+    auto gpu = std::make_shared<Gpu>(Context::open(index, options), std::move(cpu));
     gpu->info = describe(index);
     return gpu;
 }
@@ -58,7 +56,8 @@ std::shared_ptr<Backend> open(int index, const CudaOptions& options, std::shared
 }  // namespace
 }  // namespace lowdim::cuda
 
-const lowdim::backend::CudaModule* lowdim_cuda_module() {
+const lowdim::backend::CudaModule* lowdim_cuda_module(bool caller_has_runtime) {
+    lowdim::cuda::DeviceScope::caller_has_runtime = caller_has_runtime;
     static constexpr lowdim::backend::CudaModule kModule{LOWDIM_VERSION, lowdim::cuda::list, lowdim::cuda::open};
     return &kModule;
 }

@@ -49,7 +49,7 @@ Shape tile(const Context& context, Index rows, Index columns) {
     const Index tiles = divide_up(packs, kTileThreads);
     const Index width = divide_up(packs, tiles);
     const Index depth = kTileThreads / width;
-    const Index slices = std::min(divide_up(kBlocksPerMultiprocessor * context.multiprocessors(), tiles),
+    const Index slices = std::min(divide_up(kBlocksPerMultiprocessor * context.card().multiprocessors, tiles),
                                   divide_up(rows, depth * kFewestRowsPerThread));
     return {dim3(tiles, slices), dim3(width, depth)};
 }

@@ -2,6 +2,7 @@
 
 #include "core/host_matrix.hpp"
 #include "cuda/algebra/blas.hpp"
+#include "cuda/algebra/elementwise.hpp"
 #include "cuda/algebra/solver.hpp"
 #include "cuda/gpu.hpp"
 
@@ -34,6 +35,14 @@ private:
     Operand operand_;
     Buffer<double> buffer_;
 };
+
+/// The matrix in host memory: itself, or a copy that `storage` then holds.
+MatrixView<const double> for_host(Context& context, MatrixView<const double> matrix, Matrix<double>& storage) {
+    if (matrix.memory == Memory::host) return matrix;
+    storage = {matrix.rows, matrix.columns};
+    context.copy(matrix, storage.view());
+    return storage;
+}
 
 }  // namespace
 
@@ -77,28 +86,46 @@ void Gpu::gemm(const Operand& left, const Operand& right, MatrixView<double> out
     }
 }
 
-Eigensystem Gpu::decompose(MatrixView<const double> symmetric, Wanted wanted) {
+Eigensystem Gpu::decompose(MatrixView<const double> symmetric, const Wanted& wanted) {
     const Call call(*context_);
-    const auto matrix = std::make_shared<Matrix<double>>(context_->clone(symmetric));
-    std::vector<double> values = solver::symmetric_eigen(*context_, *matrix, wanted == Wanted::vectors);
-    std::ranges::reverse(values);
-    return {std::move(values), [context = context_, matrix](Index count) {
-                const Call later(*context);
-                Matrix<double> last(count, matrix->columns());
-                context->copy(matrix->view().slice_rows(matrix->rows() - count, count), last.view());
-                return last_rows_reversed(last, count);
-            }};
+    if (std::optional<Eigensystem> found = solver::symmetric_eigen(context_, symmetric, wanted))
+        return *std::move(found);
+    Matrix<double> storage;
+    return cpu_->decompose(for_host(*context_, symmetric, storage), wanted);
+}
+
+void Gpu::rescale(MatrixView<const double> lower, std::span<const RescaledLine> lines, MatrixView<double> out) {
+    const Call call(*context_);
+    Matrix<double> storage;
+    if (out.memory == Memory::host) return cpu_->rescale(for_host(*context_, lower, storage), lines, out);
+    if (lower.memory == Memory::host) lower = storage = context_->clone(lower);
+    rescale_lines(*context_, lower, Buffer<RescaledLine>(*context_, lines).data(), out);
+}
+
+void Gpu::cholesky_qr(MatrixView<double> rows, MatrixView<double> gram) {
+    if (rows.memory == Memory::host) return cpu_->cholesky_qr(rows, gram);
+    const Call call(*context_);
+    Matrix<double> lower = context_->matrix<double>(rows.rows, rows.rows);
+    blas::multiply<double>(*context_, rows, false, rows, true, lower);
+    context_->copy(lower.view(), gram);
+    solver::cholesky(*context_, lower);
+    blas::solve_lower(*context_, lower, rows);
 }
 
 std::optional<Matrix<double>> Gpu::invert(MatrixView<const double> symmetric) {
+    const Index order = symmetric.rows;
+    if (!could_hold(4 * sizeof(double) * order * order)) return cpu_->invert(symmetric);
     const Call call(*context_);
-    Matrix<double> inverse = zeros<double>(symmetric.rows, symmetric.rows);
-    for (Index i = 0; i < inverse.rows(); ++i) inverse(i, i) = 1;
-    Matrix<double> alpha = context_->clone(symmetric);
-    Matrix<double> sides = context_->clone<double>(inverse);
-    if (!solver::solve_positive(*context_, alpha, sides)) return std::nullopt;
-    context_->copy(sides.view(), inverse.view());
-    return inverse;
+    Matrix<double> lower = context_->clone(symmetric);
+    const Buffer<int> failure = solver::cholesky(*context_, lower);
+
+    Matrix<double> sides = context_->zeros(order);
+    const std::vector ones(order, 1.0);
+    context_->copy(MatrixView<const double>{ones.data(), order, 1}, diagonal_of(sides));
+    solver::solve_factored(*context_, lower, sides);
+    Matrix<double> inverse(order, order);
+    context_->queue_copy(sides.view(), inverse.view());
+    return failure.front() == 0 ? std::optional(std::move(inverse)) : std::nullopt;
 }
 
 }  // namespace lowdim::cuda

@@ -1,6 +1,7 @@
 #include "cuda/algebra/blas.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace lowdim::cuda::blas {
 namespace {
@@ -8,19 +9,51 @@ namespace {
 template <Real T>
 constexpr cudaDataType kType = std::same_as<T, float> ? CUDA_R_32F : CUDA_R_64F;
 
-/// Full precision: TF32 would cost float32 eigenvalues three digits.
+/// Full precision: TF32 would cost float32 eigenvalues three digits. NVIDIA_TF32_OVERRIDE=1 turns it on for the plain
+/// type, so the pedantic one then takes its place.
 template <Real T>
-constexpr cublasComputeType_t kCompute = std::same_as<T, float> ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F;
+cublasComputeType_t full_precision() {
+    static const char* const kOverride = std::getenv("NVIDIA_TF32_OVERRIDE");
+    static const bool kIsOverridden = kOverride != nullptr && std::string_view(kOverride) != "0";
+    return std::same_as<T, double> ? CUBLAS_COMPUTE_64F
+           : kIsOverridden         ? CUBLAS_COMPUTE_32F_PEDANTIC
+                                   : CUBLAS_COMPUTE_32F;
+}
 
 cublasOperation_t operation(bool transposed) { return transposed ? CUBLAS_OP_T : CUBLAS_OP_N; }
 
+/// A large product is halved until no matrix spans 32 blocks' bytes in elements, which is 2³¹ on any card of 2 GB, and
+/// no launch is long enough for a display's watchdog.
 template <Real T>
 void gemm(Context& context, MatrixView<const T> left, bool transpose_left, MatrixView<const T> right,
           bool transpose_right, MatrixView<T> out, T alpha, T beta, cublasComputeType_t compute) {
+    const Index depth = transpose_left ? left.rows : left.columns;
+    const Index most = 32 * std::max<Index>(context.block_bytes(), 1024);
+    const auto is_long = [&](auto view) { return view.rows > 1 && view.rows * view.stride >= most; };
+    const Index longest =
+        static_cast<double>(out.rows * out.columns) * static_cast<double>(depth) > 32.0 * static_cast<double>(most)
+            ? std::max({out.rows, out.columns, depth})
+            : 0;
+    const auto half = [](auto view, bool of_rows, int which) {
+        const Index all = of_rows ? view.rows : view.columns;
+        const Index cut = all > 32 ? round_up(all / 2, 16) : all / 2;
+        const auto [first, count] = which == 0 ? std::pair(Index{0}, cut) : std::pair(cut, all - cut);
+        return of_rows ? view.slice_rows(first, count) : view.slice_columns(first, count);
+    };
+    const bool by_rows = out.rows == longest || is_long(out) || (!transpose_left && is_long(left));
+    const bool by_columns = !by_rows && (out.columns == longest || (transpose_right && is_long(right)));
+    const bool by_depth = !by_rows && !by_columns && (depth == longest || is_long(left) || is_long(right));
+    if (by_rows || by_columns || by_depth) {
+        for (const int which : {0, 1}) {
+            gemm<T>(context, by_columns ? left : half(left, by_rows != transpose_left, which), transpose_left,
+                    by_rows ? right : half(right, by_depth != transpose_right, which), transpose_right,
+                    by_depth ? out : half(out, by_rows, which), alpha, by_depth && which == 1 ? 1 : beta, compute);
+        }
+        return;
+    }
     LOWDIM_CHECKED(cublasGemmEx_64, context.cublas(), operation(transpose_right), operation(transpose_left),
-                   out.columns, out.rows, transpose_left ? left.rows : left.columns, &alpha, right.data, kType<T>,
-                   right.stride, left.data, kType<T>, left.stride, &beta, out.data, kType<T>, out.stride, compute,
-                   CUBLAS_GEMM_DEFAULT);
+                   out.columns, out.rows, depth, &alpha, right.data, kType<T>, right.stride, left.data, kType<T>,
+                   left.stride, &beta, out.data, kType<T>, out.stride, compute, CUBLAS_GEMM_DEFAULT);
 }
 
 }  // namespace
@@ -28,12 +61,39 @@ void gemm(Context& context, MatrixView<const T> left, bool transpose_left, Matri
 template <Real T>
 void multiply(Context& context, MatrixView<const T> left, bool transpose_left, MatrixView<const T> right,
               bool transpose_right, MatrixView<T> out, T alpha, T beta) {
-    gemm(context, left, transpose_left, right, transpose_right, out, alpha, beta, kCompute<T>);
+    gemm(context, left, transpose_left, right, transpose_right, out, alpha, beta, full_precision<T>());
 }
 
 void row_products(Context& context, MatrixView<const float> left, MatrixView<const float> right, MatrixView<float> out,
                   bool tf32) {
-    gemm<float>(context, left, false, right, true, out, 1, 0, tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : kCompute<float>);
+    gemm<float>(context, left, false, right, true, out, 1, 0,
+                tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : full_precision<float>());
+}
+
+// Not batched: the cuBLAS of CUDA 13.0 may refuse a batch of these.
+void row_products(Context& context, MatrixView<const std::int8_t> left, MatrixView<const std::int8_t> right,
+                  MatrixView<int> out) {
+    const int one = 1;
+    const int zero = 0;
+    LOWDIM_CHECKED(cublasGemmEx_64, context.cublas(), CUBLAS_OP_T, CUBLAS_OP_N, out.columns, out.rows, left.columns,
+                   &one, right.data, CUDA_R_8I, right.stride, left.data, CUDA_R_8I, left.stride, &zero, out.data,
+                   CUDA_R_32I, out.stride, CUBLAS_COMPUTE_32I, CUBLAS_GEMM_DEFAULT);
+}
+
+// NVIDIA's release notes say that those of CUDA 13.0 could be wrong, until its first update.
+bool multiplies_integers() {
+    const auto property = [](libraryPropertyType type) {
+        int value = 0;
+        LOWDIM_CHECKED(cublasGetProperty, type, &value);
+        return value;
+    };
+    return property(MAJOR_VERSION) != 13 || property(MINOR_VERSION) > 0 || property(PATCH_LEVEL) > 0;
+}
+
+void solve_lower(Context& context, MatrixView<const double> lower, MatrixView<double> x) {
+    const double one = 1;
+    LOWDIM_CHECKED(cublasDtrsm_v2_64, context.cublas(), CUBLAS_SIDE_RIGHT, CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_N,
+                   CUBLAS_DIAG_NON_UNIT, x.columns, x.rows, &one, lower.data, lower.stride, x.data, x.stride);
 }
 
 void stacked_row_products(Context& context, MatrixView<const double> x, Index height, double* out) {
@@ -61,7 +121,7 @@ void sliced_cross_products(Context& context, MatrixView<const T> x, bool of_rows
     const Index size = of_rows ? x.rows : x.columns;
     const Index length = (of_rows ? x.columns : x.rows) / slices;
     const Index slice_step = length * (of_rows ? 1 : x.stride);
-    if (!context.strategies().batched_products) {
+    if (!context.strategies().batched_products()) {
         const auto syrk = std::get<std::same_as<T, double>>(std::pair(&cublasSsyrk_v2_64, &cublasDsyrk_v2_64));
         for (Index slice = 0; slice < slices; ++slice) {
             LOWDIM_CHECKED(syrk, context.cublas(), CUBLAS_FILL_MODE_UPPER, operation(of_rows), size, length, &one,
@@ -75,7 +135,8 @@ void sliced_cross_products(Context& context, MatrixView<const T> x, bool of_rows
         LOWDIM_CHECKED(cublasGemmStridedBatchedEx_64, context.cublas(), operation(of_rows), operation(!of_rows),
                        first + width, width, length, &one, x.data, kType<T>, x.stride, slice_step,
                        x.data + first * (of_rows ? x.stride : 1), kType<T>, x.stride, slice_step, &zero,
-                       out + first * size, kType<T>, size, size * size, slices, kCompute<T>, CUBLAS_GEMM_DEFAULT);
+                       out + first * size, kType<T>, size, size * size, slices, full_precision<T>(),
+                       CUBLAS_GEMM_DEFAULT);
     }
 }
 

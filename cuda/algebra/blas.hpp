@@ -15,6 +15,16 @@ void row_products(Context& context, MatrixView<const float> left, MatrixView<con
                   bool tf32);
 inline constexpr double kTf32Error = 0x1p-10;
 
+/// out = left · rightᵀ, exactly. Every extent, stride and address is a multiple of 16.
+void row_products(Context& context, MatrixView<const std::int8_t> left, MatrixView<const std::int8_t> right,
+                  MatrixView<int> out);
+
+/// Whether this release of cuBLAS can be trusted with that.
+bool multiplies_integers();
+
+/// x = L⁻¹ x, for the lower triangle L.
+void solve_lower(Context& context, MatrixView<const double> lower, MatrixView<double> x);
+
 /// Cuts `x` into matrices of `height` rows, and puts x xᵀ of each into `out`, one after another.
 void stacked_row_products(Context& context, MatrixView<const double> x, Index height, double* out);
 

@@ -47,6 +47,14 @@ __global__ void __launch_bounds__(kItemThreads) clear_elements_above(MatrixView<
     if (column > row) square(row, column) = 0;
 }
 
+/// A block owns a row of the lower triangle, and its mirror.
+__global__ void __launch_bounds__(kItemThreads)
+    rescale_elements(MatrixView<const double> lower, const RescaledLine* lines, MatrixView<double> out) {
+    const Index i = blockIdx.x;
+    for (Index j = threadIdx.x; j <= i; j += kItemThreads)
+        out(i, j) = out(j, i) = rescaled(lower(lines[i].from, lines[j].from), lines[i], lines[j]);
+}
+
 /// Tiled as in tiling.cuh.
 template <Real T>
 __global__ void __launch_bounds__(kTileThreads)
@@ -81,6 +89,11 @@ __global__ void __launch_bounds__(kItemThreads) sum_row_squares(MatrixView<const
 
 }  // namespace
 
+cudaError_t load_a_kernel() {
+    cudaFuncAttributes attributes{};
+    return cudaFuncGetAttributes(&attributes, clear_elements_above);
+}
+
 template <Real From, Real To>
 void convert(Context& context, MatrixView<const From> from, MatrixView<To> to, bool add) {
     launch(context, "convert_elements", convert_elements<From, To>, tile<float>(context, to.rows, to.columns), {from},
@@ -105,6 +118,11 @@ void flag_non_finite(Context& context, MatrixView<const T> values, Flag* flag, I
 
 void clear_upper(Context& context, MatrixView<double> square) {
     launch(context, "clear_elements_above", clear_elements_above, square.rows * square.columns, square);
+}
+
+void rescale_lines(Context& context, MatrixView<const double> lower, const RescaledLine* lines,
+                   MatrixView<double> out) {
+    launch(context, "rescale_elements", rescale_elements, out.rows * kItemThreads, lower, lines, out);
 }
 
 template <Real T>

@@ -5,6 +5,9 @@
 
 namespace lowdim::cuda {
 
+/// Whether the current GPU can load this file's kernels, and so all of them: they are built alike.
+cudaError_t load_a_kernel();
+
 /// to = from, or to += from if it is to `add`, in the precision of `to`.
 template <Real From, Real To>
 void convert(Context& context, MatrixView<const From> from, MatrixView<To> to, bool add = false);
@@ -19,6 +22,9 @@ void flag_non_finite(Context& context, MatrixView<const T> values, Flag* flag, I
 
 /// Zeroes what lies above the diagonal.
 void clear_upper(Context& context, MatrixView<double> square);
+
+/// `Algebra::rescale`.
+void rescale_lines(Context& context, MatrixView<const double> lower, const RescaledLine* lines, MatrixView<double> out);
 
 /// Each row's sum of squares.
 template <Real T>

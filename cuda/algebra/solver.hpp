@@ -5,12 +5,17 @@
 
 namespace lowdim::cuda::solver {
 
-/// Returns the eigenvalues, smallest first. With vectors, each row of `a` becomes that of its value.
-std::vector<double> symmetric_eigen(Context& context, MatrixView<double> a, bool with_vectors);
+/// The eigensystem of a matrix in any memory, with one wait. Nothing, if it is past cuSOLVER's largest order or the
+/// device could not hold its workspace.
+std::optional<Eigensystem> symmetric_eigen(const SharedContext& context, MatrixView<const double> symmetric,
+                                           const Wanted& wanted);
 
-/// Replaces each row b of `sides` by the x with a x = b, and overwrites the symmetric `a`. Returns false, and solves
-/// nothing, if that is not positive definite.
-bool solve_positive(Context& context, MatrixView<double> a, MatrixView<double> sides);
+/// Queues the replacement of `a`'s lower triangle by L, where a = LLᵀ. The result becomes 0 if `a` is positive
+/// definite.
+Buffer<int> cholesky(Context& context, MatrixView<double> a);
+
+/// Queues the replacement of each row b of `sides` by the x with LLᵀx = b.
+void solve_factored(Context& context, MatrixView<const double> lower, MatrixView<double> sides);
 
 /// Replaces the first `a.rows` columns of `a` by L, where a = LQ, with zeros above the diagonal. It
 /// overwrites the rest.

@@ -55,21 +55,53 @@ private:
     std::array<Event, 2> arrived_{create_event(), create_event()};
 };
 
-/// Calls `map(from, to, not_finite)` to queue the results of each `length` rows, all in device memory, and returns
-/// whether that flag stayed 0.
+/// Calls `map(from, to)` to queue the results of each `length` rows, all in device memory.
 template <Real T>
-bool map_blocks(Context& context, const MapTask& task, Index length, const auto& map) {
+void map_blocks(Context& context, const MapTask& task, Index length, const auto& map) {
     const auto out = std::get<MatrixView<T>>(task.out);
     std::optional<Downloader<T>> downloader;
     if (out.memory == Memory::host) downloader.emplace(context, out, length);
-    Buffer<Flag> not_finite(context, 1);
-    not_finite.clear();
     for_each_block<T>(context, task.in, length, [&](MatrixView<const T> from, Index first) {
         task.report(static_cast<double>(first) / static_cast<double>(out.rows));
-        map(from, downloader ? downloader->place(first / length) : out.slice_rows(first, from.rows), not_finite.data());
+        map(from, downloader ? downloader->place(first / length) : out.slice_rows(first, from.rows));
         if (downloader) downloader->send(first / length);
     });
-    return not_finite.front() == 0;
 }
+
+/// A map that a GPU has prepared.
+class DeviceMap : public RowMap {
+public:
+    explicit DeviceMap(SharedContext context) : context_(std::move(context)) {
+        context_->check_not_capturing();
+        context_->flag(Context::kWaited);
+    }
+
+    bool apply(const MapTask& task) const final {
+        const Call call(*context_);
+        if (is_capturing(context_->stream()))
+            throw InvalidArgument("the stream is being captured, and `transform` waits for it: use `transform_async`");
+        try {
+            run(task, context_->flag(Context::kWaited));
+        } catch (...) {
+            context_->take_flag(Context::kWaited);  // or the next call would be blamed
+            throw;
+        }
+        return !context_->take_flag(Context::kWaited);
+    }
+
+    void queue(const MapTask& task) const final {
+        const Call call(*context_);
+        run(task, context_->flag(Context::kQueued));
+    }
+
+protected:
+    /// Queues the task, which raises the flag if an input or a result is not finite.
+    virtual void run(const MapTask& task, Flag* not_finite) const = 0;
+
+    Context& context() const { return *context_; }
+
+private:
+    SharedContext context_;
+};
 
 }  // namespace lowdim::cuda

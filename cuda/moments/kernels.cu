@@ -56,7 +56,7 @@ __global__ void __launch_bounds__(kTileThreads)
     if (threadIdx.y > 0 || own >= columns) return;
 
     ColumnScale& centring = running.centring[column];
-    const ColumnMoments block = block_moments(first * centring.prescale, sums, rows.count);
+    const ColumnMoments block = running.block[column] = block_moments(first * centring.prescale, sums, rows.count);
     centring.origin = block.origin;
     centring.offset = block.offset;
     running.shifts[column] = merge(running.moments[column], running.rows, block, rows.count);

@@ -9,6 +9,7 @@ namespace lowdim::cuda {
 struct RunningColumns {
     Index rows;  ///< before this block
     ColumnMoments* moments;
+    ColumnMoments* block;   ///< set to the block's own
     ColumnScale* centring;  ///< its prescales are given; the rest is set to centre the block
     double* shifts;         ///< set to those of Chan's update
 };

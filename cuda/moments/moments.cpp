@@ -1,7 +1,9 @@
+#include "core/host_matrix.hpp"
 #include "cuda/algebra/blas.hpp"
 #include "cuda/algebra/elementwise.hpp"
 #include "cuda/gpu.hpp"
 #include "cuda/maps/scale_rows.hpp"
+#include "cuda/moments/digit_products.hpp"
 #include "cuda/moments/kernels.hpp"
 
 namespace lowdim::cuda {
@@ -12,30 +14,36 @@ struct PartOnDevice {
     Index rows = 0;
     Buffer<ColumnMoments> moments;
     Buffer<ColumnScale> centring;
-    Buffer<double> products;
+    Matrix<double> products;
 
     PartOnDevice(Context& context, const std::vector<double>& prescale, bool with_products)
         : moments(context, std::ssize(prescale)),
           centring(context, std::ssize(prescale)),
-          products(context, with_products ? std::ssize(prescale) * std::ssize(prescale) : 0) {
+          products(context.zeros(with_products ? std::ssize(prescale) : 0)) {
         Scaling scaling(prescale.size());
         for (std::size_t j = 0; j < prescale.size(); ++j) scaling[j].prescale = prescale[j];
         centring.upload(scaling);
-        if (with_products) products.clear();
     }
 
-    PartMoments download(const std::vector<double>& prescale) const {
-        const Index size = products.size() > 0 ? moments.size() : 0;
-        PartMoments result{rows, prescale, std::vector<ColumnMoments>(moments.size()), Matrix<double>(size, size)};
-        moments.download(result.columns);
-        if (size > 0) products.download({result.products.data(), static_cast<std::size_t>(size * size)});
-        return result;
+    /// The result is complete after the next wait.
+    void hand_over(Context& context, Memory memory, PartMoments& result) {
+        const Index size = products.rows();
+        result.rows = rows;
+        result.columns.resize(moments.size());
+        moments.queue_download(result.columns);
+        if (memory == Memory::host || size == 0) {
+            result.products = {size, size};
+            return context.queue_copy(products.view(), result.products.view());
+        }
+        result.diagonal.resize(size);
+        context.queue_copy(diagonal_of(products), MatrixView<double>{result.diagonal.data(), size, 1});
+        result.products = std::move(products);
     }
 };
 
 /// Centres a block in scratch of type `T`, multiplies it slice by slice, and adds the slices to a part's products.
 template <Real T>
-class BlockProducts {
+class FloatProducts {
 public:
     /// The slices' products may take a few blocks' room.
     static Index most_rows(const Context& context, Index rows, Index columns) {
@@ -43,7 +51,7 @@ public:
         return std::min(block_rows<T>(context, rows, columns), slices * blas::kSliceLength);
     }
 
-    BlockProducts(Context& context, Index rows, Index columns)
+    FloatProducts(Context& context, Index rows, Index columns)
         : context_(context),
           centred_(context, (rows + divide_up(rows, blas::kSliceLength)) * device_stride<T>(columns)),
           products_(context, divide_up(rows, blas::kSliceLength) * columns * columns) {}
@@ -60,8 +68,7 @@ public:
                            context_.stream());
         }
         blas::sliced_cross_products<T>(context_, centred, false, slices, products_.data());
-        merge_products(context_, products_.data(), slices, merge_weight(part.rows, rows.count), shifts,
-                       part.products.view(columns, columns, columns));
+        merge_products(context_, products_.data(), slices, merge_weight(part.rows, rows.count), shifts, part.products);
     }
 
 private:
@@ -74,31 +81,52 @@ template <Real T, Real P>
 std::vector<PartMoments> sweep_moments(Context& context, const Samples& samples, const MomentsRequest& request) {
     const Index columns = samples.columns();
     const bool with_products = request.order == Order::pairs;
-    const Index length = with_products ? BlockProducts<P>::most_rows(context, samples.rows(), columns)
-                                       : long_block_rows<T>(context, samples);
+    const int planes = with_products ? DigitProducts::planes_for(context, samples.element(), kDtypeOf<P>, columns) : 0;
+
+    // Rounding follows the blocks, so they are the same whether the rows are on the device or streamed.
+    Index length = block_rows<T>(context, samples.rows(), columns);
+    std::optional<DigitProducts> digits;
+    std::optional<FloatProducts<P>> floats;
+    if (planes > 0) {
+        length = DigitProducts::terms_at_once(context, columns, length, samples.rows());
+        digits.emplace(context, planes, columns, length);
+    } else if (with_products) {
+        length = FloatProducts<P>::most_rows(context, samples.rows(), columns);
+        floats.emplace(context, length, columns);
+    }
     std::vector<PartOnDevice> parts;
     for (const auto& prescale : request.prescale) parts.emplace_back(context, prescale, with_products);
     RowPicker picker(context, request.partition, length);
     const Buffer<ColumnSums> partials(context, survey_scratch<T>(context, length, columns));
+    const Buffer<ColumnMoments> of_block(context, columns);
     const Buffer<double> shifts(context, columns);
-    BlockProducts<P> products(context, with_products ? length : 0, columns);
 
     for_each_block<T>(context, samples, length, [&](MatrixView<const T> block, Index first) {
         for (int index = 0; index < std::ssize(parts); ++index) {
             const PickedRows<T> picked = picker.pick(block, first, index);
             if (picked.count == 0) continue;
             PartOnDevice& part = parts[index];
-            merge_columns(context, picked, {part.rows, part.moments.data(), part.centring.data(), shifts.data()},
+            merge_columns(context, picked,
+                          {part.rows, part.moments.data(), of_block.data(), part.centring.data(), shifts.data()},
                           partials.data());
-            if (with_products) products.add(picked, part, shifts.data());
+            if (floats) floats->add(picked, part, shifts.data());
+            if (digits) {
+                digits->add_columns(picked, part.centring.data(), of_block.data(),
+                                    merge_weight(part.rows, picked.count), shifts.data(), part.products);
+            }
             part.rows += picked.count;
         }
         request.report(first + block.rows);
     });
 
-    std::vector<PartMoments> result;
-    for (std::size_t index = 0; index < parts.size(); ++index)
-        result.push_back(parts[index].download(request.prescale[index]));
+    std::vector<PartMoments> result(parts.size());
+    for (std::size_t index = 0; index < parts.size(); ++index) {
+        if (digits) DigitProducts::finish(context, parts[index].products);
+        result[index].prescale = request.prescale[index];
+        result[index].bits = planes == 1 ? std::numeric_limits<double>::digits : 8 * planes;
+        parts[index].hand_over(context, request.memory, result[index]);
+    }
+    context.wait();
     return result;
 }
 

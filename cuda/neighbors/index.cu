@@ -56,15 +56,14 @@ class ProductChoice {
 public:
     ProductChoice(const Context& context, Index columns)
         : columns_(columns),
-          tf32_(context.strategies().tf32_candidates && columns >= 64 &&
-                context.attribute(cudaDevAttrComputeCapabilityMajor) >= 8) {}
+          tf32_(context.strategies().tf32_candidates() && columns >= 64 && context.card().capability >= 80) {}
 
     bool tf32() const { return tf32_; }
     SketchBound bound() const { return SketchBound(columns_, tf32_ ? blas::kTf32Error : 0); }
 
     void learn(double measured_per_query, Index points, Index count) {
         constexpr double kPairsPerMeasurement = 64;
-        const double in_any_case = 2 * static_cast<double>(count) * std::log(points);
+        const double in_any_case = 2 * static_cast<double>(count);
         tf32_ &= measured_per_query < in_any_case + static_cast<double>(points) / kPairsPerMeasurement;
     }
 
@@ -113,14 +112,18 @@ std::vector<Neighbor> SketchedPoints<T>::find(const NeighborTask& task) const {
     const MatrixView<const T> queries = task.are_points ? points : task.queries.view<T>();
 
     // A tile is tall, since a warp takes each row: 8,192 × 2,048 where memory allows.
+    const Index room = 2 * task.count + kWarp;  // for candidates
     const Index cells = context.block_bytes() / Index{sizeof(float)};
     const Index height = std::min({std::max<Index>(1, std::llround(2 * std::sqrt(cells))),
                                    block_rows<T>(context, queries.rows, queries.columns),
-                                   block_rows<double>(context, queries.rows, 2 * task.count)});
+                                   block_rows<double>(context, queries.rows, (2 * task.count + room) / 2)});
     const Index width = round_up(std::clamp<Index>(cells / height, 1, points.rows), 4);
 
     const Buffer<float> products(context, height * width);
     const Buffer<Neighbor> lists(context, height * task.count);
+    const Buffer<Neighbor> upper_bounds(context, height * task.count);
+    const Buffer<Neighbor> candidates(context, height * room);
+    const Buffer<int> candidate_counts(context, height);
     Buffer<unsigned long long> measured(context, 1);
 
     Sketches of_queries(context, height, points.columns);
@@ -145,13 +148,13 @@ std::vector<Neighbor> SketchedPoints<T>::find(const NeighborTask& task) const {
                     .first_own_row = task.are_points ? first_query : -slab.rows,
                     .gain = gain_,
                     .lists = lists.view(slab.rows, task.count, task.count),
+                    .upper_bounds = upper_bounds.view(slab.rows, task.count, task.count),
+                    .candidates = candidates.view(slab.rows, room, room),
+                    .candidate_counts = candidate_counts.data(),
                     .measured = measured.data()});
         }
-        lists.download(std::span(found).subspan(first_query * task.count, slab.rows * task.count));
-        if (choice.tf32()) {
-            choice.learn(static_cast<double>(measured.front()) / static_cast<double>(slab.rows), points.rows,
-                         task.count);
-        }
+        lists.queue_download(std::span(found).subspan(first_query * task.count, slab.rows * task.count));
+        choice.learn(static_cast<double>(measured.front()) / static_cast<double>(slab.rows), points.rows, task.count);
     });
     return found;
 }

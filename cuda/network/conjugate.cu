@@ -6,10 +6,13 @@ namespace {
 
 struct Arguments {
     MatrixView<double> residual;  ///< the second moments of what the nodes so far leave unexplained
-    double* weights;
-    double* exchange;  ///< two vectors, through which the blocks share a product
+    MatrixView<double> weights;
     ConjugateRule rule;
-    ConjugateResult* result;
+    Index budget;  ///< of steps
+    ConjugateState* states;
+    Index* node;       ///< the one in training
+    double* vectors;   ///< its `ConjugateVectors`, between launches
+    double* exchange;  ///< two vectors, through which the blocks share a product
 };
 
 struct ConjugateTeam : Team {
@@ -33,23 +36,37 @@ struct ConjugateTeam : Team {
     }
 };
 
-/// Trains one node, then takes it out of the matrix. A warp owns the same rows of the matrix throughout.
-__global__ void __launch_bounds__(kTeamThreads) train_conjugate(Arguments arguments, TeamMemory memory) {
+/// Trains node after node, and takes each out of the matrix, until its budget is spent. A warp owns the same rows of
+/// the matrix throughout.
+__global__ void __launch_bounds__(kTeamThreads, 1)
+    train_conjugate(const __grid_constant__ Arguments arguments, TeamMemory memory) {
     const Index size = arguments.residual.rows;
     ConjugateTeam team{{size}, arguments.residual, arguments.exchange, arguments.exchange + size};
     const ConjugateVectors vectors(memory.own(), size);
     const double* u = vectors.weights;
     const double* y = vectors.image;
 
-    team.for_each([&](Index i) { vectors.weights[i] = arguments.weights[i]; });
-    const ConjugateResult result = descend(team, vectors, arguments.rule);
-    __syncthreads();
-    Team::share_among_warps(size, [&](Index i) {
-        for (Index j = threadIdx.x % kWarp; j < size; j += kWarp) arguments.residual(i, j) -= u[i] * y[j] + y[i] * u[j];
-    });
+    Index node = *arguments.node;
+    if (node == arguments.weights.rows) return;
+    ConjugateState state = arguments.states[node];
+    if (state.has_started) team.copy(arguments.vectors, memory.own(), ConjugateVectors::kCount);
+    Team::sync_grid();  // all have read what the first block is to write
+    for (Index budget = arguments.budget; node < arguments.weights.rows; ++node, state = {}) {
+        if (!state.has_started) state = start_node(team, vectors, arguments.weights, node);
+        const bool is_done = descend(team, vectors, arguments.rule, state, budget);
+        if (blockIdx.x == 0 && threadIdx.x == 0) arguments.states[node] = state;
+        if (!is_done) break;
+
+        __syncthreads();
+        Team::share_among_warps(size, [&](Index i) {
+            for (Index j = lane_index(); j < size; j += kWarp) arguments.residual(i, j) -= u[i] * y[j] + y[i] * u[j];
+        });
+        if (blockIdx.x == 0) team.copy(u, &arguments.weights(node, 0), 1);
+        Team::sync_grid();
+    }
     if (blockIdx.x > 0) return;
-    team.for_each([&](Index i) { arguments.weights[i] = u[i]; });
-    if (threadIdx.x == 0) *arguments.result = result;
+    team.copy(memory.own(), arguments.vectors, ConjugateVectors::kCount);
+    if (threadIdx.x == 0) *arguments.node = node;
 }
 
 /// A row per warp, unless one block would finish the product before a grid had synchronised.
@@ -61,26 +78,42 @@ public:
         : context_(context),
           size_(second_moments.rows),
           residual_(context->clone(second_moments)),
-          weights_(*context, size_),
-          exchange_(*context, 2 * size_),
-          result_(*context, 1),
+          vectors_(*context, (ConjugateVectors::kCount + 2) * size_),
           kernel_(*context, train_conjugate, ConjugateVectors::kCount * size_, useful_blocks(size_)) {}
 
-    ConjugateResult train(std::span<double> weights, const ConjugateRule& rule) override {
+    // Each launch is short enough for a display's watchdog. Several are queued at a time, and those that find nothing
+    // left to do return at once.
+    std::vector<ConjugateState> train(MatrixView<double> weights, const ConjugateRule& rule,
+                                      const std::function<void()>& pause) override {
+        constexpr Index kBytesPerBarrier = 1 << 21;  // that take as long to read
+        constexpr double kMostLaunches = 32;
+        const Index budget = 1 + 512 * context_->block_bytes() / (8 * size_ * size_ + kBytesPerBarrier);
+        const double most_steps = static_cast<double>(weights.rows) * (static_cast<double>(rule.max_steps) + 1);
+        const double launches = std::min(most_steps / static_cast<double>(budget), kMostLaunches);
+
         const Call call(*context_);
-        weights_.upload(weights);
-        kernel_.launch({residual_.view(), weights_.data(), exchange_.data(), rule, result_.data()});
-        weights_.download(weights);
-        return result_.front();
+        std::vector<ConjugateState> found(weights.rows);
+        Matrix<double> trained = context_->clone<double>(weights);
+        const Buffer<ConjugateState> states(*context_, found);
+        Buffer<Index> node(*context_, 1);
+        node.clear();
+        do {
+            pause();
+            for (int launch = 0; launch < launches; ++launch) {
+                kernel_.launch({residual_, trained, rule, budget, states.data(), node.data(),
+                                vectors_.data() + 2 * size_, vectors_.data()});
+            }
+            states.queue_download(found);
+            context_->queue_copy(trained.view(), weights);
+        } while (node.front() < weights.rows);
+        return found;
     }
 
 private:
     SharedContext context_;
     Index size_;
     Matrix<double> residual_;
-    Buffer<double> weights_;
-    Buffer<double> exchange_;
-    Buffer<ConjugateResult> result_;
+    Buffer<double> vectors_;
     PersistentKernel<Arguments> kernel_;
 };
 

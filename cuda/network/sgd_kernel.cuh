@@ -13,8 +13,8 @@ struct SgdArguments {
     SgdRule rule;
     double* vectors;  ///< the `SgdVectors`, between launches
     SgdStatus* status;
-    double* partials;  ///< for each entry of s and t, every block's sum
-    double* totals;    ///< s and t
+    double* partials;  ///< every block's sums of s and t, twice over
+    double* totals;    ///< s and t, where the blocks share out their sums; else null
 };
 
 /// Beyond the `SgdVectors`, a block keeps u and b rounded to the data's precision, and a value per frozen node.
@@ -29,8 +29,10 @@ struct SgdTeam : Team {
     T* u;
     T* b;
     double* hidden;
+    int turn = 0;
 
-    /// Each block sums an even share of the rows. Then warps add the blocks' sums up, each for its own entries.
+    /// Each block sums an even share of the rows. After one barrier, each adds up all the blocks' sums. Batches
+    /// take the two sets of those in turn, so a block that runs ahead overwrites nothing that another still reads.
     __device__ void add_products(Index begin, Index end, const SgdVectors& node) {
         for_each([&](Index j) {
             u[j] = static_cast<T>(node.u[j]);
@@ -43,19 +45,17 @@ struct SgdTeam : Team {
             add_tile(arguments.rows.slice_rows(first, std::min<Index>(last - first, +kTileRows)));
         }
         sync_grid();
-        share_among_warps(2 * size, [&](Index entry) {
-            double sum = 0;
-            for (Index block = threadIdx.x % kWarp; block < gridDim.x; block += kWarp) {
-                sum += arguments.partials[entry * gridDim.x + block];
-            }
-            sum = sum_over_lanes(sum);
-            if (leads_warp()) arguments.totals[entry] = sum;
-        });
-        sync_grid();
+        if (arguments.totals != nullptr) {
+            for (Index entry = blockIdx.x * kTeamThreads + threadIdx.x; entry < 2 * size;
+                 entry += gridDim.x * kTeamThreads)
+                arguments.totals[entry] = total(entry);
+            sync_grid();
+        }
         for_each([&](Index j) {
-            node.s[j] += arguments.totals[j];
-            node.t[j] += arguments.totals[size + j];
+            node.s[j] += arguments.totals != nullptr ? arguments.totals[j] : total(j);
+            node.t[j] += arguments.totals != nullptr ? arguments.totals[size + j] : total(size + j);
         });
+        turn ^= 1;
     }
 
     __device__ void subtract_frozen(MatrixView<const double> read, MatrixView<const double> write, double* x) {
@@ -73,7 +73,16 @@ struct SgdTeam : Team {
         });
     }
 
-    __device__ double& partial(Index entry) const { return arguments.partials[entry * gridDim.x + blockIdx.x]; }
+    __device__ double& partial(Index entry, unsigned block = blockIdx.x) const {
+        return arguments.partials[(turn * gridDim.x + block) * 2 * size + entry];
+    }
+
+    __device__ double total(Index entry) const {
+        double sum = 0;
+#pragma unroll 8
+        for (unsigned block = 0; block < gridDim.x; ++block) sum += partial(entry, block);
+        return sum;
+    }
 
     __device__ void add_tile(MatrixView<const T> x) {
         __shared__ T h[kTileRows];
@@ -139,18 +148,12 @@ template <Real T>
 __global__ void __launch_bounds__(kTeamThreads, 1)
     train_sgd(const __grid_constant__ SgdArguments<T> arguments, TeamMemory memory) {
     const Index size = arguments.rows.columns;
-    const Index state_size = SgdVectors::kCount * size;
     double* own = memory.own();
-    double* extra = own + state_size;
+    double* extra = own + SgdVectors::kCount * size;
     SgdTeam<T> team{
         {size}, arguments, reinterpret_cast<T*>(extra), reinterpret_cast<T*>(extra + size), extra + 2 * size};
-    const auto copy_state = [&](const double* from, double* to) {
-        team.for_each([&](Index j) {
-            for (Index at = j; at < state_size; at += size) to[at] = from[at];
-        });
-    };
 
-    copy_state(arguments.vectors, own);
+    team.copy(arguments.vectors, own, SgdVectors::kCount);
     SgdStatus status = *arguments.status;
     do {
         train_on_rows(team, {own, size}, arguments.frozen, arguments.rule, arguments.first, arguments.rows.rows,
@@ -159,7 +162,7 @@ __global__ void __launch_bounds__(kTeamThreads, 1)
              status.epochs < arguments.until_epoch);
 
     if (blockIdx.x > 0) return;
-    copy_state(own, arguments.vectors);
+    team.copy(own, arguments.vectors, SgdVectors::kCount);
     if (threadIdx.x == 0) *arguments.status = status;
 }
 

@@ -48,6 +48,13 @@ struct Team {
         for (Index i = threadIdx.x; i < size; i += kTeamThreads) function(i);
     }
 
+    /// Copies so many vectors that lie one after another.
+    __device__ void copy(const double* from, double* to, int vectors) const {
+        for_each([&](Index i) {
+            for (int k = 0; k < vectors; ++k) to[k * size + i] = from[k * size + i];
+        });
+    }
+
     template <int N, class Function>
     __device__ std::array<double, N> sum(const Function& function) const {
         __shared__ double partials[N][kTeamWarps];
@@ -111,19 +118,18 @@ private:
     std::size_t reserve_shared() const {
         cudaFuncAttributes attributes{};
         LOWDIM_CHECKED(cudaFuncGetAttributes, &attributes, kernel_);
-        const std::size_t most =
-            context_.attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - attributes.sharedSizeBytes;
+        const std::size_t most = context_.card().shared_bytes - attributes.sharedSizeBytes;
         LOWDIM_CHECKED(cudaFuncSetAttribute, kernel_, cudaFuncAttributeMaxDynamicSharedMemorySize, most);
         const std::size_t bytes = doubles_per_block_ * sizeof(double);
         return bytes <= most ? bytes : 0;
     }
 
     Index most_blocks() const {
-        if (context_.attribute(cudaDevAttrCooperativeLaunch) == 0) return 1;
+        if (!context_.card().cooperates) return 1;
         int per_multiprocessor = 0;
         LOWDIM_CHECKED(cudaOccupancyMaxActiveBlocksPerMultiprocessor, &per_multiprocessor, kernel_, kTeamThreads,
                        shared_bytes_);
-        const Index resident = Index{per_multiprocessor} * context_.multiprocessors();
+        const Index resident = Index{per_multiprocessor} * context_.card().multiprocessors;
         const Index affordable = 4 * context_.block_bytes() / (doubles_per_block_ * sizeof(double));
         return std::max<Index>(std::min(resident, affordable), 1);
     }

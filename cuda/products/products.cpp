@@ -4,6 +4,7 @@
 #include "cuda/algebra/solver.hpp"
 #include "cuda/gpu.hpp"
 #include "cuda/maps/scale_rows.hpp"
+#include "cuda/moments/digit_products.hpp"
 #include "cuda/moments/kernels.hpp"
 
 namespace lowdim::cuda {
@@ -29,11 +30,12 @@ template <Real P, Real T, class Visit>
 void for_each_scaled_panel(Context& context, const ScaledRows& z, Index width, const Visit& visit) {
     Buffer<ColumnScale> scaling(context, width);
     Buffer<P> scratch(context, z.samples.rows() * width);
-    const bool in_place = z.samples.memory() == Memory::device && z.samples.is<T>();
+    const Samples samples = context.mirrored(z.samples);
+    const bool in_place = samples.memory() == Memory::device && samples.is<T>();
     const Buffer<T> staging(context, in_place ? 0 : z.samples.rows() * width);
     for (Index first = 0; first < z.samples.columns(); first += width) {
         const Index count = std::min(width, z.samples.columns() - first);
-        const Samples panel = z.samples.slice_columns(first, count);
+        const Samples panel = samples.slice_columns(first, count);
         const MatrixView<T> staged = staging.view(panel.rows(), count, width);
         if (!in_place) copy_samples(context, panel, staged);
         const MatrixView<const T> stored = in_place ? panel.view<T>() : staged;
@@ -71,21 +73,29 @@ void multiply_by_scatter(Context& context, const ScaledRows& z, MatrixView<const
 }
 
 template <Real T, Real P>
-void gram_of(Context& context, const ScaledRows& z, MatrixView<double> out) {
+void add_gram_of_digits(Context& context, const ScaledRows& z, int planes, MatrixView<double> total) {
+    const Index columns = z.samples.columns();
+    const Index width =
+        DigitProducts::terms_at_once(context, total.rows, panel_width(context, total.rows, columns), columns);
+    DigitProducts digits(context, planes, total.rows, width);
+    for_each_scaled_panel<P, T>(context, z, width,
+                                [&](MatrixView<const P> panel, Index) { digits.add_rows(panel, total); });
+    DigitProducts::finish(context, total);
+}
+
+template <Real T, Real P>
+void add_gram_of_floats(Context& context, const ScaledRows& z, MatrixView<double> total) {
     const Index size = z.samples.rows();
     const Index width = panel_width(context, size, z.samples.columns());
     const Index length = std::min(width, blas::kSliceLength);
     const Index slices = std::clamp<Index>(4 * context.block_bytes() / (size * size * sizeof(P)), 1, width / length);
     const Buffer<P> products(context, slices * size * size);
     const Buffer<double> no_shifts(context, std::vector<double>(size));
-    Buffer<double> total(context, size * size);
-    total.clear();
     for_each_scaled_panel<P, T>(context, z, slices * length, [&](MatrixView<const P> panel, Index) {
         const Index used = divide_up(panel.columns, length);
         blas::sliced_cross_products(context, panel.slice_columns(0, used * length), true, used, products.data());
-        merge_products(context, products.data(), used, 0, no_shifts.data(), total.view(size, size, size));
+        merge_products(context, products.data(), used, 0, no_shifts.data(), total);
     });
-    context.copy(total.view(size, size, size), out);
 }
 
 template <Real T, Real P>
@@ -128,6 +138,22 @@ void triangle_of(Context& context, const ScaledRows& z, MatrixView<double> out) 
 
 }  // namespace
 
+// Estimates, from the peak rates and from what launches and waits usually take. No GPU has measured them.
+Costs Gpu::costs(Dtype dtype, Index order) const {
+    constexpr double kCpuRate = 2e11;
+    constexpr Index kLargestOrder = 23'000;  // of cuSOLVER's eigensolver, in some releases
+    const Card& card = context_->card();
+    const double rate = card.f32_rate() / card.slowdown(dtype);
+    const int planes = DigitProducts::planes_for(*context_, element_of(dtype), dtype, order);
+    const bool decomposes = order <= kLargestOrder && could_hold(6 * sizeof(double) * order * order);
+    return {.gram_term = planes > 0 ? 2 * DigitProducts::pairs_of(planes) / card.integer_speedup(dtype) : 1.125,
+            .swept_value = 240 / card.slowdown(dtype),
+            .sweep = 5e-4 * rate,
+            .eigensolver_row = 1.2e-5 * rate,
+            .eigensolver_cube = decomposes ? std::max(20.0, 4 * card.f64_slowdown) / card.slowdown(dtype)
+                                           : 20 * std::max(rate / kCpuRate, 1.0)};
+}
+
 void Gpu::times_scatter(const ScaledRows& z, MatrixView<const double> vectors, MatrixView<double> out) {
     const Call call(*context_);
     with_precision(z.samples, z.precision,
@@ -136,7 +162,13 @@ void Gpu::times_scatter(const ScaledRows& z, MatrixView<const double> vectors, M
 
 void Gpu::gram(const ScaledRows& z, MatrixView<double> out) {
     const Call call(*context_);
-    with_precision(z.samples, z.precision, [&]<Real T, Real P>(T, P) { gram_of<T, P>(*context_, z, out); });
+    Matrix<double> total = context_->zeros(out.rows);
+    with_precision(z.samples, z.precision, [&]<Real T, Real P>(T, P) {
+        const int planes = DigitProducts::planes_for(*context_, kElementOf<T>, kDtypeOf<P>, out.rows);
+        planes > 0 ? add_gram_of_digits<T, P>(*context_, z, planes, total)
+                   : add_gram_of_floats<T, P>(*context_, z, total);
+    });
+    context_->copy(total.view(), out);
 }
 
 void Gpu::combine(const ScaledRows& z, MatrixView<const double> weights, MatrixView<double> out) {

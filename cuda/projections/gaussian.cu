@@ -6,6 +6,7 @@
 #include "cuda/algebra/blas.hpp"
 #include "cuda/algebra/elementwise.hpp"
 #include "cuda/gpu.hpp"
+#include "cuda/maps/few_rows.hpp"
 #include "cuda/projections/project.hpp"
 #include "cuda/tiling.cuh"
 
@@ -56,38 +57,40 @@ void for_each_tile(Context& context, const RandomMatrix& matrix, const Matrix<T>
     }
 }
 
-class GaussianMatrix final : public RowMap {
+class GaussianMatrix final : public DeviceMap {
 public:
-    GaussianMatrix(SharedContext context, const RandomMatrix& matrix, const Scaling& scaling,
+    GaussianMatrix(SharedContext shared, const RandomMatrix& matrix, const Scaling& scaling,
                    std::optional<Dtype> stored_as)
-        : context_(std::move(context)), matrix_(matrix), scaling_(*context_, scaling) {
+        : DeviceMap(std::move(shared)), matrix_(matrix), scaling_(context(), scaling) {
         if (stored_as == Dtype::f32) stored_ = draw_all<float>();
         if (stored_as == Dtype::f64) stored_ = draw_all<double>();
     }
 
-    bool apply(const MapTask& task) const override {
-        return with_dtype(samples_in(task.out).dtype(), [&]<Real T>(T) { return project<T>(task); });
+private:
+    void run(const MapTask& task, Flag* not_finite) const override {
+        with_dtype(samples_in(task.out).dtype(), [&]<Real T>(T) { project<T>(task, not_finite); });
     }
 
-private:
     template <Real T>
-    bool project(const MapTask& task) const {
-        Context& context = *context_;
-        const Call call(context);
+    void project(const MapTask& task, Flag* not_finite) const {
         const Matrix<T>* stored = std::get_if<Matrix<T>>(&stored_);
+        if (stored != nullptr) {
+            const FusedMap<T> fused{Direction::forward, scaling_.data(),
+                                    stored->view().slice_columns(0, matrix_.columns), static_cast<T>(matrix_.factor)};
+            if (fused.run(context(), task, not_finite)) return;
+        }
         Matrix<T> for_this_call;
-        return project_blocks<T>(
-            context, task, scaling_, [&](MatrixView<const T> z, MatrixView<T> out, Flag* not_finite) {
-                if (stored == nullptr && repays_storing<T>(z.rows, task.in.rows()))
-                    stored = &(for_this_call = draw_all<T>());
-                const auto add_tile = [&](MatrixView<const T> tile, Index row, Index column) {
-                    blas::multiply<T>(context, z.slice_columns(column, tile.columns), false, tile, true,
-                                      out.slice_columns(row, tile.rows), static_cast<T>(matrix_.factor),
-                                      column > 0 ? 1 : 0);
-                };
-                for_each_tile(context, matrix_, stored, add_tile);
-                flag_non_finite<T>(context, out, not_finite);  // every input reaches every result of its row
-            });
+        project_blocks<T>(context(), task, scaling_, [&](MatrixView<const T> z, MatrixView<T> out) {
+            if (stored == nullptr && repays_storing<T>(z.rows, task.in.rows()))
+                stored = &(for_this_call = draw_all<T>());
+            const auto add_tile = [&](MatrixView<const T> tile, Index row, Index column) {
+                blas::multiply<T>(context(), z.slice_columns(column, tile.columns), false, tile, true,
+                                  out.slice_columns(row, tile.rows), static_cast<T>(matrix_.factor),
+                                  column > 0 ? 1 : 0);
+            };
+            for_each_tile(context(), matrix_, stored, add_tile);
+            flag_non_finite<T>(context(), out, not_finite);  // every input reaches every result of its row
+        });
     }
 
     /// Very wide rows come in blocks so short that drawing the matrix for each would take longer than their products.
@@ -95,17 +98,16 @@ private:
     bool repays_storing(Index block_rows, Index all_rows) const {
         constexpr Index kShortBlock = 256;
         return block_rows < std::min(kShortBlock, all_rows / 2) &&
-               context_->has_room_for(matrix_.rows * round_up(matrix_.columns, 4) * sizeof(T));
+               context().could_hold(2 * matrix_.rows * round_up(matrix_.columns, 4) * sizeof(T));
     }
 
     template <Real T>
     Matrix<T> draw_all() const {
-        Matrix<T> all = context_->matrix<T>(matrix_.rows, round_up(matrix_.columns, 4));
-        draw(*context_, matrix_, 0, matrix_.columns, all.data());
+        Matrix<T> all = context().matrix<T>(matrix_.rows, round_up(matrix_.columns, 4));
+        draw(context(), matrix_, 0, matrix_.columns, all.data());
         return all;
     }
 
-    SharedContext context_;
     RandomMatrix matrix_;
     Buffer<ColumnScale> scaling_;
     std::variant<std::monostate, Matrix<float>, Matrix<double>> stored_;

@@ -6,10 +6,10 @@
 
 namespace lowdim::cuda {
 
-/// Calls `product(z, results, not_finite)` on blocks of scaled rows, all in device memory, and returns whether that
-/// flag stayed 0. Where no copy is needed, the block is all the rows.
+/// Calls `product(z, results)` on blocks of scaled rows, all in device memory. Where no copy is needed, the block is
+/// all the rows.
 template <Real T, class Product>
-bool project_blocks(Context& context, const MapTask& task, const Buffer<ColumnScale>& scaling, const Product& product) {
+void project_blocks(Context& context, const MapTask& task, const Buffer<ColumnScale>& scaling, const Product& product) {
     const auto out = std::get<MatrixView<T>>(task.out);
     const bool scales = scaling.size() > 0;
     const bool in_place = !scales && task.in.memory() == Memory::device && task.in.is<T>();
@@ -18,10 +18,10 @@ bool project_blocks(Context& context, const MapTask& task, const Buffer<ColumnSc
     const Index stride = device_stride<T>(task.in.columns());
     const Buffer<T> scaled(context, scales ? length * stride : 0);
 
-    return map_blocks<T>(context, task, length, [&](MatrixView<const T> block, MatrixView<T> to, Flag* not_finite) {
+    map_blocks<T>(context, task, length, [&](MatrixView<const T> block, MatrixView<T> to) {
         const MatrixView<T> z = scaled.view(block.rows, block.columns, stride);
         if (scales) scale_rows<T>(context, scaling.data(), Direction::forward, {block}, z);
-        product(scales ? z : block, to, not_finite);
+        product(scales ? z : block, to);
     });
 }
 

@@ -55,42 +55,39 @@ DeviceSigns draw(Context& context, const RandomMatrix& matrix, const std::vector
 
 /// A sparse matrix of signs, drawn a band of rows at a time, which bounds the memory whatever the shape and the
 /// density.
-class SignMatrix final : public RowMap {
+class SignMatrix final : public DeviceMap {
 public:
-    SignMatrix(SharedContext context, const RandomMatrix& matrix, const Scaling& scaling, bool stored)
-        : context_(std::move(context)),
+    SignMatrix(SharedContext shared, const RandomMatrix& matrix, const Scaling& scaling, bool stored)
+        : DeviceMap(std::move(shared)),
           matrix_(matrix),
-          scaling_(*context_, scaling),
+          scaling_(context(), scaling),
           band_rows_(
-              std::min(matrix.rows_holding(context_->block_bytes() / Index{sizeof(SparseEntry)}), kMostOutputs)) {
+              std::min(matrix.rows_holding(context().block_bytes() / Index{sizeof(SparseEntry)}), kMostOutputs)) {
         if (!stored && band_rows_ < matrix.rows) return;  // a single band is drawn once for all the blocks of a task
         for (Index first = 0; first < matrix.rows; first += band_rows_) stored_.push_back(draw_band(first));
     }
 
-    bool apply(const MapTask& task) const override {
-        return with_dtype(samples_in(task.out).dtype(), [&]<Real T>(T) { return project<T>(task); });
+private:
+    void run(const MapTask& task, Flag* not_finite) const override {
+        with_dtype(samples_in(task.out).dtype(), [&]<Real T>(T) { project<T>(task, not_finite); });
     }
 
-private:
     template <Real T>
-    bool project(const MapTask& task) const {
-        const Call call(*context_);
-        return project_blocks<T>(
-            *context_, task, scaling_, [&](MatrixView<const T> z, MatrixView<T> out, Flag* not_finite) {
-                for (Index first = 0; first < matrix_.rows; first += band_rows_) {
-                    const DeviceSigns band = stored_.empty() ? draw_band(first) : stored_[first / band_rows_];
-                    multiply_by_signs(*context_, z, band, matrix_.factor,
-                                      out.slice_columns(first, band.starts.size() - 1), not_finite);
-                }
-            });
+    void project(const MapTask& task, Flag* not_finite) const {
+        project_blocks<T>(context(), task, scaling_, [&](MatrixView<const T> z, MatrixView<T> out) {
+            for (Index first = 0; first < matrix_.rows; first += band_rows_) {
+                const DeviceSigns band = stored_.empty() ? draw_band(first) : stored_[first / band_rows_];
+                multiply_by_signs(context(), z, band, matrix_.factor, out.slice_columns(first, band.starts.size() - 1),
+                                  not_finite);
+            }
+        });
     }
 
     DeviceSigns draw_band(Index first) const {
         const RandomMatrix band = matrix_.slice_rows(first, std::min(band_rows_, matrix_.rows - first));
-        return draw(*context_, band, find_starts(*context_, band));
+        return draw(context(), band, find_starts(context(), band));
     }
 
-    SharedContext context_;
     RandomMatrix matrix_;
     Buffer<ColumnScale> scaling_;
     Index band_rows_;

@@ -139,14 +139,14 @@ void multiply_by_signs(Context& context, MatrixView<const T> in, const DeviceSig
                        MatrixView<T> out, Flag* not_finite) {
     constexpr Index kOwn = kOwnOutputs<T>;
     constexpr Index kColumnBytes = kWarp * sizeof(T);
-    const int most_bytes = context.attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+    const auto most_bytes = static_cast<int>(context.card().shared_bytes);
     const Index most_columns = (most_bytes / kColumnBytes - 1) / kWarp * kWarp;
 
     // Every block reads its rows whole, so blocks are as large as they can be while there are enough to fill the GPU.
     const Index tiles = divide_up(in.rows, kWarp);
     const Index all_warps = divide_up(out.columns, kOwn);
     const Index runs = std::max(divide_up(all_warps, std::min<Index>(kMostWarps, most_columns / kOwn)),
-                                std::min(context.multiprocessors() / tiles, all_warps / 8));
+                                std::min(context.card().multiprocessors / tiles, all_warps / 8));
     const Index warps = std::max<Index>(divide_up(all_warps, runs), 8);
     const Index panel_columns = round_up(std::max(std::min(in.columns, most_columns), warps * kOwn), kWarp);
 

@@ -89,9 +89,9 @@ private:
 
 void for_each_stored_block(Context& context, const Samples& samples, Index length,
                            const std::function<void(const Samples&, Index)>& visit) {
-    if (samples.memory() == Memory::device) {
-        for (Index first = 0; first < samples.rows(); first += length)
-            visit(samples.slice_rows(first, std::min(length, samples.rows() - first)), first);
+    if (const Samples rows = context.mirrored(samples); rows.memory() == Memory::device) {
+        for (Index first = 0; first < rows.rows(); first += length)
+            visit(rows.slice_rows(first, std::min(length, rows.rows() - first)), first);
         return;
     }
     const Index blocks = divide_up(samples.rows(), length);

@@ -13,31 +13,34 @@ struct PickedRows {
     const int* indices = nullptr;  ///< null for the first `count`
 
     LOWDIM_PORTABLE const T* operator[](Index i) const { return &block(indices != nullptr ? indices[i] : i, 0); }
+
+    PickedRows slice(Index first, Index rows) const {
+        return indices != nullptr ? PickedRows{block, rows, indices + first}
+                                  : PickedRows{block.slice_rows(first, rows)};
+    }
 };
 
-/// Finds the rows of a block that are in one part.
+/// Sorts the rows of a block into their parts. The host does that, while the GPU works on the block before: it needs
+/// each part's count, and would else have to wait for it.
 class RowPicker {
 public:
-    RowPicker(Context& context, const Partition& partition, Index most_rows)
-        : context_(context),
-          partition_(partition),
-          indices_(context, partition.parts() > 1 ? most_rows : 0),
-          marks_(context, indices_.size()) {}
+    RowPicker(Context& context, const Partition& partition, Index most_rows);
 
-    /// The result serves work that is queued before the next call. The host waits for the count.
+    /// The result serves work that is queued before the next block is picked from.
     template <Real T>
     PickedRows<T> pick(MatrixView<const T> block, Index first_row, int part) {
         if (partition_.parts() == 1) return {block};
-        return {block, select(first_row, block.rows, part), indices_.data()};
+        if (std::exchange(sorted_from_, first_row) != first_row) sort(first_row, block.rows);
+        return {block, starts_[part + 1] - starts_[part], indices_.data() + starts_[part]};
     }
 
 private:
-    Index select(Index first_row, Index rows, int part);
+    void sort(Index first_row, Index rows);
 
-    Context& context_;
     Partition partition_;
     Buffer<int> indices_;
-    Buffer<bool> marks_;
+    std::array<Index, 4> starts_{};
+    Index sorted_from_ = -1;
 };
 
 /// Calls `visit(picked, done)` on each block's rows that are in the part, with the number of those before them.

@@ -3,10 +3,32 @@
 #include "cuda/storage/blocks.hpp"
 
 namespace lowdim::cuda {
+namespace {
 
-std::shared_ptr<void> Gpu::allocate(std::size_t bytes) {
+/// A copy in the device's memory, in the stored type.
+std::optional<Samples> upload_if_room(Context& context, const Samples& samples) {
+    const Element element = samples.element();
+    const Index pitch = device_pitch(samples.columns(), element);
+    const std::size_t bytes = detail::matrix_bytes(samples.rows(), pitch, 1);
+
+    // The scaled copy that a method then makes is read far more often, and must fit too.
+    if (!context.has_room_for(2 * bytes)) return std::nullopt;
+    const std::shared_ptr<void> storage = context.allocate(bytes);
+    const MatrixView<std::byte> held{static_cast<std::byte*>(storage.get()), samples.rows(),
+                                     samples.columns() * size_of(element), pitch, Memory::device};
+    for_each_stored_block(context, samples, std::clamp<Index>(context.block_bytes() / pitch, 1, held.rows),
+                          [&](const Samples& block, Index first) {
+                              context.copy(bytes_of(block), held.slice_rows(first, block.rows()));
+                          });
+    return Samples(held.data, element, held.rows, samples.columns(), pitch / size_of(element), Memory::device)
+        .held_by(storage);
+}
+
+}  // namespace
+
+std::shared_ptr<void> Gpu::allocate(std::size_t bytes, Owner owner) {
     const Call call(*context_);
-    return context_->allocate(bytes);
+    return context_->allocate(bytes, owner);
 }
 
 bool Gpu::has_room_for(std::size_t bytes) const {
@@ -40,21 +62,20 @@ void Gpu::copy(const Samples& from, const AnyView& to) {
 
 Samples Gpu::hold(const Samples& samples) {
     const Call call(*context_);
-    const Element element = samples.element();
-    const Index pitch = device_pitch(samples.columns(), element);
-    const std::size_t bytes = detail::matrix_bytes(samples.rows(), pitch, 1);
+    if (Samples rows = context_->mirrored(samples); rows.memory() == Memory::device) return rows;
+    const std::optional<Samples> copy = upload_if_room(*context_, samples);
+    return !copy ? samples : samples.dtype() == Dtype::f64 ? copy->in_float64() : *copy;
+}
 
-    // The scaled copy that a method then makes is read far more often, and must fit too.
-    if (samples.memory() == Memory::device || !context_->has_room_for(2 * bytes)) return samples;
-    const std::shared_ptr<void> storage = context_->allocate(bytes);
-    const MatrixView<std::byte> held{static_cast<std::byte*>(storage.get()), samples.rows(),
-                                     samples.columns() * size_of(element), pitch, Memory::device};
-    for_each_stored_block(*context_, samples, std::clamp<Index>(context_->block_bytes() / pitch, 1, held.rows),
-                          [&](const Samples& block, Index first) {
-                              context_->copy(bytes_of(block), held.slice_rows(first, block.rows()));
-                          });
-    const Samples moved(held.data, element, held.rows, samples.columns(), pitch / size_of(element), Memory::device);
-    return (samples.dtype() == Dtype::f64 ? moved.in_float64() : moved).held_by(storage);
+std::shared_ptr<const void> Gpu::mirror(const Samples& samples) {
+    const Call call(*context_);
+    if (const Samples rows = context_->mirrored(samples); rows.memory() == Memory::device)
+        return std::make_shared<Samples>(rows);
+    const std::optional<Samples> copy = upload_if_room(*context_, samples);
+    if (!copy) return nullptr;
+    const auto mirror = std::make_shared<const Context::Mirror>(Context::Mirror{samples, *copy});
+    context_->add(mirror);
+    return mirror;
 }
 
 }  // namespace lowdim::cuda

@@ -4,7 +4,7 @@
 #include <functional>
 #include <optional>
 
-#include "lowdim/matrix.hpp"
+#include "backend/formulas/rescaled.hpp"
 
 namespace lowdim::backend {
 
@@ -19,13 +19,20 @@ struct Operand {
 inline Operand transposed(MatrixView<const double> matrix) { return {matrix, true}; }
 
 struct Eigensystem {
-    std::vector<double> values;  ///< all of them, largest first
+    std::vector<double> values;  ///< largest first: all of them, unless no others were wanted
 
     /// The first `count` eigenvectors, one per row, with any signs. Unless they were wanted, `count` is 0.
     std::function<Matrix<double>(Index count)> vectors{};
 };
 
-enum class Wanted { values, vectors };
+/// What will be asked of an eigensystem.
+struct Wanted {
+    static Wanted leading(Index count) { return {.at_once = count, .no_others = true}; }
+
+    bool vectors = true;
+    Index at_once = 0;       ///< the vectors that are to reach the host along with the values
+    bool no_others = false;  ///< whether those and their values are all that is needed
+};
 
 class Algebra {
 public:
@@ -41,7 +48,16 @@ public:
         return product;
     }
 
-    virtual Eigensystem decompose(MatrixView<const double> symmetric, Wanted wanted) = 0;
+    virtual Eigensystem decompose(MatrixView<const double> symmetric, const Wanted& wanted) = 0;
+
+    /// Sets all of `out` to these lines of a symmetric matrix, of which only the lower triangle is read. It may be
+    /// `out` itself.
+    virtual void rescale(MatrixView<const double> lower, std::span<const RescaledLine> lines,
+                         MatrixView<double> out) = 0;
+
+    /// One round of CholeskyQR: `gram` = rows · rowsᵀ = LLᵀ, and then rows = L⁻¹ · rows. If the factorisation fails,
+    /// the rows are left as anything but orthonormal.
+    virtual void cholesky_qr(MatrixView<double> rows, MatrixView<double> gram) = 0;
 
     /// The inverse of a symmetric matrix on the host, by Cholesky's factorisation. Nothing, if it is not positive
     /// definite.

@@ -1,6 +1,7 @@
 #include "backend/cuda_module.hpp"
 
 #include <dlfcn.h>
+#include <link.h>
 
 #include <filesystem>
 
@@ -20,6 +21,13 @@ std::filesystem::path locate_module() {
 // Made absolute as the library loads, before the program can change its working directory.
 const std::filesystem::path kModulePath = locate_module();
 
+bool runtime_is_loaded() {
+    const auto is_runtime = [](dl_phdr_info* library, std::size_t, void*) {
+        return static_cast<int>(std::string_view(library->dlpi_name).find("libcudart") != std::string_view::npos);
+    };
+    return dl_iterate_phdr(is_runtime, nullptr) != 0;
+}
+
 const CudaModule& load() {
     if (!std::string_view(LOWDIM_WHY_NO_CUDA).empty())
         throw DeviceError("lowdim was built without CUDA: " LOWDIM_WHY_NO_CUDA);
@@ -27,12 +35,13 @@ const CudaModule& load() {
     if (!std::filesystem::exists(kModulePath))
         fail<DeviceError>("the CUDA module {} is not there: scripts/build.sh builds it", kModulePath.string());
 
+    const bool caller_has_runtime = runtime_is_loaded();
     // Never closed: matrices and exceptions that it made may outlive every device.
     void* module = dlopen(kModulePath.c_str(), RTLD_NOW | RTLD_LOCAL);
     void* entry = module != nullptr ? dlsym(module, "lowdim_cuda_module") : nullptr;
     if (entry == nullptr) fail<DeviceError>("cannot load the CUDA module: {}", dlerror());
 
-    const CudaModule& loaded = *reinterpret_cast<decltype(&lowdim_cuda_module)>(entry)();
+    const CudaModule& loaded = *reinterpret_cast<decltype(&lowdim_cuda_module)>(entry)(caller_has_runtime);
     if (loaded.version != version())
         fail<DeviceError>("the CUDA module {} is of version {}, but the library is of version {}", kModulePath.string(),
                           loaded.version, version());

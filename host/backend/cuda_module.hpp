@@ -7,6 +7,11 @@
 
 namespace lowdim::backend {
 
+/// There may be GPUs, but their driver is too old for this build.
+struct LOWDIM_API OldDriver : DeviceError {
+    using DeviceError::DeviceError;
+};
+
 /// What the CUDA module exports. It shares C++ types with the library, so the two must be of one version.
 struct CudaModule {
     const char* version;  ///< stays first, so that any version can read it
@@ -19,4 +24,5 @@ const CudaModule& load_cuda_module();
 
 }  // namespace lowdim::backend
 
-extern "C" LOWDIM_API const lowdim::backend::CudaModule* lowdim_cuda_module();
+/// A process that had not loaded CUDA's runtime itself has no current device to be restored.
+extern "C" LOWDIM_API const lowdim::backend::CudaModule* lowdim_cuda_module(bool caller_has_runtime);

@@ -33,19 +33,18 @@ Device Device::cuda(int index, const CudaOptions& options) {
     return Device(backend::load_cuda_module().open(index, options, std::move(host)));
 }
 
-Device Device::best() {
-    try {
-        return cuda();
-    } catch (const Error&) {  // there is none, or it is too full to start
-        return cpu();
-    }
-}
-
 const DeviceInfo& Device::info() const { return state_->info; }
+
+void Device::wait() const {
+    if (state_->finish_queued()) return;
+    throw DataError(
+        "a queued transform met a row that is NaN or infinite, or whose scores overflow: `transform` names the row");
+}
 
 template <Real T>
 Matrix<T> Device::allocate(Index rows, Index columns) const {
-    Matrix<T> matrix(state_->allocate(detail::matrix_bytes(rows, columns, sizeof(T))), rows, columns, state_->native());
+    const std::size_t bytes = detail::matrix_bytes(rows, columns, sizeof(T));
+    Matrix<T> matrix(state_->allocate(bytes, backend::Owner::caller), rows, columns, state_->native());
     state_->wait();  // so that the caller may use it on any stream
     return matrix;
 }
@@ -58,6 +57,15 @@ void Device::copy(const Samples& from, const AnyView& to) const {
     check_output(*state_, to, from.rows(), from.columns(), from.dtype());
     if (from.rows() > 0 && from.columns() > 0) state_->copy(from, to);
     state_->wait();
+}
+
+Samples Device::hold(const Samples& samples) const {
+    check_reachable(*state_, samples);
+    if (samples.is_source() || samples.memory() == Memory::device || samples.rows() == 0 || samples.columns() == 0)
+        return samples;
+    const std::shared_ptr<const void> mirror = state_->mirror(samples);
+    return mirror ? samples.held_by(std::make_shared<std::pair<Samples, std::shared_ptr<const void>>>(samples, mirror))
+                  : samples;
 }
 
 Matrix<float> Device::upload(MatrixView<const float> from) const { return copy_to(Memory::device, *this, from); }

@@ -41,6 +41,9 @@ public:
 
     /// Returns whether the input and the results are all finite.
     virtual bool apply(const MapTask& task) const = 0;
+
+    /// The same with no wait, on a GPU and for a task in its memory. `Maps::finish_queued` gives the verdict.
+    virtual void queue(const MapTask& task) const { apply(task); }
 };
 
 /// The rows of one part, scaled.
@@ -61,6 +64,9 @@ public:
     /// unscaled, by a scaling that is inverted already. Any weights have a row, and outlive the result.
     virtual std::unique_ptr<RowMap> prepare(Direction direction, const Scaling& scaling,
                                             const std::optional<Weights>& weights, Dtype dtype) = 0;
+
+    /// Waits, and returns whether all that maps have queued since the last call was finite.
+    virtual bool finish_queued() { return true; }
 
     /// For each scaled row z, ‖z − z · encoderᵀ · decoder‖².
     virtual std::vector<double> errors(const Samples& samples, const Scaling& scaling, const Weights& encoder,

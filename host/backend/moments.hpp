@@ -24,6 +24,14 @@ struct PartMoments {
     /// Centred, and set only on and below the diagonal. Blocks of rows may be multiplied in float32, so the
     /// diagonal is less exact than `ColumnMoments::squares`.
     Matrix<double> products{};
+    std::vector<double> diagonal{};  ///< of the products, if those are on a GPU
+
+    /// Above 0 if the products are exact for the values rounded to so many bits of their column's range.
+    int bits = 0;
+
+    double product_with_itself(Index column) const {
+        return products.memory() == Memory::host ? products(column, column) : diagonal[column];
+    }
 };
 
 struct MomentsRequest {
@@ -32,6 +40,7 @@ struct MomentsRequest {
     Dtype precision = Dtype::f64;                 ///< see `with_precision`
     std::vector<std::vector<double>> prescale{};  ///< for each part and column
     std::function<void(Index rows_done)> report{};
+    Memory memory = Memory::host;  ///< for the products, which a back end may leave on the host all the same
 };
 
 struct Cell {

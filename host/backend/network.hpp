@@ -11,8 +11,10 @@ class ConjugateTrainer {
 public:
     virtual ~ConjugateTrainer() = default;
 
-    /// Runs `descend` on `weights`, in place, and then takes what that node explains out of the second moments.
-    virtual ConjugateResult train(std::span<double> weights, const ConjugateRule& rule) = 0;
+    /// Trains a node from each row of `weights` in turn, in place, and takes what it explains out of the second moments
+    /// before the next. `pause` is called now and then, and may throw.
+    virtual std::vector<ConjugateState> train(MatrixView<double> weights, const ConjugateRule& rule,
+                                              const std::function<void()>& pause) = 0;
 };
 
 class SgdTrainer {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <mutex>
+#include <tuple>
 
 #include "backend/backend.hpp"
 
@@ -13,13 +14,18 @@ public:
     Prepared() = default;
     Prepared(const Prepared& /*other*/) {}
 
+    struct Purpose {
+        int number;
+        backend::Until until = backend::Until::needed;
+    };
+
     /// What `make()` gave for this device and purpose, unless the device has reclaimed that. All CPU devices count as
     /// one.
     template <class T>
-    std::shared_ptr<const T> get(Backend& backend, int purpose, const auto& make) const {
+    std::shared_ptr<const T> get(Backend& backend, Purpose purpose, const auto& make) const {
         std::unique_lock lock(mutex_);
         std::shared_ptr<backend::Slot>& entry =
-            slots_[{backend.native() == Memory::host ? nullptr : &backend, purpose}];
+            slots_[{backend.native() == Memory::host ? nullptr : &backend, purpose.number, purpose.until}];
         if (!entry) entry = std::make_shared<backend::Slot>();
         const std::shared_ptr<backend::Slot> slot = entry;
         lock.unlock();
@@ -27,13 +33,13 @@ public:
 
         const std::shared_ptr<const T> made = make();
         slot->store(made);
-        backend.reclaim_later(slot);
+        backend.lend(slot, purpose.until);
         return made;
     }
 
 private:
     mutable std::mutex mutex_;
-    mutable std::map<std::pair<const Backend*, int>, std::shared_ptr<backend::Slot>> slots_;
+    mutable std::map<std::tuple<const Backend*, int, backend::Until>, std::shared_ptr<backend::Slot>> slots_;
 };
 
 }  // namespace lowdim

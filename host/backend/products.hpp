@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "backend/costs.hpp"
 #include "backend/formulas/column_scale.hpp"
 #include "lowdim/samples.hpp"
 
@@ -22,6 +23,9 @@ struct ScaledRows {
 class Products {
 public:
     virtual ~Products() = default;
+
+    /// For data of this precision, whose Gram matrix has this order.
+    virtual Costs costs(Dtype /*dtype*/, Index /*order*/) const { return {}; }
 
     /// out = vectors · ZᵀZ
     virtual void times_scatter(const ScaledRows& z, MatrixView<const double> vectors, MatrixView<double> out) = 0;

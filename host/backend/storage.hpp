@@ -11,15 +11,23 @@ namespace lowdim::backend {
 /// Holds what a model has prepared on a device, until either of them lets it go.
 using Slot = std::atomic<std::shared_ptr<const void>>;
 
+/// How long a device leaves a slot filled: until it needs the memory, or until it closes.
+enum class Until { needed, closing };
+
+enum class Owner { lowdim, caller };
+
 class Storage {
 public:
     virtual ~Storage() = default;
 
     virtual Memory native() const { return Memory::host; }
-    virtual std::shared_ptr<void> allocate(std::size_t bytes) { return detail::allocate_host(bytes); }
+    virtual std::shared_ptr<void> allocate(std::size_t bytes, Owner /*owner*/) { return detail::allocate_host(bytes); }
 
-    /// Whether this much can be held in native memory, and a sweep still run.
+    /// Whether this much native memory is free now, with enough over for a sweep. No result may depend on that.
     virtual bool has_room_for(std::size_t /*bytes*/) const { return true; }
+
+    /// Whether a step may count on this much, whatever is free now. Routes follow this, so that results repeat.
+    virtual bool could_hold(std::size_t /*bytes*/) const { return true; }
 
     /// Throws `InvalidArgument` unless `data` is in the memory claimed, and this back end can reach it.
     virtual void check(const void* data, Memory claimed) = 0;
@@ -33,21 +41,39 @@ public:
     /// Moves samples that will be read many times to native memory, in their stored type, if there is room.
     virtual Samples hold(const Samples& samples) { return samples; }
 
-    /// Lets the device empty the slot when it runs out of memory, and when it closes.
-    virtual void reclaim_later(const std::shared_ptr<Slot>& /*slot*/) {}
+    /// Copies samples in host memory to native memory, if there is room. For as long as the result lives, sweeps of
+    /// those rows, or of any slice of them, read the copy.
+    virtual std::shared_ptr<const void> mirror(const Samples& /*samples*/) { return nullptr; }
 
-    /// An uninitialised matrix: in native memory if there is room for so many `copies` of it, and else on the host.
+    virtual void lend(const std::shared_ptr<Slot>& /*slot*/, Until /*until*/) {}
+
+    /// An uninitialised matrix: in native memory if that could hold so many `copies` of it, and else on the host.
     Matrix<double> scratch(Index rows, Index columns, std::size_t copies = 2) {
         const std::size_t bytes = detail::matrix_bytes(rows, columns, sizeof(double));
-        if (!has_room_for(copies * bytes)) return {rows, columns};
-        return {allocate(bytes), rows, columns, native()};
+        if (!could_hold(copies * bytes)) return {rows, columns};
+        return {allocate(bytes, Owner::lowdim), rows, columns, native()};
     }
 
-    /// Moves a matrix to native memory, if there is room for it and its factorisation.
+    /// A `scratch` matrix of second moments, and where it would be. It is seldom the only one.
+    static constexpr std::size_t kSquares = 6;
+    Matrix<double> square(Index order) { return scratch(order, order, kSquares); }
+    Memory home_of(Index order) const {
+        return could_hold(kSquares * sizeof(double) * order * order) ? native() : Memory::host;
+    }
+
+    /// Moves a matrix to native memory, if that could hold it beside a few of its size.
     Matrix<double> resident(Matrix<double> matrix) {
         if (matrix.memory() == native()) return matrix;
-        Matrix<double> moved = scratch(matrix.rows(), matrix.columns(), 6);
+        Matrix<double> moved = scratch(matrix.rows(), matrix.columns(), 4);
         if (moved.memory() != native()) return matrix;
+        copy(matrix, moved);
+        return moved;
+    }
+
+    /// Moves a matrix to the host.
+    Matrix<double> fetched(Matrix<double> matrix) {
+        if (matrix.memory() == Memory::host) return matrix;
+        Matrix<double> moved(matrix.rows(), matrix.columns());
         copy(matrix, moved);
         return moved;
     }

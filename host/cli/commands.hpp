@@ -20,7 +20,8 @@ struct Settings {
     std::string command_line;  ///< as it was typed
 
     Group* group = &Group::alone();
-    int local_ranks = 1;  ///< that share this machine's memory
+    std::optional<int> first_gpu{};  ///< set for a rank, whose `auto` takes a GPU for a job of any size
+    int local_ranks = 1;             ///< that share this machine's memory
 };
 
 struct Input {

@@ -34,7 +34,9 @@ void run(const FitCommand& command, const Settings& settings) {
         return command.method->operations(samples, command.scores.has_value());
     });
     ReportOutput report(command.report, input, job, settings);
+    Samples held;  // for the scores too
     const Model model = timed(job.seconds.fit, [&] {
+        if (command.scores) held = job.device.hold(job.samples());
         ProgressBar bar(settings);
         return command.method->fit(job, settings, bar);
     });

@@ -2,6 +2,7 @@
 
 #include <sys/resource.h>
 
+#include <cmath>
 #include <cstdio>
 #include <iterator>
 #include <sstream>
@@ -70,11 +71,14 @@ std::vector<std::string> said_by_other_ranks(Group& group, const std::vector<std
 }  // namespace
 
 Device open_device(const Settings& settings, double operations) {
-    const auto [device, reason] =
-        choose_device({.name = settings.device, .operations = operations, .cpu = {settings.threads}});
-    if (settings.device == "auto")
-        print_note(settings, reason.empty() ? fmt::format("using {}, {}", device.info().id, device.info().name)
-                                            : "using the CPU: " + reason);
+    const auto [device, reason] = choose_device({.name = settings.device,
+                                                 .operations = settings.first_gpu ? HUGE_VAL : operations,
+                                                 .cpu = {settings.threads},
+                                                 .first_gpu = settings.first_gpu.value_or(0)});
+    if (settings.device != "auto") return device;
+    const DeviceInfo& info = device.info();
+    print_note(settings, fmt::format("using {}{}{}", info.id == "cpu" ? "the CPU" : info.id + ", " + info.name,
+                                     reason.empty() ? "" : ": ", reason));
     return device;
 }
 

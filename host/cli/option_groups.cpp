@@ -8,8 +8,11 @@ namespace {
 constexpr const char* kReadingGroup = "Reading data (a COLUMN is a name, a number from 1, or 'last')";
 
 std::optional<std::string> to_device(const std::string& text) {
-    const bool numbered = text.starts_with("cuda:") && to_number<std::uint16_t>(text.substr(5));
-    return text == "auto" || text == "cpu" || text == "cuda" || numbered ? std::optional(text) : std::nullopt;
+    const auto is_number = [](const std::string& part) { return to_number<std::uint16_t>(part).has_value(); };
+    const bool numbered = text.starts_with("cuda:") && !text.ends_with(',') &&
+                          std::ranges::all_of(CLI::detail::split(text.substr(5), ','), is_number);
+    const bool named = text == "auto" || text == "cpu" || text == "cuda" || text == "cuda:all";
+    return named || numbered ? std::optional(text) : std::nullopt;
 }
 
 std::optional<char> to_delimiter(const std::string& text) {
@@ -48,8 +51,9 @@ void refuse_if_given(std::initializer_list<const CLI::Option*> options, const st
 
 void add_settings(CLI::App& app, Settings& settings) {
     app.option_defaults()->group("General");
-    add_parsed(app, "--device", "auto|cpu|cuda[:N]", settings.device,
-               "Where to compute; auto takes a GPU for large jobs [auto]", to_device, "auto, cpu, cuda or cuda:N");
+    add_parsed(app, "--device", "auto|cpu|cuda[:N,...|:all]", settings.device,
+               "Where to compute; auto takes a GPU for large jobs [auto]", to_device,
+               "auto, cpu, cuda, cuda:N, cuda:N,M,... or cuda:all");
     add_number<std::uint64_t>(app, "--seed", settings.seed, "Decides everything random, alike on every device");
     add_number<int>(app, "--threads", settings.threads, "CPU threads; 0 is one per core");
     app.add_flag("--json", settings.json, "Print the result as one JSON object");

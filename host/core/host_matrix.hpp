@@ -45,6 +45,11 @@ inline Matrix<double> last_rows_reversed(MatrixView<const double> from, Index co
     return to;
 }
 
+/// The diagonal of a square matrix in any memory, as one column.
+inline MatrixView<double> diagonal_of(MatrixView<double> square) {
+    return {square.data, square.rows, 1, square.stride + 1, square.memory};
+}
+
 /// A vector, seen as a matrix of one row.
 template <class Range>
 auto as_row(Range&& range) {

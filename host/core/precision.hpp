@@ -1,6 +1,8 @@
 // From types that are known at run time to templates.
 #pragma once
 
+#include <optional>
+
 #include "lowdim/samples.hpp"
 
 namespace lowdim {
@@ -28,6 +30,18 @@ auto with_precision(const Samples& samples, Dtype precision, const auto& functio
 /// What is in a view, to be read.
 inline Samples samples_in(const AnyView& view) {
     return std::visit([](auto typed) { return Samples(typed); }, view);
+}
+
+/// Where `part` starts, if it is a slice of the rows of `whole`, in memory.
+inline std::optional<Index> first_row_in(const Samples& whole, const Samples& part) {
+    const Index step = whole.strides().row * size_of(whole.element());
+    const bool is_alike = !part.is_source() && part.memory() == whole.memory() && part.element() == whole.element() &&
+                          part.columns() == whole.columns() && part.strides().column == whole.strides().column &&
+                          (part.rows() == 1 || part.strides().row == whole.strides().row);
+    const Index offset = reinterpret_cast<std::intptr_t>(part.data()) - reinterpret_cast<std::intptr_t>(whole.data());
+    if (!is_alike || step == 0 || offset % step != 0) return std::nullopt;
+    const Index first = offset / step;
+    return first >= 0 && first + part.rows() <= whole.rows() ? std::optional(first) : std::nullopt;
 }
 
 /// Samples that keep the matrix alive.

@@ -22,7 +22,9 @@ public:
 
     // algebra/
     void gemm(const Operand& left, const Operand& right, MatrixView<double> out, double alpha, double beta) override;
-    Eigensystem decompose(MatrixView<const double> symmetric, Wanted wanted) override;
+    Eigensystem decompose(MatrixView<const double> symmetric, const Wanted& wanted) override;
+    void rescale(MatrixView<const double> lower, std::span<const RescaledLine> lines, MatrixView<double> out) override;
+    void cholesky_qr(MatrixView<double> rows, MatrixView<double> gram) override;
     std::optional<Matrix<double>> invert(MatrixView<const double> symmetric) override;
     void draw_normals(std::uint64_t seed, std::uint64_t first_stream, MatrixView<double> out) override;
     bool is_positive_definite(MatrixView<const double> symmetric) override;

@@ -25,12 +25,14 @@ SharedRows::SharedRows(Group& group, Backend& backend, const Samples& share, Pro
     check_shape(rows(), columns_);
 }
 
-std::vector<PartMoments> SharedRows::measure(const backend::Partition& whole, Order order, Dtype precision) const {
+std::vector<PartMoments> SharedRows::measure(const backend::Partition& whole, Order order, Dtype precision,
+                                             Memory memory) const {
     if (order == Order::pairs && !is_alone()) linalg::check_gram_fits(*backend_, columns_);
     std::vector<PartMoments> own(whole.parts());
     try {
         if (share_.rows() > 0)
-            own = linalg::measure(*backend_, share_, whole.from(place_.before), order, progress_, precision);
+            own = linalg::measure(*backend_, share_, whole.from(place_.before), order, progress_, precision,
+                                  is_alone() ? memory : Memory::host);
     } catch (const RowError& error) {
         throw error.after(place_.before);
     }
@@ -102,7 +104,7 @@ backend::ScaledRows SharedRows::scaled(const Form& z) const {
 
 PartMoments SharedRows::moments(Order order, Dtype precision) {
     announce(order == Order::pairs ? Request::pair_moments : Request::column_moments, {{}, precision});
-    std::vector<PartMoments> parts = measure(backend::Partition(rows()), order, precision);
+    std::vector<PartMoments> parts = measure(backend::Partition(rows()), order, precision, backend_->home_of(columns_));
     return is_first() ? std::move(parts.front()) : PartMoments();
 }
 
@@ -159,7 +161,7 @@ Matrix<double> SharedRows::triangle(const Form& z) {
 
 Matrix<double> SharedRows::row_products(const Form& z) {
     const Stage stage(*backend_, "Gram matrix", sweep_of(*backend_, share_, static_cast<double>(rows()), z.precision));
-    Matrix<double> products(rows(), rows());
+    Matrix<double> products = backend_->square(rows());
     backend_->gram(scaled(z), products);
     return products;
 }
@@ -167,7 +169,7 @@ Matrix<double> SharedRows::row_products(const Form& z) {
 Matrix<double> SharedRows::combine(const Form& z, MatrixView<const double> weights) {
     const Stage stage(*backend_, "products",
                       sweep_of(*backend_, share_, 2 * static_cast<double>(weights.rows), z.precision));
-    Matrix<double> combinations(weights.rows, columns_);
+    Matrix<double> combinations = backend_->scratch(weights.rows, columns_, 4);
     backend_->combine(scaled(z), weights, combinations);
     return combinations;
 }

@@ -27,9 +27,9 @@ public:
     /// Some of this rank's rows, as a source that copies only a block of them at a time.
     SharedRows subset(RowSubset subset) const;
 
-    /// Each part's moments over all the rows, on rank 0.
+    /// Each part's moments over all the rows, on rank 0. The products of a rank that is alone may stay in `memory`.
     std::vector<backend::PartMoments> measure(const backend::Partition& whole, backend::Order order,
-                                              Dtype precision = Dtype::f32) const;
+                                              Dtype precision = Dtype::f32, Memory memory = Memory::host) const;
 
     /// Rank 0's values, and every rank's values in turn, on every rank.
     std::vector<double> broadcast(std::span<const double> values) const;

@@ -11,7 +11,11 @@ namespace lowdim::linalg {
 
 /// What a solver finds: the variances that it can tell from 0, largest first and with a divisor of N, and on request
 /// the first of their directions, as orthonormal rows.
-using Axes = backend::Eigensystem;
+struct Axes {
+    std::vector<double> values;
+    std::function<Matrix<double>(Index count)> vectors{};
+    bool partial = false;  ///< whether there may be more, which were not sought
+};
 
 /// Below these shares of the largest, a variance is rounding: in a float64 eigensolver, and in an SVD.
 inline constexpr double kEigenFloor = 1e-13;
@@ -28,7 +32,9 @@ inline Index count_above(const Axes& axes, double share) {
 
 /// Keeps no more than `most` axes, and none below `floor` times the largest.
 inline Axes truncated(Axes axes, Index most, double floor) {
-    axes.values.resize(std::min(most, count_above(axes, floor)));
+    const Index kept = std::min(most, count_above(axes, floor));
+    axes.partial &= kept == std::ssize(axes.values) && kept < most;
+    axes.values.resize(kept);
     return axes;
 }
 
@@ -45,7 +51,8 @@ inline Axes remembering(Axes axes) {
             [find = std::move(axes.vectors), found = std::make_shared<Matrix<double>>()](Index count) {
                 if (count > found->rows() || count == 0) *found = find(count);
                 return copy_as<double>(found->view().slice_rows(0, count));
-            }};
+            },
+            axes.partial};
 }
 
 /// The SVD of a matrix on the host: its squared singular values down to `floor` times the largest, and their right

@@ -56,6 +56,28 @@ MeanAndDeviation after(const backend::ColumnScale& scale, const PartMoments& mom
             prescaled_deviation(moments, column) * units * scale.gain};
 }
 
+/// Rounding to a step δ adds noise of variance ν = δ² / 12, which moves a variance λ by at most 2√(λν). That is within
+/// 0.05% if λ is 2·10⁷ times ν, and so if it is `kClearOfError` times this share of the column's own.
+double rounding_as_error(const PartMoments& moments, Index column) {
+    constexpr double kLeast = 1e-10;  // below which sums in float64 would matter
+    const ColumnMoments& own = moments.columns[column];
+    const double step = std::ldexp((own.high - own.low) * moments.prescale[column], 2 - moments.bits);
+    return std::max(2e7 / kClearOfError * std::pow(step / prescaled_deviation(moments, column), 2) / 12, kLeast);
+}
+
+// Entry (i, j) of the second moments is the columns' correlation times their scaled deviations, plus the product of
+// their scaled means. The correlation is normalised by the products' own diagonal, so a repeated column's is 1 to the
+// last bits.
+std::vector<backend::RescaledLine> lines_of(const PartMoments& moments, const backend::Scaling& scaling) {
+    std::vector<backend::RescaledLine> lines;
+    for (Index j = 0; j < std::ssize(scaling); ++j) {
+        const MeanAndDeviation scaled = after(scaling[j], moments, j);
+        const double square = moments.product_with_itself(j);
+        lines.push_back({j, square > 0 ? scaled.deviation / std::sqrt(square) : 0, scaled.mean});
+    }
+    return lines;
+}
+
 }  // namespace
 
 double prescale_for(double size, Dtype precision) {
@@ -65,7 +87,8 @@ double prescale_for(double size, Dtype precision) {
 }
 
 std::vector<PartMoments> measure(Backend& backend, const Samples& samples, const backend::Partition& partition,
-                                 backend::Order order, const ProgressCallback& progress, Dtype precision) {
+                                 backend::Order order, const ProgressCallback& progress, Dtype precision,
+                                 Memory memory) {
     backend::MomentsRequest request{
         .partition = partition,
         .order = order,
@@ -75,6 +98,7 @@ std::vector<PartMoments> measure(Backend& backend, const Samples& samples, const
             [&](Index rows_done) {
                 report(progress, {"moments", rows_done, samples.rows()});
             },
+        .memory = memory,
     };
     const double products_per_value = order == backend::Order::pairs ? static_cast<double>(samples.columns()) : 0;
     const Stage stage(backend, "moments", sweep_of(backend, samples, products_per_value, precision));
@@ -89,7 +113,7 @@ std::vector<PartMoments> measure(Backend& backend, const Samples& samples, const
         std::ranges::transform(parts[part].columns, request.prescale[part].begin(), [&](const ColumnMoments& column) {
             return prescale_for(column.high - column.low, squared_in);
         });
-        sweep_again |= request.prescale[part] != parts[part].prescale;
+        sweep_again |= std::ranges::count(request.prescale[part], 1.0) < samples.columns();
     }
     if (!sweep_again) return parts;
     parts.clear();
@@ -127,6 +151,7 @@ void merge(PartMoments& total, const PartMoments& more) {
         }
     }
     total.rows += more.rows;
+    total.bits = std::min(total.bits, more.bits);
 }
 
 double mean_of(const PartMoments& moments, Index column) {
@@ -152,7 +177,9 @@ std::vector<double> product_errors(const PartMoments& moments) {
     std::vector<double> errors(moments.columns.size(), kLeast);
     for (Index j = 0; j < moments.products.rows(); ++j) {
         const double squares = moments.columns[j].squares;
-        if (squares > 0) errors[j] = std::max(std::abs(moments.products(j, j) / squares - 1), kLeast);
+        if (squares <= 0) continue;
+        errors[j] = std::max(std::abs(moments.product_with_itself(j) / squares - 1), kLeast);
+        if (moments.bits > 0) errors[j] = std::min(errors[j], rounding_as_error(moments, j));
     }
     return errors;
 }
@@ -171,25 +198,17 @@ bool outruns_float64_products(const PartMoments& moments, Dtype stored_as) {
     return range > std::min(20.0, 0.8 * std::sqrt(static_cast<double>(moments.rows))) * widest;
 }
 
-Matrix<double> second_moments(const PartMoments& moments, const backend::Scaling& scaling) {
-    // Entry (i, j) is the columns' correlation times their scaled deviations, plus the product of their scaled means.
-    // The correlation is normalised by the products' own diagonal, so a repeated column's is 1 to the last bits.
-    const Index columns = std::ssize(scaling);
-    std::vector<double> factor(columns);
-    std::vector<double> mean(columns);
-    for (Index j = 0; j < columns; ++j) {
-        const MeanAndDeviation scaled = after(scaling[j], moments, j);
-        mean[j] = scaled.mean;
-        if (moments.products(j, j) > 0) factor[j] = scaled.deviation / std::sqrt(moments.products(j, j));
-    }
-
-    Matrix<double> result(columns, columns);
-    for (Index i = 0; i < columns; ++i) {
-        for (Index j = 0; j <= i; ++j) {
-            result(i, j) = result(j, i) = moments.products(i, j) * factor[i] * factor[j] + mean[i] * mean[j];
-        }
-    }
+Matrix<double> second_moments(Backend& backend, const PartMoments& moments, const backend::Scaling& scaling) {
+    Matrix<double> result = backend.square(std::ssize(scaling));
+    backend.rescale(moments.products, lines_of(moments, scaling), result);
     return result;
+}
+
+std::vector<double> mean_squares(const PartMoments& moments, const backend::Scaling& scaling) {
+    std::vector<double> squares;
+    for (const backend::RescaledLine& line : lines_of(moments, scaling))
+        squares.push_back(backend::rescaled(moments.product_with_itself(line.from), line, line));
+    return squares;
 }
 
 }  // namespace lowdim::linalg

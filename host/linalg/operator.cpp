@@ -15,8 +15,9 @@ double gram_bytes(Index order) { return 10 * sizeof(double) * std::pow(order, 2)
 
 bool gram_fits(const Backend& backend, Index order) {
     constexpr Index kLargestOrder = 46'000;  // LAPACK counts its workspace in 32 bits
-    return order <= kLargestOrder &&
-           gram_bytes(order) <= static_cast<double>(std::min(host_memory_bytes(), backend.info.memory_bytes));
+    // A GPU need only sum the matrix, since the CPU can decompose it.
+    return order <= kLargestOrder && gram_bytes(order) <= static_cast<double>(host_memory_bytes()) &&
+           gram_bytes(order) / 3 <= static_cast<double>(backend.info.memory_bytes);
 }
 
 void check_gram_fits(const Backend& backend, Index order) {

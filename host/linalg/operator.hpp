@@ -34,7 +34,7 @@ public:
     virtual void hold_whole() = 0;
 
     /// The moments of X's columns, and with `Order::pairs` their centred products, from which ZᵀZ follows for any
-    /// scaling.
+    /// scaling. The products are in host or native memory.
     virtual backend::PartMoments moments(backend::Order order, Dtype precision) = 0;
 
     /// out = vectors · ZᵀZ, as Z·V and then Zᵀ·U. Each is in host or native memory.
@@ -46,7 +46,8 @@ public:
     /// The lower triangular L with LLᵀ = ZᵀZ, or ZZᵀ if it is wide, found in float64 without squaring the data.
     virtual Matrix<double> triangle(const Form& z) = 0;
 
-    /// ZZᵀ, set only on and below the diagonal, and weights · Z. These two serve wide data alone.
+    /// ZZᵀ, set only on and below the diagonal, and weights · Z. These two serve wide data alone, and give host or
+    /// native memory.
     virtual Matrix<double> row_products(const Form& z) = 0;
     virtual Matrix<double> combine(const Form& z, MatrixView<const double> weights) = 0;
 };

@@ -9,11 +9,26 @@ namespace lowdim::linalg {
 
 using backend::transposed;
 
+namespace {
+
+/// Whether rows with this Gram matrix come out of one more round of CholeskyQR orthonormal to rounding.
+bool is_near_identity(MatrixView<const double> gram) {
+    double squares = 0;
+    for (Index i = 0; i < gram.rows; ++i) squares += dot(gram.row(i), gram.row(i)) - 2 * gram(i, i) + 1;
+    return squares < 0.25;  // false for NaN too
+}
+
+[[noreturn]] void refuse_components() {
+    throw NumericalError("the components are too ill-conditioned to be made orthogonal");
+}
+
+}  // namespace
+
 backend::Eigensystem decompose_gram(Backend& backend, MatrixView<const double> rows) {
     Backend& solver = backend.suited_to(rows.rows);
-    Matrix<double> gram = solver.scratch(rows.rows, rows.rows, 6);
+    Matrix<double> gram = solver.square(rows.rows);
     backend.gemm({rows}, transposed(rows), gram, 1, 0);
-    return solver.decompose(gram, backend::Wanted::vectors);
+    return solver.decompose(gram, {.at_once = rows.rows});
 }
 
 Matrix<double> remove_span(Backend& backend, MatrixView<double> vectors, MatrixView<const double> basis) {
@@ -51,6 +66,31 @@ Index extend_basis(Backend& backend, MatrixView<double> basis, Index used, Matri
     }
 }
 
+BlockSplit split_block(Backend& backend, MatrixView<double> vectors, MatrixView<const double> basis,
+                       MatrixView<double> fresh) {
+    // The two Gram matrices and the coefficients lie side by side, and reach the host in one copy.
+    const Index count = vectors.rows;
+    Matrix<double> found = backend.nearest_to(fresh).scratch(count, 2 * count + basis.rows);
+    if (basis.rows > 0)
+        backend.copy(remove_span(backend, vectors, basis), found.view().slice_columns(2 * count, basis.rows));
+    backend.copy(vectors, fresh);
+    backend.cholesky_qr(fresh, found.view().slice_columns(0, count));
+    remove_span(backend, fresh, basis);
+    backend.cholesky_qr(fresh, found.view().slice_columns(count, count));
+
+    found = backend.fetched(std::move(found));
+    return {copy_as<double>(found.view().slice_columns(2 * count, basis.rows)),
+            copy_as<double>(found.view().slice_columns(0, count)),
+            is_near_identity(found.view().slice_columns(count, count))};
+}
+
+Matrix<double> orthonormalized(Backend& backend, Matrix<double> rows) {
+    Matrix<double> gram = backend.nearest_to(rows).scratch(rows.rows(), rows.rows());
+    for (int round = 0; round < 2; ++round) backend.cholesky_qr(rows, gram);
+    if (!is_near_identity(backend.fetched(std::move(gram)))) refuse_components();
+    return backend.fetched(std::move(rows));
+}
+
 // Newton's iteration for the Cholesky factor of a Gram matrix that is near I. It squares the error at each step.
 void reorthogonalize(Backend& backend, Matrix<double>& rows) {
     if (rows.rows() == 0) return;
@@ -65,7 +105,7 @@ void reorthogonalize(Backend& backend, Matrix<double>& rows) {
             std::ranges::fill(step.row(i).subspan(i), 0.0);
             step(i, i) = 1;
         }
-        if (error >= before) throw NumericalError("the components are too ill-conditioned to be made orthogonal");
+        if (error >= before) refuse_components();
         if (error > 1e-15) rows = backend.multiply({step}, {rows});
     }
 }

@@ -17,6 +17,21 @@ Matrix<double> remove_span(Backend& backend, MatrixView<double> vectors, MatrixV
 /// that took. The vectors have been through `remove_span`, and are overwritten. They need not be independent.
 Index extend_basis(Backend& backend, MatrixView<double> basis, Index used, MatrixView<double> vectors);
 
+/// A block of vectors, as a basis and its complement see it. The matrices are on the host.
+struct BlockSplit {
+    Matrix<double> inside;  ///< the coefficients of its projection on the basis
+    Matrix<double> gram;    ///< of what is left
+    bool is_independent;    ///< whether that was far enough from dependent for its Cholesky factor to serve
+};
+
+/// Applies `remove_span` to the vectors. If they are then independent, it sets `fresh` to orthonormal rows with their
+/// span, by CholeskyQR2 (Yamamoto, Nakatsukasa, Yanagisawa and Fukaya, 2015). The host waits once.
+BlockSplit split_block(Backend& backend, MatrixView<double> vectors, MatrixView<const double> basis,
+                       MatrixView<double> fresh);
+
+/// Gram–Schmidt in order, by CholeskyQR2, for rows in host or native memory. The result is on the host.
+Matrix<double> orthonormalized(Backend& backend, Matrix<double> rows);
+
 /// Gram–Schmidt in order, for rows on the host that are nearly orthogonal already.
 void reorthogonalize(Backend& backend, Matrix<double>& rows);
 

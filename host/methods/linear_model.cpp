@@ -65,12 +65,15 @@ void LinearState::exchange_weights(Archive& archive, const char* name, Matrix<do
                     weights.rows(), columns());
 }
 
-std::shared_ptr<const backend::RowMap> LinearState::prepare(Backend& backend, Direction direction, Dtype dtype) const {
-    return prepared.get<backend::RowMap>(backend, 2 * static_cast<int>(direction) + static_cast<int>(dtype), [&] {
-        // The weights come first, since they say so if the model is too large.
-        const std::optional<backend::Weights> matrix = n_components() > 0 ? weights(backend, direction) : std::nullopt;
-        return backend.prepare(direction, standardization.scaling(direction, columns()), matrix, dtype);
-    });
+std::shared_ptr<const backend::RowMap> LinearState::prepare(Backend& backend, Direction direction, Dtype dtype,
+                                                            backend::Until until) const {
+    return prepared.get<backend::RowMap>(
+        backend, {2 * static_cast<int>(direction) + static_cast<int>(dtype), until}, [&] {
+            // The weights come first, since they say so if the model is too large.
+            const std::optional<backend::Weights> matrix =
+                n_components() > 0 ? weights(backend, direction) : std::nullopt;
+            return backend.prepare(direction, standardization.scaling(direction, columns()), matrix, dtype);
+        });
 }
 
 double LinearState::operations_per_value(Direction direction) const {
@@ -96,8 +99,15 @@ void LinearState::map(Backend& backend, Direction direction, const Samples& in, 
     const auto tell = [&](double share) {
         report(progress, {"scores", std::llround(share * static_cast<double>(in.rows())), in.rows()});
     };
-    if (!prepare(backend, direction, result.dtype())->apply({rows, out, backend.info.cores, tell}))
+    if (!prepare(backend, direction, result.dtype(), backend::Until::needed)
+             ->apply({rows, out, backend.info.cores, tell}))
         explain_non_finite(backend, rows, result, result.dtype());
+}
+
+// A graph may hold the addresses of the prepared model, so the device cannot take this copy back.
+void LinearState::queue(Backend& backend, const Samples& in, const AnyView& out) const {
+    prepare(backend, Direction::forward, samples_in(out).dtype(), backend::Until::closing)
+        ->queue({in, out, 1, [](double) {}});
 }
 
 template <>

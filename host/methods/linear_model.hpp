@@ -31,13 +31,15 @@ struct LinearState : ModelState {
     virtual std::optional<backend::Weights> weights(Backend& backend, Direction direction) const = 0;
 
     /// The model in the form that the device applies.
-    virtual std::shared_ptr<const backend::RowMap> prepare(Backend& backend, Direction direction, Dtype dtype) const;
+    virtual std::shared_ptr<const backend::RowMap> prepare(Backend& backend, Direction direction, Dtype dtype,
+                                                           backend::Until until) const;
 
     Index columns() const override { return std::ssize(standardization.mean); }
     bool has_inverse() const override { return true; }
     double operations(Index rows, Direction direction) const override;
     void map(Backend& backend, Direction direction, const Samples& in, const AnyView& out,
              const ProgressCallback& progress) const override;
+    void queue(Backend& backend, const Samples& in, const AnyView& out) const override;
 
     /// The products and sums that each value of the input takes part in.
     virtual double operations_per_value(Direction direction) const;

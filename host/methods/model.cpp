@@ -31,6 +31,10 @@ bool overlap(Samples a, Samples b) {
     return shift < a.columns() || shift + b.columns() > a.strides().row;
 }
 
+void check_apart(const Samples& in, const AnyView& out) {
+    if (overlap(in, samples_in(out))) throw InvalidArgument("the output overlaps the input, which is never written to");
+}
+
 /// Checks the input, and returns the columns of the output.
 Index check_input(Backend& backend, const ModelState& state, Direction direction, const Samples& in) {
     const bool forward = direction == Direction::forward;
@@ -55,11 +59,15 @@ void map_rows(Backend& backend, const ModelState& state, Direction direction, co
                                           });
                                       });
     }
-    if (overlap(in, samples_in(out))) throw InvalidArgument("the output overlaps the input, which is never written to");
+    check_apart(in, out);
     state.map(backend, direction, in, out, progress);
 }
 
 }  // namespace
+
+void ModelState::queue(Backend& /*backend*/, const Samples& /*in*/, const AnyView& /*out*/) const {
+    fail<InvalidArgument>("a model of the kind '{}' needs the host for its scores: use `transform`", kind());
+}
 
 methods::Registration::Registration(std::string_view kind, std::shared_ptr<ModelState> (*blank)()) {
     known_kinds().emplace(kind, blank);
@@ -143,6 +151,16 @@ Matrix<double> Model::inverse_transform(const Device& device, MatrixView<const d
 void Model::transform(const Device& device, const Samples& data, const AnyView& scores,
                       const ProgressCallback& progress) const {
     map_rows(backend_of(device), *state_, Direction::forward, data, scores, progress);
+}
+void Model::transform_async(const Device& device, const Samples& data, const AnyView& scores) const {
+    Backend& backend = backend_of(device);
+    if (backend.native() == Memory::host) return transform(device, data, scores);
+    check_output(backend, scores, data.rows(), check_input(backend, *state_, Direction::forward, data), data.dtype());
+    if (data.rows() == 0 || n_components() == 0) return;
+    if (data.memory() == Memory::host || samples_in(scores).memory() == Memory::host)
+        throw InvalidArgument("a transform that does not wait needs its rows and its scores in the GPU's memory");
+    check_apart(data, scores);
+    state_->queue(backend, data, scores);
 }
 void Model::inverse_transform(const Device& device, const Samples& scores, const AnyView& data) const {
     map_rows(backend_of(device), *state_, Direction::backward, scores, data, {});

@@ -21,6 +21,9 @@ struct detail::ModelState {
     virtual void map(Backend& backend, backend::Direction direction, const Samples& in, const AnyView& out,
                      const ProgressCallback& progress) const = 0;
 
+    /// The forward `map` within a GPU's memory, with no wait.
+    virtual void queue(Backend& backend, const Samples& in, const AnyView& out) const;
+
     /// Lists the parts that a model of this kind consists of.
     virtual void exchange(Archive& archive) = 0;
 

@@ -58,15 +58,19 @@ Memory memory_of(const auto& array) {
 /// A GPU's handles are slow to make, and serve one thread at a time. So each thread keeps its own, unless it is to be
 /// `unshared`.
 Device device_for(const std::string& name, double operations, std::optional<int> data_on, int threads, bool unshared) {
-    thread_local std::map<std::pair<int, int>, Device> opened;
-    const auto open_gpu = [&](int index) {
-        if (!unshared && opened.contains({index, threads})) return opened.at({index, threads});
+    thread_local std::map<std::pair<std::vector<int>, int>, Device> opened;
+    const auto open_gpus = [&](const std::vector<int>& indices) {
+        if (!unshared && opened.contains({indices, threads})) return opened.at({indices, threads});
 
-        // CUDA's legacy default stream, which is the one that DLPack's producers are told of.
-        const Device gpu = without_gil([&] { return Device::cuda(index, {.stream = nullptr, .host = {threads}}); });
-        return unshared ? gpu : opened.emplace(std::pair(index, threads), gpu).first->second;
+        // One GPU runs on CUDA's legacy default stream, which is the one that DLPack's producers are told of.
+        CudaOptions options{.host = {threads}};
+        if (indices.size() == 1) options.stream = nullptr;
+        const Device gpu = without_gil([&] { return Device::gpus(indices, options); });
+        return unshared ? gpu : opened.emplace(std::pair(indices, threads), gpu).first->second;
     };
-    return choose_device({name, operations, data_on, {threads}, open_gpu}).device;
+    return choose_device(
+               {.name = name, .operations = operations, .data_on = data_on, .cpu = {threads}, .open_gpus = open_gpus})
+        .device;
 }
 
 }  // namespace
@@ -107,7 +111,12 @@ NB_MODULE(_core, module) {
     module.attr("version") = version();
     module.def("in_python_terms", in_python_terms);
 
+    const nb::class_<Samples> held(module, "Held");
     nb::class_<Device>(module, "Device")
+        .def("hold",
+             [](const Device& device, const In& data) {
+                 return without_gil([&, samples = samples_of(data)] { return device.hold(samples); });
+             })
         .def_prop_ro("id", [](const Device& device) { return device.info().id; })
         .def_prop_ro("warnings", [](const Device& device) { return device.info().warnings; });
     using namespace nb::literals;

@@ -31,7 +31,7 @@ struct CudaOptions {
 };
 
 struct DeviceInfo {
-    std::string id;         ///< "cpu", "cuda:0", ...
+    std::string id;         ///< "cpu", "cuda:0", "cuda:0,1", ...
     std::string name;       ///< the processor's model
     std::string libraries;  ///< the BLAS and its kernels, or the CUDA version
     int cores = 0;          ///< threads in use, or multiprocessors
@@ -40,18 +40,27 @@ struct DeviceInfo {
 };
 
 /// Where work runs. It owns the handles, streams and scratch memory, and copies share them. Threads may share a CPU
-/// device, but use a CUDA device one at a time. Every call returns with its work finished.
+/// device, but use a CUDA device one at a time. Every call but `Model::transform_async` returns with its work finished.
 class LOWDIM_API Device {
 public:
     static Device cpu(const CpuOptions& options = {});
 
-    /// Loads the CUDA module on first use. Throws `DeviceError` with the reason if there is no such GPU.
+    /// Loads the CUDA module on first use. Throws `DeviceError` with the reason if there is no such GPU, or if it
+    /// cannot run lowdim's kernels. No call touches another GPU, or leaves the thread's current one changed.
     static Device cuda(int index = 0, const CudaOptions& options = {});
 
-    /// The first GPU if there is one, else the CPU.
+    /// Several GPUs, by default all. Each takes a share of rows that are in host memory. Device memory is the first
+    /// one's, and `memory_limit` is for each.
+    static Device gpus(std::vector<int> indices = {}, const CudaOptions& options = {});
+
+    /// The first GPU that works, else the CPU.
     static Device best();
 
     const DeviceInfo& info() const;
+
+    /// Waits for what `Model::transform_async` has queued. Throws `DataError` if that, or a graph that holds it, has
+    /// met a value that is not finite since the last wait.
+    void wait() const;
 
     /// Uninitialised memory of this device: host memory for the CPU. The matrix may outlive the device.
     template <Real T>
@@ -60,6 +69,10 @@ public:
     /// Copies into a matrix of the same shape, and of their precision or a higher one. Each is in host memory or in
     /// this device's.
     void copy(const Samples& from, const AnyView& to) const;
+
+    /// The same samples. For as long as the result or a copy of it lives, a GPU that has room keeps these host rows, so
+    /// that a fit and its transform upload them once. They must not change meanwhile.
+    [[nodiscard]] Samples hold(const Samples& samples) const;
 
     /// A copy in this device's memory.
     Matrix<float> upload(MatrixView<const float> from) const;
@@ -84,20 +97,23 @@ struct DeviceList {
 LOWDIM_API DeviceList list_devices(const CpuOptions& options = {});
 
 struct DeviceRequest {
-    std::string name = "auto";     ///< or "cpu", "cuda" or "cuda:N"
+    std::string name = "auto";     ///< or "cpu", "cuda", "cuda:N", "cuda:N,M,..." or "cuda:all"
     double operations = 0;         ///< the job's size, as `fit_operations` or `Model::operations` gives it
     std::optional<int> data_on{};  ///< the GPU that holds its data
     CpuOptions cpu{};
-    std::function<Device(int index)> open_gpu{};  ///< in place of `Device::cuda`, for a caller that keeps its GPUs open
+    int first_gpu = 0;  ///< that "auto" tries, before each of the others in turn
+
+    /// In place of `Device::gpus`, for a caller that keeps its GPUs open.
+    std::function<Device(const std::vector<int>& indices)> open_gpus{};
 };
 
 struct DeviceChoice {
     Device device;
-    std::string reason{};  ///< why "auto" took the CPU
+    std::string reason{};  ///< why "auto" took the CPU, or passed a GPU over
 };
 
-/// The device of that name, or an error. "auto" is the GPU that holds the data. For host data it is the first GPU if
-/// the job repays starting one and that can be opened, and else the CPU.
+/// The device of that name, or an error. "auto" is the GPU that holds the data. For host data it is the first GPU that
+/// works and has memory free, if the job repays starting one, and else the CPU.
 LOWDIM_API DeviceChoice choose_device(const DeviceRequest& request);
 
 /// The bytes of host memory that this process can still take, under its own limits and its container's. Under a

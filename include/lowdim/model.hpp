@@ -94,6 +94,11 @@ public:
                    const ProgressCallback& progress = {}) const;
     void inverse_transform(const Device& device, const Samples& scores, const AnyView& data) const;
 
+    /// Queues a transform within a GPU's memory on the device's stream, and returns without waiting. After a first call
+    /// it can be captured in a CUDA graph, which serves for as long as the model and the device last. `Device::wait`
+    /// reports values that were not finite. On the CPU it is `transform`.
+    void transform_async(const Device& device, const Samples& data, const AnyView& scores) const;
+
     /// The size of a transform, or its `inverse`, for `choose_device`.
     double operations(Index rows, bool inverse = false) const;
 

@@ -20,9 +20,13 @@ struct ConjugateRule {
     Index max_steps = 0;
 };
 
-struct ConjugateResult {
+/// Where a node's training stands.
+struct ConjugateState {
     Index steps = 0;
     bool converged = false;
+    bool has_started = false;
+    double lambda = 0;   ///< uᵀRu
+    double last_gg = 0;  ///< the squared length of the last gradient
 };
 
 /// The loop's vectors, which lie one after another in memory.
@@ -43,37 +47,55 @@ struct ConjugateVectors {
           product(direction + size) {}
 };
 
-/// With tied weights a node's loss is trace R − uᵀRu. This descends it from the unit vector in `weights`, along
-/// Polak–Ribière directions with an exact search on each great circle, at one product with R per step.
-///
-/// It leaves y in `image` such that R − u yᵀ − y uᵀ holds the second moments of what the node does not explain.
+/// Starts from the unit vector along what row `node` of `weights` has outside the rows before it, which are trained.
 template <class Team>
-LOWDIM_PORTABLE ConjugateResult descend(Team& team, const ConjugateVectors& vectors, const ConjugateRule& rule) {
+LOWDIM_PORTABLE ConjugateState start_node(Team& team, const ConjugateVectors& vectors, MatrixView<const double> weights,
+                                          Index node) {
+    double* u = vectors.weights;
+    team.for_each([&](Index i) { u[i] = weights(node, i); });
+    for (Index earlier = 0; earlier < node; ++earlier) {
+        const double overlap = team.template sum<1>([&](Index i) { return std::array{u[i] * weights(earlier, i)}; })[0];
+        team.for_each([&](Index i) { u[i] -= overlap * weights(earlier, i); });
+    }
+    const double length = std::sqrt(team.template sum<1>([&](Index i) { return std::array{u[i] * u[i]}; })[0]);
+    team.for_each([&](Index i) { u[i] = length > 0 ? u[i] / length : 0; });
+
+    team.multiply(u, vectors.image);
+    const double lambda = team.template sum<1>([&](Index i) {
+        vectors.descent[i] = vectors.direction[i] = 0;
+        return std::array{u[i] * vectors.image[i]};
+    })[0];
+    return {.has_started = true, .lambda = lambda};
+}
+
+/// With tied weights a node's loss is trace R − uᵀRu. This descends it along Polak–Ribière directions with an exact
+/// search on each great circle, at one product with R per step. It pauses once it has spent `budget` steps, and
+/// returns whether the node is done.
+///
+/// It then leaves y in `image` such that R − u yᵀ − y uᵀ holds the second moments of what the node does not explain.
+template <class Team>
+LOWDIM_PORTABLE bool descend(Team& team, const ConjugateVectors& vectors, const ConjugateRule& rule,
+                             ConjugateState& state, Index& budget) {
     double* u = vectors.weights;
     double* ru = vectors.image;
     double* g = vectors.descent;
     double* p = vectors.direction;
     double* rp = vectors.product;
 
-    team.multiply(u, ru);
-    double lambda = team.template sum<1>([&](Index i) {
-        g[i] = p[i] = 0;
-        return std::array{u[i] * ru[i]};
-    })[0];
-
-    ConjugateResult result;
-    for (double last_gg = 0;; ++result.steps) {
+    double& lambda = state.lambda;
+    for (;; ++state.steps) {
+        if (budget-- <= 0) return false;
         const auto [gg, g_last, pu] = team.template sum<3>([&](Index i) {
             const double last = g[i];
             g[i] = ru[i] - lambda * u[i];
             return std::array{g[i] * g[i], g[i] * last, p[i] * u[i]};
         });
-        result.converged = std::sqrt(gg) <= rule.tolerance * std::abs(lambda) + rule.floor;
-        if (result.converged || result.steps == rule.max_steps) break;
+        state.converged = std::sqrt(gg) <= rule.tolerance * std::abs(lambda) + rule.floor;
+        if (state.converged || state.steps == rule.max_steps) break;
 
-        const double beta = result.steps > 0 && gg > g_last ? (gg - g_last) / last_gg : 0;
+        const double beta = state.steps > 0 && gg > g_last ? (gg - g_last) / state.last_gg : 0;
         const double drift = pu;  // by rounding, p leans towards u
-        last_gg = gg;
+        state.last_gg = gg;
         team.for_each([&](Index i) { p[i] = g[i] + beta * (p[i] - drift * u[i]); });
         team.multiply(p, rp);
 
@@ -96,7 +118,7 @@ LOWDIM_PORTABLE ConjugateResult descend(Team& team, const ConjugateVectors& vect
         lambda = uru / uu;
     }
     team.for_each([&](Index i) { ru[i] -= lambda / 2 * u[i]; });
-    return result;
+    return true;
 }
 
 }  // namespace lowdim::backend

@@ -62,7 +62,8 @@ LOWDIM_PORTABLE float sketch_norm(double squares) {
     return squares < 0x1p120 ? static_cast<float>(squares) : std::numeric_limits<float>::quiet_NaN();
 }
 
-/// A pair's exact squared distance is at least floor(‖a‖²) + floor(‖b‖²) − 2 a·b, for sketches a and b.
+/// A pair's exact squared distance is at least floor(‖a‖²) + floor(‖b‖²) − 2 a·b, for sketches a and b, and
+/// at most the same with `ceiling`.
 class SketchBound {
 public:
     /// Each term of the product costs a rounding, and the sketches and the bound itself a few more. `input_error` is
@@ -72,6 +73,7 @@ public:
           underflow_(static_cast<float>(columns) * 0x1p-120F) {}
 
     LOWDIM_PORTABLE float floor(float norm) const { return norm * share_ - underflow_; }
+    LOWDIM_PORTABLE float ceiling(float norm) const { return norm * (2 - share_) + underflow_; }
 
     /// True for NaN too.
     static LOWDIM_PORTABLE bool may_reach(float floors, float product, float reach) {

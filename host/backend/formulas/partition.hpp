@@ -32,7 +32,7 @@ public:
     /// This partition, for a share of the rows that calls row `first` its row 0. Its counts remain those of the whole.
     Partition from(Index first) const {
         Partition share = *this;
-        share.first_ = first;
+        share.first_ += first;
         return share;
     }
 

@@ -31,7 +31,8 @@ void share_machine(Settings& settings, int local_rank, int local_ranks) {
     if (settings.threads == 0) settings.threads = std::min(fair_threads, Device::cpu().info().cores);
     if (settings.device != "auto" && settings.device != "cuda") return;
     if (const Index gpus = std::ssize(list_devices().devices) - 1; gpus > 0) {
-        settings.device = "cuda:" + std::to_string(local_rank % gpus);
+        settings.first_gpu = local_rank % gpus;
+        if (settings.device == "cuda") settings.device = fmt::format("cuda:{}", *settings.first_gpu);
     } else if (settings.device == "auto") {
         settings.device = "cpu";
     }

@@ -1,5 +1,6 @@
 #include "backend/formulas/normal.hpp"
 #include "core/parallel.hpp"
+#include "cpu/algebra/blas.hpp"
 #include "cpu/algebra/dense.hpp"
 #include "cpu/algebra/lapack.hpp"
 #include "cpu/algebra/philox.hpp"
@@ -11,9 +12,28 @@ void Cpu::gemm(const Operand& left, const Operand& right, MatrixView<double> out
     dense::multiply(threads_, left.matrix, left.transposed, right.matrix, right.transposed, out, alpha, beta);
 }
 
-Eigensystem Cpu::decompose(MatrixView<const double> symmetric, Wanted wanted) {
-    const auto eigen = std::make_shared<lapack::SymmetricEigen>(symmetric, wanted == Wanted::vectors, threads_);
+Eigensystem Cpu::decompose(MatrixView<const double> symmetric, const Wanted& wanted) {
+    const auto eigen = std::make_shared<lapack::SymmetricEigen>(symmetric, wanted.vectors, threads_);
     return {eigen->values(), [eigen](Index count) { return eigen->vectors(count); }};
+}
+
+void Cpu::rescale(MatrixView<const double> lower, std::span<const RescaledLine> lines, MatrixView<double> out) {
+    for (Index i = 0; i < out.rows; ++i) {
+        for (Index j = 0; j <= i; ++j)
+            out(i, j) = out(j, i) = rescaled(lower(lines[i].from, lines[j].from), lines[i], lines[j]);
+    }
+}
+
+void Cpu::cholesky_qr(MatrixView<double> rows, MatrixView<double> gram) {
+    dense::row_products<double>(threads_, rows, gram);
+    for (Index i = 0; i < gram.rows; ++i) {
+        for (Index j = 0; j < i; ++j) gram(j, i) = gram(i, j);
+    }
+    const std::optional<Matrix<double>> lower = lapack::cholesky(gram);
+    if (!lower) return;
+    const int workers = workers_for(rows.rows * rows.rows * rows.columns / 32, threads_);
+    share_out(rows.columns, workers,
+              [&](int, Index begin, Index end) { blas::solve_lower(*lower, rows.slice_columns(begin, end - begin)); });
 }
 
 std::optional<Matrix<double>> Cpu::invert(MatrixView<const double> symmetric) { return lapack::invert(symmetric); }

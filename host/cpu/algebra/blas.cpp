@@ -109,6 +109,12 @@ template void multiply(MatrixView<const double>, bool, MatrixView<const double>,
 template void row_products(MatrixView<const float>, MatrixView<float>);
 template void row_products(MatrixView<const double>, MatrixView<double>);
 
+void solve_lower(MatrixView<const double> lower, MatrixView<double> x) {
+    const Serial serial;
+    cblas_dtrsm(CblasRowMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, extent(x.rows), extent(x.columns), 1,
+                lower.data, extent(lower.stride), x.data, extent(x.stride));
+}
+
 void subtract_symmetric_pair(MatrixView<double> a, const double* x, const double* y) {
     const Serial serial;
     cblas_dsyr2(CblasRowMajor, CblasLower, extent(a.rows), -1, x, 1, y, 1, a.data, extent(a.stride));

@@ -36,6 +36,9 @@ void multiply(MatrixView<const T> left, bool transpose_left, MatrixView<const T>
 template <Real T>
 void row_products(MatrixView<const T> x, MatrixView<T> out);
 
+/// x = L⁻¹ x, for the lower triangle L.
+void solve_lower(MatrixView<const double> lower, MatrixView<double> x);
+
 /// The lower triangle of a −= x yᵀ + y xᵀ.
 void subtract_symmetric_pair(MatrixView<double> a, const double* x, const double* y);
 

@@ -23,14 +23,18 @@ public:
           vectors_(ConjugateVectors::kCount, second_moments.rows),
           product_(threads, second_moments.rows) {}
 
-    ConjugateResult train(std::span<double> weights, const ConjugateRule& rule) override {
+    std::vector<ConjugateState> train(MatrixView<double> weights, const ConjugateRule& rule,
+                                      const std::function<void()>& /*pause*/) override {
         const ConjugateTeam team{{residual_.rows()}, residual_, product_};
         const ConjugateVectors vectors(vectors_.data(), team.size);
-        std::ranges::copy(weights, vectors.weights);
-        const ConjugateResult result = descend(team, vectors, rule);
-        blas::subtract_symmetric_pair(residual_, vectors.weights, vectors.image);
-        std::copy_n(vectors.weights, team.size, weights.begin());
-        return result;
+        std::vector<ConjugateState> states;
+        for (Index node = 0; node < weights.rows; ++node) {
+            Index budget = std::numeric_limits<Index>::max();
+            descend(team, vectors, rule, states.emplace_back(start_node(team, vectors, weights, node)), budget);
+            blas::subtract_symmetric_pair(residual_, vectors.weights, vectors.image);
+            std::copy_n(vectors.weights, team.size, &weights(node, 0));
+        }
+        return states;
     }
 
 private:

@@ -55,7 +55,8 @@ Dimension weigh_up(const methods::LinearCount& count, const Growth& growth, std:
 /// All of an analysis but the manifold's dimension.
 Analysis analyze_moments(const methods::SplitData& data, const methods::LinearCount& count,
                          const NetworkOptions& options) {
-    auto network = methods::make_model<Network>(methods::grow_network(data, options));
+    auto network = methods::make_model<Network>(
+        methods::grow_network(data, options, count.spectrum + std::ssize(data.screening.independent_columns)));
     const Index nodes = network.n_components();
 
     const Index needed = with_ties(data.training().spectrum(0).eigenvalues, nodes, data.most_dimensions());

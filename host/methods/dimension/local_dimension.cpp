@@ -65,12 +65,12 @@ double mean_squared_cosine(MatrixView<double> rows) {
 }  // namespace
 
 LocalDimension local_dimension(Backend& backend, MatrixView<const double> points, Index count, Index flat_dimension) {
-    constexpr Index kWorthAGpu = 2000;
+    constexpr Index kWorthAGpu = 1 << 22;  // values: the points are on the host, and only 512 of them ask
     const Index centres = std::min<Index>(512, points.rows);
     const Index outer = std::min<Index>(16, count / 2);
     const Index inner = outer / 4;
     const Samples searched = points.slice_rows(0, count);
-    const Samples held = count < kWorthAGpu ? searched : backend.hold(searched);
+    const Samples held = count * points.columns < kWorthAGpu ? searched : backend.hold(searched);
     Backend& searcher = backend.nearest_to(held);
     const NeighborIndex set(searcher, held);
     const std::vector<Neighbor> found = set.nearest({searcher, outer + 1, points.slice_rows(0, centres)});

@@ -50,7 +50,7 @@ Space space_for(const SplitData& data, const LinearCount& count, bool standardiz
 Matrix<double> draw_points(const SplitData& data, const Space& space, Index count, std::uint64_t seed) {
     auto points = std::get<Matrix<double>>(
         distinct_rows(draw_rows(data.backend, data.samples, count, seed, space.scaling)).points);
-    if (space.basis.rows() > 0) points = data.backend.multiply({points}, backend::transposed(space.basis));
+    if (space.basis.rows() > 0) points = data.backend.on_host().multiply({points}, backend::transposed(space.basis));
     std::mt19937_64 random(seed);
     for (Index i = 1; i < points.rows(); ++i)
         std::ranges::swap_ranges(points.row(i), points.row(static_cast<Index>(random() % (i + 1))));
@@ -98,7 +98,7 @@ void stretch_if_flat(Backend& backend, Matrix<double>& points) {
     const double dimension = local_dimension(backend, points, std::min<Index>(points.rows(), 1024), flat).dimension;
     if (dimension < 0.6 * static_cast<double>(flat)) return;
     const Matrix<double> scatter = backend.multiply(backend::transposed(points), {points});
-    const backend::Eigensystem axes = backend.decompose(scatter, backend::Wanted::vectors);
+    const backend::Eigensystem axes = backend.decompose(scatter, {});
     if (axes.values.back() < 1e-12 * axes.values.front()) return;
     Matrix<double> weights = axes.vectors(flat);
     for (Index k = 0; k < flat; ++k) multiply(weights.row(k), 1 / std::sqrt(axes.values[k]));
@@ -119,14 +119,14 @@ ManifoldDimension manifold_dimension(const SplitData& data, const LinearCount& c
     const Space space = space_for(data, count, options.standardize);
     const Index flat = space.basis.rows() > 0 ? space.basis.rows() : data.active_columns();
     const Index usual = affordable_rows(data.samples, std::min<Index>(options.sample, 16'384), 1 << 21);
-    const Index most = data.samples.may_be_held() ? affordable_rows(data.samples, options.sample, 1 << 24) : usual;
+    const Index most = data.may_be_held ? affordable_rows(data.samples, options.sample, 1 << 24) : usual;
 
     Matrix<double> points = draw_points(data, space, usual, options.seed);
     const bool mostly_copies = 2 * points.rows() < usual && most > usual;
     if (mostly_copies) points = draw_points(data, space, most, options.seed);
     if (points.rows() < kFewestPoints) return too_few_points(points.rows());
     const auto climb = [&] {
-        if (space.basis.rows() > 0) stretch_if_flat(data.backend, points);
+        if (space.basis.rows() > 0) stretch_if_flat(data.backend.on_host(), points);
         return Ladder(data.backend, points, flat);
     };
     Ladder ladder = climb();

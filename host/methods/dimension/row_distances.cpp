@@ -16,16 +16,15 @@ struct Swept {
 /// time.
 Swept sweep_distances(const SharedRows& rows, const backend::Scaling& scaling, MatrixView<const double> encoder,
                       MatrixView<const double> decoder, double unit, double least) {
-    constexpr Index kBlock = 1 << 20;  // rows, or values if they must be read
+    constexpr Index kBlock = 1 << 20;  // rows
     const Stage stage(rows.backend(), "screening",
                       sweep_of(rows.backend(), rows.share(), 4 * static_cast<double>(encoder.rows)));
 
     Swept swept{{least}};
     const auto farther = [](const RowDistance& a, const RowDistance& b) { return a.squared > b.squared; };
     std::vector<RowDistance> next(kTailRows, {-1, 0});  // a heap, with the nearest in front
-    const Index length = rows.share().is_source() ? 1 + kBlock / rows.columns() : kBlock;
     for (Index row = 0; row < rows.share().rows();) {
-        const Samples block = rows.share().slice_rows(row, std::min(length, rows.share().rows() - row));
+        const Samples block = rows.share().slice_rows(row, std::min(kBlock, rows.share().rows() - row));
         for (const double error : rows.backend().errors(block, scaling, {encoder}, {decoder})) {
             const RowDistance own{error / unit < kFarthest ? error / unit : kFarthest, row++};
             swept.squares += own.squared * own.squared;

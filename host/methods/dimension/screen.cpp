@@ -13,13 +13,17 @@ Dtype first_precision(const SharedRows& rows) {
     return static_cast<double>(rows.rows()) * columns * columns < 2e8 ? Dtype::f64 : rows.dtype();
 }
 
+/// Where `SplitData` wants the products.
+Memory home_for(const SharedRows& rows) { return rows.backend().suited_to(rows.columns()).home_of(rows.columns()); }
+
 /// Measures the rows. If it `looks` and finds far ones, it returns the others. Otherwise it sets `data` on rank 0.
 std::optional<RowSubset> measure_or_reject(const SharedRows& rows, const NetworkOptions& options, bool looks,
                                            std::optional<SplitData>& data) {
     data.reset();
     const backend::Partition partition(count_parts(rows.rows(), options.split), options.seed);
-    std::vector<backend::PartMoments> moments = rows.measure(
-        partition, rows.is_wide() ? backend::Order::columns : backend::Order::pairs, first_precision(rows));
+    std::vector<backend::PartMoments> moments =
+        rows.measure(partition, rows.is_wide() ? backend::Order::columns : backend::Order::pairs, first_precision(rows),
+                     home_for(rows));
     const std::vector<ColumnBulk> bulk = measure_bulk(rows, moments, options.seed);
     if (auto near = looks ? without_far_cells(rows, bulk) : std::nullopt) return near;
 
@@ -39,7 +43,8 @@ void refine(const SharedRows& rows, const NetworkOptions& options, std::optional
         data->training().spectrum(0).eigenvalues[data->most_dimensions() - 1] < kMargin * data->product_error;
     if (rows.broadcast(std::array{is_coarse ? 1.0 : 0.0}).front() == 0) return;
     const backend::Partition partition(count_parts(rows.rows(), options.split), options.seed);
-    std::vector<backend::PartMoments> moments = rows.measure(partition, backend::Order::pairs, Dtype::f64);
+    std::vector<backend::PartMoments> moments =
+        rows.measure(partition, backend::Order::pairs, Dtype::f64, home_for(rows));
     if (!data) return;
     const double kurtosis = data->kurtosis;
     const std::vector<Index> rare = data->screening.rare_columns;
@@ -77,6 +82,7 @@ Screened screen(const SharedRows& all, const NetworkOptions& options, Dependence
 
     std::vector<Index> far = result.rows.rows() < all.rows() ? pool_far_rows(all, kept) : std::vector<Index>();
     if (result.data) {
+        result.data->may_be_held = all.may_be_held();
         result.data->screening.outlier_rows = std::move(far);
         if (dependence == Dependence::wanted) find_dependence(*result.data);
     }

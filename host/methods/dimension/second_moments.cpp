@@ -19,6 +19,13 @@ SecondMoments::SecondMoments(Backend& backend, std::vector<double> diagonal)
       diagonal_(std::move(diagonal)),
       trace_(std::accumulate(diagonal_.begin(), diagonal_.end(), 0.0)) {}
 
+SecondMoments SecondMoments::of(Backend& backend, const backend::PartMoments& moments,
+                                const backend::Scaling& scaling) {
+    SecondMoments result(backend, mean_squares(moments, scaling));
+    result.gram_ = second_moments(backend, moments, scaling);
+    return result;
+}
+
 SecondMoments SecondMoments::from_matrix(Backend& backend, Matrix<double> matrix) {
     std::vector<double> diagonal(matrix.rows());
     for (Index j = 0; j < matrix.rows(); ++j) diagonal[j] = matrix(j, j);
@@ -36,22 +43,35 @@ SecondMoments SecondMoments::from_rows(Backend& backend, Matrix<double> rows, bo
     SecondMoments result(backend, std::move(diagonal));
     result.rows_ = backend.resident(std::move(rows));
     if (with_gram) {
-        result.gram_ = backend.resident(backend.multiply({result.rows_}, backend::transposed(result.rows_)));
+        result.gram_ = backend.square(result.rows_.rows());
+        backend.gemm({result.rows_}, backend::transposed(result.rows_), result.gram_, 1, 0);
     }
     return result;
 }
 
 SecondMoments SecondMoments::weighted(std::span<const double> weights) const {
     const std::vector<Index> kept = support_of(weights);
-    const Matrix<double> all = download();
-    Matrix<double> picked(is_wide() ? all.rows() : std::ssize(kept), std::ssize(kept));
-    for (Index i = 0; i < picked.rows(); ++i) {
-        const std::span row = all.row(is_wide() ? i : kept[i]);
-        const double factor = is_wide() ? std::sqrt(static_cast<double>(all.rows())) : weights[kept[i]];
-        for (Index j = 0; j < picked.columns(); ++j) picked(i, j) = row[kept[j]] * (factor * weights[kept[j]]);
+    Backend& backend = backend_->suited_to(std::ssize(kept));
+    if (is_wide()) {
+        const Matrix<double> all = download();
+        const double root = std::sqrt(static_cast<double>(all.rows()));
+        Matrix<double> picked(all.rows(), std::ssize(kept));
+        for (Index i = 0; i < picked.rows(); ++i) {
+            for (Index j = 0; j < picked.columns(); ++j) picked(i, j) = all(i, kept[j]) * (root * weights[kept[j]]);
+        }
+        return from_rows(backend, std::move(picked), true);
     }
-    Backend& backend = backend_->suited_to(picked.columns());
-    return is_wide() ? from_rows(backend, std::move(picked), true) : from_matrix(backend, std::move(picked));
+
+    std::vector<backend::RescaledLine> lines;
+    std::vector<double> diagonal;
+    for (const Index j : kept) {
+        lines.push_back({j, weights[j]});
+        diagonal.push_back(backend::rescaled(diagonal_[j], lines.back(), lines.back()));
+    }
+    SecondMoments result(backend, std::move(diagonal));
+    result.gram_ = backend.square(std::ssize(kept));
+    if (!kept.empty()) backend_->rescale(gram_, lines, result.gram_);
+    return result;
 }
 
 Matrix<double> SecondMoments::download() const {
@@ -59,10 +79,11 @@ Matrix<double> SecondMoments::download() const {
     return std::get<Matrix<double>>(copy_to_host(*backend_, held));
 }
 
-Matrix<double> SecondMoments::times(std::span<const double> x) const {
-    backend::Algebra& algebra = *backend_;
-    if (!is_wide()) return algebra.multiply({as_row(x)}, {gram_});
-    return algebra.multiply({algebra.multiply({as_row(x)}, backend::transposed(rows_))}, {rows_});
+void SecondMoments::times(MatrixView<const double> vectors, MatrixView<double> out) const {
+    if (!is_wide()) return backend_->gemm({vectors}, {gram_}, out, 1, 0);
+    Matrix<double> scores = backend_->scratch(vectors.rows, rows_.rows());
+    backend_->gemm({vectors}, backend::transposed(rows_), scores, 1, 0);
+    backend_->gemm({scores}, {rows_}, out, 1, 0);
 }
 
 Matrix<double> SecondMoments::lift(MatrixView<const double> vectors) const {
@@ -75,7 +96,10 @@ Matrix<double> SecondMoments::lift(MatrixView<const double> vectors) const {
 
 Spectrum SecondMoments::spectrum(Index vectors) const {
     const Stage stage(*backend_, "eigensolver", eigensystem_ ? Work() : eigenproblem_of(gram_.rows()));
-    if (!eigensystem_) eigensystem_ = backend_->decompose(gram_, backend::Wanted::vectors);
+    // Which vectors are needed turns on the values. Fetching them all takes less time than a second wait, up to a size.
+    constexpr Index kMostAtOnce = 1 << 22;
+    if (!eigensystem_)
+        eigensystem_ = backend_->decompose(gram_, {.at_once = std::min(gram_.rows(), kMostAtOnce / gram_.rows())});
     Spectrum result{eigensystem_->values, lift(vectors > 0 ? eigensystem_->vectors(vectors) : Matrix<double>())};
     for (double& eigenvalue : result.eigenvalues) eigenvalue = std::max(eigenvalue, 0.0);
     result.eigenvalues.resize(columns());

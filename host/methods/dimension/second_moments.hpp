@@ -15,6 +15,7 @@ namespace lowdim::methods {
 /// eigenvalues. `gram` is whichever of the two is used.
 class SecondMoments {
 public:
+    static SecondMoments of(Backend& backend, const backend::PartMoments& moments, const backend::Scaling& scaling);
     static SecondMoments from_matrix(Backend& backend, Matrix<double> matrix);
 
     /// `with_gram` forms ZZᵀ/N, which `gram`, `lift` and `spectrum` need.
@@ -30,8 +31,8 @@ public:
     /// The MSE of a network with no nodes.
     double trace() const { return trace_; }
 
-    /// R x, as one row.
-    Matrix<double> times(std::span<const double> x) const;
+    /// Queues out = vectors · R.
+    void times(MatrixView<const double> vectors, MatrixView<double> out) const;
 
     MatrixView<const double> gram() const { return gram_; }
 

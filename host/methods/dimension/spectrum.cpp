@@ -52,9 +52,9 @@ Spectrum decompose(const Device& device, MatrixView<const double> symmetric, std
     const Index count = vectors.value_or(symmetric.rows);
     require(count >= 0 && count <= symmetric.rows, "vectors", count, fmt::format("from 0 to {}", symmetric.rows));
     const Stage stage(backend_of(device), "eigensolver", eigenproblem_of(symmetric.rows));
-    auto [values, vectors_of] =
-        backend_of(device).decompose(symmetric, count > 0 ? backend::Wanted::vectors : backend::Wanted::values);
-    Spectrum spectrum{std::move(values), vectors_of(count)};
+    const backend::Eigensystem found =
+        backend_of(device).decompose(symmetric, {.vectors = count > 0, .at_once = count});
+    Spectrum spectrum{found.values, found.vectors(count)};
     methods::fix_signs(spectrum.eigenvectors);
     return spectrum;
 }

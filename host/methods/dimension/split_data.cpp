@@ -26,10 +26,11 @@ SplitData::SplitData(Backend& device, Samples rows, const backend::Partition& wh
         product_error = std::max(product_error, scaling[j].gain > 0 ? errors[j] : 0);
 
     const bool wide = moments.front().products.rows() == 0;
+    Backend& algebra = backend.suited_to(std::ssize(scaling));
     for (int part = 0; part < partition.parts(); ++part) {
         parts.push_back(wide ? SecondMoments::from_rows(backend, backend.gather({samples, partition, part, scaling}),
                                                         part == backend::Partition::kTraining)
-                             : SecondMoments::from_matrix(backend, second_moments(moments[part], scaling)));
+                             : SecondMoments::of(algebra, moments[part], scaling));
         moments[part].products = {};
         if (!std::isfinite(parts.back().trace()))
             throw DataError("a held-out row lies so far from the training rows that its squared z-score overflows");
@@ -45,6 +46,17 @@ std::vector<double> SplitData::active() const {
 
 Index SplitData::active_columns() const {
     return std::ssize(scaling) - std::ranges::count(scaling, 0.0, &backend::ColumnScale::gain);
+}
+
+std::vector<Matrix<double>> SplitData::times(MatrixView<const double> vectors) const {
+    Backend& algebra = training().backend();
+    Matrix<double> all = algebra.scratch(std::ssize(parts) * vectors.rows, vectors.columns, 8);
+    const auto of_part = [&](Index part) { return all.view().slice_rows(part * vectors.rows, vectors.rows); };
+    for (Index part = 0; part < std::ssize(parts); ++part) parts[part].times(vectors, of_part(part));
+    all = algebra.fetched(std::move(all));
+    std::vector<Matrix<double>> products;
+    for (Index part = 0; part < std::ssize(parts); ++part) products.push_back(copy_as<double>(of_part(part)));
+    return products;
 }
 
 void SplitData::mask(std::span<double> weights) const {

@@ -27,11 +27,15 @@ struct SplitData {
     /// The most independent directions that the training rows can have.
     Index most_dimensions() const { return std::min(active_columns(), training_rows() - 1); }
 
+    /// vectors · R of each part, on the host, for one wait.
+    std::vector<Matrix<double>> times(MatrixView<const double> vectors) const;
+
     /// Zeroes the weights on the columns that are left out.
     void mask(std::span<double> weights) const;
 
     Backend& backend;
-    Samples samples;  ///< among ranks, rank 0's share alone
+    Samples samples;          ///< among ranks, rank 0's share alone
+    bool may_be_held = true;  ///< as the caller gave them, whether or not a GPU has found room for them since
     backend::Partition partition;
     Dtype dtype;
     backend::PartMoments training_columns;

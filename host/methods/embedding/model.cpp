@@ -20,7 +20,7 @@ Matrix<double> place(Backend& backend, const LleState& state, const Samples& que
                      const ProgressCallback& progress) {
     const Index count = state.n_neighbors;
     const auto training = state.prepared.get<NeighborIndex>(
-        backend, 0, [&] { return std::make_shared<NeighborIndex>(backend, state.points); });
+        backend, {0}, [&] { return std::make_shared<NeighborIndex>(backend, state.points); });
     const NeighborIndex::Query query{backend, count, queries, progress};
     const std::vector<Neighbor> neighbors = training->nearest(query);
 

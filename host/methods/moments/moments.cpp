@@ -22,10 +22,12 @@ std::vector<double> Moments::deviation() const { return per_column(*state_, lina
 Matrix<double> Moments::covariance() const {
     backend::Scaling centring = linalg::standardizing(*state_);
     for (backend::ColumnScale& column : centring) column.gain = column.gain > 0 ? 1 / column.prescale : 0;
-    return linalg::second_moments(*state_, centring);
+    return linalg::second_moments(*backend::open_cpu({1}), *state_, centring);
 }
 
-Matrix<double> Moments::correlation() const { return linalg::second_moments(*state_, linalg::standardizing(*state_)); }
+Matrix<double> Moments::correlation() const {
+    return linalg::second_moments(*backend::open_cpu({1}), *state_, linalg::standardizing(*state_));
+}
 
 Moments compute_moments(const Device& device, const Samples& samples, const ProgressCallback& progress) {
     check_samples(backend_of(device), samples);

@@ -6,7 +6,7 @@
 namespace lowdim::methods {
 
 HeldOutError::HeldOutError(const SplitData& data)
-    : data_(data), basis_(std::ssize(data.noise)), room_(data.noise.size(), 1), curve_{data.validation().trace()} {
+    : basis_(std::ssize(data.noise)), room_(data.noise.size(), 1), curve_{data.validation().trace()} {
     for (const double noise : data.noise) weights_.push_back(noise > 0 ? 1 / std::sqrt(noise) : 0);
     for (const Index j : data.screening.independent_columns) weights_[j] = 0;
     const auto start = [&](const SecondMoments& moments) {
@@ -26,7 +26,7 @@ HeldOutError::HeldOutError(const SplitData& data)
     if (data.noise_is_measured) attainable_ = unit_ * static_cast<double>(support_of(weights_).size());
 }
 
-bool HeldOutError::add(std::span<const double> decoder) {
+void HeldOutError::probe(std::span<const double> decoder, std::span<double> vector) {
     constexpr double kLeastShare = 0.1;
     std::vector<double> direction(decoder.size());
     double counted = 0;
@@ -34,27 +34,34 @@ bool HeldOutError::add(std::span<const double> decoder) {
         direction[j] = decoder[j] * weights_[j];
         if (weights_[j] > 0) counted += decoder[j] * decoder[j];
     }
-    if (unit_ == 0 || counted <= kLeastShare * dot(decoder, decoder)) {
+    counts_.push_back(unit_ > 0 && counted > kLeastShare * dot(decoder, decoder));
+    if (!counts_.back()) return;
+    for (int pass = 0; pass < 2; ++pass) orthonormalize(direction, basis_.view());
+    basis_.push(direction);
+    std::ranges::transform(direction, weights_, vector.begin(), std::multiplies());
+}
+
+bool HeldOutError::add(std::span<const double> training_product, std::span<const double> validation_product) {
+    if (!counts_[curve_.size() - 1]) {
         curve_.push_back(curve_.back());
         return false;
     }
-    for (int pass = 0; pass < 2; ++pass) orthonormalize(direction, basis_.view());
-    update(data_.training(), direction, training_);
-    update(data_.validation(), direction, validation_);
+    update(training_product, training_);
+    update(validation_product, validation_);
+    const std::span direction = basis_.view().row(used_++);
     for (std::size_t j = 0; j < room_.size(); ++j) room_[j] -= direction[j] * direction[j];
-    basis_.push(direction);
     curve_.push_back(unit_ * error());
     return true;
 }
 
 // With S the weighted second moments and q the new direction, r loses q (q·z). That needs only S q.
-void HeldOutError::update(const SecondMoments& moments, std::span<const double> direction, Sums& sums) const {
+void HeldOutError::update(std::span<const double> product, Sums& sums) const {
+    const std::span direction = basis_.view().row(used_);
     std::vector<double> weighted(direction.size());
-    std::ranges::transform(direction, weights_, weighted.begin(), std::multiplies());
-    std::ranges::transform(moments.times(weighted).row(0), weights_, weighted.begin(), std::multiplies());
+    std::ranges::transform(product, weights_, weighted.begin(), std::multiplies());
     const double variance = dot(direction, weighted);
     std::vector<double> left = weighted;
-    remove_projection(left, basis_.view());
+    remove_projection(left, basis_.view().slice_rows(0, used_));
     for (std::size_t j = 0; j < direction.size(); ++j) {
         sums.zr[j] -= direction[j] * weighted[j];
         sums.rr[j] += direction[j] * (direction[j] * variance - 2 * left[j]);

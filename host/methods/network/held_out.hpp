@@ -15,8 +15,11 @@ class HeldOutError {
 public:
     explicit HeldOutError(const SplitData& data);
 
-    /// Takes in a node's output weights. Returns whether it lies among the columns that count.
-    bool add(std::span<const double> decoder);
+    /// Given the output weights of each node in turn, sets the vector whose products with the moments `add` will need.
+    void probe(std::span<const double> decoder, std::span<double> vector);
+
+    /// Takes in the next node that was probed. Returns whether it lies among the columns that count.
+    bool add(std::span<const double> training_product, std::span<const double> validation_product);
 
     /// Entry k is for k nodes. It is scaled to start at the validation MSE.
     const std::vector<double>& curve() const { return curve_; }
@@ -32,12 +35,13 @@ private:
         std::vector<double> rr;
     };
 
-    void update(const SecondMoments& moments, std::span<const double> direction, Sums& sums) const;
+    void update(std::span<const double> product, Sums& sums) const;
     double error() const;
 
-    const SplitData& data_;
     std::vector<double> weights_;
-    VectorStack basis_;         ///< orthonormal, of the weighted nodes
+    VectorStack basis_;         ///< orthonormal, of the weighted nodes that were probed and count
+    std::vector<bool> counts_;  ///< for each node that was probed
+    Index used_ = 0;            ///< of the basis, by the nodes that were added
     std::vector<double> room_;  ///< 1 − Pⱼⱼ, for the projection P on that basis
     Sums training_;
     Sums validation_;

@@ -15,14 +15,40 @@ namespace {
 
 /// How much a node lowers the MSE of rows with second moments R. With P = Σ vⱼuⱼᵀ for the frozen nodes, it is
 /// E‖z − Pz‖² − E‖z − Pz − (u·z)v‖² = 2 vᵀ(I − P)Ru − ‖v‖² uᵀRu.
-double gain_of(const Node& node, const backend::FrozenNodes& frozen, const SecondMoments& moments) {
-    const Matrix<double> product = moments.times(node.u);
-    const std::span ru = product.row(0);
+double gain_of(const Node& node, const backend::FrozenNodes& frozen, std::span<const double> ru) {
     double overlap = dot(node.v, ru);
     for (Index j = 0; j < frozen.encoder.rows; ++j) {
         overlap -= dot(node.v, frozen.decoder.row(j)) * dot(frozen.encoder.row(j), ru);
     }
     return 2 * overlap - dot(node.v, node.v) * dot(node.u, ru);
+}
+
+/// How many nodes to train before the stop rule sees them. Asking it after each would keep a GPU waiting, so a GPU
+/// trains as many as the rule is likely to want, and half as many again whenever that was too few.
+Index nodes_ahead(const SplitData& data, const NetworkOptions& options, std::optional<Index> dimension, Index nodes) {
+    if (data.backend.native() == Memory::host || options.optimizer == Optimizer::sgd) return 1;
+    const auto count_from = [&](double least) -> Index {
+        return std::ranges::count_if(data.training().spectrum(0).eigenvalues,
+                                     [&](double value) { return value >= least; });
+    };
+    const Index cap = options.max_nodes.value_or(data.most_dimensions());
+    if (options.min_gain) {
+        const Index likely = count_from(*options.min_gain * data.training().trace()) + 3;
+        return std::min({std::max(likely, nodes + 2 + nodes / 2), cap, data.most_dimensions()}) - nodes;
+    }
+    const Index kept = std::min(dimension ? *dimension : count_from(1), cap);
+    return std::min(std::max(kept + 4 + kept / 10, nodes + 2 + nodes / 2), data.most_dimensions()) - nodes;
+}
+
+/// For each part, the products of its second moments with the nodes' input weights, and then with the rule's probes.
+std::vector<Matrix<double>> products_for(const SplitData& data, std::span<const Node> nodes, StopRule& rule) {
+    const Index count = std::ssize(nodes);
+    Matrix<double> vectors = zeros<double>(rule.probes() ? 2 * count : count, data.training().columns());
+    for (Index i = 0; i < count; ++i) {
+        std::ranges::copy(nodes[i].u, vectors.row(i).begin());
+        if (rule.probes()) rule.probe(nodes[i].v, vectors.row(count + i));
+    }
+    return data.times(vectors);
 }
 
 std::string more_training(const NetworkOptions& options) {
@@ -58,7 +84,8 @@ std::vector<std::string> training_warnings(const Growth& growth, const NetworkOp
 
 }  // namespace
 
-std::shared_ptr<NetworkState> grow_network(const SplitData& data, const NetworkOptions& options) {
+std::shared_ptr<NetworkState> grow_network(const SplitData& data, const NetworkOptions& options,
+                                           std::optional<Index> dimension) {
     const auto state = std::make_shared<NetworkState>();
     Growth& growth = state->growth;
     growth.rows = data.partition.counts();
@@ -70,22 +97,29 @@ std::shared_ptr<NetworkState> grow_network(const SplitData& data, const NetworkO
     VectorStack encoder(data.training().columns());
     VectorStack decoder(data.training().columns());
     StopRule rule(data, options);
-    std::optional<Stop> stop;
-    while (!(stop = rule.verdict(growth))) {
+    std::optional<Stop> stop = rule.verdict(growth);
+    while (!stop) {
         report(options.progress, {"network", std::ssize(growth.nodes), options.max_nodes.value_or(0)});
-        const backend::FrozenNodes frozen{encoder.view(), decoder.view()};
-        Node node = trainer->train(frozen, growth.train_mse.back());
+        std::vector<Node> nodes = trainer->train({encoder.view(), decoder.view()}, growth.train_mse.back(),
+                                                 nodes_ahead(data, options, dimension, std::ssize(growth.nodes)));
+        const std::vector<Matrix<double>> products = products_for(data, nodes, rule);
 
-        for (std::size_t part = 0; part < data.parts.size(); ++part) {
-            curves[part]->push_back(std::max(curves[part]->back() - gain_of(node, frozen, data.parts[part]), 0.0));
+        for (Index i = 0; i < std::ssize(nodes) && !stop; ++i) {
+            Node& node = nodes[i];
+            for (std::size_t part = 0; part < data.parts.size(); ++part) {
+                const double gain = gain_of(node, {encoder.view(), decoder.view()}, products[part].row(i));
+                curves[part]->push_back(std::max(curves[part]->back() - gain, 0.0));
+            }
+            const double sign = sign_of(node.v);
+            multiply(node.u, sign);
+            multiply(node.v, sign);
+            encoder.push(node.u);
+            decoder.push(node.v);
+            growth.nodes.push_back(node.training);
+            if (const Index probe = std::ssize(nodes) + i; rule.probes())
+                rule.see(growth, products[0].row(probe), products[1].row(probe));
+            stop = rule.verdict(growth);
         }
-        const double sign = sign_of(node.v);
-        multiply(node.u, sign);
-        multiply(node.v, sign);
-        encoder.push(node.u);
-        decoder.push(node.v);
-        growth.nodes.push_back(node.training);
-        rule.see(growth, node.v);
     }
 
     const bool next_is_unconverged = stop->nodes < std::ssize(growth.nodes) && stop->reason != StopReason::max_nodes &&

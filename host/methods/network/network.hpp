@@ -19,6 +19,8 @@ struct NetworkState final : LinearState {
     Growth growth{};
 };
 
-std::shared_ptr<NetworkState> grow_network(const SplitData& data, const NetworkOptions& options);
+/// `dimension` is a guess, which tells a GPU how many nodes to train ahead. It changes no result beyond rounding.
+std::shared_ptr<NetworkState> grow_network(const SplitData& data, const NetworkOptions& options,
+                                           std::optional<Index> dimension = {});
 
 }  // namespace lowdim::methods

@@ -33,9 +33,9 @@ class NodeTrainer {
 public:
     virtual ~NodeTrainer() = default;
 
-    /// Trains a node from random weights. Every node that this returned before is among `frozen`, and together they
-    /// leave `train_mse`.
-    virtual Node train(const backend::FrozenNodes& frozen, double train_mse) = 0;
+    /// Trains from one to `most` nodes, each from random weights. Every node that this returned before is among
+    /// `frozen`, and together they leave `train_mse`.
+    virtual std::vector<Node> train(const backend::FrozenNodes& frozen, double train_mse, Index most) = 0;
 };
 
 std::unique_ptr<NodeTrainer> make_conjugate_trainer(const SplitData& data, const NetworkOptions& options);

@@ -31,7 +31,7 @@ public:
           trainer_(data.backend.sgd({data.samples, data.partition, backend::Partition::kTraining, data.scaling},
                                     batch_size_)) {}
 
-    Node train(const backend::FrozenNodes& frozen, double train_mse) override {
+    std::vector<Node> train(const backend::FrozenNodes& frozen, double train_mse, Index /*most*/) override {
         Stage stage(data_.backend, "nodes", {.precision = data_.samples.dtype()});
         const Index index = frozen.encoder.rows;
         Matrix<double> weights =
@@ -66,14 +66,14 @@ public:
                 status.epochs, index + 1, options_.learning_rate, batch_size_,
                 std::min(options_.learning_rate / 10,
                          0.5 / (static_cast<double>(batch_size_) * data_.training().trace())));
-        return {
-            {u.begin(), u.end()}, {v.begin(), v.end()}, {status.epochs, status.phase == backend::SgdPhase::converged}};
+        const NodeTraining training{status.epochs, status.phase == backend::SgdPhase::converged};
+        return {{{u.begin(), u.end()}, {v.begin(), v.end()}, training}};
     }
 
 private:
     /// Just past the stable rate the weights stay bounded, but swing about the minimum for good.
     bool overshoots(std::span<const double> v) const {
-        const double variance = dot(v, data_.training().times(v).row(0)) / dot(v, v);
+        const double variance = dot(v, data_.times(as_row(v)).front().row(0)) / dot(v, v);
         return options_.learning_rate * static_cast<double>(batch_size_) * variance > 1;
     }
 

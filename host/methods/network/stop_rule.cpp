@@ -11,10 +11,10 @@ double gain_at(const std::vector<double>& mse, Index node) { return mse[node - 1
 
 }  // namespace
 
-void StopRule::see(const Growth& growth, std::span<const double> decoder) {
-    if (!held_out_) return;
+void StopRule::see(const Growth& growth, std::span<const double> training_product,
+                   std::span<const double> validation_product) {
     const Index nodes = std::ssize(growth.nodes);
-    idle_ += static_cast<Index>(held_out_->add(decoder));
+    idle_ += static_cast<Index>(held_out_.value().add(training_product, validation_product));
     // Among very many columns a useless node costs so little that chance can make it look useful.
     const auto validation_rows = static_cast<double>(data_.partition.counts().validation);
     const double chance =

@@ -18,8 +18,13 @@ public:
         if (!data.noise.empty()) held_out_.emplace(data);
     }
 
-    /// Takes in the node that `growth` now ends with.
-    void see(const Growth& growth, std::span<const double> decoder);
+    /// As in `HeldOutError`, if the rule has any use for that.
+    bool probes() const { return held_out_.has_value(); }
+    void probe(std::span<const double> decoder, std::span<double> vector) { held_out_.value().probe(decoder, vector); }
+
+    /// Takes in the node that `growth` now ends with, and the products of its probe.
+    void see(const Growth& growth, std::span<const double> training_product,
+             std::span<const double> validation_product);
 
     /// Nothing, if another node should be trained.
     std::optional<Stop> verdict(const Growth& growth) const;

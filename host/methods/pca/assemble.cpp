@@ -62,8 +62,7 @@ double variance_left(const Problem& problem, const Solution& solution, MatrixVie
         return problem.variance_outside(components);
     const std::vector<double>& values = solution.axes.values;
     const auto cut = values.begin() + std::min(components.rows, std::ssize(values));
-    if (solution.solver != PcaSolver::randomized || cut - values.begin() < components.rows)
-        return std::reduce(cut, values.end());
+    if (!solution.axes.partial) return std::reduce(cut, values.end());
     return std::max(problem.columns().total_variance - std::reduce(values.begin(), cut), 0.0);
 }
 

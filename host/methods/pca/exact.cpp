@@ -9,15 +9,17 @@ namespace lowdim::methods::pca {
 namespace {
 
 /// The axes of the Gram matrix, which for wide data are still to be lifted.
-Axes gram_axes(Problem& problem, const backend::Scaling& scaling, PcaSolver solver) {
+Axes gram_axes(Problem& problem, const backend::Scaling& scaling, PcaSolver solver,
+               const backend::Wanted& wanted = {}) {
     Backend& backend = problem.backend();
     const Columns& columns = problem.columns();
     const Index most = columns.most_axes;
-    const Stage stage(backend, "eigensolver", eigenproblem_of(problem.is_wide() ? columns.rows : columns.size()));
-    return remembering(
-        solver == PcaSolver::svd
-            ? truncated(singular_axes(backend, problem.root(scaling), kSvdFloor), most, kSvdFloor)
-            : truncated(backend.decompose(problem.gram(scaling), backend::Wanted::vectors), most, kEigenFloor));
+    const Index order = problem.is_wide() ? columns.rows : columns.size();
+    const Stage stage(backend, "eigensolver", eigenproblem_of(order));
+    if (solver == PcaSolver::svd)
+        return remembering(truncated(singular_axes(backend, problem.root(scaling), kSvdFloor), most, kSvdFloor));
+    const auto [values, vectors] = backend.decompose(problem.gram(scaling), wanted);
+    return remembering(truncated({values, vectors, std::ssize(values) < order}, most, kEigenFloor));
 }
 
 /// The axes that the model depends on.
@@ -49,7 +51,11 @@ Index needed(const Problem& problem, const Axes& axes, const PcaOptions& options
 
 Solution solve_directly(Problem& problem, const PcaOptions& options, PcaSolver solver) {
     const Columns& columns = problem.columns();
-    const Axes axes = gram_axes(problem, columns.working, solver);
+    const auto* keep = std::get_if<Index>(&options.keep);
+    Axes axes = gram_axes(problem, columns.working, solver,
+                          keep != nullptr ? backend::Wanted::leading(*keep) : backend::Wanted());
+    if (axes.partial && needed(problem, axes, options) > std::ssize(axes.values))
+        axes = gram_axes(problem, columns.working, solver);
     const Index count = needed(problem, axes, options);
     const bool accurate =
         solver == PcaSolver::svd ||
@@ -97,7 +103,8 @@ Solution solve_exactly(Problem& problem, const PcaOptions& options) {
     const Columns& columns = problem.columns();
     const bool wants_every_digit = needs_rank(options) || is_small(problem);
     const auto is_settled = [&](const Solution& solution) {
-        const double share = problem.precision() == Dtype::f32 ? (wants_every_digit ? 1e-4 : kLeastShare) : 1e-9;
+        const bool lacks_digits = problem.has_exact_products() ? needs_rank(options) : wants_every_digit;
+        const double share = problem.precision() == Dtype::f32 ? (lacks_digits ? 1e-4 : kLeastShare) : 1e-9;
         return solution.accurate && columns.resolve(solution.axes, wanted(solution.axes, columns, options), share);
     };
 

@@ -12,19 +12,35 @@ using namespace methods;
 using namespace methods::pca;
 using Fitted = std::shared_ptr<PcaState>;
 
-/// The time of a dense eigensolver, which is bound by memory, in operations at the rate of a large matrix product.
-double eigensolver_cost(Index order) { return 20 * std::pow(order, 3); }
+/// The times of a fit's steps on some device.
+struct Estimate {
+    double values() const { return static_cast<double>(rows) * static_cast<double>(columns); }
+    double gram() const { return values() * static_cast<double>(order) * costs.gram_term; }
+    double exact() const { return gram() + costs.eigensolver(order); }
 
-/// The time of an exact fit, in the same unit.
-double exact_cost(Index rows, Index columns, Index order) {
-    return static_cast<double>(rows) * static_cast<double>(columns * order) + eigensolver_cost(order);
-}
+    /// The two products of a sweep of `randomized`.
+    double products(Index count) const {
+        return values() * (4 * static_cast<double>(block_size(count)) + costs.swept_value);
+    }
 
-/// The time of one sweep of `randomized`: its two products, keeping the basis orthogonal, and its eigenproblem.
-double sweep_cost(Index rows, Index columns, Index count) {
-    const Index block = block_size(count);
-    return static_cast<double>(columns * block) * static_cast<double>(4 * rows + 100 * block) +
-           eigensolver_cost(4 * block);
+    /// A whole sweep, which also keeps the basis orthogonal, and solves its eigenproblem.
+    double sweep(Index count) const {
+        const Index block = block_size(count);
+        return products(count) + 100 * static_cast<double>(columns * block) * static_cast<double>(block) + costs.sweep +
+               costs.eigensolver(4 * block);
+    }
+
+    /// Whether the Gram matrix costs no more than four sweeps. It makes every sweep after it nearly free.
+    bool repays_gram(Index count) const { return gram() <= 4 * products(count); }
+
+    Index rows;
+    Index columns;
+    Index order;
+    backend::Costs costs{};
+};
+
+Estimate estimate_for(const Operator& rows) {
+    return {rows.rows(), rows.columns(), rows.gram_order(), rows.backend().costs(rows.dtype(), rows.gram_order())};
 }
 
 constexpr double kUsualSweeps = 10;
@@ -53,19 +69,18 @@ Fitted finish(Problem& problem, const Operator& rows, const Solution& solution, 
 }
 
 Fitted fit_randomized(Operator& rows, const PcaOptions& options) {
-    // The Gram matrix then costs no more than four sweeps, and makes every sweep after it nearly free.
-    const bool through_gram =
-        rows.gram_order() <= 16 * block_size(std::get<Index>(options.keep)) && can_form_gram(rows);
+    const bool through_gram = estimate_for(rows).repays_gram(std::get<Index>(options.keep)) && can_form_gram(rows);
     Problem problem(rows, options, through_gram);
     return finish(problem, rows, solve_randomized(problem, options, through_gram), options);
 }
 
 /// Iterates for as long as that is cheaper than an exact fit, and then changes to one if it has to and can.
-Fitted fit_randomized_or_exactly(Operator& rows, const PcaOptions& options, std::optional<Index> affordable_sweeps) {
+Fitted fit_randomized_or_exactly(Operator& rows, const PcaOptions& options, std::optional<Index> affordable_sweeps,
+                                 bool through_gram) {
     PcaOptions limited = options;
     limited.max_sweeps = std::min(options.max_sweeps, affordable_sweeps.value_or(options.max_sweeps));
-    Problem problem(rows, options, false);
-    const Solution solution = solve_randomized(problem, limited, false);
+    Problem problem(rows, options, through_gram);
+    const Solution solution = solve_randomized(problem, limited, through_gram);
     if (affordable_sweeps && !solution.converged) return assemble(problem, solve_exactly(problem, options), options);
     return finish(problem, rows, solution, options);
 }
@@ -74,11 +89,16 @@ Fitted fit_automatically(Operator& rows, const PcaOptions& options) {
     constexpr double kTooCheapToAvoid = 5e10;
     const auto* count = std::get_if<Index>(&options.keep);
     if (count == nullptr) return fit_exactly(rows, options);
-    if (!can_form_gram(rows)) return fit_randomized_or_exactly(rows, options, std::nullopt);
-    const double exact = exact_cost(rows.rows(), rows.columns(), rows.gram_order());
-    const double sweeps = exact / sweep_cost(rows.rows(), rows.columns(), *count);
-    if (exact < kTooCheapToAvoid || sweeps < kUsualSweeps) return fit_exactly(rows, options);
-    return fit_randomized_or_exactly(rows, options, std::llround(sweeps));
+    if (!can_form_gram(rows)) return fit_randomized_or_exactly(rows, options, std::nullopt, false);
+
+    // Iterating on the Gram matrix saves only its eigensolver.
+    const Estimate time = estimate_for(rows);
+    const bool through_gram = time.repays_gram(*count);
+    const double saved = through_gram ? time.costs.eigensolver(time.order) : time.exact();
+    const double sweeps =
+        saved / (through_gram ? Estimate{time.order, time.order, time.order, time.costs} : time).sweep(*count);
+    if (saved < kTooCheapToAvoid || sweeps < kUsualSweeps) return fit_exactly(rows, options);
+    return fit_randomized_or_exactly(rows, options, std::llround(sweeps), through_gram);
 }
 
 Fitted solve(Operator& rows, const PcaOptions& options) {
@@ -128,11 +148,11 @@ Pca fit_pca(const Device& device, const Samples& samples, const PcaOptions& opti
 
 double fit_operations(const Samples& samples, const PcaOptions& options) {
     const auto* count = std::get_if<Index>(&options.keep);
-    const double exact = exact_cost(samples.rows(), samples.columns(), std::min(samples.rows(), samples.columns()));
+    const Estimate time{samples.rows(), samples.columns(), std::min(samples.rows(), samples.columns())};
     if (count == nullptr || *count > samples.columns() || options.solver == PcaSolver::covariance ||
         options.solver == PcaSolver::svd)
-        return exact;
-    return std::min(exact, kUsualSweeps * sweep_cost(samples.rows(), samples.columns(), *count));
+        return time.exact();
+    return std::min(time.exact(), kUsualSweeps * time.sweep(*count));
 }
 
 }  // namespace lowdim

@@ -49,15 +49,15 @@ void Problem::raise_precision() {
 Matrix<double> Problem::gram(const backend::Scaling& scaling) {
     if (!is_wide()) {
         if (!std::exchange(has_products_, true)) moments_ = rows_->moments(Order::pairs, precision_);
-        return second_moments(moments_, scaling);
+        return second_moments(backend_, moments_, scaling);
     }
     rows_->hold_whole();
+    std::vector<backend::RescaledLine> lines;
+    for (Index i = 0; i < columns_.rows; ++i) lines.push_back({i, 1 / std::sqrt(static_cast<double>(columns_.rows))});
     Matrix<double> gram = rows_->row_products({scaling, precision_});
-    gram_diagonal_.clear();
-    for (Index i = 0; i < gram.rows(); ++i) {
-        for (Index j = 0; j <= i; ++j) gram(j, i) = gram(i, j) /= static_cast<double>(columns_.rows);
-        gram_diagonal_.push_back(gram(i, i));
-    }
+    backend_.rescale(gram, lines, gram);
+    gram_diagonal_.resize(columns_.rows);
+    backend_.copy(diagonal_of(gram), {gram_diagonal_.data(), columns_.rows, 1});
     return gram;
 }
 
@@ -76,13 +76,13 @@ Matrix<double> Problem::root(const backend::Scaling& scaling) {
 
 Axes Problem::lifted(Axes axes, const backend::Scaling& scaling) const {
     if (!is_wide()) return axes;
-    return {axes.values, [this, &scaling, of_gram = axes.vectors](Index count) {
+    return {axes.values,
+            [this, &scaling, of_gram = axes.vectors](Index count) {
                 if (count == 0) return Matrix<double>(0, columns_.size());
                 const Stage stage(backend_, "products");
-                Matrix<double> directions = rows_->combine({scaling, precision_}, of_gram(count));
-                reorthogonalize(backend_, directions);
-                return directions;
-            }};
+                return orthonormalized(backend_, rows_->combine({scaling, precision_}, of_gram(count)));
+            },
+            axes.partial};
 }
 
 std::vector<double> Problem::gram_errors() const {

@@ -32,6 +32,10 @@ public:
     Dtype precision() const { return precision_; }
     void raise_precision();
 
+    /// Whether they are those of integers, and so far more exact than that.
+    bool has_exact_products() const { return has_products_ && moments_.bits > 0; }
+
+    /// In host or native memory.
     Matrix<double> gram(const backend::Scaling& scaling);
 
     /// A square B with BᵀB equal to the Gram matrix, found without squaring the data.

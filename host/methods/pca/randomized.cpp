@@ -14,7 +14,7 @@ double default_tolerance(Dtype dtype) { return dtype == Dtype::f32 ? kEnoughForV
 Solution iterate(Problem& problem, const PcaOptions& options, bool through_gram) {
     Backend& backend = problem.backend();
     const Columns& columns = problem.columns();
-    const Matrix<double> gram = through_gram ? backend.resident(problem.gram(columns.working)) : Matrix<double>();
+    const Matrix<double> gram = through_gram ? problem.gram(columns.working) : Matrix<double>();
 
     const auto converged = [&](const Convergence& now) {
         const bool is_last = now.sweeps >= options.max_sweeps;
@@ -54,8 +54,10 @@ Solution iterate(Problem& problem, const PcaOptions& options, bool through_gram)
 Solution solve_randomized(Problem& problem, const PcaOptions& options, bool through_gram) {
     const Columns& columns = problem.columns();
     const auto resolved = [&](const Solution& solution) {
-        return columns.resolve(solution.axes, std::get<Index>(options.keep),
-                               problem.precision() == Dtype::f32 ? 1e-3 : 1e-9);
+        double share = problem.precision() == Dtype::f32 ? 1e-3 : 1e-9;
+        if (problem.precision() == Dtype::f32 && problem.has_exact_products() && !solution.axes.values.empty())
+            share = std::max(kClearOfError * std::ranges::max(problem.gram_errors()) / solution.axes.values[0], 1e-9);
+        return columns.resolve(solution.axes, std::get<Index>(options.keep), share);
     };
     const auto needs_all_axes = [&](const Solution& solution) {
         return remainder_of(problem, solution.axes, std::get<Index>(options.keep)) == Remainder::from_axes;

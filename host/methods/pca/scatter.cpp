@@ -20,7 +20,7 @@ bool is_well_conditioned(Backend& backend, const PartMoments& moments) {
     const backend::Scaling scaling = standardizing(moments);
     if (moments.rows <= std::ssize(scaling) - std::ranges::count(scaling, 0.0, &backend::ColumnScale::gain))
         return false;
-    Matrix<double> correlation = second_moments(moments, scaling);
+    Matrix<double> correlation = second_moments(backend.on_host(), moments, scaling);
     const double least = kLeastShare * static_cast<double>(correlation.rows());
     for (Index j = 0; j < correlation.rows(); ++j) correlation(j, j) = 1 - least;
     return backend.on_host().is_positive_definite(correlation);
@@ -35,8 +35,7 @@ Matrix<double> root_of_rows(Backend& backend, const Samples& rows, const PartMom
 }
 
 Matrix<double> root_of_products(Backend& backend, const PartMoments& moments) {
-    const auto [values, vectors_of] =
-        backend.decompose(second_moments(moments, standardizing(moments)), backend::Wanted::vectors);
+    const auto [values, vectors_of] = backend.decompose(second_moments(backend, moments, standardizing(moments)), {});
     Matrix<double> root = vectors_of(std::ssize(values));
     for (Index k = 0; k < root.rows(); ++k) {
         const double length = std::sqrt(std::max(values[k], 0.0) * static_cast<double>(moments.rows));

@@ -6,7 +6,7 @@
 namespace lowdim::methods::pca {
 
 struct Solution {
-    Axes axes;  ///< of Z: all that it has, or for `randomized` the first
+    Axes axes;  ///< of Z: all that it has, unless they are `partial`
     PcaSolver solver;
     std::optional<Convergence> convergence{};
     bool converged = true;

@@ -72,11 +72,18 @@ std::optional<backend::Weights> ProjectionState::weights(Backend& backend, Direc
     return {{inverse->decoder}};
 }
 
-std::shared_ptr<const backend::RowMap> ProjectionState::prepare(Backend& backend, Direction direction,
-                                                                Dtype dtype) const {
-    if (direction == Direction::backward) return LinearState::prepare(backend, direction, dtype);
+std::shared_ptr<const backend::RowMap> ProjectionState::prepare(Backend& backend, Direction direction, Dtype dtype,
+                                                                backend::Until until) const {
+    if (direction == Direction::backward) return LinearState::prepare(backend, direction, dtype, until);
     if (stored && &backend_of(stored->device) == &backend && (density || stored->dtype == dtype)) return stored->map;
-    return prepared.get<backend::RowMap>(backend, 0, [&] { return open_matrix(backend, *this, std::nullopt); });
+
+    // A GPU keeps a small matrix, so that a few rows take one launch, and any matrix for transforms that may not wait.
+    constexpr Index kSmall = 1 << 22;
+    const bool is_small =
+        backend.native() == Memory::device && outputs * inputs <= kSmall && backend.could_hold(64 * outputs * inputs);
+    const std::optional stored_as = is_small || until == backend::Until::closing ? std::optional(dtype) : std::nullopt;
+    return prepared.get<backend::RowMap>(backend, {stored_as ? static_cast<int>(dtype) : 0, until},
+                                         [&] { return open_matrix(backend, *this, stored_as); });
 }
 
 // A sparse weight costs one sum, and only where it is not 0.

@@ -14,7 +14,8 @@ struct ProjectionState final : LinearState {
     Index columns() const override { return inputs; }
     Index n_components() const override { return outputs; }
     std::optional<backend::Weights> weights(Backend& backend, Direction direction) const override;
-    std::shared_ptr<const backend::RowMap> prepare(Backend& backend, Direction direction, Dtype dtype) const override;
+    std::shared_ptr<const backend::RowMap> prepare(Backend& backend, Direction direction, Dtype dtype,
+                                                   backend::Until until) const override;
     double operations_per_value(Direction direction) const override;
     void exchange(Archive& archive) override;
 

@@ -1,6 +1,8 @@
 """Arrays on the host or a GPU, in the form that the library takes."""
 
-from typing import Any, TypeAlias
+import sys
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +17,16 @@ _LEGACY_DEFAULT_STREAM = 1
 def gpu_of(x: Data) -> int | None:
     kind, index = x.__dlpack_device__() if hasattr(x, "__dlpack_device__") else (None, None)
     return index if kind in _CUDA_MEMORY else None
+
+
+def _on_its_gpu(x: Data) -> AbstractContextManager[object]:
+    """Makes x's GPU the current one of its library, which exports and allocates only there."""
+    if (index := gpu_of(x)) is None:
+        return nullcontext()
+    if (torch := sys.modules.get("torch")) and isinstance(x, torch.Tensor):
+        return cast(AbstractContextManager[object], torch.cuda.device(index))
+    device = getattr(x, "device", None)
+    return device if isinstance(device, AbstractContextManager) else nullcontext()
 
 
 def unmasked(x: Data) -> Data:
@@ -33,7 +45,8 @@ def empty_beside(x: Data, columns: int) -> Data:
     shape = (x.shape[0], columns)
     if hasattr(x, "new_empty"):
         return (x if score_type(x) is np.float32 else x.new_empty(0).double()).new_empty(shape)
-    return np.empty_like(x, shape=shape, order="C", dtype=score_type(x))
+    with _on_its_gpu(x):
+        return np.empty_like(x, shape=shape, order="C", dtype=score_type(x))
 
 
 def aligned(x: Data) -> Data:
@@ -44,4 +57,7 @@ def aligned(x: Data) -> Data:
 
 def handle(x: Data) -> Data:
     """Naming our stream makes it wait for the work that is queued on the array's. Our calls return with theirs done."""
-    return x if gpu_of(x) is None else x.__dlpack__(stream=_LEGACY_DEFAULT_STREAM)
+    if gpu_of(x) is None:
+        return x
+    with _on_its_gpu(x):
+        return x.__dlpack__(stream=_LEGACY_DEFAULT_STREAM)

@@ -91,12 +91,16 @@ class Estimator(TransformerMixin, BaseEstimator, Generic[Model]):
 
     def fit(self, X: Data, y: object = None) -> Self:
         """Fits the model to the rows of X. `y` is ignored."""
-        self._fit_rows(X)
+        self._fit_rows(self._training_rows(X))
         return self
 
     def fit_transform(self, X: Data, y: object = None) -> Data:
         """Fits the model, and gives the scores of the same rows."""
-        return self._training_scores(self._fit_rows(X))
+        x = self._training_rows(X)
+        device = self._device(x, self._fit_operations(x))
+        _held = device.hold(handle(x))  # so that a GPU gets the rows once
+        self._fit_rows(x)
+        return self._map(self._model, x, device=None if device.id == "cpu" else device)
 
     def transform(self, X: Data) -> Data:
         """The scores, in float32 if X is and else in float64, and in X's library if it is on a GPU."""
@@ -130,20 +134,22 @@ class Estimator(TransformerMixin, BaseEstimator, Generic[Model]):
     def _fit(self, x: Data) -> Model:
         raise NotImplementedError
 
-    def _fit_rows(self, X: Data) -> Data:
+    def _fit_operations(self, x: Data) -> float:
+        return 0
+
+    def _training_rows(self, X: Data) -> Data:
         self._forget()  # or a fit that fails would leave the old model under new names
         x = self._rows(X, reset=True, fewest=2)
         self._check_parameters()
+        return x
+
+    def _fit_rows(self, x: Data) -> None:
         self._fitted = self._fit(x)
         warn(self._model.warnings)
-        return x
 
     def _forget(self) -> None:
         for name in ("_fitted", "_fill_values"):
             self.__dict__.pop(name, None)
-
-    def _training_scores(self, x: Data) -> Data:
-        return self._map(self._model, x)
 
     def _check_parameters(self) -> None:
         for name, kinds in self._kinds.items():
@@ -189,9 +195,9 @@ class Estimator(TransformerMixin, BaseEstimator, Generic[Model]):
     def _threads(self) -> int:
         return 0
 
-    def _map(self, model: Model, x: Data, *, inverse: bool = False) -> Data:
+    def _map(self, model: Model, x: Data, *, inverse: bool = False, device: _core.Device | None = None) -> Data:
         out = empty_beside(x, model.columns if inverse else model.n_components)
-        model.map(self._device(x, model.operations(x.shape[0], inverse)), handle(x), handle(out), inverse)
+        model.map(device or self._device(x, model.operations(x.shape[0], inverse)), handle(x), handle(out), inverse)
         return out
 
 

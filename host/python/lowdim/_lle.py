@@ -68,6 +68,12 @@ class LocallyLinearEmbedding(ClassNamePrefixFeaturesOutMixin, Estimator[_core.Ll
     def reconstruction_error_(self) -> float:
         return float(self._model.array("eigenvalues").sum())
 
+    def fit_transform(self, X: Data, y: object = None) -> Data:
+        """Fits the model, and gives its embedding of the same rows."""
+        x = self._training_rows(X)
+        self._fit_rows(x)
+        return self.embedding_.astype(score_type(x)) if gpu_of(x) is None else self._map(self._model, x)
+
     def _fit(self, x: Data) -> _core.Lle:
         options = _core.LleOptions(
             n_neighbors=int(self.n_neighbors),
@@ -78,9 +84,6 @@ class LocallyLinearEmbedding(ClassNamePrefixFeaturesOutMixin, Estimator[_core.Ll
             seed=seed_of(self.random_state or 0),
         )
         return _core.fit_lle(*self._arguments(x, options))
-
-    def _training_scores(self, x: Data) -> Data:
-        return self.embedding_.astype(score_type(x)) if gpu_of(x) is None else super()._training_scores(x)
 
     def _threads(self) -> int:
         return 0 if self.n_jobs is None else int(effective_n_jobs(self.n_jobs))

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin
 
 from lowdim import _core
-from lowdim._arrays import Data
+from lowdim._arrays import Data, handle
 from lowdim._base import Array, LinearEstimator, RandomState, seed_of, warn
 
 
@@ -93,6 +93,9 @@ class AutoAssociativeNetwork(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_c
             learning_rate=self.learning_rate,
             batch_size=self.batch_size,
         )
+
+    def _fit_operations(self, x: Data) -> float:
+        return self._options().operations(handle(x))
 
     def _fit(self, x: Data) -> _core.Network:
         model = _core.fit_network(*self._arguments(x, self._options()))

@@ -101,9 +101,9 @@ class PCA(_Components):
         """The mean of `score_samples`."""
         return float(self.score_samples(X).mean())
 
-    def _fit(self, x: Data) -> _core.Pca:
+    def _options(self) -> _core.PcaOptions:
         seed = seed_of(self.random_state or 0)  # it decides only the start of an iteration
-        options = _core.PcaOptions(
+        return _core.PcaOptions(
             self._keep(),
             bool(self.standardize),
             bool(self.whiten),
@@ -111,7 +111,12 @@ class PCA(_Components):
             seed,
             float(self.tol) or None,
         )
-        return _core.fit_pca(*self._arguments(x, options))
+
+    def _fit_operations(self, x: Data) -> float:
+        return self._options().operations(handle(x))
+
+    def _fit(self, x: Data) -> _core.Pca:
+        return _core.fit_pca(*self._arguments(x, self._options()))
 
 
 class IncrementalPCA(_Components):
