@@ -26,7 +26,8 @@ if(LOWDIM_WHY_NO_CUDA)
   return()
 endif()
 
-# This machine's own GPUs by number, since `native` fails where there is none and embeds no PTX.
+# This machine's own GPUs by number, since `native` fails where there is none and embeds no PTX. A build that is for
+# other machines gets machine code for each generation from the T4 on, which serves all its cards, and PTX for the rest.
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
                   OUTPUT_VARIABLE capabilities ERROR_QUIET)
@@ -35,10 +36,13 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   string(REGEX MATCHALL "[0-9]+" capabilities "${capabilities}")
   string(REGEX MATCHALL "[0-9]+" architectures "${known}")
   list(JOIN capabilities "|" pattern)
+  set(generations ${architectures})
+  list(FILTER generations INCLUDE REGEX "^(80|90|100|120)$")
+  list(TRANSFORM generations APPEND -real)
   list(FILTER architectures INCLUDE REGEX "^(${pattern})$")
   list(FILTER architectures EXCLUDE REGEX "^[1-6].$")  # the kernels need Volta
-  if(NOT architectures)
-    set(architectures 75-virtual 90)
+  if(NOT architectures OR LOWDIM_CUDA_PORTABLE)
+    set(architectures 75 ${generations})
   endif()
   set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "CUDA architectures")
 endif()

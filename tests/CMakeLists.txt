@@ -1,6 +1,7 @@
 find_package(Catch2 REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/programs/[^/]*$")
 add_executable(lowdim-tests ${sources})
 target_link_libraries(lowdim-tests PRIVATE lowdim Catch2::Catch2WithMain fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB
                                            Threads::Threads)
@@ -11,6 +12,12 @@ target_include_directories(lowdim-tests PRIVATE .)
 set_source_files_properties(support/skip.cpp PROPERTIES COMPILE_DEFINITIONS CATCH_CONFIG_EXTERNAL_INTERFACES)
 # Sanitizers watch the library and the command. In the reference loops they would take most of the tests' time.
 target_compile_options(lowdim-tests PRIVATE $<IF:$<CONFIG:Debug>,-O0,-O1> "$<$<CONFIG:Sanitize>:-fno-sanitize=all;-g0>")
+
+if(TARGET lowdim_cuda)
+  add_executable(lowdim-cuda-caller programs/cuda_caller.cpp)
+  target_link_libraries(lowdim-cuda-caller PRIVATE lowdim CUDA::cudart)
+  target_compile_options(lowdim-cuda-caller PRIVATE -O0)
+endif()
 
 # A case's first tag is its group, which runs on every back end unless it is also tagged [cpu] or [cuda]. An
 # [unsanitized] one measures memory, which ASan keeps and copies.

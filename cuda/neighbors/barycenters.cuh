@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/formulas/barycenter.hpp"
+#include "core/parallel.hpp"
 #include "cuda/algebra/blas.hpp"
 #include "cuda/launch.cuh"
 #include "cuda/storage/blocks.hpp"
@@ -29,6 +30,19 @@ static __global__ void __launch_bounds__(kItemThreads)
     }
 }
 
+/// One thread of a GPU would take longer over a system of more neighbours than a display's watchdog allows.
+inline constexpr Index kMostNeighborsOnDevice = 128;
+
+inline void solve_on_host(const Buffer<double>& on_device, double reg, MatrixView<double> weights) {
+    const Index count = weights.columns;
+    std::vector<double> grams(weights.rows * count * count);
+    on_device.download(grams);
+    share_out(weights.rows, thread_count(), [&](int, Index begin, Index end) {
+        for (Index query = begin; query < end; ++query)
+            solve_barycenter({&grams[query * count * count], count, count}, reg, &weights(query, 0));
+    });
+}
+
 /// The weights of `PointIndex::weigh`, for points in device memory.
 template <Real T>
 Matrix<double> barycenters(Context& context, const NeighborTask& task, MatrixView<const T> points, double gain,
@@ -51,6 +65,8 @@ Matrix<double> barycenters(Context& context, const NeighborTask& task, MatrixVie
         launch(context, "gather_steps", gather_steps<T>, stacked.rows * columns, points, block, lists.data(), count,
                gain, stacked);
         blas::stacked_row_products(context, stacked, count, grams.data());
+        if (count > kMostNeighborsOnDevice)
+            return solve_on_host(grams, reg, weights.view().slice_rows(first, block.rows));
         launch(context, "solve_barycenters", solve_barycenters, block.rows, grams.data(), reg, results);
         context.copy(results, weights.view().slice_rows(first, block.rows));
     });

@@ -86,10 +86,11 @@ public:
     std::vector<ConjugateState> train(MatrixView<double> weights, const ConjugateRule& rule,
                                       const std::function<void()>& pause) override {
         constexpr Index kBytesPerBarrier = 1 << 21;  // that take as long to read
-        constexpr double kMostLaunches = 32;
+        constexpr Index kAmpleSteps = 1000;          // for a node
+        constexpr Index kMostLaunches = 32;
         const Index budget = 1 + 512 * context_->block_bytes() / (8 * size_ * size_ + kBytesPerBarrier);
-        const double most_steps = static_cast<double>(weights.rows) * (static_cast<double>(rule.max_steps) + 1);
-        const double launches = std::min(most_steps / static_cast<double>(budget), kMostLaunches);
+        const Index ample_steps = weights.rows * (std::min(rule.max_steps, kAmpleSteps) + 1);
+        const Index launches = std::min(divide_up(ample_steps, budget), kMostLaunches);
 
         const Call call(*context_);
         std::vector<ConjugateState> found(weights.rows);

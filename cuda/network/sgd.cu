@@ -14,7 +14,7 @@ Index useful_blocks(const Context& context, Index batch_size, Index columns) {
 
 /// The rows of one launch: whole batches if they fit a block, and too few of them for a display's watchdog.
 Index stretch_for(Index block_rows, Index batch_size, Index rows) {
-    constexpr Index kMostBatches = 1 << 14;
+    constexpr Index kMostBatches = 1 << 12;
     if (batch_size > block_rows) return block_rows;
     const Index batches = std::min(block_rows / batch_size, kMostBatches);
     return std::min(batches * batch_size, rows);

@@ -80,7 +80,7 @@ private:
             if (fused.run(context(), task, not_finite)) return;
         }
         Matrix<T> for_this_call;
-        project_blocks<T>(context(), task, scaling_, [&](MatrixView<const T> z, MatrixView<T> out) {
+        project_blocks<T>(context(), task, scaling_, task.in.rows(), [&](MatrixView<const T> z, MatrixView<T> out) {
             if (stored == nullptr && repays_storing<T>(z.rows, task.in.rows()))
                 stored = &(for_this_call = draw_all<T>());
             const auto add_tile = [&](MatrixView<const T> tile, Index row, Index column) {

@@ -74,13 +74,19 @@ private:
 
     template <Real T>
     void project(const MapTask& task, Flag* not_finite) const {
-        project_blocks<T>(context(), task, scaling_, [&](MatrixView<const T> z, MatrixView<T> out) {
+        project_blocks<T>(context(), task, scaling_, longest_launch(), [&](MatrixView<const T> z, MatrixView<T> out) {
             for (Index first = 0; first < matrix_.rows; first += band_rows_) {
                 const DeviceSigns band = stored_.empty() ? draw_band(first) : stored_[first / band_rows_];
                 multiply_by_signs(context(), z, band, matrix_.factor, out.slice_columns(first, band.starts.size() - 1),
                                   not_finite);
             }
         });
+    }
+
+    /// The rows whose sums with one band take too short a time for a display's watchdog.
+    Index longest_launch() const {
+        const double sums = static_cast<double>(band_rows_ * matrix_.columns) * matrix_.density.value_or(1);
+        return kWarp * (1 + static_cast<Index>(16 * static_cast<double>(context().block_bytes()) / (1 + sums)));
     }
 
     DeviceSigns draw_band(Index first) const {

@@ -41,6 +41,28 @@ TEST_CASE("the list of devices starts with the CPU, and says why a GPU is missin
     check_error<InvalidArgument>([] { Device::cpu({.threads = -1}); }, {"`threads` is -1"});
 }
 
+TEST_CASE("a device's name is one of a few forms", "[device]") {
+    for (const char* name : {"", "gpu", "cuda:", "cuda:0,", "cuda:,1", "cuda:0 1", "cuda:-1", "cuda:all,1", "cuda0"})
+        check_error<InvalidArgument>([&] { choose_device({.name = name}); }, {"`device`", "cuda:all"});
+    check_error<InvalidArgument>([] { choose_device({.name = "cuda:1,0,1"}); }, {"cuda:1 twice"});
+    check_error<InvalidArgument>([] { choose_device({.name = "cuda:0,1", .data_on = 2}); }, {"the data is on cuda:2"});
+}
+
+TEST_CASE("rows that a device holds give the same results, and so does any slice of them", "[device]") {
+    Data<float> data(awkward(200, 7), Place::host, 2);
+    const Samples all = GENERATE(false, true) ? data.samples() : Samples(&data.view()(199, 0), 200, 7, -9);
+    const ZScale model = fit_zscale(device(), all);
+    const auto scores = [&](const Samples& rows) { return values_of(model.transform(device(), rows)); };
+    const Grid expected = scores(all);
+
+    const Samples held = device().hold(all);
+    CHECK(to_bytes(fit_zscale(device(), held)) == to_bytes(model));
+    CHECK(scores(held.slice_rows(61, 100)) == Grid(expected.begin() + 61, expected.begin() + 161));
+    CHECK(scores(all.slice_rows(199, 1)) == Grid{expected.back()});
+    const Grid others = values_of(all.slice_columns(1, 6));
+    CHECK(largest_difference(to_vector(fit_zscale(device(), all.slice_columns(1, 6)).mean()), means(others)) < 1e-9);
+}
+
 TEST_CASE("a callback can cancel any stage, and the device works on", "[device]") {
     Data<float> data(low_rank(200, 6, 2, 0.02));
     const std::string stage = GENERATE("moments", "network", "spectrum");

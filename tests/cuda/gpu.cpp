@@ -91,6 +91,15 @@ TEST_CASE("neighbours are found in small tiles, with or without TF32", "[gpu][cu
     check_error<OutOfMemory>([&] { find_neighbors(with_memory(60'000), data.samples()); }, {"out of device memory"});
 }
 
+TEST_CASE("the host solves for the weights of very many neighbours", "[gpu][cuda]") {
+    with_memory(0);
+    Data<double> data(cloud(140, 3));
+    const Lle model = fit_lle(Device::cpu(), data.samples(), {.n_neighbors = 130});
+    Data<double> others(cloud(3, 3, 2));
+    CHECK(largest_difference(to_grid(model.transform(device(), others.view())),
+                             to_grid(model.transform(Device::cpu(), others.view()))) < 1e-9);
+}
+
 TEST_CASE("running out of memory at any point of an embedding is an error that leaks nothing", "[gpu][cuda]") {
     Data<double> data(cloud(14, 19));
     check_every_limit([&](const Device& small) {
@@ -146,6 +155,62 @@ TEST_CASE("work can run on the caller's stream", "[gpu][cuda]") {
     const Device on_default_stream = Device::cuda(0, {.stream = nullptr});
     Data<double> data(low_rank(300, 9, 2, 0.01), Place::device);
     CHECK(analyze(on_default_stream, data.samples()).dimension.network == 2);
+}
+
+TEST_CASE("the CPU takes the steps whose workspace the device could not hold", "[gpu][cuda][streamed]") {
+    Data<double> data(offset_low_rank(150, 60, 3));
+    const Device small = with_memory(4 * 60 * 60 * sizeof(double));
+    for (const PcaSolver solver : {PcaSolver::covariance, PcaSolver::randomized})
+        check_model<double>(fit_pca(small, data.samples(), {.keep = 3, .solver = solver, .tolerance = 1e-11}),
+                            data.stored(), 3);
+    const Grid square = second_moments(z_scores(data.stored(), data.stored()));
+    CHECK(largest_difference(decompose(small, Data<double>(square).view()).eigenvalues, eigenpairs(square).values) <
+          1e-11);
+}
+
+TEST_CASE("a product that is too large for one call is made in pieces", "[gpu][cuda][streamed]") {
+    // Rows that are on the device go to one product, here with far more elements than 32 blocks have bytes.
+    Data<float> data(cloud(900, 70), Place::device, 3);
+    const Device small = with_memory(32'000);
+    const RandomProjection model = fit_gaussian(Device::cpu(), Data<float>(data.stored()).samples(), {.keep = 40});
+    Data<float> scores(Grid(900, Vector(40)), Place::device, 1);
+    model.transform(small, data.samples(), scores.view());
+    check_scores<float>(scores.current(), model, data.stored());
+}
+
+TEMPLATE_TEST_CASE("a few rows go through one kernel, both ways", "[gpu][cuda]", float, double) {
+    const Index columns = GENERATE(3, 1100);
+    Data<TestType> data(offset_low_rank(9, columns, 2), Place::device, 1);
+    const Pca pca = fit_pca(device(), data.samples(), {.keep = 3, .standardize = true});
+    const Grid z = scaled(data.stored(), true);
+    Data<TestType> scores(Grid(9, Vector(3)), Place::device, 2);
+    pca.transform_async(device(), data.samples(), scores.view());
+    device().wait();
+    CHECK(largest_difference(scores.current(), product(z, transpose(to_grid(pca.components())))) <
+          100 * kTolerance<TestType>);
+    const Grid back = z_scores(to_grid(pca.inverse_transform(device(), scores.view())), data.stored());
+    CHECK(largest_difference(back, product(scores.current(), to_grid(pca.components()))) < 1000 * kTolerance<TestType>);
+
+    Data<TestType> on_host(data.stored());
+    check_error<InvalidArgument>([&] { pca.transform_async(device(), on_host.samples(), scores.view()); },
+                                 {"GPU's memory"});
+}
+
+TEST_CASE("each alternative gives the usual result", "[gpu][cuda]") {
+    with_memory(0);
+    const Device other = Device::cuda(0, {.alternative = GENERATE("floats", "syrk", "syevd", "cublas", "barriers")});
+    Data<double> data(offset_low_rank(600, 30, 3), Place::device);
+    const Pca pca = fit_pca(other, data.samples(), {.keep = 3});
+    check_model<double>(pca, data.stored(), 3);
+    CHECK(largest_difference(to_grid(pca.transform(other, data.view().slice_rows(0, 4))),
+                             product(first(scaled(data.stored(), false), 4), transpose(to_grid(pca.components())))) <
+          1e-10);
+    const NetworkOptions options{
+        .optimizer = Optimizer::sgd, .max_nodes = 1, .min_gain = 0, .max_epochs = 3, .batch_size = 300};
+    CHECK(largest_difference(
+              to_grid(fit_network(other, data.samples(), options).decoder()),
+              to_grid(fit_network(Device::cpu(), Data<double>(data.stored()).samples(), options).decoder())) < 1e-12);
+    check_error<InvalidArgument>([] { Device::cuda(0, {.alternative = "other"}); }, {"'other'", "syrk"});
 }
 
 TEST_CASE("vectors too long for shared memory train from global memory", "[gpu][cuda][streamed]") {

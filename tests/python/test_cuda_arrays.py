@@ -1,7 +1,10 @@
 """Arrays in device memory, through a stand-in for CuPy's that needs only CUDA's runtime."""
 
 import ctypes
+import json
 import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
@@ -27,6 +30,24 @@ def copy(target, source):
     assert runtime().cudaMemcpy(*pointers, ctypes.c_size_t(source.nbytes), 4) == 0  # cudaMemcpyDefault
 
 
+def current_gpu():
+    index = ctypes.c_int()
+    assert runtime().cudaGetDevice(ctypes.byref(index)) == 0
+    return index.value
+
+
+class Gpu:
+    def __init__(self, index):
+        self.index = index
+
+    def __enter__(self):
+        self.before = current_gpu()
+        assert runtime().cudaSetDevice(self.index) == 0
+
+    def __exit__(self, *error):
+        runtime().cudaSetDevice(self.before)
+
+
 class CudaArray:
     """`view` is a NumPy array over device memory, which nothing on the host reads."""
 
@@ -35,7 +56,7 @@ class CudaArray:
         assert runtime().cudaMalloc(ctypes.byref(self.pointer), ctypes.c_size_t(size)) == 0
         self.view = np.frombuffer((ctypes.c_char * size).from_address(self.pointer.value), dtype).reshape(shape)
         self.shape, self.dtype = self.view.shape, self.view.dtype
-        self.streams = []
+        self.streams, self.device = [], Gpu(current_gpu())
 
     def __del__(self):
         runtime().cudaFree(self.pointer)
@@ -44,9 +65,10 @@ class CudaArray:
         return CudaArray(keywords["shape"], keywords["dtype"]) if function is np.empty_like else NotImplemented
 
     def __dlpack_device__(self):
-        return 2, 0
+        return 2, self.device.index
 
     def __dlpack__(self, stream=None):
+        assert current_gpu() == self.device.index
         self.streams.append(stream)
         capsule = self.view.__dlpack__()
         address_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
@@ -81,6 +103,42 @@ def test_a_cuda_array_stays_on_its_gpu(x, estimator):
     scores = clone(estimator).fit_transform(rows)
     assert_allclose(scores.get(), clone(estimator).set_params(device="cpu").fit_transform(x), atol=1e-6)
     assert set(rows.streams) == set(scores.streams) == {1}
+
+
+simulated = pytest.mark.skipif("GPUSIM" not in os.environ, reason="it needs the simulator")
+
+
+@pytest.mark.skipif(int(os.environ.get("GPUSIM_DEVICES", "1")) < 2, reason="it needs two GPUs")
+def test_an_array_may_be_on_a_gpu_that_is_not_current(x):
+    with Gpu(1):
+        rows = upload(x)
+    for device in ("auto", "cuda", "cuda:all"):
+        scores = lowdim.PCA(3, device=device).fit_transform(rows)
+        assert scores.device.index == 1
+        assert_allclose(scores.get(), lowdim.PCA(3, device="cpu").fit_transform(x), atol=1e-6)
+
+
+def run_alone(folder, code, **settings):
+    """Gives what a process of its own wrote to stderr, and the simulator's ledger."""
+    ledger = folder / "ledger.json"
+    start = "import numpy, lowdim; x = numpy.random.default_rng(0).normal(size=(4000, 10)); "
+    environment = os.environ | settings | {"GPUSIM_LEDGER": str(ledger)}
+    result = subprocess.run([sys.executable, "-c", start + code], env=environment, check=True, capture_output=True)
+    return result.stderr.decode(), json.loads(ledger.read_text())
+
+
+@simulated
+def test_fit_transform_uploads_the_rows_once_to_the_gpus_that_it_names(tmp_path):
+    _, ledger = run_alone(tmp_path, "lowdim.PCA(2, device='cuda:1,2').fit_transform(x)", GPUSIM_DEVICES="3")
+    assert ledger["devices_with_context"] == [1, 2]
+    assert 320_000 <= sum(count for key, count in ledger.items() if "host_to_device" in key) < 340_000
+
+
+@simulated
+def test_auto_says_why_it_takes_the_cpu_beside_a_gpu(tmp_path):
+    large = "lowdim.PCA._fit_operations = lambda *_: 1e18; lowdim.PCA(2).fit_transform(x)"
+    said, _ = run_alone(tmp_path, large, GPUSIM_OLD_DRIVER="1")
+    assert "LowdimWarning: the CPU is used, since cuda:0 cannot be used" in said
 
 
 def test_float32_scores_come_back(x):

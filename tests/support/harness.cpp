@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <fstream>
+#include <numeric>
 #include <sstream>
 
 namespace test {
@@ -36,7 +37,12 @@ Index from_environment(const char* name, Index otherwise) {
 bool simulated() { return on_gpu() && !environment("GPUSIM").empty(); }
 
 const Device& device() {
-    static const Device kDevice = on_gpu() ? Device::cuda() : Device::cpu({.threads = 3});
+    static const Device kDevice = [] {
+        std::vector<int> cards(from_environment("LOWDIM_TEST_CARDS", 1));
+        std::iota(cards.begin(), cards.end(), 0);
+        return on_gpu() ? Device::gpus(cards, {.alternative = environment("LOWDIM_TEST_ALTERNATIVE")})
+                        : Device::cpu({.threads = 3});
+    }();
     return kDevice;
 }
 

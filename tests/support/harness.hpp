@@ -30,6 +30,7 @@ Index from_environment(const char* name, Index otherwise);
 [[noreturn]] void skip(std::string_view reason);
 
 /// The device under test. Where that is a GPU and there is none, the whole run is skipped before it starts.
+/// LOWDIM_TEST_CARDS makes it several, and LOWDIM_TEST_ALTERNATIVE reverses one of their strategies.
 const Device& device();
 
 /// A file of LOWDIM_DATA_DIR. Skips where that is unset, so call it outside any assertion.

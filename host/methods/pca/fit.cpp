@@ -69,7 +69,10 @@ Fitted finish(Problem& problem, const Operator& rows, const Solution& solution, 
 }
 
 Fitted fit_randomized(Operator& rows, const PcaOptions& options) {
-    const bool through_gram = estimate_for(rows).repays_gram(std::get<Index>(options.keep)) && can_form_gram(rows);
+    // Wide rows and their Gram matrix give different iterates, so there every device chooses as the CPU does.
+    Estimate time = estimate_for(rows);
+    if (rows.is_wide()) time.costs = {};
+    const bool through_gram = time.repays_gram(std::get<Index>(options.keep)) && can_form_gram(rows);
     Problem problem(rows, options, through_gram);
     return finish(problem, rows, solve_randomized(problem, options, through_gram), options);
 }
