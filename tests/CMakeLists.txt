@@ -29,7 +29,7 @@ if(NOT TARGET lowdim-bench)
   list(APPEND missing bench)
 endif()
 if(NOT TARGET lowdim-mpi OR NOT MPI_CXX_LIBRARIES MATCHES openmpi)
-  list(APPEND missing mpi)
+  list(APPEND missing mpi ranks)
 endif()
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})

@@ -6,8 +6,8 @@
 
 namespace lowdim::cuda {
 
-/// Calls `product(z, results)` on blocks of scaled rows, all in device memory. Where no copy is needed, the block is
-/// all the rows.
+/// Calls `product(z, results)` on blocks of scaled rows, all in device memory. Where no copy is needed, a block is
+/// `most_rows`.
 template <Real T, class Product>
 void project_blocks(Context& context, const MapTask& task, const Buffer<ColumnScale>& scaling, Index most_rows,
                     const Product& product) {

@@ -1,16 +1,18 @@
 // lowdim-mpi, under Open MPI's launcher.
-#include "support/command.hpp"
 #include "support/files.hpp"
+#include "support/simulator.hpp"
 
 namespace test {
 namespace {
 
+std::string launcher(int ranks) {
+    return fmt::format(
+        "timeout 120 mpirun --quiet --allow-run-as-root --oversubscribe --mca btl self,vader --mca pml ob1 -n {}",
+        ranks);
+}
+
 Outcome run_ranks(int ranks, const Scratch& folder, const std::string& arguments) {
-    return run_program(
-        "lowdim-mpi", folder, arguments + " --device " + device_name(),
-        fmt::format(
-            "timeout 120 mpirun --quiet --allow-run-as-root --oversubscribe --mca btl self,vader --mca pml ob1 -n {}",
-            ranks));
+    return run_program("lowdim-mpi", folder, arguments + " --device " + device_name(), launcher(ranks));
 }
 
 }  // namespace
@@ -37,6 +39,17 @@ TEST_CASE("lowdim-mpi gives what lowdim does", "[.][mpi]") {
     CHECK(run_ranks(2, folder, "transform model b.csv a.npy -o many.csv").status == 0);
     CHECK(run_lowdim(folder, "transform model b.csv a.npy -o one.csv").status == 0);
     CHECK(largest_difference(scores("many.csv"), scores("one.csv")) < 1e-12);
+}
+
+TEST_CASE("a rank whose GPU is of no use takes another, or the CPU", "[.][ranks][cuda]") {
+    const Simulation folder({.rows = 100});
+    const auto fit = [&](const std::string& machine) {
+        return run_program("lowdim-mpi", folder, "fit zscale x.npy --json", machine + " " + launcher(2)).json();
+    };
+    CHECK(fit("GPUSIM_DEVICES=2 GPUSIM_BUSY=0")["device"] == "cuda:1");
+    const nlohmann::json old = fit("GPUSIM_OLD_DRIVER=1");
+    CHECK(old["device"] == "cpu");
+    CHECK(warns(old["warnings"], "the driver is too old"));
 }
 
 TEST_CASE("lowdim-mpi analyzes, but not the manifold", "[.][mpi]") {
