@@ -28,10 +28,11 @@ struct Entry {
     std::string_view description;
     MakeWorkload* make;
     Source source;
-    std::array<Shape, 4> shapes;     ///< by suite
-    std::string_view alternative{};  ///< a GPU strategy to time beside the usual one
+    std::array<Shape, 4> shapes;                     ///< by suite
+    std::array<std::string_view, 3> alternatives{};  ///< GPU strategies to time beside the usual one, and then blanks
+    Dtype precision = Dtype::f32;                    ///< unless the source is float64
 
-    Dtype dtype() const { return source == Source::roll || source == Source::isolet ? Dtype::f64 : Dtype::f32; }
+    Dtype dtype() const { return source == Source::roll || source == Source::isolet ? Dtype::f64 : precision; }
 
     /// The suite's own count, or less if this data is too small for it.
     Index count_for(Suite suite, const Data& data) const;

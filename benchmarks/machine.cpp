@@ -35,6 +35,7 @@ Machine Machine::open(const std::string& device, int threads, std::optional<Inde
     if (device.starts_with("cuda:")) machine.gpu_index = std::stoi(device.substr(5));
     try {
         machine.gpu = start([&] { return Device::cuda(machine.gpu_index, machine.gpu_options); }, ceiling_side);
+        machine.may_take_every_gpu = !device.starts_with("cuda:") && list_devices().devices.size() > 2;
     } catch (const DeviceError& error) {
         if (!machine.times_cpu || list_devices().cuda_problem.empty()) throw;
         machine.cuda_problem = error.what();

@@ -21,7 +21,8 @@ struct Machine {
     std::optional<Processor> gpu{};
     CudaOptions gpu_options{};
     int gpu_index = 0;
-    std::string cuda_problem{};  ///< why there is no `gpu`, where one was looked for
+    bool may_take_every_gpu = false;  ///< there are several, and none was named
+    std::string cuda_problem{};       ///< why there is no `gpu`, where one was looked for
 
     /// `device` is all, cpu, cuda or cuda:N. `ceiling_side` is as for `measure_ceilings`.
     static Machine open(const std::string& device, int threads, std::optional<Index> ceiling_side);

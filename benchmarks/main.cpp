@@ -47,13 +47,29 @@ bool repeats_another(const Entry& entry, std::span<const Result> results) {
     return std::ranges::any_of(results, [&](const Result& result) { return result.entry->make == entry.make; });
 }
 
-void write_results(const Options& options, const Machine& machine, std::span<const Result> results) {
-    const auto text = [&](bool json) { return (json ? to_json : to_csv)(machine, options.repeats, results); };
-    if (options.json || options.csv) fmt::print("{}", text(options.json));
+std::string formatted(const Options& options, const std::filesystem::path& extension, const Machine& machine,
+                      std::span<const Result> results) {
+    if (extension == ".md") return to_markdown(results);
+    return (extension == ".json" ? to_json : to_csv)(machine, options.repeats, results);
+}
+
+/// The files are written after every result, so that a run that is cut short leaves what it has.
+void write_files(const Options& options, const Machine& machine, std::span<const Result> results) {
     for (const std::filesystem::path& path : options.outputs) {
-        if (!(std::ofstream(path) << text(path.extension() == ".json") << std::flush))
+        if (!(std::ofstream(path) << formatted(options, path.extension(), machine, results) << std::flush))
             throw IoError("cannot write " + path.string());
     }
+}
+
+/// Names each result that is not right, and returns the exit status.
+int report_failures(std::span<const Result> results) {
+    std::fflush(stdout);
+    for (const Result& result : results) {
+        if (!result.right())
+            fmt::print(stderr, "error: {}: {}\n", result.entry->name,
+                       result.failure.empty() ? "the result is wrong" : result.failure);
+    }
+    return std::ranges::all_of(results, &Result::right) ? 0 : 1;
 }
 
 /// Returns the exit status.
@@ -75,18 +91,12 @@ int run(const Options& options) {
             results.push_back(
                 measure(*entry, data, usual > 0 ? options.count.value_or(usual) : 0, machine, options.repeats));
             if (as_table) print_row(results.back(), machine, options.stages);
+            write_files(options, machine, results);
         }
     }
-    write_results(options, machine, results);
+    if (!as_table) fmt::print("{}", formatted(options, options.json ? ".json" : ".csv", machine, results));
     if (options.save_input) current.save(*options.save_input);
-
-    std::fflush(stdout);
-    for (const Result& result : results) {
-        if (!result.right())
-            fmt::print(stderr, "error: {}: {}\n", result.entry->name,
-                       result.failure.empty() ? "the result is wrong" : result.failure);
-    }
-    return std::ranges::all_of(results, &Result::right) ? 0 : 1;
+    return report_failures(results);
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "measure.hpp"
 
+#include <fmt/format.h>
+
 #include "checks/reference.hpp"
 #include "clock.hpp"
 #include "peak_memory.hpp"
@@ -25,6 +27,16 @@ void warm_up(Contender& contender) {
     Check result;
     contender.measurement.first_seconds = seconds_of([&] { result = contender.run(); });
     if (contender.side != Side::bare) contender.measurement.peak_bytes = peak.bytes();
+}
+
+/// Every GPU as one device, if there are several. One that is busy costs only this side.
+std::optional<Device> every_gpu(const Machine& machine) {
+    try {
+        if (machine.may_take_every_gpu) return Device::gpus({}, machine.gpu_options);
+    } catch (const DeviceError& error) {
+        fmt::print(stderr, "warning: the GPUs are not timed together: {}\n", error.what());
+    }
+    return std::nullopt;
 }
 
 /// Each is warmed up.
@@ -55,25 +67,32 @@ std::vector<Contender> contenders_for(const Entry& entry, const Workload& worklo
         if (!workload.only_from_host) {
             const auto resident = share(std::visit([&](const auto& x) -> AnyMatrix { return gpu.upload(x); }, input));
             enter_gpu(Side::gpu, gpu, resident);
-            CudaOptions options = machine.gpu_options;
-            options.alternative = entry.alternative;
-            if (!entry.alternative.empty())
+            for (const std::string_view alternative : entry.alternatives) {
+                if (alternative.empty()) break;
+                CudaOptions options = machine.gpu_options;
+                options.alternative = alternative;
                 enter_gpu(Side::gpu_alternative, Device::cuda(machine.gpu_index, options), resident);
+                contenders.back().measurement.alternative = alternative;
+            }
         }
         enter_gpu(Side::gpu_from_host, gpu, {});
     } catch (const OutOfMemory&) {  // there is no room for resident data, but it can still stream
         contenders.erase(contenders.begin() + static_cast<Index>(on_cpu), contenders.end());
         enter_gpu(Side::gpu_from_host, gpu, {});
     }
+    if (const std::optional<Device> gpus = entry.make == scaled_pca ? every_gpu(machine) : std::nullopt)
+        enter_gpu(Side::gpus_from_host, *gpus, {});
     return contenders;
 }
 
-/// The result is freed after the clock has stopped.
-Check time_once(Contender& contender) {
-    const Profile profile;
+/// The result is freed after the clock has stopped. Many short calls get no profile, whose own cost would show.
+Check time_once(Contender& contender, Index calls) {
+    std::optional<Profile> profile;
+    if (calls == 1) profile.emplace();
     Check result;
     const double seconds = seconds_of([&] { result = contender.run(); });
-    contender.timings.push_back({seconds, profile.stages()});
+    contender.timings.push_back(
+        {seconds / static_cast<double>(calls), profile ? profile->stages() : std::vector<StageTime>()});
     return result;
 }
 
@@ -95,6 +114,7 @@ Result measure_all(const Entry& entry, const Data& data, Index count, const Mach
         const Workload workload = entry.make(data, count);
         const HostView input = workload.input ? view_of(*workload.input) : data.view();
         result.tolerance = workload.tolerance;
+        result.calls = workload.calls;
 
         std::vector<Contender> contenders = contenders_for(entry, workload, input, machine);
         for (int round = 1; round <= repeats; ++round) {
@@ -102,11 +122,11 @@ Result measure_all(const Entry& entry, const Data& data, Index count, const Mach
             for (Contender& contender : contenders) {
                 // A GPU lowers its clocks while the CPU has its turn.
                 if (contender.device.info().id != "cpu" && std::exchange(gpu_idle, false)) contender.run();
-                const Check check = time_once(contender);
+                const Check check = time_once(contender, workload.calls);
                 if (round == repeats && check) contender.measurement.error = worse(0, check());
             }
         }
-        for (Contender& contender : contenders) result.sides[contender.side] = sum_up(contender);
+        for (Contender& contender : contenders) result.sides.emplace(contender.side, sum_up(contender));
     } catch (const std::exception& error) {
         result.failure = error.what();
     }
@@ -116,7 +136,8 @@ Result measure_all(const Entry& entry, const Data& data, Index count, const Mach
 }  // namespace
 
 std::string_view name_of(Side side) {
-    return std::array{"cpu", "gpu", "gpu_from_host", "gpu_alternative", "bare"}[static_cast<int>(side)];
+    return std::array{
+        "cpu", "gpu", "gpu_from_host", "gpu_alternative", "bare", "gpus_from_host"}[static_cast<int>(side)];
 }
 
 double Result::error() const {

@@ -13,14 +13,16 @@ enum class Side {
     gpu,            ///< with the input and the result in its memory
     gpu_from_host,  ///< with both in pageable host memory
     gpu_alternative,
-    bare,  ///< the CPU's BLAS and LAPACK alone
+    bare,            ///< the CPU's BLAS and LAPACK alone
+    gpus_from_host,  ///< on every GPU, where there are several
 };
 
 std::string_view name_of(Side side);
 
 struct Measurement {
+    std::string_view alternative{};      ///< the strategy, for `Side::gpu_alternative`
     double first_seconds = 0;            ///< of the warm-up
-    std::vector<double> seconds{};       ///< of the runs after it, shortest first
+    std::vector<double> seconds{};       ///< for one call, in each run after it, shortest first
     std::optional<double> peak_bytes{};  ///< beyond the input, in that side's own memory
     std::optional<double> error{};
     std::vector<StageTime> stages{};  ///< of the middle run, with the time outside them as "other"
@@ -38,10 +40,14 @@ struct Result {
     Shape shape{};
     Dtype dtype = Dtype::f32;
     double tolerance = 0;
-    std::map<Side, Measurement> sides{};
-    std::string failure{};  ///< what was thrown; if by the GPU alone, the CPU still has its sides
+    Index calls = 1;                           ///< in each run
+    std::multimap<Side, Measurement> sides{};  ///< only `gpu_alternative` may have several
+    std::string failure{};                     ///< what was thrown; if by the GPU alone, the CPU still has its sides
 
-    const Measurement* find(Side side) const { return sides.contains(side) ? &sides.at(side) : nullptr; }
+    /// The first of that side, or null.
+    const Measurement* find(Side side) const {
+        return sides.contains(side) ? &sides.lower_bound(side)->second : nullptr;
+    }
     double error() const;
     bool right() const { return failure.empty() && error() <= tolerance; }
 };

@@ -94,7 +94,9 @@ void add_running(CLI::App& app, Options& options) {
 }
 
 void add_output(CLI::App& app, Options& options) {
-    const auto has_format = [](const std::string& path) { return path.ends_with(".json") || path.ends_with(".csv"); };
+    const auto has_format = [](const std::string& path) {
+        return path.ends_with(".json") || path.ends_with(".csv") || path.ends_with(".md");
+    };
     const auto has_folder = [](const std::string& path) {
         return std::filesystem::is_directory(std::filesystem::absolute(path).parent_path());
     };
@@ -102,10 +104,10 @@ void add_output(CLI::App& app, Options& options) {
     app.add_flag("--stages", options.stages, "Show every stage's time, and its share of the ceiling that binds it");
     CLI::Option* json = app.add_flag("--json", options.json, "Print JSON in place of the table");
     app.add_flag("--csv", options.csv, "Print CSV in place of the table")->excludes(json);
-    app.add_option("-o,--output", options.outputs, "Also write the results as .json or .csv; again for both")
+    app.add_option("-o,--output", options.outputs, "Also write the results as .json, .csv or .md; again for more")
         ->type_name("FILE")
         ->allow_extra_args(false)
-        ->check(unless(has_format, "must end in .json or .csv"))
+        ->check(unless(has_format, "must end in .json, .csv or .md"))
         ->check(unless(has_folder, "is in no existing folder"));
     app.add_option("--save-input", options.save_input, "Write the last workload's data as .npy, for the peers")
         ->type_name("FILE")

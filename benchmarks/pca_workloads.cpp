@@ -60,6 +60,29 @@ Workload beside_bare_calls(const Data& data, const PcaOptions& options) {
     return workload;
 }
 
+/// The scores in float64.
+Matrix<double> scores_of(const Pca& model, const HostView& x) {
+    Matrix<double> z = converted<double>(x);
+    for (Index i = 0; i < z.rows(); ++i) {
+        for (Index j = 0; j < z.columns(); ++j) z(i, j) = (z(i, j) - model.mean()[j]) / model.scale()[j];
+    }
+    Matrix<double> scores(z.rows(), model.n_components());
+    bare::multiply<double>(z, false, model.components(), true, scores);
+    return scores;
+}
+
+/// Rows in a GPU's memory are queued, with one wait for all the calls.
+template <Real T>
+AnyMatrix serve(const Pca& model, const Device& device, MatrixView<const T> x, Index calls) {
+    const bool resident = x.memory == Memory::device;
+    Matrix<T> scores =
+        resident ? device.allocate<T>(x.rows, model.n_components()) : Matrix<T>(x.rows, model.n_components());
+    for (Index call = 0; call < calls; ++call)
+        resident ? model.transform_async(device, x, scores.view()) : model.transform(device, x, scores.view());
+    device.wait();
+    return scores;
+}
+
 }  // namespace
 
 Workload scaled_pca(const Data& data, Index count) {
@@ -79,6 +102,22 @@ Workload pca_randomized(const Data& data, Index count) {
     Workload workload = pca(data, {.keep = count, .solver = PcaSolver::randomized});
     if (data.from_user) workload.tolerance = 1e-4;  // the square of the residual at which it may settle
     return workload;
+}
+
+/// The served rows are too few for a fit, so the model is of generated ones. A run has a call for each column, or fewer
+/// if that would pass 2·10⁹ multiplications.
+Workload serving(const Data& data, Index count) {
+    const Data training = make_data({Source::factors, 4 * count, data.columns(), data.dtype()});
+    const Pca model = fit_pca(Device::cpu(), training.values, {.keep = count, .standardize = true});
+    const Index calls = std::clamp<Index>(2'000'000'000 / (data.rows() * data.columns() * count), 1, data.columns());
+    const auto compute = [=](const Device& device, const HostView& x) {
+        return std::visit([&](const auto& typed) { return serve(model, device, typed, calls); }, x);
+    };
+    const auto error_of = [expected = share(scores_of(model, data.view()))](const Device& device,
+                                                                            const AnyMatrix& scores) {
+        return relative_difference(converted<double>(view_of(download(device, view_of(scores)))), *expected);
+    };
+    return {.tolerance = promised_tolerance(data), .run = checked_run(compute, error_of), .calls = calls};
 }
 
 }  // namespace bench

@@ -1,4 +1,3 @@
-#include <cmath>
 #include <map>
 
 #include "checks/bare.hpp"
@@ -24,14 +23,7 @@ auto score_check(const Data& data, const RandomProjection& model) {
     bare::multiply<double>(sample_of(Device::cpu(), data.view()), false, model.components(Device::cpu()), true, right);
 
     return [=, expected = share(std::move(right))](const Device& device, const AnyMatrix& scores) {
-        const Matrix<double> result = sample_of(device, view_of(scores));
-        double errors = 0;
-        double squares = 0;
-        for (Index k = 0; k < kRows * expected->columns(); ++k) {
-            errors += std::pow(result.data()[k] - expected->data()[k], 2);
-            squares += std::pow(expected->data()[k], 2);
-        }
-        return worse(0, std::sqrt(errors / squares));
+        return relative_difference(sample_of(device, view_of(scores)), *expected);
     };
 }
 

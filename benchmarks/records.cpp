@@ -51,7 +51,7 @@ Json record_of(const Result& result) {
             {"columns", result.shape.columns},
             {"dtype", name_of(result.dtype)},
             {"count", result.shape.count > 0 ? Json(result.shape.count) : Json()},
-            {"alternative", or_null(result.entry->alternative)},
+            {"alternative", or_null(result.entry->alternatives.front())},
             {"tolerance", result.tolerance},
             {"right", result.right()},
             {"failure", or_null(result.failure)}};
@@ -94,10 +94,13 @@ std::string to_json(const Machine& machine, int repeats, std::span<const Result>
     all["results"] = Json::array();
     for (const Result& result : results) {
         Json row = record_of(result);
+        row["calls"] = result.calls;
         for (const auto& [side, measurement] : result.sides) {
-            Json& own = row[std::string(name_of(side))] = record_of(&measurement);
+            Json own = record_of(&measurement);
             own["runs"] = measurement.seconds;
             for (const StageTime& stage : measurement.stages) own["stages"].push_back(record_of(stage, machine));
+            if (&measurement == result.find(side)) row[std::string(name_of(side))] = own;
+            if (side == Side::gpu_alternative) row["gpu_alternatives"][std::string(measurement.alternative)] = own;
         }
         all["results"].push_back(row);
     }
@@ -112,6 +115,8 @@ std::string to_csv(const Machine& machine, int repeats, std::span<const Result> 
     const auto add_line = [&](const Result& result, std::string_view side, const Measurement* measurement) {
         Json cells = record_of(result);
         cells["side"] = or_null(side);
+        if (measurement != nullptr && !measurement->alternative.empty())
+            cells["alternative"] = measurement->alternative;
         cells.update(record_of(measurement));
         cells.update(setting);
         header.clear();

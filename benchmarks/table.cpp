@@ -1,3 +1,5 @@
+// The results for people to read.
+
 #include <fmt/format.h>
 
 #include <cstdio>
@@ -9,7 +11,7 @@ namespace bench {
 namespace {
 
 std::string milliseconds(double seconds) {
-    return fmt::format("{:.{}f}", 1000 * seconds, seconds < 0.01 ? 2 : seconds < 0.1 ? 1 : 0);
+    return fmt::format("{:.{}f}", 1000 * seconds, seconds < 1e-4 ? 4 : seconds < 0.01 ? 2 : seconds < 0.1 ? 1 : 0);
 }
 
 std::string with_spread(const Measurement* measurement) {
@@ -17,6 +19,19 @@ std::string with_spread(const Measurement* measurement) {
     if (measurement->seconds.size() == 1) return milliseconds(measurement->median());
     return fmt::format("{} {:>4}", milliseconds(measurement->median()),
                        fmt::format("±{:.0f}%", 100 * measurement->spread()));
+}
+
+/// Whether a side has a line of its own, under its workload's.
+bool is_extra(Side side) { return side == Side::gpu_alternative || side == Side::gpus_from_host; }
+
+std::string_view label_of(Side side, const Measurement& measurement) {
+    return measurement.alternative.empty() ? name_of(side) : measurement.alternative;
+}
+
+std::string data_of(const Result& result) {
+    const Shape& shape = result.shape;
+    return fmt::format("{} × {} {}{} {:.13}", shape.rows, shape.columns, name_of(result.dtype),
+                       shape.count > 0 ? fmt::format(" k={}", shape.count) : "", result.data);
 }
 
 std::string ratio(const Measurement* above, const Measurement* below) {
@@ -78,7 +93,8 @@ void print_processor(const char* kind, const Processor& processor) {
 void print_stages(const Result& result, const Machine& machine) {
     for (const auto& [side, measurement] : result.sides) {
         for (const StageTime& stage : measurement.stages) {
-            fmt::print("{:<16}{:<17}{:<21}{:>7}{}\n", "", &stage == measurement.stages.data() ? name_of(side) : "",
+            fmt::print("{:<16}{:<17}{:<21}{:>7}{}\n", "",
+                       &stage == measurement.stages.data() ? label_of(side, measurement) : "",
                        stage.name + (side != Side::cpu && stage.device == "cpu" ? " (CPU)" : ""),
                        milliseconds(stage.seconds), share_of_ceiling(stage, machine));
         }
@@ -103,36 +119,61 @@ void print_heading(const Machine& machine, int repeats) {
 }
 
 void print_row(const Result& result, const Machine& machine, bool with_stages) {
-    const Shape& shape = result.shape;
     const std::string name(result.entry->name);
-    const std::string data = fmt::format("{} × {} {}{} {:.13}", shape.rows, shape.columns, name_of(result.dtype),
-                                         shape.count > 0 ? fmt::format(" k={}", shape.count) : "", result.data);
+    const std::string data = data_of(result);
     if (result.sides.empty()) return fmt::print("{:<16}{:<38}  FAILED: {}\n", name, data, result.failure);
 
     const Measurement* cpu = result.find(Side::cpu);
     const Measurement* resident = result.find(Side::gpu);
     const Measurement* from_host = result.find(Side::gpu_from_host);
     const Measurement* gpu = resident != nullptr ? resident : from_host;
+    double error = 0;
+    for (const auto& [side, measurement] : result.sides) {
+        if (!is_extra(side)) error = std::max(error, measurement.error.value_or(0));
+    }
     Line{name,
          data,
          {with_spread(cpu), first_call(cpu), megabytes(cpu), ratio(cpu, result.find(Side::bare))},
          {with_spread(resident), with_spread(from_host), first_call(gpu), megabytes(gpu)},
          ratio(cpu, gpu) + (resident == nullptr && from_host != nullptr ? " host" : ""),
-         fmt::format("{:.0e}", result.error()),
-         verdict(result, gpu != nullptr ? *gpu : result.sides.at(Side::cpu), machine)}
+         fmt::format("{:.0e}", error),
+         verdict(result, gpu != nullptr ? *gpu : result.sides.begin()->second, machine)}
         .print(machine);
-    if (const Measurement* other = result.find(Side::gpu_alternative)) {
+    for (const auto& [side, other] : result.sides) {
+        if (!is_extra(side)) continue;
+        const bool shared = side == Side::gpus_from_host;
         Line{"",
-             fmt::format("  with the alternative '{}'", result.entry->alternative),
+             shared ? "  on every GPU" : fmt::format("  with the alternative '{}'", other.alternative),
              {},
-             {with_spread(other), "", first_call(other), megabytes(other)},
-             ratio(cpu, other),
-             "",
+             {shared ? "" : with_spread(&other), shared ? with_spread(&other) : "", first_call(&other),
+              megabytes(&other)},
+             ratio(cpu, &other) + (shared ? " host" : ""),
+             fmt::format("{:.0e}", other.error.value_or(0)),
              ""}
             .print(machine);
     }
     if (with_stages) print_stages(result, machine);
     std::fflush(stdout);
+}
+
+std::string to_markdown(std::span<const Result> results) {
+    std::string text = "| Workload | Data | GPU: ms (error) | lowdim's other ways |\n|---|---|---|---|\n";
+    for (const Result& result : results) {
+        std::string main = result.right() ? "" : result.failure.empty() ? "WRONG " : "FAILED " + result.failure;
+        std::string others;
+        for (const auto& [side, measurement] : result.sides) {
+            if (side == Side::bare) continue;
+            const std::string figures =
+                fmt::format("{} ({:.0e})", milliseconds(measurement.median()), measurement.error.value_or(0));
+            if (side == Side::gpu) {
+                main += figures;
+            } else {
+                others += fmt::format("{}{} {}", others.empty() ? "" : ", ", label_of(side, measurement), figures);
+            }
+        }
+        text += fmt::format("| {} | {} | {} | {} |\n", result.entry->name, data_of(result), main, others);
+    }
+    return text;
 }
 
 }  // namespace bench

@@ -23,6 +23,9 @@ struct Workload {
     /// What `run` takes, if that is not the data itself.
     std::shared_ptr<const AnyMatrix> input{};
     bool only_from_host = false;
+
+    /// How often `run` does the work, where once is too short to time.
+    Index calls = 1;
 };
 
 /// What lowdim promises. A user's file may have columns of few distinct values, or a large offset.
@@ -49,9 +52,9 @@ inline AnyMatrix download(const Device& device, const HostView& x) {
 /// `count` is of components, nodes or neighbours. The data must outlive the result.
 using MakeWorkload = Workload(const Data& data, Index count);
 
-MakeWorkload zscale, covariance, eigensolver;
+MakeWorkload zscale, covariance, covariance_of_bytes, eigensolver;
 MakeWorkload scaled_pca, pca_for_variance, pca_for_count, pca_by_covariance, pca_by_svd, pca_randomized,
-    pca_incremental;
+    pca_incremental, serving;
 MakeWorkload conjugate, sgd, pipeline;
 MakeWorkload gaussian, gaussian_stored, sparse;
 MakeWorkload neighbors, lle;

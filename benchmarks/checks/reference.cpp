@@ -151,4 +151,14 @@ double largest_difference(MatrixView<const double> result, MatrixView<const doub
                               std::minus());
 }
 
+double relative_difference(MatrixView<const double> result, MatrixView<const double> expected) {
+    double errors = 0;
+    double squares = 0;
+    for (Index k = 0; k < expected.rows * expected.columns; ++k) {
+        errors += std::pow(result.data[k] - expected.data[k], 2);
+        squares += std::pow(expected.data[k], 2);
+    }
+    return worse(0, std::sqrt(errors / squares));
+}
+
 }  // namespace bench

@@ -54,4 +54,7 @@ double subspace_error(const Centred& z, std::span<const double> eigenvalues, Ind
 /// The largest difference between two matrices, which is infinite if their shapes differ.
 double largest_difference(MatrixView<const double> result, MatrixView<const double> expected);
 
+/// The norm of their difference as a share of the norm of `expected`. Both have the same shape, and no padding.
+double relative_difference(MatrixView<const double> result, MatrixView<const double> expected);
+
 }  // namespace bench

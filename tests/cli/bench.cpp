@@ -16,11 +16,11 @@ TEST_CASE("every workload is right, and its record is whole", "[bench]") {
     device();
     const Scratch folder;
     const std::string chosen =
-        simulated() ? "zscale covariance eigensolver pca conjugate pipeline-20 projection neighbors lle" : "";
+        simulated() ? "zscale moments eigensolver pca serving conjugate pipeline-20 projection neighbors lle" : "";
     const nlohmann::json report = run_bench(folder, chosen + " --json --repeats " + (simulated() ? "1" : "3")).json();
     CHECK(contains(report["build"]["flags"].get<std::string>(), "-ffp-contract"));
     CHECK(report[on_gpu() ? "gpu" : "cpu"]["ceilings"]["f32_operations"] > 0);
-    CHECK(report["results"].size() == (simulated() ? 18 : 22));
+    CHECK(report["results"].size() == (simulated() ? 24 : 28));
     for (const nlohmann::json& result : report["results"]) {
         CAPTURE(result["workload"]);
         const nlohmann::json& run = result.at(on_gpu() ? "gpu_from_host" : "cpu");
@@ -31,14 +31,17 @@ TEST_CASE("every workload is right, and its record is whole", "[bench]") {
         for (const nlohmann::json& stage : run["stages"]) in_stages += std::abs(stage["seconds"].get<double>());
         CHECK(std::abs(in_stages - run["seconds"].get<double>()) < 1e-9);
         CHECK(result.contains("gpu_alternative") == (on_gpu() && !result["alternative"].is_null()));
+        if (result.contains("gpu_alternative"))
+            CHECK(result["gpu_alternative"] == result["gpu_alternatives"].at(result["alternative"].get<std::string>()));
+        CHECK((result["calls"] > 1) == (result["workload"] == "serving"));
     }
 }
 
 TEST_CASE("the driver sweeps sizes, and writes each format", "[bench]") {
     device();
     const Scratch folder;
-    const Outcome outcome =
-        run_bench(folder, "zscale --rows 50,900 --columns 7,3000 --dtype f64 --repeats 1 --stages -o a.json -o a.csv");
+    const Outcome outcome = run_bench(
+        folder, "zscale --rows 50,900 --columns 7,3000 --dtype f64 --repeats 1 --stages -o a.json -o a.csv -o a.md");
     CHECK(contains(outcome.out, "900 × 7 f64"));
     CHECK(contains(outcome.out, "moments"));
     const nlohmann::json results = nlohmann::json::parse(folder.read("a.json"))["results"];
@@ -47,6 +50,7 @@ TEST_CASE("the driver sweeps sizes, and writes each format", "[bench]") {
     CHECK((peak.is_null() || std::abs(peak.get<double>() / (900 * 3000 * 8) - 1) < 0.3));  // the scores
     CHECK(folder.read("a.csv").starts_with("workload,data,rows,columns,"));
     CHECK(std::ranges::count(folder.read("a.csv"), '\n') == (on_gpu() ? 9 : 5));
+    CHECK(contains(folder.read("a.md"), "\n| zscale | 900 × 3000 f64"));
 }
 
 TEST_CASE("the driver takes a user's file, and fails for a workload that cannot run", "[bench]") {
