@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "benchmarks"))
+from peer.job import guarded
 from peer.targets import verdicts
 from plot import crossover
 
@@ -19,11 +20,11 @@ def outcomes(workload, **fields):
     ]
 
 
-def torch(seconds, error):
+def torch(seconds, error, settings="eigh"):
     return {
         "side": "gpu",
         "library": "PyTorch",
-        "settings": "eigh",
+        "settings": settings,
         "failure": None,
         "seconds": seconds,
         "error": error,
@@ -37,13 +38,27 @@ assert outcomes("sgd", gpu={"seconds": 1}) == [(None, None)]
 
 ours = {"gpu": {"seconds": 0.05, "error": 1e-8}}
 ours["gpu_from_host"] = {"seconds": 0.12, "stages": [{"name": "eigensolver", "seconds": 0.02}]}
-assert outcomes("pca-scaled", peers=[torch(0.2, 1e-7), torch(0.1, 1e-7)], **ours) == [
-    (50, True),
+tf32 = torch(0.01, 1e-4, "eigh, TF32")
+assert outcomes("pca-scaled", peers=[torch(0.2, 1e-7), torch(0.1, 1e-7), tf32], **ours) == [
+    (50, False),
     (2, True),
     (1.25, False),
 ]
 assert outcomes("pca-scaled", peers=[torch(0.1, 1e-9)], **ours)[1] == (2, False)
 assert outcomes("sparse", peers=[torch(0.2, 1e-9)], **ours) == [(4, True)]
+assert outcomes("pca-wide", peers=[tf32, torch(0.1, 1e-6)], tolerance=2e-6, **ours) == [(2, True)]
+assert outcomes("pca-wide", peers=[tf32], tolerance=2e-6, **ours) == [(None, None)]
+assert outcomes("pca-wide", peers=[tf32], tolerance=1e-3, **ours) == [(0.2, False)]
+assert outcomes("neighbors", peers=[torch(0.15, 1e-8, "cdist")], **ours) == [(3, False)]
+assert outcomes("serving", gpu={"seconds": 8e-6}) == [(8, True)]
+
+
+def unable():
+    raise MemoryError
+    yield
+
+
+assert [(peer.library, peer.settings) for peer in guarded("CuPy", unable())] == [("CuPy", "setting up")]
 
 assert math.isclose(crossover([10, 1000, 100_000], [2, 0.5, 2]), 10_000)
 assert crossover([10, 100], [2, 3]) == 10

@@ -66,10 +66,10 @@ class Centred:
         return float(max(abs(to_numpy(variances) - best).max() / best[0], 1 - held / best.sum()))
 
 
-def projection_error(x: Array, scores: Any, matrix: Any) -> float:
-    """On 20 rows, against the peer's own matrix."""
+def projection_error(x: Array, scores: Any, matrix: Any, mean: Any = 0) -> float:
+    """On 20 rows, against the peer's own matrix and mean."""
     sample = spread_rows(x, 20)
-    expected = x[sample].astype(np.float64) @ to_numpy(matrix).T.astype(np.float64)
+    expected = (x[sample].astype(np.float64) - to_numpy(mean)) @ to_numpy(matrix).T.astype(np.float64)
     return float(np.linalg.norm(to_numpy(scores)[sample] - expected) / np.linalg.norm(expected))
 
 

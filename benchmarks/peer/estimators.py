@@ -11,9 +11,11 @@ from functools import cache, partial
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from peer import checks
 from peer.common import installed
-from peer.job import Job, Peer
+from peer.job import Job, Peer, guarded
 
 DEFAULTS = "defaults"
 OWN_PACKAGE = "lowdim.py"
@@ -68,8 +70,8 @@ def zscale(library: Library, job: Job) -> Iterator[Peer]:
 
 def pca(library: Library, job: Job) -> Iterator[Peer]:
     kind = job.workload.removeprefix("pca-")
-    if not library.on_cpu and kind in ("variance", "svd", "randomized"):
-        return  # cuML has no such option
+    if not library.on_cpu and kind in ("variance", "svd", "randomized", "wide"):
+        return  # cuML has no such option, and would solve for all the columns of wide data
     x = library.upload(job.x)
     estimator = library.find("decomposition", "IncrementalPCA" if kind == "incremental" else "PCA")
     named: dict[str, Any] = {"n_components": 0.95 if kind == "variance" else job.k}
@@ -95,6 +97,24 @@ def pca(library: Library, job: Job) -> Iterator[Peer]:
     }
     if library.on_cpu or kind in ("scaled", "incremental"):
         yield library.peer(fit, error_of, best.get(kind, {}))
+    if not library.on_cpu and kind != "incremental":
+        yield library.peer(fit, error_of, {"svd_solver": "jacobi"})
+
+
+def serving(library: Library, job: Job) -> Iterator[Peer]:
+    x = library.upload(job.x)
+    training = np.random.default_rng(0).standard_normal((4 * job.k, x.shape[1]), dtype=job.x.dtype)
+    model = library.find("decomposition", "PCA")(n_components=job.k).fit(library.upload(training))
+
+    def serve() -> Any:
+        return [model.transform(x) for _ in range(job.calls)][-1]
+
+    def error_of(scores: Any) -> float:
+        return checks.projection_error(job.x, scores, model.components_, model.mean_)
+
+    yield library.peer(serve, error_of)
+    if library.on_cpu:
+        yield library.peer(serve, error_of, {})
 
 
 def projection(library: Library, job: Job) -> Iterator[Peer]:
@@ -158,14 +178,15 @@ def peers(job: Job, on_gpu: bool) -> Iterator[Peer]:
     makers = {
         "zscale": zscale,
         "pca": pca,
+        "serving": serving,
         "gaussian": projection,
         "sparse": projection,
         "neighbors": neighbors,
         "lle": lle,
     }
     make = makers.get(job.workload.split("-")[0])
-    if make and job.workload != "gaussian-stored":
+    if make and job.workload not in ("gaussian-stored", "pca-gram"):
         for library in libraries(on_gpu):
-            yield from make(library, job)
+            yield from guarded(library.name, make(library, job))
         if not on_gpu and make is not neighbors and installed("lowdim"):
             yield from islice(make(OwnPackage(OWN_PACKAGE, "lowdim", lambda x: x, lambda: None), job), 1)

@@ -1,6 +1,6 @@
 """What the peers are given, and what they give back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -29,6 +29,11 @@ class Job:
     def k(self) -> int:
         return int(self.result["count"] or 0)
 
+    @property
+    def calls(self) -> int:
+        """How often a run does the work."""
+        return int(self.result["calls"])
+
     @cached_property
     def x(self) -> Array:
         return np.asarray(np.load(self.input_file))
@@ -46,3 +51,15 @@ class Peer:
     settings: str
     run: Callable[[], Any]
     error_of: Callable[[Any], float]
+
+
+def guarded(library: str, peers: Iterator[Peer]) -> Iterator[Peer]:
+    """The same peers. A failure to set one up becomes a last peer that fails, so that the next library has its turn."""
+    try:
+        yield from peers
+    except Exception as error:
+
+        def fail(failure: Exception = error) -> None:
+            raise failure
+
+        yield Peer(library, "setting up", fail, float)

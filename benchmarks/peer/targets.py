@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from peer.arrays import IN_TF32
 from peer.common import Record
 from peer.estimators import OWN_PACKAGE
 
@@ -27,15 +28,34 @@ class Target:
     most: float | None = None
 
 
+def fastest(result: Record, side: str, counts: Callable[[Record], bool] = lambda _: True) -> Record | None:
+    """Of the peers that ran on that side, and that count."""
+    ran = [peer for peer in result["peers"] if peer["side"] == side and not peer["failure"]]
+    return min(filter(counts, ran), key=lambda peer: peer["seconds"], default=None)
+
+
+def fastest_accurate(result: Record) -> Record | None:
+    """Of the GPU's peers whose error is within the tolerance that lowdim is held to."""
+    return fastest(result, "gpu", lambda peer: peer["error"] <= result["tolerance"])
+
+
+def over_accurate_peer(result: Record, _: Record) -> float | None:
+    best = fastest_accurate(result)
+    return float(best["seconds"] / result["gpu"]["seconds"]) if best else None
+
+
 def faster_than(side: str, libraries: tuple[str, ...], settings: str = "") -> Figure:
-    """Than the fastest such peer, of which lowdim may not be less accurate."""
+    """Than the fastest such peer without TF32, of which lowdim may not be less accurate."""
+
+    def counts(peer: Record) -> bool:
+        return (
+            peer["library"] in libraries and peer["settings"].startswith(settings) and IN_TF32 not in peer["settings"]
+        )
 
     def figure(result: Record, _: Record) -> float | None:
-        rivals = [peer for peer in result["peers"] if peer["side"] == side and peer["library"] in libraries]
-        rivals = [peer for peer in rivals if peer["settings"].startswith(settings) and not peer["failure"]]
-        if not rivals:
+        best = fastest(result, side, counts)
+        if not best:
             return None
-        best = min(rivals, key=lambda peer: peer["seconds"])
         speed = float(best["seconds"] / result[side]["seconds"])
         if result[side]["error"] > max(best["error"], ROUNDING.get(result["workload"], 0)):
             raise LessAccurateError(speed)
@@ -64,6 +84,10 @@ def input_bytes(result: Record) -> float:
 
 def gpu_milliseconds(result: Record, _: Record) -> float:
     return float(1000 * result["gpu"]["seconds"])
+
+
+def gpu_microseconds(result: Record, _: Record) -> float:
+    return float(1e6 * result["gpu"]["seconds"])
 
 
 def share_of_copy(result: Record, ceilings: Record) -> float:
@@ -105,17 +129,23 @@ CPU = [
     Target("sgd", "speed over the same loop in NumPy", faster_than("cpu", ("NumPy",), "the same"), 10),
 ]
 
+OTHER_PCA = [
+    f"pca-{kind}" for kind in ("variance", "covariance", "svd", "randomized", "incremental", "wide", "gram", "auto")
+]
+
 GPU = [
     Target("zscale", "share of the copy bandwidth", share_of_copy, 0.8),
-    Target("pca-scaled", "ms", gpu_milliseconds, most=60),
-    Target("pca-scaled", "speed over PyTorch's or CuPy's", faster_than("gpu", ("PyTorch", "CuPy"), "eigh"), 1.5),
+    Target("pca-scaled", "ms", gpu_milliseconds, most=25),
+    Target("pca-scaled", "speed over the fastest float32 peer's", faster_than("gpu", ("PyTorch", "CuPy", "cuML")), 2),
     Target("pca-scaled", "time from the host, less the eigensolver, over one upload", over_upload, most=1.2),
+    *(Target(workload, "speed over the fastest accurate peer's", over_accurate_peer, 1.5) for workload in OTHER_PCA),
+    Target("serving", "µs", gpu_microseconds, most=10),
     Target("conjugate", "ms", gpu_milliseconds, most=50),
     Target("sgd", "speed over the CPU's", ratio("cpu", "gpu"), 2),
     Target("sgd-617", "speed over the CPU's", ratio("cpu", "gpu"), 20),
     Target("gaussian", "share of cuBLAS's rate", share_of_gemm, 0.9),
     Target("sparse", "speed over torch.sparse.mm", faster_than("gpu", ("PyTorch",)), 3),
-    Target("neighbors", "speed over torch.cdist and topk", faster_than("gpu", ("PyTorch",), "cdist"), 2),
+    Target("neighbors", "speed over torch.cdist and topk", faster_than("gpu", ("PyTorch",), "cdist"), 4),
 ]
 
 
