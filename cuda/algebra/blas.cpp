@@ -1,7 +1,9 @@
 #include "cuda/algebra/blas.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
+#include <optional>
 
 namespace lowdim::cuda::blas {
 namespace {
@@ -22,38 +24,58 @@ cublasComputeType_t full_precision() {
 
 cublasOperation_t operation(bool transposed) { return transposed ? CUBLAS_OP_T : CUBLAS_OP_N; }
 
-/// A large product is halved until no matrix spans 32 blocks' bytes in elements, which is 2³¹ on any card of 2 GB, and
-/// no launch is long enough for a display's watchdog.
+/// out = left · right, with each factor stored as it is or transposed.
 template <Real T>
-void gemm(Context& context, MatrixView<const T> left, bool transpose_left, MatrixView<const T> right,
-          bool transpose_right, MatrixView<T> out, T alpha, T beta, cublasComputeType_t compute) {
-    const Index depth = transpose_left ? left.rows : left.columns;
-    const Index most = 32 * std::max<Index>(context.block_bytes(), 1024);
-    const auto is_long = [&](auto view) { return view.rows > 1 && view.rows * view.stride >= most; };
-    const Index longest =
-        static_cast<double>(out.rows * out.columns) * static_cast<double>(depth) > 32.0 * static_cast<double>(most)
-            ? std::max({out.rows, out.columns, depth})
-            : 0;
-    const auto half = [](auto view, bool of_rows, int which) {
-        const Index all = of_rows ? view.rows : view.columns;
-        const Index cut = all > 32 ? round_up(all / 2, 16) : all / 2;
-        const auto [first, count] = which == 0 ? std::pair(Index{0}, cut) : std::pair(cut, all - cut);
-        return of_rows ? view.slice_rows(first, count) : view.slice_columns(first, count);
-    };
-    const bool by_rows = out.rows == longest || is_long(out) || (!transpose_left && is_long(left));
-    const bool by_columns = !by_rows && (out.columns == longest || (transpose_right && is_long(right)));
-    const bool by_depth = !by_rows && !by_columns && (depth == longest || is_long(left) || is_long(right));
-    if (by_rows || by_columns || by_depth) {
-        for (const int which : {0, 1}) {
-            gemm<T>(context, by_columns ? left : half(left, by_rows != transpose_left, which), transpose_left,
-                    by_rows ? right : half(right, by_depth != transpose_right, which), transpose_right,
-                    by_depth ? out : half(out, by_rows, which), alpha, by_depth && which == 1 ? 1 : beta, compute);
-        }
-        return;
+struct Product {
+    enum Extent { kRows, kColumns, kDepth };
+
+    MatrixView<const T> left;
+    bool transpose_left;
+    MatrixView<const T> right;
+    bool transpose_right;
+    MatrixView<T> out;
+
+    std::array<Index, 3> extents() const { return {out.rows, out.columns, transpose_left ? left.rows : left.columns}; }
+
+    /// Where to cut it, if a matrix spans `most` elements or the terms are over 32 times as many.
+    std::optional<Extent> too_long(Index most) const {
+        const auto is_long = [&](auto view) { return view.rows > 1 && view.rows * view.stride >= most; };
+        if (is_long(out)) return kRows;
+        if (is_long(left)) return transpose_left ? kDepth : kRows;
+        if (is_long(right)) return transpose_right ? kColumns : kDepth;
+        const std::array all = extents();
+        if (all[kRows] * all[kColumns] <= 32 * most / all[kDepth]) return std::nullopt;
+        return static_cast<Extent>(std::ranges::max_element(all) - all.begin());
     }
+
+    Product slice(Extent extent, Index first, Index count) const {
+        const auto cut = [&](auto view, bool of_rows) {
+            return of_rows ? view.slice_rows(first, count) : view.slice_columns(first, count);
+        };
+        Product part = *this;
+        if (extent != kColumns) part.left = cut(left, (extent == kRows) != transpose_left);
+        if (extent != kRows) part.right = cut(right, (extent == kDepth) != transpose_right);
+        if (extent != kDepth) part.out = cut(out, extent == kRows);
+        return part;
+    }
+};
+
+/// A large product is halved until no matrix spans 2³¹ elements, and no launch is long enough for a display's
+/// watchdog. A card of under 2 GB has smaller blocks, and cuts finer.
+template <Real T>
+void gemm(Context& context, const Product<T>& product, T alpha, T beta, cublasComputeType_t compute) {
+    if (const auto extent = product.too_long(32 * std::max<Index>(context.block_bytes(), 1024))) {
+        const Index all = product.extents()[*extent];
+        const Index half = all > 32 ? round_up(all / 2, 16) : all / 2;
+        gemm(context, product.slice(*extent, 0, half), alpha, beta, compute);
+        return gemm<T>(context, product.slice(*extent, half, all - half), alpha, *extent == product.kDepth ? 1 : beta,
+                       compute);
+    }
+    const auto& [left, transpose_left, right, transpose_right, out] = product;
     LOWDIM_CHECKED(cublasGemmEx_64, context.cublas(), operation(transpose_right), operation(transpose_left),
-                   out.columns, out.rows, depth, &alpha, right.data, kType<T>, right.stride, left.data, kType<T>,
-                   left.stride, &beta, out.data, kType<T>, out.stride, compute, CUBLAS_GEMM_DEFAULT);
+                   out.columns, out.rows, product.extents()[product.kDepth], &alpha, right.data, kType<T>, right.stride,
+                   left.data, kType<T>, left.stride, &beta, out.data, kType<T>, out.stride, compute,
+                   CUBLAS_GEMM_DEFAULT);
 }
 
 }  // namespace
@@ -61,12 +83,12 @@ void gemm(Context& context, MatrixView<const T> left, bool transpose_left, Matri
 template <Real T>
 void multiply(Context& context, MatrixView<const T> left, bool transpose_left, MatrixView<const T> right,
               bool transpose_right, MatrixView<T> out, T alpha, T beta) {
-    gemm(context, left, transpose_left, right, transpose_right, out, alpha, beta, full_precision<T>());
+    gemm<T>(context, {left, transpose_left, right, transpose_right, out}, alpha, beta, full_precision<T>());
 }
 
 void row_products(Context& context, MatrixView<const float> left, MatrixView<const float> right, MatrixView<float> out,
                   bool tf32) {
-    gemm<float>(context, left, false, right, true, out, 1, 0,
+    gemm<float>(context, {left, false, right, true, out}, 1, 0,
                 tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : full_precision<float>());
 }
 

@@ -20,11 +20,14 @@ inline bool is_pinned(const void* data) {
     return attributes.type == cudaMemoryTypeHost;
 }
 
-/// One thread cannot copy as fast as the bus.
+/// One thread cannot copy as fast as the bus, and a few can.
+inline int staging_threads() { return std::min(thread_count(), 16); }
+
 inline void copy_on_host(MatrixView<const std::byte> from, MatrixView<std::byte> to) {
-    share_out(from.rows, workers_for(from.rows * from.columns / 16, thread_count()), [&](int, Index begin, Index end) {
-        for (Index row = begin; row < end; ++row) std::ranges::copy(from.row(row), to.row(row).begin());
-    });
+    share_out(from.rows, workers_for(from.rows * from.columns / 16, staging_threads()),
+              [&](int, Index begin, Index end) {
+                  for (Index row = begin; row < end; ++row) std::ranges::copy(from.row(row), to.row(row).begin());
+              });
 }
 
 }  // namespace lowdim::cuda
