@@ -117,7 +117,7 @@ public:
     /// Queues a copy between any two kinds of memory. Extents and strides are in bytes.
     static void copy(MatrixView<const std::byte> from, MatrixView<std::byte> to, cudaStream_t stream);
 
-    /// A copy to the host has arrived after the next wait, which several can share.
+    /// A copy to the host has arrived after the next wait. To pageable memory it blocks, so queue it after the work.
     template <class From, class To>
     void queue_copy(MatrixView<From> from, MatrixView<To> to) const {
         copy(as_bytes<const To>(from), as_bytes(to), stream_);

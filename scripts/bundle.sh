@@ -18,7 +18,7 @@ fi
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 bundle=$stage/lowdim-bundle
-install -D -t "$bundle/bin" "$root"/build/bin/lowdim{,-bench,-tests}
+install -D -t "$bundle/bin" "$root"/build/bin/lowdim{,-bench,-tests,-cuda-caller}
 install -D -t "$bundle/lib" "$root/build/lib/liblowdim-cuda.so"
 install -D -t "$bundle/scripts" "$root/scripts/gpu-check.sh"
 install -D -m 644 -t "$bundle/benchmarks" "$root"/benchmarks/*.py

@@ -25,7 +25,8 @@ else  # in a bundle
     bin=$root/bin
     [[ ! -d $root/data ]] || export LOWDIM_DATA_DIR=${LOWDIM_DATA_DIR:-$root/data}
 fi
-export LOWDIM_TEST_DEVICE=cuda
+bin=$(realpath "$bin")
+export bin LOWDIM_TEST_DEVICE=cuda
 PATH=$PATH:/usr/local/cuda/bin
 summary=()
 failed=0
@@ -45,6 +46,22 @@ step() {
     esac
     summary+=("$name | $verdict, $((SECONDS - start)) s")
 }
+
+# The scenes of tests/programs/cuda_caller.cpp that need no simulator.
+as_a_caller() {
+    local folder
+    folder=$(mktemp -d)
+    # shellcheck disable=SC2064  # the folder is known now
+    trap "rm -rf '$folder'" EXIT
+    set -e
+    cd "$folder"
+    "$bin/lowdim" generate low-rank --rows 200 --quiet -o x.npy
+    "$bin/lowdim-cuda-caller" serve 1000
+    "$bin/lowdim-cuda-caller" graph 32
+    "$bin/lowdim-cuda-caller" graph 100
+    [[ $("$bin/lowdim" devices) != *$'\ncuda:1 '* ]] || "$bin/lowdim-cuda-caller" current 0
+}
+export -f as_a_caller
 
 sanitize() {
     if ! command -v compute-sanitizer >/dev/null; then
@@ -103,6 +120,7 @@ check() {
 
     step "tests" 95 "$bin/lowdim-tests" '~[isolet]~[mnist]~[fashion]~[datasets]~[kept]~[bench]~[.]'
     step "accuracy under NVIDIA_TF32_OVERRIDE=1" 10 env NVIDIA_TF32_OVERRIDE=1 "$bin/lowdim-tests" '[moments]'
+    step "graphs, queued transforms and the current device" 20 bash -c as_a_caller
     if [[ -n ${LOWDIM_DATA_DIR:-} ]]; then
         step "ISOLET" 15 "$bin/lowdim-tests" '[isolet]'
     else

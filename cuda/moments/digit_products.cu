@@ -46,10 +46,17 @@ __global__ void __launch_bounds__(kItemThreads) quantize_rows(MatrixView<const T
     if (lane_index() == 0) out[row] = {1, 0, gain, 0, 1 / gain, 0};
 }
 
+/// MurmurHash3's finaliser.
+__device__ unsigned mixed(unsigned x) {
+    x = (x ^ (x >> 16)) * 0x85EB'CA6B;
+    x = (x ^ (x >> 13)) * 0xC2B2'AE35;
+    return x ^ (x >> 16);
+}
+
 /// A thread owns 16 terms of a line, and so 16 bytes of each plane. A warp lies along the rows in memory.
 template <Real T, bool OfRows>
 __global__ void __launch_bounds__(kItemThreads)
-    split_digits(PickedRows<T> values, const Quantization* quantization, int planes, Index plane_lines,
+    split_digits(PickedRows<T> values, const Quantization* quantization, int planes, Index plane_lines, unsigned seed,
                  MatrixView<std::int8_t> digits) {
     const Index lines = OfRows ? values.count : values.block.columns;
     const Index terms = OfRows ? values.block.columns : values.count;
@@ -69,10 +76,12 @@ __global__ void __launch_bounds__(kItemThreads)
     // that.
     constexpr std::uint64_t kBias = 0x8080'8080'8080'8080;
     const Quantization own = quantization[line];
+    const unsigned stream = mixed(seed) + static_cast<unsigned>(line * kMostTerms);
     std::uint64_t words[kAlignment];
 #pragma unroll
     for (int k = 0; k < kAlignment; ++k) {
-        const std::uint64_t whole = __double2ll_rn((stored[k] * own.prescale - own.origin) * own.gain);
+        const double dither = mixed(stream + static_cast<unsigned>(first + k)) * 0x1p-32;
+        const std::uint64_t whole = __double2ll_rd((stored[k] * own.prescale - own.origin) * own.gain + dither);
         words[k] = first + k < terms ? (whole - own.shift + kBias) ^ kBias : 0;
     }
     for (int plane = 0; plane < planes; ++plane) {
@@ -190,7 +199,7 @@ void DigitProducts::add(const PickedRows<T>& values, bool of_rows, double weight
     const dim3 grid(divide_up(total.rows, of_rows ? block.y : block.x),
                     divide_up(terms, kAlignment * (of_rows ? block.x : block.y)));
     launch(context_, "split_digits", of_rows ? split_digits<T, true> : split_digits<T, false>, {grid, block}, values,
-           quantization_.data(), planes_, lines_, digits);
+           quantization_.data(), planes_, lines_, ++turns_, digits);
 
     for (int left = 0; left < planes_; left += down_) {
         for (int right = 0; right < left + down_; right += across_) {

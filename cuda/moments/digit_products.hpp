@@ -3,13 +3,16 @@
 // A line is a column of a block, or for a Gram matrix of rows a row of a panel. Its values are rounded to whole steps
 // of a power of two, and split into planes of signed bytes. Every pair of planes is multiplied, with no rounding, so
 // the result is the Gram matrix of the rounded values: its errors are those of the data, and do not grow in the sums.
+//
+// Each value goes up or down at random, with the odds that leave its mean as it is. Rounded to the nearest step, equal
+// values would all err alike, and columns that are copies, or have few levels, would add their errors up.
 #pragma once
 
 #include "cuda/storage/select.hpp"
 
 namespace lowdim::cuda {
 
-/// How a line's values x become integers: round((x · prescale − origin) · gain) − shift.
+/// How a line's values x become integers: (x · prescale − origin) · gain, rounded, less shift.
 struct Quantization {
     double prescale;
     double origin;
@@ -49,10 +52,11 @@ private:
 
     Context& context_;
     int planes_;
-    Index lines_;   ///< of a plane, with its padding
-    Index stride_;  ///< of a line
-    int down_;      ///< the planes on the left of one product,
-    int across_;    ///< and on its right
+    Index lines_;         ///< of a plane, with its padding
+    Index stride_;        ///< of a line
+    int down_;            ///< the planes on the left of one product,
+    int across_;          ///< and on its right
+    unsigned turns_ = 0;  ///< of `add`, which seed its rounding
     Buffer<Quantization> quantization_;
     Buffer<std::int8_t> digits_;
     Buffer<int> products_;

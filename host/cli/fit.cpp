@@ -8,14 +8,14 @@ namespace lowdim::cli {
 namespace {
 
 void write_training_scores(const Model& model, const Job& job, const std::filesystem::path& path, RowOutputs& outputs) {
-    const std::optional<Samples> held = method_of(model)->training_scores(model);
-    if (!held) return outputs.write_scores(model, job.table.column_names, path);
+    if (!method_of(model)->holds_scores()) return outputs.write_scores(model, job.table.column_names, path);
+    const Samples held = method_of(model)->training_scores(model);
     outputs.write(path, model.n_components(), job.samples().dtype(), score_names(model, {}),
                   [&](const Samples& block, Index first, const ProgressCallback&) {
                       AnyMatrix scores = block.dtype() == Dtype::f32
                                              ? AnyMatrix(Matrix<float>(block.rows(), model.n_components()))
                                              : Matrix<double>(block.rows(), model.n_components());
-                      held->slice_rows(first, block.rows()).read(scores);
+                      held.slice_rows(first, block.rows()).read(scores);
                       return scores;
                   });
 }
@@ -36,7 +36,7 @@ void run(const FitCommand& command, const Settings& settings) {
     ReportOutput report(command.report, input, job, settings);
     Samples held;  // for the scores too
     const Model model = timed(job.seconds.fit, [&] {
-        if (command.scores) held = job.device.hold(job.samples());
+        if (command.scores && !command.method->holds_scores()) held = job.device.hold(job.samples());
         ProgressBar bar(settings);
         return command.method->fit(job, settings, bar);
     });

@@ -56,13 +56,14 @@ MeanAndDeviation after(const backend::ColumnScale& scale, const PartMoments& mom
             prescaled_deviation(moments, column) * units * scale.gain};
 }
 
-/// Rounding to a step δ adds noise of variance ν = δ² / 12, which moves a variance λ by at most 2√(λν). That is within
-/// 0.05% if λ is 2·10⁷ times ν, and so if it is `kClearOfError` times this share of the column's own.
+/// Rounding at random to a step δ adds independent noise, of a variance ν up to δ² / 4. That moves a variance λ by ν,
+/// and by chance by 2√(λν / N). Both are well within 0.1% if λ is `kClearOfError` times this share of the column's own.
 double rounding_as_error(const PartMoments& moments, Index column) {
-    constexpr double kLeast = 1e-10;  // below which sums in float64 would matter
+    constexpr double kSixDeviations = 6 * 2 / 1e-3;
     const ColumnMoments& own = moments.columns[column];
     const double step = std::ldexp((own.high - own.low) * moments.prescale[column], 2 - moments.bits);
-    return std::max(2e7 / kClearOfError * std::pow(step / prescaled_deviation(moments, column), 2) / 12, kLeast);
+    const double noise = std::pow(step / prescaled_deviation(moments, column), 2) / 4;
+    return noise * std::max(kSixDeviations * kSixDeviations / static_cast<double>(moments.rows) / kClearOfError, 1.0);
 }
 
 // Entry (i, j) of the second moments is the columns' correlation times their scaled deviations, plus the product of
@@ -178,8 +179,8 @@ std::vector<double> product_errors(const PartMoments& moments) {
     for (Index j = 0; j < moments.products.rows(); ++j) {
         const double squares = moments.columns[j].squares;
         if (squares <= 0) continue;
-        errors[j] = std::max(std::abs(moments.product_with_itself(j) / squares - 1), kLeast);
-        if (moments.bits > 0) errors[j] = std::min(errors[j], rounding_as_error(moments, j));
+        errors[j] = moments.bits > 0 ? rounding_as_error(moments, j)
+                                     : std::max(std::abs(moments.product_with_itself(j) / squares - 1), kLeast);
     }
     return errors;
 }

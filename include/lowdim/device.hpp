@@ -71,7 +71,8 @@ public:
     void copy(const Samples& from, const AnyView& to) const;
 
     /// The same samples. For as long as the result or a copy of it lives, a GPU that has room keeps these host rows, so
-    /// that a fit and its transform upload them once. They must not change meanwhile.
+    /// that a fit and its transform upload them once. They must not change meanwhile. Among several GPUs, a slice of
+    /// them stays with the cards that keep it.
     [[nodiscard]] Samples hold(const Samples& samples) const;
 
     /// A copy in this device's memory.

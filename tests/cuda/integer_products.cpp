@@ -75,4 +75,28 @@ TEMPLATE_TEST_CASE("a far row costs the other rows' variances no digit that is p
     }
 }
 
+TEST_CASE("columns that are copies, or have few levels, do not add their rounding errors up", "[integers][cuda]") {
+    // A far row makes the steps coarse beside the two levels.
+    const double level = GENERATE(0.501, 0.502, 0.503);
+    Grid x = times(cloud(1500, 60), 1.5);
+    for (std::size_t i = 0; i < x.size(); ++i) {
+        for (int j = 0; j < 56; ++j) x[i][j] = i == 7 ? (j % 2 == 0 ? 9999 : -9999) : i % 3 == 0 ? level : 0;
+    }
+    Data<float> tall(x);
+    const Vector expected = first(principal_axes(scaled(tall.stored(), false)).values, 2);
+    const Pca pca = fit_pca(with_integers(false), tall.samples(), {.keep = 2});
+    CHECK(largest_relative_difference(pca.explained_variance(), expected) < 2e-4);
+
+    // In a Gram matrix, one large column does that to each row.
+    Grid signs = cloud(8, 8000);
+    for (Vector& row : signs) {
+        for (double& value : row) value = std::copysign(&value == row.data() ? 32.5 : level - 0.13, value);
+    }
+    for (int i = 0; i < 4; ++i) signs[i + 4] = times({signs[i]}, -1).front();
+    Data<float> wide(signs);
+    const Vector variances = first(principal_axes(wide.stored()).values, 2);
+    const Pca of_wide = fit_pca(with_integers(false), wide.samples(), {.keep = 2});
+    CHECK(largest_difference(to_vector(of_wide.explained_variance()), variances) < 2e-6 * variances.front());
+}
+
 }  // namespace test

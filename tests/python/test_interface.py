@@ -193,3 +193,9 @@ def test_another_thread_runs_during_a_fit_and_ctrl_c_ends_it():
 def test_the_example_reaches_scikit_learns_accuracy():
     tune = runpy.run_path(str(Path(__file__).parents[2] / "examples/python/tune_digits.py"))["tune"]
     assert tune(lowdim.PCA())[0] >= tune(decomposition.PCA())[0] - 0.005
+
+
+@pytest.mark.parametrize("estimator", [lowdim.AutoAssociativeNetwork(2), lowdim.PCA(2, svd_solver="randomized")])
+def test_fit_transform_draws_from_a_generator_as_fit_does(x, estimator):
+    one, other = (clone(estimator).set_params(random_state=np.random.RandomState(0)) for _ in range(2))
+    assert np.array_equal(one.fit_transform(x), other.fit(x).transform(x))

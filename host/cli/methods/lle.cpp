@@ -33,9 +33,8 @@ public:
         return fit_lle(job.device, job.samples(), with_settings(options_, settings, bar));
     }
 
-    std::optional<Samples> training_scores(const Model& fitted) const override {
-        return fitted.as<Lle>().value().embedding();
-    }
+    bool holds_scores() const override { return true; }
+    Samples training_scores(const Model& fitted) const override { return fitted.as<Lle>().value().embedding(); }
 
     Json describe(const Model& fitted) const override {
         const Lle lle = fitted.as<Lle>().value();

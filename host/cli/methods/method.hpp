@@ -26,8 +26,9 @@ public:
     virtual double operations(const Samples& samples, bool with_scores) const = 0;
     virtual Model fit(const Job& job, const Settings& settings, ProgressBar& bar) const = 0;
 
-    /// The scores of the rows that a model was fitted on, if it holds them.
-    virtual std::optional<Samples> training_scores(const Model& /*model*/) const { return {}; }
+    /// Whether a model holds the scores of the rows that it was fitted on, and if so those.
+    virtual bool holds_scores() const { return false; }
+    virtual Samples training_scores(const Model& /*model*/) const { return {}; }
 
     /// How a model changes the distances among the job's rows, if the method promises to keep them.
     virtual std::optional<Distortion> distortion(const Model& /*model*/, Job& /*job*/) const { return {}; }

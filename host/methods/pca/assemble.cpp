@@ -73,10 +73,13 @@ Remainder remainder_of(const Problem& problem, const Axes& axes, Index count) {
     if (count >= columns.most_axes || count > std::ssize(axes.values)) return Remainder::from_sum;
     const double share = 1 - std::reduce(axes.values.begin(), axes.values.begin() + count) / columns.total_variance;
     const bool is_narrow = problem.precision() == Dtype::f32;
-    // The errors of the Gram matrix's entries add in quadrature, over all of them at the most.
+    // The errors of the Gram matrix's entries add in quadrature, over all of them at the most. The noise of rounded
+    // values adds up in full.
     const std::vector<double> errors = is_narrow ? problem.gram_errors() : std::vector<double>();
-    const double error = errors.empty() ? 1e-7 : std::sqrt(dot(errors, errors)) / columns.total_variance;
-    if (share >= (is_narrow ? kClearOfError / 4 * error : 1e-9)) return Remainder::from_sum;
+    const double sum =
+        problem.has_exact_products() ? std::reduce(errors.begin(), errors.end()) : std::sqrt(dot(errors, errors));
+    const double error = errors.empty() ? 1e-7 : sum / columns.total_variance;
+    if (share >= std::max(is_narrow ? kClearOfError / 4 * error : 0, 1e-9)) return Remainder::from_sum;
     // That sweep is in the data's own precision, whose rounding adds to what it measures.
     const bool can_sweep = problem.has_rows() && (columns.dtype == Dtype::f64 || (is_narrow && share > 1e-5));
     return can_sweep ? Remainder::from_rows : Remainder::from_axes;

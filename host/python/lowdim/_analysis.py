@@ -3,7 +3,7 @@ from typing import Any, NamedTuple
 
 from lowdim import _core
 from lowdim._arrays import Data, Floats
-from lowdim._base import RandomState, warn
+from lowdim._base import RandomState, seed_of, warn
 from lowdim._network import AutoAssociativeNetwork
 
 
@@ -47,7 +47,7 @@ def analyze(X: Data, *, random_state: RandomState = 0, **parameters: Any) -> Ana
     """Estimates the intrinsic dimension in three ways. The parameters are those of `AutoAssociativeNetwork`."""
     network = AutoAssociativeNetwork(random_state=random_state, **parameters)
     network._check_parameters()
-    arguments = network._arguments(network._rows(X, reset=True, fewest=2), network._options())
+    arguments = network._arguments(network._rows(X, reset=True, fewest=2), network._options(seed_of(random_state)))
     result = _core.analyze(*arguments, list(getattr(network, "feature_names_in_", [])))
     network._fitted = result["network"]
     warn(result["warnings"])

@@ -75,7 +75,7 @@ class AutoAssociativeNetwork(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_c
         """Why it stopped: "held_out", "drop", "min_gain", "max_nodes" or "exhausted"."""
         return self._model.field("stop")
 
-    def _options(self) -> _core.NetworkOptions:
+    def _options(self, seed: int) -> _core.NetworkOptions:
         if np.shape(self.split) not in ((2,), (3,)):
             raise ValueError(f"split is {self.split!r}, but must have two or three shares")
         if self.n_components is not None and self.n_components < 1:
@@ -85,7 +85,7 @@ class AutoAssociativeNetwork(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_c
         counted = self.n_components is not None
         return _core.NetworkOptions(
             split=[*map(float, self.split), 0][:3],
-            seed=seed_of(self.random_state),
+            seed=seed,
             optimizer=_core.Optimizer[self.optimizer],
             max_nodes=self.n_components if counted else self.max_nodes,
             min_gain=0 if counted else self.min_gain,
@@ -95,10 +95,10 @@ class AutoAssociativeNetwork(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_c
         )
 
     def _fit_operations(self, x: Data) -> float:
-        return self._options().operations(handle(x))
+        return self._options(0).operations(handle(x))
 
     def _fit(self, x: Data) -> _core.Network:
-        model = _core.fit_network(*self._arguments(x, self._options()))
+        model = _core.fit_network(*self._arguments(x, self._options(seed_of(self.random_state))))
         if model.n_components < (self.n_components or 0):
             warn([f"n_components is {self.n_components}, but the data has room for only {model.n_components} nodes"])
         return model

@@ -101,8 +101,7 @@ class PCA(_Components):
         """The mean of `score_samples`."""
         return float(self.score_samples(X).mean())
 
-    def _options(self) -> _core.PcaOptions:
-        seed = seed_of(self.random_state or 0)  # it decides only the start of an iteration
+    def _options(self, seed: int) -> _core.PcaOptions:
         return _core.PcaOptions(
             self._keep(),
             bool(self.standardize),
@@ -113,10 +112,11 @@ class PCA(_Components):
         )
 
     def _fit_operations(self, x: Data) -> float:
-        return self._options().operations(handle(x))
+        return self._options(0).operations(handle(x))
 
     def _fit(self, x: Data) -> _core.Pca:
-        return _core.fit_pca(*self._arguments(x, self._options()))
+        seed = seed_of(self.random_state or 0)  # it decides only the start of an iteration
+        return _core.fit_pca(*self._arguments(x, self._options(seed)))
 
 
 class IncrementalPCA(_Components):
