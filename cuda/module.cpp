@@ -57,7 +57,7 @@ std::shared_ptr<Backend> open(int index, const CudaOptions& options, std::shared
 }  // namespace lowdim::cuda
 
 const lowdim::backend::CudaModule* lowdim_cuda_module(bool caller_has_runtime) {
-    lowdim::cuda::DeviceScope::caller_has_runtime = caller_has_runtime;
+    lowdim::cuda::DeviceScope::may_return_to_0 = caller_has_runtime;
     static constexpr lowdim::backend::CudaModule kModule{LOWDIM_VERSION, lowdim::cuda::list, lowdim::cuda::open};
     return &kModule;
 }

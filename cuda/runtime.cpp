@@ -71,11 +71,12 @@ void end_before_libraries() {
 DeviceScope::DeviceScope(int index) noexcept {
     int before = 0;
     status_ = cudaGetDevice(&before);
+    if (index == 0) may_return_to_0 = true;
     if (status_ != cudaSuccess || before == index) return;
     pushed_ = ContextStack::instance().push(index);
     if (pushed_) return;
     status_ = cudaSetDevice(index);
-    if (status_ == cudaSuccess && (before > 0 || caller_has_runtime)) return_to_ = before;
+    if (status_ == cudaSuccess && (before > 0 || may_return_to_0)) return_to_ = before;
 }
 
 DeviceScope::~DeviceScope() {

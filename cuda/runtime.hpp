@@ -1,6 +1,7 @@
 // Living in a process beside other users of CUDA: their current device, and the end of the runtime.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <type_traits>
 
@@ -26,8 +27,9 @@ public:
     /// Why the GPU could not be made current, if it could not.
     cudaError_t status() const { return status_; }
 
-    /// Whether the process had loaded the runtime before lowdim did.
-    static inline bool caller_has_runtime = true;
+    /// Where the driver does not switch, the way back to GPU 0 would open it. So that is taken only once it may be in
+    /// use.
+    static inline std::atomic<bool> may_return_to_0 = false;
 
 private:
     cudaError_t status_ = cudaSuccess;

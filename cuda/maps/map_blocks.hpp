@@ -95,12 +95,12 @@ public:
     }
 
 protected:
-    /// Queues the task, which raises the flag if an input or a result is not finite.
-    virtual void run(const MapTask& task, Flag* not_finite) const = 0;
-
     Context& context() const { return *context_; }
 
 private:
+    /// Queues the task, which raises the flag if an input or a result is not finite.
+    virtual void run(const MapTask& task, Flag* not_finite) const = 0;
+
     SharedContext context_;
 };
 

@@ -159,7 +159,7 @@ TEST_CASE("work can run on the caller's stream", "[gpu][cuda]") {
 
 TEST_CASE("the CPU takes the steps whose workspace the device could not hold", "[gpu][cuda][streamed]") {
     Data<double> data(offset_low_rank(150, 60, 3));
-    const Device small = with_memory(4 * 60 * 60 * sizeof(double));
+    const Device small = with_memory(sizeof(double) * 4 * 60 * 60);
     for (const PcaSolver solver : {PcaSolver::covariance, PcaSolver::randomized})
         check_model<double>(fit_pca(small, data.samples(), {.keep = 3, .solver = solver, .tolerance = 1e-11}),
                             data.stored(), 3);

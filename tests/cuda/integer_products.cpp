@@ -20,9 +20,9 @@ Grid correlation_of(const Grid& x) { return second_moments(z_scores(x, x)); }
 TEMPLATE_TEST_CASE("the moments of bytes have no rounding of their own", "[integers][cuda]", std::uint8_t,
                    std::int8_t) {
     constexpr Index kColumns = 5;
-    constexpr int kLow = std::numeric_limits<TestType>::min();
+    constexpr int kLow = std::is_signed_v<TestType> ? -128 : 0;
     const Index rows = GENERATE(7, 140'001);  // more than 32 bits could sum at once
-    std::mt19937 random(1);
+    std::mt19937 random(1);                   // NOLINT(bugprone-random-generator-seed): the test must repeat
     std::vector<TestType> bytes;
     Grid x;
     for (Index i = 0; i < rows; ++i) {

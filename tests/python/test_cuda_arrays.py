@@ -114,7 +114,7 @@ def test_an_array_may_be_on_a_gpu_that_is_not_current(x):
         rows = upload(x)
     for device in ("auto", "cuda", "cuda:all"):
         scores = lowdim.PCA(3, device=device).fit_transform(rows)
-        assert scores.device.index == 1
+        assert (scores.device.index, current_gpu()) == (1, 0)
         assert_allclose(scores.get(), lowdim.PCA(3, device="cpu").fit_transform(x), atol=1e-6)
 
 

@@ -13,15 +13,16 @@ double gain_at(const std::vector<double>& mse, Index node) { return mse[node - 1
 
 void StopRule::see(const Growth& growth, std::span<const double> training_product,
                    std::span<const double> validation_product) {
+    HeldOutError& held_out = held_out_.value();
     const Index nodes = std::ssize(growth.nodes);
-    idle_ += static_cast<Index>(held_out_.value().add(training_product, validation_product));
+    idle_ += static_cast<Index>(held_out.add(training_product, validation_product));
     // Among very many columns a useless node costs so little that chance can make it look useful.
     const auto validation_rows = static_cast<double>(data_.partition.counts().validation);
     const double chance =
         data_.noise_is_measured
             ? 0
             : 3 / std::sqrt(validation_rows) / static_cast<double>(std::max<Index>(data_.active_columns(), 100));
-    if (held_out_->curve().back() < (1 - chance) * held_out_->curve()[best_]) {
+    if (held_out.curve().back() < (1 - chance) * held_out.curve()[best_]) {
         best_ = nodes;
         idle_ = 0;
     }

@@ -97,15 +97,19 @@ bool is_small(const Problem& problem) {
     return problem.has_rows() && (rows < 10 * columns || rows * columns * columns < 2e9);
 }
 
+/// The share of the largest variance below which one that is wanted calls for a finer route.
+double least_share(const Problem& problem, const PcaOptions& options) {
+    if (problem.precision() == Dtype::f64) return 1e-9;
+    return needs_rank(options) || (is_small(problem) && !problem.has_exact_products()) ? 1e-4 : kLeastShare;
+}
+
 }  // namespace
 
 Solution solve_exactly(Problem& problem, const PcaOptions& options) {
     const Columns& columns = problem.columns();
-    const bool wants_every_digit = needs_rank(options) || is_small(problem);
     const auto is_settled = [&](const Solution& solution) {
-        const bool lacks_digits = problem.has_exact_products() ? needs_rank(options) : wants_every_digit;
-        const double share = problem.precision() == Dtype::f32 ? (lacks_digits ? 1e-4 : kLeastShare) : 1e-9;
-        return solution.accurate && columns.resolve(solution.axes, wanted(solution.axes, columns, options), share);
+        return solution.accurate &&
+               columns.resolve(solution.axes, wanted(solution.axes, columns, options), least_share(problem, options));
     };
 
     if (options.solver == PcaSolver::svd) problem.raise_precision();
@@ -120,7 +124,8 @@ Solution solve_exactly(Problem& problem, const PcaOptions& options) {
 
     const bool by_z_scores = needs_rank(options) || columns.graded();
     const auto solve = by_z_scores ? solve_by_z_scores : solve_directly;
-    const bool prefers_svd = wants_every_digit && options.solver == PcaSolver::automatic && columns.dtype == Dtype::f64;
+    const bool prefers_svd = (needs_rank(options) || is_small(problem)) && options.solver == PcaSolver::automatic &&
+                             columns.dtype == Dtype::f64;
     if (prefers_svd && problem.has_root()) return solve(problem, options, PcaSolver::svd);
     if (by_z_scores) solution = solve_by_z_scores(problem, options, solution.solver);
     if (!solution.accurate && problem.has_root()) return solve(problem, options, PcaSolver::svd);
