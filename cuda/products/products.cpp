@@ -145,7 +145,7 @@ Costs Gpu::costs(Dtype dtype, Index order) const {
     const Card& card = context_->card();
     const double rate = card.f32_rate() / card.slowdown(dtype);
     const int planes = DigitProducts::planes_for(*context_, element_of(dtype), dtype, order);
-    const bool decomposes = order <= kLargestOrder && could_hold(6 * sizeof(double) * order * order);
+    const bool decomposes = order <= kLargestOrder && home_of(order) == Memory::device;
     return {.gram_term = planes > 0 ? 2 * DigitProducts::pairs_of(planes) / card.integer_speedup(dtype) : 1.125,
             .swept_value = 240 / card.slowdown(dtype),
             .sweep = 5e-4 * rate,

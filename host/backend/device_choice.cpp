@@ -12,12 +12,11 @@ std::vector<int> gpu_numbers(std::string_view name) {
     if (name == "auto" || name == "cpu" || name == "cuda" || name == "cuda:all") return {};
     std::vector<int> numbers;
     bool is_list = name.starts_with("cuda:");
-    for (const char* at = name.data() + 4; is_list && at != name.end();) {
+    for (std::size_t at = name.find(':'); is_list && at != std::string_view::npos; at = name.find(',', at + 1)) {
         std::uint16_t number = 0;
-        const auto [end, error] = std::from_chars(at + 1, name.end(), number);
+        const auto [end, error] = std::from_chars(name.data() + at + 1, name.end(), number);
         is_list = error == std::errc() && (end == name.end() || *end == ',');
         numbers.push_back(number);
-        at = end;
     }
     require(is_list, "device", in_quotes(name), "auto, cpu, cuda, cuda:N, cuda:N,M,... or cuda:all");
     return numbers;

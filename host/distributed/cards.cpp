@@ -100,6 +100,16 @@ void Cards::run(std::vector<Share> shares, const std::function<void(double)>& re
     for (std::future<void>& other : others) other.get();
 }
 
+void Cards::run(const std::vector<Share>& shares, const ScaledRows& z,
+                const std::function<void(std::size_t, const ScaledRows&)>& work) {
+    run(
+        shares, [&](double done) { z.report(whole_of(done, z.samples.rows()), z.samples.rows()); },
+        [&](const Share& share) {
+            const auto report = [&](Index done, Index all) { share.report(share_of(done, all)); };
+            work(share.card, {share.rows, z.scaling, z.precision, report});
+        });
+}
+
 Samples Cards::hold(const Samples& samples) {
     return is_all_on_first(shares_of(samples)) ? first_.hold(samples) : samples.held_by(mirror(samples));
 }
@@ -149,13 +159,10 @@ void Cards::times_scatter(const ScaledRows& z, MatrixView<const double> vectors,
     Matrix<double> for_all(vectors.rows, vectors.columns);
     first_.copy(vectors, for_all);
     std::vector<Matrix<double>> sums(cards_.size());
-    run(
-        shares, [&](double done) { z.report(whole_of(done, z.samples.rows()), z.samples.rows()); },
-        [&](const Share& share) {
-            sums[share.card] = {out.rows, out.columns};
-            const auto report = [&](Index done, Index all) { share.report(share_of(done, all)); };
-            cards_[share.card]->times_scatter({share.rows, z.scaling, z.precision, report}, for_all, sums[share.card]);
-        });
+    run(shares, z, [&](std::size_t card, const ScaledRows& own) {
+        sums[card] = {out.rows, out.columns};
+        cards_[card]->times_scatter(own, for_all, sums[card]);
+    });
     Matrix<double> total = zeros<double>(out.rows, out.columns);
     for (const Matrix<double>& sum : sums) {
         for (Index i = 0; i < sum.rows(); ++i) add_multiple(total.row(i), 1, sum.row(i));
@@ -167,12 +174,7 @@ void Cards::triangle(const ScaledRows& z, MatrixView<double> out) {
     const std::vector<Share> shares = shares_of(z.samples);
     if (z.is_wide() || is_all_on_first(shares)) return first_.triangle(z, out);
     std::vector<Matrix<double>> roots(cards_.size());
-    run(
-        shares, [&](double done) { z.report(whole_of(done, z.samples.rows()), z.samples.rows()); },
-        [&](const Share& share) {
-            const auto report = [&](Index done, Index all) { share.report(share_of(done, all)); };
-            roots[share.card] = linalg::root_of(*cards_[share.card], {share.rows, z.scaling, z.precision, report});
-        });
+    run(shares, z, [&](std::size_t card, const ScaledRows& own) { roots[card] = linalg::root_of(*cards_[card], own); });
     std::erase_if(roots, [](const Matrix<double>& root) { return root.rows() == 0; });
     first_.copy(linalg::joined(first_, std::vector<MatrixView<const double>>(roots.begin(), roots.end())), out);
 }

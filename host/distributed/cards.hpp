@@ -112,6 +112,10 @@ private:
     static void run(std::vector<Share> shares, const std::function<void(double)>& report,
                     const std::function<void(const Share&)>& work);
 
+    /// The same for the shares of `z`, each of which gets its scaling and precision.
+    static void run(const std::vector<Share>& shares, const ScaledRows& z,
+                    const std::function<void(std::size_t card, const ScaledRows& own)>& work);
+
     std::unique_ptr<RowMap> on_each(const std::function<std::unique_ptr<RowMap>(Backend&)>& prepare);
 
     std::vector<std::shared_ptr<Backend>> cards_;

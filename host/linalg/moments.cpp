@@ -67,8 +67,8 @@ double rounding_as_error(const PartMoments& moments, Index column) {
 }
 
 // Entry (i, j) of the second moments is the columns' correlation times their scaled deviations, plus the product of
-// their scaled means. The correlation is normalised by the products' own diagonal, so a repeated column's is 1 to the
-// last bits.
+// their scaled means. The correlation is normalised by the products' own diagonal, so a repeated column's is 1: to the
+// last bits from products of floats, and to within the square of a step from those of integers.
 std::vector<backend::RescaledLine> lines_of(const PartMoments& moments, const backend::Scaling& scaling) {
     std::vector<backend::RescaledLine> lines;
     for (Index j = 0; j < std::ssize(scaling); ++j) {
