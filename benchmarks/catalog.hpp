@@ -11,7 +11,7 @@ namespace bench {
 
 enum class Suite {
     small,  ///< only shows that everything runs
-    quick,  ///< under a minute on two cores
+    quick,  ///< about a minute on two cores
     full,   ///< the sizes of the CPU's targets
     large,  ///< the sizes of the GPU's targets
 };
