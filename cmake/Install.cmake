@@ -6,10 +6,12 @@ install(TARGETS lowdim EXPORT lowdim INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUD
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/lowdim TYPE INCLUDE)
 
 # These are installed if they have been built.
-if(TARGET lowdim_cuda)
-  set_target_properties(lowdim_cuda PROPERTIES INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS lowdim_cuda LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} OPTIONAL)
-endif()
+foreach(module lowdim_containers lowdim_cuda)
+  if(TARGET ${module})
+    set_target_properties(${module} PROPERTIES INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
+    install(TARGETS ${module} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} OPTIONAL)
+  endif()
+endforeach()
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 foreach(program lowdim_cli lowdim-mpi)
   if(TARGET ${program})

@@ -6,7 +6,7 @@ set_target_properties(lowdim_cuda PROPERTIES OUTPUT_NAME lowdim-cuda CUDA_RUNTIM
                                              CUDA_VISIBILITY_PRESET hidden)
 target_include_directories(lowdim_cuda PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/host)
 target_compile_definitions(lowdim_cuda PRIVATE LOWDIM_VERSION="${PROJECT_VERSION}")
-target_link_libraries(lowdim_cuda PRIVATE lowdim CUDA::cudart CUDA::cublas CUDA::cusolver OpenMP::OpenMP_CXX fmt::fmt
+target_link_libraries(lowdim_cuda PRIVATE lowdim CUDA::cudart CUDA::cublas CUDA::cusolver CUDA::cusparse OpenMP::OpenMP_CXX fmt::fmt
                                           ${CMAKE_DL_LIBS})
 
 # CMake 3.25 cannot set CUDA_STANDARD 20.

@@ -92,6 +92,15 @@ cusolverDnHandle_t Context::cusolver() {
     return cusolver_.get();
 }
 
+cusparseHandle_t Context::cusparse() {
+    if (!cusparse_) {
+        cusparse_ = created<cusparseDestroy>("cusparseCreate", cusparseCreate);
+        LOWDIM_CHECKED(cusparseSetStream, cusparse_.get(), stream_);
+        end_before_libraries();
+    }
+    return cusparse_.get();
+}
+
 Pool::Piece Context::obtain(std::size_t bytes, Owner owner) {
     Pool::Piece piece = pool_.take(bytes);
     if (piece.memory == nullptr && !is_capturing(stream_)) {
@@ -182,15 +191,20 @@ void Context::add(const std::shared_ptr<const Mirror>& mirror) {
     mirrors_.push_back(mirror);
 }
 
-Samples Context::mirrored(const Samples& samples) const {
+std::shared_ptr<const Context::Mirror> Context::mirror_of(const Samples& samples) const {
     for (const auto& each : mirrors_) {
-        const std::shared_ptr<const Mirror> mirror = each.lock();
-        if (const auto first = mirror ? first_row_in(mirror->on_host, samples) : std::nullopt) {
-            const Samples rows = mirror->on_device.slice_rows(*first, samples.rows());
-            return (samples.dtype() == Dtype::f64 ? rows.in_float64() : rows).held_by(mirror);
-        }
+        std::shared_ptr<const Mirror> mirror = each.lock();
+        if (mirror && first_row_in(mirror->on_host, samples)) return mirror;
     }
-    return samples;
+    return nullptr;
+}
+
+Samples Context::mirrored(const Samples& samples) const {
+    const std::shared_ptr<const Mirror> mirror = samples.is_sparse() ? nullptr : mirror_of(samples);
+    if (!mirror) return samples;
+    const Samples rows =
+        mirror->on_device.slice_rows(first_row_in(mirror->on_host, samples).value_or(0), samples.rows());
+    return (samples.dtype() == Dtype::f64 ? rows.in_float64() : rows).held_by(mirror);
 }
 
 std::size_t Context::take_peak() {

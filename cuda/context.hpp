@@ -53,6 +53,7 @@ public:
     /// Made on first use.
     cublasHandle_t cublas();
     cusolverDnHandle_t cusolver();
+    cusparseHandle_t cusparse();
 
     /// Throws `InvalidArgument` if the stream is being captured, since a graph cannot hold a first call's set-up.
     void check_not_capturing() const;
@@ -97,10 +98,15 @@ public:
     struct Mirror {
         Samples on_host;
         Samples on_device;
+        std::shared_ptr<const void> sparse{};  ///< in its place, for sparse rows
     };
     void add(const std::shared_ptr<const Mirror>& mirror);
 
-    /// The same rows in the device's memory if a mirror has them, which they then keep alive, and else as they are.
+    /// The mirror that has these rows, if any.
+    std::shared_ptr<const Mirror> mirror_of(const Samples& samples) const;
+
+    /// The same dense rows in the device's memory if a mirror has them, which they then keep alive, and else as they
+    /// are.
     Samples mirrored(const Samples& samples) const;
 
     /// The flags of transforms, which are allocated on first use. Each is 0 between the calls that read it.
@@ -154,6 +160,7 @@ private:
     Pool::Piece flags_;
     Owned<cublasHandle_t, cublasDestroy> cublas_;
     Owned<cusolverDnHandle_t, cusolverDnDestroy> cusolver_;
+    Owned<cusparseHandle_t, cusparseDestroy> cusparse_;
     std::array<Pinned, 2> pinned_{};  ///< by `Traffic`
     std::vector<std::pair<std::weak_ptr<Slot>, Until>> lent_;
     std::vector<std::weak_ptr<const Mirror>> mirrors_;

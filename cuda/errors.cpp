@@ -22,6 +22,11 @@ void check(cublasStatus_t status, const char* call) {
         throw_for(status == CUBLAS_STATUS_ALLOC_FAILED, call, cublasGetStatusString(status));
 }
 
+void check(cusparseStatus_t status, const char* call) {
+    if (status == CUSPARSE_STATUS_SUCCESS) return;
+    throw_for(status == CUSPARSE_STATUS_ALLOC_FAILED, call, fmt::format("status {}", static_cast<int>(status)));
+}
+
 void check(cusolverStatus_t status, const char* call) {
     if (status == CUSOLVER_STATUS_SUCCESS) return;
     throw_for(status == CUSOLVER_STATUS_ALLOC_FAILED, call, fmt::format("status {}", static_cast<int>(status)));

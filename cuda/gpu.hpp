@@ -50,6 +50,14 @@ public:
     void combine(const ScaledRows& z, MatrixView<const double> weights, MatrixView<double> out) override;
     void triangle(const ScaledRows& z, MatrixView<double> out) override;
 
+    // sparse/
+    void times_gram(const ScaledRows& z, MatrixView<const double> vectors, MatrixView<double> out) override;
+    std::unique_ptr<RowMap> prepare_for_sparse(const Scaling& scaling, MatrixView<const double> weights,
+                                               Dtype dtype) override;
+    std::unique_ptr<RowMap> prepare_sparse_pair(const SparseBlock& weights,
+                                                const std::vector<double>& offsets) override;
+    Samples sparse_on_host(const Samples& samples) override;
+
     // maps/
     std::unique_ptr<RowMap> prepare(Direction direction, const Scaling& scaling, const std::optional<Weights>& weights,
                                     Dtype dtype) override;

@@ -4,8 +4,6 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 exec >&2
 
-if [[ ! -f build/build.ninja ]]; then
-    scripts/build-packages.sh catch2
-    cmake --preset default
-fi
+[[ build/build.ninja -nt scripts/build-packages.sh ]] || scripts/build-packages.sh catch2
+[[ -f build/build.ninja ]] || cmake --preset default
 cmake --build build --parallel "$(nproc)" --target "${@:-all}"

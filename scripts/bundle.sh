@@ -19,13 +19,14 @@ stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 bundle=$stage/lowdim-bundle
 install -D -t "$bundle/bin" "$root"/build/bin/lowdim{,-bench,-tests,-cuda-caller}
-install -D -t "$bundle/lib" "$root/build/lib/liblowdim-cuda.so"
+install -D -t "$bundle/lib" "$root"/build/lib/liblowdim-{cuda,containers}.so
 install -D -t "$bundle/scripts" "$root/scripts/gpu-check.sh"
 install -D -m 644 -t "$bundle/benchmarks" "$root"/benchmarks/*.py
 install -D -m 644 -t "$bundle/benchmarks/peer" "$root"/benchmarks/peer/*.py
 [[ -z ${LOWDIM_DATA_DIR:-} ]] || install -D -m 644 -t "$bundle/data" "$LOWDIM_DATA_DIR/isolet.data.gz"
 
-ldd "$root"/build/bin/lowdim{,-bench,-tests} | sed -n 's/.* => \(.*\) (0x.*/\1/p' | sort -u |
+ldd "$root"/build/bin/lowdim{,-bench,-tests} "$root/build/lib/liblowdim-containers.so" |
+    sed -n 's/.* => \(.*\) (0x.*/\1/p' | sort -u |
     grep -vE '/lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s)\.so' | xargs -d '\n' install -t "$bundle/lib"
 patchelf --set-rpath "\$ORIGIN/../lib:/usr/local/cuda/lib64" "$bundle"/bin/* "$bundle"/lib/*
 

@@ -123,6 +123,7 @@ std::vector<double> Gpu::errors(const Samples& samples, const Scaling& scaling, 
 
 Matrix<double> Gpu::gather(const ScaledPart& part) {
     const Call call(*context_);
+    if (part.samples.is_sparse() && part.samples.memory() == Memory::host) return cpu_->gather(part);
     return with_precision(part.samples, Dtype::f32, [&]<Real T>(T, auto) { return gather_part<T>(*context_, part); });
 }
 

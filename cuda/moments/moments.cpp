@@ -5,6 +5,7 @@
 #include "cuda/maps/scale_rows.hpp"
 #include "cuda/moments/digit_products.hpp"
 #include "cuda/moments/kernels.hpp"
+#include "cuda/sparse/sweeps.hpp"
 
 namespace lowdim::cuda {
 namespace {
@@ -134,12 +135,15 @@ std::vector<PartMoments> sweep_moments(Context& context, const Samples& samples,
 
 std::vector<PartMoments> Gpu::moments(const Samples& samples, const MomentsRequest& request) {
     const Call call(*context_);
+    if (samples.is_sparse() && request.order == Order::columns)
+        return sparse::column_moments(*context_, samples, request);
     return with_precision(samples, request.precision,
                           [&]<Real T, Real P>(T, P) { return sweep_moments<T, P>(*context_, samples, request); });
 }
 
 std::optional<Cell> Gpu::find_non_finite(const Samples& samples) {
     const Call call(*context_);
+    if (samples.is_sparse()) return cpu_->find_non_finite(sparse_on_host(samples));
     Buffer<Flag> flag(*context_, 1);
     flag.clear();
     with_precision(samples, Dtype::f32, [&]<Real T>(T, auto) {

@@ -6,6 +6,7 @@
 #include "cuda/maps/scale_rows.hpp"
 #include "cuda/moments/digit_products.hpp"
 #include "cuda/moments/kernels.hpp"
+#include "cuda/sparse/sweeps.hpp"
 
 namespace lowdim::cuda {
 namespace {
@@ -151,11 +152,14 @@ Costs Gpu::costs(Dtype dtype, Index order) const {
             .sweep = 5e-4 * rate,
             .eigensolver_row = 1.2e-5 * rate,
             .eigensolver_cube = decomposes ? std::max(20.0, 4 * card.f64_slowdown) / card.slowdown(dtype)
-                                           : 20 * std::max(rate / kCpuRate, 1.0)};
+                                           : 20 * std::max(rate / kCpuRate, 1.0),
+            .sparse_term = HUGE_VAL,
+            .sparse_value = 10};
 }
 
 void Gpu::times_scatter(const ScaledRows& z, MatrixView<const double> vectors, MatrixView<double> out) {
     const Call call(*context_);
+    if (z.samples.is_sparse()) return sparse::times_scatter(*context_, z, vectors, out);
     with_precision(z.samples, z.precision,
                    [&]<Real T, Real P>(T, P) { multiply_by_scatter<T, P>(*context_, z, vectors, out); });
 }
@@ -173,6 +177,7 @@ void Gpu::gram(const ScaledRows& z, MatrixView<double> out) {
 
 void Gpu::combine(const ScaledRows& z, MatrixView<const double> weights, MatrixView<double> out) {
     const Call call(*context_);
+    if (z.samples.is_sparse()) return sparse::combine(*context_, z, weights, out);
     with_precision(z.samples, z.precision,
                    [&]<Real T, Real P>(T, P) { combinations_of<T, P>(*context_, z, weights, out); });
 }

@@ -4,6 +4,7 @@
 
 #include "core/strided.hpp"
 #include "cuda/algebra/elementwise.hpp"
+#include "cuda/sparse/sweeps.hpp"
 #include "cuda/storage/staging.hpp"
 
 namespace lowdim::cuda {
@@ -90,6 +91,7 @@ private:
 
 void for_each_stored_block(Context& context, const Samples& samples, Index length,
                            const std::function<void(const Samples&, Index)>& visit) {
+    if (samples.is_sparse()) return sparse::for_each_expanded_block(context, samples, length, visit);
     if (const Samples rows = context.mirrored(samples); rows.memory() == Memory::device) {
         for (Index first = 0; first < rows.rows(); first += length)
             visit(rows.slice_rows(first, std::min(length, rows.rows() - first)), first);

@@ -1,5 +1,6 @@
 #include "core/wording.hpp"
 #include "cuda/gpu.hpp"
+#include "cuda/sparse/sweeps.hpp"
 #include "cuda/storage/blocks.hpp"
 
 namespace lowdim::cuda {
@@ -62,6 +63,9 @@ void Gpu::copy(const Samples& from, const AnyView& to) {
 
 Samples Gpu::hold(const Samples& samples) {
     const Call call(*context_);
+    if (samples.is_sparse())
+        return samples.held_by(
+            std::make_shared<std::pair<Samples, std::shared_ptr<const void>>>(samples, mirror(samples)));
     if (Samples rows = context_->mirrored(samples); rows.memory() == Memory::device) return rows;
     const std::optional<Samples> copy = upload_if_room(*context_, samples);
     return !copy ? samples : samples.dtype() == Dtype::f64 ? copy->in_float64() : *copy;
@@ -69,6 +73,7 @@ Samples Gpu::hold(const Samples& samples) {
 
 std::shared_ptr<const void> Gpu::mirror(const Samples& samples) {
     const Call call(*context_);
+    if (samples.is_sparse()) return sparse::mirror(*context_, samples);
     if (const Samples rows = context_->mirrored(samples); rows.memory() == Memory::device)
         return std::make_shared<Samples>(rows);
     const std::optional<Samples> copy = upload_if_room(*context_, samples);

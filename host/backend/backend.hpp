@@ -13,6 +13,7 @@
 #include "backend/products.hpp"
 #include "backend/projections.hpp"
 #include "backend/sparse_algebra.hpp"
+#include "backend/sparse_rows.hpp"
 #include "backend/storage.hpp"
 #include "core/access.hpp"
 #include "lowdim/device.hpp"
@@ -28,6 +29,7 @@ class Backend : public Storage,
                 public Algebra,
                 public Statistics,
                 public Products,
+                public SparseProducts,
                 public Maps,
                 public Projections,
                 public Neighborhoods,
@@ -42,6 +44,9 @@ public:
     /// The back end for a host matrix of this order, which if it is small is decomposed in less time than a round trip
     /// takes.
     Backend& suited_to(Index order);
+
+    /// The GPUs that share out the rows, or 1.
+    virtual int cards() const { return 1; }
 
     DeviceInfo info;
 };

@@ -5,21 +5,12 @@
 
 #include <filesystem>
 
+#include "core/modules.hpp"
 #include "core/wording.hpp"
 #include "lowdim/version.hpp"
 
 namespace lowdim::backend {
 namespace {
-
-std::filesystem::path locate_module() {
-    Dl_info library{};
-    dladdr(reinterpret_cast<const void*>(&locate_module), &library);
-    std::error_code ignored;
-    return std::filesystem::absolute(library.dli_fname, ignored).replace_filename("liblowdim-cuda.so");
-}
-
-// Made absolute as the library loads, before the program can change its working directory.
-const std::filesystem::path kModulePath = locate_module();
 
 bool runtime_is_loaded() {
     const auto is_runtime = [](dl_phdr_info* library, std::size_t, void*) {
@@ -29,21 +20,22 @@ bool runtime_is_loaded() {
 }
 
 const CudaModule& load() {
+    const std::filesystem::path path = library_folder() / "liblowdim-cuda.so";
     if (!std::string_view(LOWDIM_WHY_NO_CUDA).empty())
         throw DeviceError("lowdim was built without CUDA: " LOWDIM_WHY_NO_CUDA);
 
-    if (!std::filesystem::exists(kModulePath))
-        fail<DeviceError>("the CUDA module {} is not there: scripts/build.sh builds it", kModulePath.string());
+    if (!std::filesystem::exists(path))
+        fail<DeviceError>("the CUDA module {} is not there: scripts/build.sh builds it", path.string());
 
     const bool caller_has_runtime = runtime_is_loaded();
     // Never closed: matrices and exceptions that it made may outlive every device.
-    void* module = dlopen(kModulePath.c_str(), RTLD_NOW | RTLD_LOCAL);
+    void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
     void* entry = module != nullptr ? dlsym(module, "lowdim_cuda_module") : nullptr;
     if (entry == nullptr) fail<DeviceError>("cannot load the CUDA module: {}", dlerror());
 
     const CudaModule& loaded = *reinterpret_cast<decltype(&lowdim_cuda_module)>(entry)(caller_has_runtime);
     if (loaded.version != version())
-        fail<DeviceError>("the CUDA module {} is of version {}, but the library is of version {}", kModulePath.string(),
+        fail<DeviceError>("the CUDA module {} is of version {}, but the library is of version {}", path.string(),
                           loaded.version, version());
     return loaded;
 }

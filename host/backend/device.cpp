@@ -61,7 +61,8 @@ void Device::copy(const Samples& from, const AnyView& to) const {
 
 Samples Device::hold(const Samples& samples) const {
     check_reachable(*state_, samples);
-    if (samples.is_source() || samples.memory() == Memory::device || samples.rows() == 0 || samples.columns() == 0)
+    if ((samples.is_source() && !samples.is_sparse()) || samples.memory() == Memory::device || samples.rows() == 0 ||
+        samples.columns() == 0)
         return samples;
     const std::shared_ptr<const void> mirror = state_->mirror(samples);
     return mirror ? samples.held_by(std::make_shared<std::pair<Samples, std::shared_ptr<const void>>>(samples, mirror))

@@ -19,7 +19,8 @@ struct ScaledRows {
     bool is_wide() const { return samples.columns() > samples.rows(); }
 };
 
-/// What takes wide samples walks along their columns, so those are in memory and no source.
+/// What takes wide samples walks along their columns, so dense ones are in memory and no source.
+/// The scaling of sparse samples has been through `ExplicitColumns`, for `times_scatter` and `combine`.
 class Products {
 public:
     virtual ~Products() = default;
@@ -30,7 +31,7 @@ public:
     /// out = vectors · ZᵀZ
     virtual void times_scatter(const ScaledRows& z, MatrixView<const double> vectors, MatrixView<double> out) = 0;
 
-    /// out = ZZᵀ of wide samples, set only on and below the diagonal.
+    /// out = ZZᵀ of wide, dense samples, set only on and below the diagonal.
     virtual void gram(const ScaledRows& z, MatrixView<double> out) = 0;
 
     /// out = weights · Z of wide samples, for weights on the host.

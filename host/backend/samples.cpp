@@ -1,9 +1,15 @@
 #include "backend/samples.hpp"
 #include "backend/stage.hpp"
+#include "core/sparse/rows.hpp"
 
 namespace lowdim {
 
 void check_reachable(Backend& backend, const Samples& samples) {
+    if (const SparseView* view = samples.is_sparse() ? sparse_rows_of(samples).on_device() : nullptr) {
+        backend.check(view->starts.data, Memory::device);
+        if (view->values.size == 0) return;
+        for (const void* array : {view->indices.data, view->values.data}) backend.check(array, Memory::device);
+    }
     if (samples.data() != nullptr && samples.rows() > 0 && samples.columns() > 0)
         backend.check(samples.data(), samples.memory());
 }
@@ -41,10 +47,20 @@ void check_may_be_held(const Samples& samples) {
 
 AnyMatrix copy_to_host(Backend& backend, const Samples& samples) {
     check_may_be_held(samples);
+    if (samples.is_sparse()) {
+        check_host_memory(static_cast<double>(samples.rows()) * static_cast<double>(samples.columns()) *
+                              static_cast<double>(size_of(element_of(samples.dtype()))),
+                          "the sparse rows, which this method needs dense,", "reduce them with PCA or SVD first");
+    }
     AnyMatrix copy =
         with_dtype(samples.dtype(), [&]<Real T>(T) { return AnyMatrix(Matrix<T>(samples.rows(), samples.columns())); });
     backend.nearest_to(samples).copy(samples, copy);
     return copy;
+}
+
+Samples on_host(Backend& backend, const Samples& samples) {
+    if (samples.memory() == Memory::host) return samples;
+    return samples.is_sparse() ? backend.sparse_on_host(samples) : owning(copy_to_host(backend, samples));
 }
 
 Matrix<double> draw_rows(Backend& backend, const Samples& samples, Index count, std::uint64_t seed,

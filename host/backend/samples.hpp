@@ -21,6 +21,9 @@ void check_finite(Backend& backend, const Samples& samples);
 /// Throws `OutOfMemory` unless the samples are in memory, or may be loaded there.
 void check_may_be_held(const Samples& samples);
 
+/// The same samples, or if they are in a GPU's memory a copy, which is sparse if they are.
+Samples on_host(Backend& backend, const Samples& samples);
+
 /// The samples in host memory, in their own precision.
 AnyMatrix copy_to_host(Backend& backend, const Samples& samples);
 

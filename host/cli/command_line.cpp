@@ -5,15 +5,17 @@
 namespace lowdim::cli {
 namespace {
 
+constexpr const char* kDataHelp =
+    "CSV, .npy, .npz, IDX, .mtx, SVMlight, .h5ad or 10x files or folders, to be stacked; - is standard input";
+
 CLI::App* add_analyze(CLI::App& parent, AnalyzeCommand& command, Settings& settings) {
     CLI::App& app = *parent.add_subcommand(
         "analyze",
         "Find a data set's intrinsic dimension, from its spectrum, by growing a network, and from its neighbours");
-    app.add_option(
-           "DATA", command.input.files,
-           "CSV, .npy or IDX files, gzipped or not, to be stacked; - is standard input [a generated example of rank 5]")
+    app.add_option("DATA", command.input.files, kDataHelp + std::string(" [a generated example of rank 5]"))
         ->type_name("");
     add_network(app, command.network);
+    add_steps(app, command.input.steps);
     add_report(app, command.report);
     add_reading(app, command.input);
     add_settings(app, settings);
@@ -26,9 +28,7 @@ CLI::App* add_analyze(CLI::App& parent, AnalyzeCommand& command, Settings& setti
 }
 
 void add_data(CLI::App& app, std::vector<std::filesystem::path>& files) {
-    app.add_option("DATA", files, "CSV, .npy or IDX files, gzipped or not, to be stacked; - is standard input")
-        ->type_name("")
-        ->required();
+    app.add_option("DATA", files, kDataHelp)->type_name("")->required();
 }
 
 void add_model(CLI::App& app, std::filesystem::path& model) {
@@ -42,8 +42,10 @@ CLI::App* add_fit(CLI::App& parent, FitCommand& command, Settings& settings) {
         app.preparse_callback([&command, method](std::size_t) { command.method = method; });
         add_data(app, command.input.files);
         app.add_option("-m,--model", command.model, "Save the model, in the safetensors format")->type_name("FILE");
-        app.add_option("-o,--output", command.scores, "Write the data's scores, as .npy or .csv")->type_name("FILE");
+        app.add_option("-o,--output", command.scores, "Write the data's scores, as .npy, .csv, .h5ad or .mtx")
+            ->type_name("FILE");
         method->add_options(app);
+        add_steps(app, command.input.steps);
         add_report(app, command.report);
         add_reading(app, command.input);
         add_settings(app, settings);
@@ -52,6 +54,8 @@ CLI::App* add_fit(CLI::App& parent, FitCommand& command, Settings& settings) {
         "Examples:\n"
         "  lowdim fit pca data.csv --scale --variance 0.95 -m pca.safetensors -o scores.csv\n"
         "  lowdim fit pca images.npy -k 50 --whiten -o scores.npy\n"
+        "  lowdim fit pca cells.h5ad --normalize 10000 --log1p --top-variable 2000 -k 50 -o pcs.h5ad\n"
+        "  lowdim fit svd words.mtx --tfidf -k 100 -o topics.npy\n"
         "  lowdim fit network data.csv --label class -m network.safetensors\n"
         "  lowdim fit sparse wide.npy --eps 0.2 -o scores.npy\n"
         "  lowdim fit lle roll.csv -k 2 --neighbors 12 -o flat.csv");
@@ -62,7 +66,7 @@ CLI::App* add_transform(CLI::App& parent, MapCommand& command, Settings& setting
     CLI::App& app = *parent.add_subcommand("transform", "Turn data into a saved model's scores");
     add_model(app, command.model);
     add_data(app, command.input.files);
-    app.add_option("-o,--output", command.output, "Write the scores, as .npy or .csv")->type_name("FILE");
+    app.add_option("-o,--output", command.output, "Write the scores, as .npy, .csv, .h5ad or .mtx")->type_name("FILE");
     app.add_option("--errors", command.errors, "Write each row's squared reconstruction error, likewise")
         ->type_name("FILE");
     add_reading(app, command.input);
@@ -76,7 +80,9 @@ CLI::App* add_inverse(CLI::App& parent, MapCommand& command, Settings& settings)
     app.preparse_callback([&command](std::size_t) { command.inverse = true; });
     add_model(app, command.model);
     app.add_option("SCORES", command.input.files, "Files of scores, to be stacked")->type_name("")->required();
-    app.add_option("-o,--output", command.output, "Write the data, as .npy or .csv")->type_name("FILE")->required();
+    app.add_option("-o,--output", command.output, "Write the data, as .npy, .csv, .h5ad or .mtx")
+        ->type_name("FILE")
+        ->required();
     add_reading(app, command.input);
     add_settings(app, settings);
     app.footer("Example:\n  lowdim inverse pca.safetensors scores.csv -o restored.csv");
@@ -87,7 +93,7 @@ CLI::App* add_info(CLI::App& parent, InfoCommand& command, Settings& settings) {
     CLI::App& app = *parent.add_subcommand("info", "Describe a saved model");
     add_model(app, command.model);
     app.add_option("--components", command.components,
-                   "Write its matrix, a component per row, or an LLE's embedding, as .npy or .csv")
+                   "Write its matrix, a component per row, or an LLE's embedding, as .npy, .csv, .h5ad or .mtx")
         ->type_name("FILE");
     add_settings(app, settings);
     return &app;
@@ -105,7 +111,7 @@ CLI::App& add_generate(CLI::App& parent) {
 template <class Command>
 CLI::App& add_generated(CLI::App& kinds, const char* name, const char* help, Command& command) {
     CLI::App& app = *kinds.add_subcommand(name, help);
-    app.add_option("-o,--output", command.output, "A .npy or .csv file")->type_name("FILE")->required();
+    app.add_option("-o,--output", command.output, "A .npy, .csv, .h5ad or .mtx file")->type_name("FILE")->required();
     add_number<Index>(app, "--rows", command.data.rows, "Rows");
     return app;
 }
@@ -151,7 +157,8 @@ std::variant<Invocation, int> parse_command_line(int count, const char* const* a
     app.footer("'lowdim COMMAND --help' lists a command's options. 'lowdim analyze' runs an example.");
     if (program != "lowdim") {
         app.footer(
-            "Among ranks there are only analyze, fit zscale|pca|network, transform and inverse, all on files, and with "
+            "Among ranks there are only analyze, fit zscale|pca|svd|network, transform and inverse, all on files, and "
+            "with "
             "no\n--report or sgd. 'lowdim-mpi COMMAND --help' lists a command's options.");
     }
     app.require_subcommand(0, 1);

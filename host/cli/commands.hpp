@@ -28,6 +28,7 @@ struct Input {
     std::vector<std::filesystem::path> files;
     ReadOptions read;
     std::optional<std::size_t> memory;  ///< the budget, of which the table gets a share
+    StepOptions steps;
 };
 
 struct ReportOptions {

@@ -10,14 +10,16 @@ namespace {
 void write_training_scores(const Model& model, const Job& job, const std::filesystem::path& path, RowOutputs& outputs) {
     if (!method_of(model)->holds_scores()) return outputs.write_scores(model, job.table.column_names, path);
     const Samples held = method_of(model)->training_scores(model);
-    outputs.write(path, model.n_components(), job.samples().dtype(), score_names(model, {}),
-                  [&](const Samples& block, Index first, const ProgressCallback&) {
-                      AnyMatrix scores = block.dtype() == Dtype::f32
-                                             ? AnyMatrix(Matrix<float>(block.rows(), model.n_components()))
-                                             : Matrix<double>(block.rows(), model.n_components());
-                      held.slice_rows(first, block.rows()).read(scores);
-                      return scores;
-                  });
+    outputs.write(
+        path, model.n_components(), job.samples().dtype(), score_names(model, {}),
+        [&](const Samples& block, Index first, const ProgressCallback&) {
+            AnyMatrix scores = block.dtype() == Dtype::f32
+                                   ? AnyMatrix(Matrix<float>(block.rows(), model.n_components()))
+                                   : Matrix<double>(block.rows(), model.n_components());
+            held.slice_rows(first, block.rows()).read(scores);
+            return scores;
+        },
+        model, job.table.column_names);
 }
 
 }  // namespace
@@ -45,13 +47,15 @@ void run(const FitCommand& command, const Settings& settings) {
     double measuring = 0;
     const auto distortion = timed(measuring, [&] { return command.method->distortion(model, job); });
 
+    const Model whole = model.after(job.steps);
+
     // The model comes last, since it alone appears at once: a failure before then replaces no older file.
     RowOutputs scores(job, settings);
     if (command.scores) write_training_scores(model, job, *command.scores, scores);
     report.write(model, distortion.value_or(Distortion()));
     if (command.model && job.group->rank() == 0) {
-        const SaveOptions columns{job.table.column_names, job.table.fill_values, job.screening.outlier_rows};
-        timed(job.seconds.write, [&] { save(model, *command.model, columns); });
+        const SaveOptions columns{job.input_names, job.table.fill_values, job.screening.outlier_rows};
+        timed(job.seconds.write, [&] { save(whole, *command.model, columns); });
         print_note(settings, "saved the model to " + command.model->string());
     }
     scores.commit();
@@ -61,7 +65,7 @@ void run(const FitCommand& command, const Settings& settings) {
 
     if (settings.json) {
         Json result = job.to_json();
-        result.update(to_json(model));
+        result.update(to_json(whole));
         if (distortion) {
             result["distortion"] = to_json(*distortion);
             result["seconds"]["distortion"] = measuring;
@@ -70,7 +74,7 @@ void run(const FitCommand& command, const Settings& settings) {
     } else {
         fmt::print("{}: read in {:.3f} s, fitted in {:.3f} s on {}\n", job.describe_data(), job.seconds.read,
                    job.seconds.fit, job.device.info().id);
-        command.method->print(model);
+        print_model(whole);
         if (distortion) print_distortion(*distortion, model);
     }
     job.print_warnings();

@@ -12,6 +12,7 @@ void run(const InfoCommand& command, const Settings& settings) {
         print_note(settings, "wrote the components to " + command.components->string());
     }
     std::vector<std::string> warnings = model.warnings();
+    warnings.insert(warnings.begin(), model.steps().warnings.begin(), model.steps().warnings.end());
     for (std::string& warning : warnings) warning = with_flags(warning);
 
     if (settings.json) {
@@ -23,7 +24,7 @@ void run(const InfoCommand& command, const Settings& settings) {
         return;
     }
     fmt::print("{}: format version {}\n", command.model.string(), saved.format_version());
-    method_of(model)->print(model);
+    print_model(model);
     for (const std::string& warning : warnings) fmt::print("\nThe fit warned: {}\n", warning);
 }
 

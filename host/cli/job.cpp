@@ -27,6 +27,17 @@ std::size_t memory_budget(const Settings& settings, const Input& input) {
     return input.memory.value_or(free / settings.local_ranks);
 }
 
+/// A choice of columns leaves a few sweeps, of the file and of a small part of it. Holding either gains little.
+ReadOptions reading(const Input& input, const Settings& settings, std::size_t memory, ProgressBar& bar) {
+    constexpr std::size_t kWorthHolding = std::size_t{256} << 20;
+    ReadOptions options = input.read;
+    options.memory = options.memory.value_or(input.steps.top_variable ? std::min(memory, kWorthHolding) : memory);
+    options.threads = settings.threads;
+    options.group = settings.group;
+    options.progress = bar.callback();
+    return options;
+}
+
 /// Lists in this form can be joined by appending.
 std::string as_words(const std::vector<Index>& numbers) { return fmt::format("{} ", fmt::join(numbers, " ")); }
 
@@ -84,6 +95,7 @@ Device open_device(const Settings& settings, double operations) {
 
 Job Job::start(const Settings& settings, const Input& input, const std::function<double(const Samples&)>& operations,
                const std::function<Table()>& load) {
+    check(input.steps);
     std::optional<Device> device;
     if (settings.device != "auto") device = open_device(settings, 0);
     const std::size_t memory = memory_budget(settings, input);
@@ -92,21 +104,34 @@ Job Job::start(const Settings& settings, const Input& input, const std::function
     Table table = timed(seconds.read, [&] {
         if (load) return load();
         ProgressBar bar(settings);
-        ReadOptions options = input.read;
-        options.memory = options.memory.value_or(memory / 2);  // results take a quarter, and scratch the rest
-        options.threads = settings.threads;
-        options.group = settings.group;
-        options.progress = bar.callback();
-        return read_table(input.files, options);
+        return read_table(input.files, reading(input, settings, memory / 2, bar));  // results take a quarter
     });
     for (const std::string& note : table.notes) print_note(settings, with_flags(note));
-    if (!device) device = open_device(settings, operations(table.samples()));
 
     const Group::Place place = settings.group->place(table.samples().rows());
-    Job job{std::move(table), *device, seconds, memory, peak_at_start, settings.group, place.total, place.before};
+    Job job{
+        std::move(table), Device::cpu({settings.threads}), seconds, memory, peak_at_start, settings.group, place.total,
+        place.before};
+    job.input_names = job.table.column_names;
+    if (input.steps.any()) timed(job.seconds.read, [&] { job.take_steps(input, settings); });
+    job.nonzeros = settings.group->place(job.samples().nonzeros()).total;
+    job.device = device ? *device : open_device(settings, operations(job.samples()));
     job.warn(job.device.info().warnings);
     job.warn(job.table.warnings);
     return job;
+}
+
+void Job::take_steps(const Input& input, const Settings& settings) try {
+    ProgressBar bar(settings);
+    StepOptions options = input.steps;
+    options.progress = bar.callback();
+    steps = fit_steps(*group, device, samples(), options);
+    table.values = cache_sparse(steps.apply(device, samples()), reading(input, settings, memory / 4, bar));
+    table.column_names = steps.names_after(table.column_names);
+    if (!steps.kept.empty()) table.row_shape.clear();
+    warn(steps.warnings);
+} catch (const RowError& error) {
+    throw error.at(input_number(error.row.value_or(0)) - 1);
 }
 
 void Job::warn(const std::vector<std::string>& messages) {
@@ -159,7 +184,7 @@ Json Job::screening_json() const {
 Json Job::to_json() const {
     Json result{
         {"rows", rows},
-        {"columns", samples().columns()},
+        {"columns", steps.any() ? steps.columns : samples().columns()},
         {"dtype", name_of(samples().dtype())},
         {"device", device.info().id},
         {"streamed", table.streamed()},
@@ -168,6 +193,7 @@ Json Job::to_json() const {
         {"warnings", warnings},
         {"seconds",
          {{"read", seconds.read}, {"fit", seconds.fit}, {"transform", seconds.transform}, {"write", seconds.write}}}};
+    if (samples().is_sparse()) result["nonzeros"] = nonzeros;
     const Json lists = screening_json();
     for (const auto& [key, list] : lists.items()) {
         if (!list.empty()) result[key] = list;
@@ -180,7 +206,8 @@ Json Job::to_json() const {
 }
 
 std::string Job::describe_data() const {
-    return fmt::format("{} × {} in float{}", rows, samples().columns(), samples().dtype() == Dtype::f32 ? 32 : 64);
+    return fmt::format("{} × {} in float{}{}", rows, samples().columns(), samples().dtype() == Dtype::f32 ? 32 : 64,
+                       samples().is_sparse() ? fmt::format(", sparse with {} entries", nonzeros) : "");
 }
 
 void Job::print_warnings() const {

@@ -38,6 +38,9 @@ struct Job {
 
     const Samples& samples() const { return table.samples(); }
 
+    /// Fits the input's steps, and puts the table's rows through them.
+    void take_steps(const Input& input, const Settings& settings);
+
     void warn(const std::vector<std::string>& messages);
 
     /// Keeps a fit's warnings. Those about its screening get the columns' names, and the rows' numbers in the input.
@@ -71,9 +74,12 @@ struct Job {
     Group* group;
     Index rows;            ///< of all the ranks
     Index rows_before;     ///< of the lower ranks
+    Index nonzeros = 0;    ///< of all the ranks
     Index bytes_sent = 0;  ///< by the rank that sent most
     std::vector<std::string> warnings{};
-    Screening screening{};  ///< with its rows as the input numbers them, from 1
+    Steps steps{};                           ///< that the table has been through
+    std::vector<std::string> input_names{};  ///< of the columns before them
+    Screening screening{};                   ///< with its rows as the input numbers them, from 1
 };
 
 template <class Options>

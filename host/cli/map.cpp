@@ -19,7 +19,10 @@ void check_outputs(const MapCommand& command) {
 std::vector<double> fill_values(const MapCommand& command, const SavedModel& saved) {
     if (!saved.fill_values().empty() || command.input.read.missing != Missing::mean) return saved.fill_values();
     const std::optional<LinearModel> model = saved.model().as<LinearModel>();
-    if (model && !model->mean().empty()) return {model->mean().begin(), model->mean().end()};
+    const bool is_centred =
+        !saved.model().as<TruncatedSvd>() && (!saved.model().as<ZScale>() || saved.as<ZScale>().centred());
+    if (model && !model->mean().empty() && is_centred && !model->steps().any())
+        return {model->mean().begin(), model->mean().end()};
     fail<InvalidArgument>("{} holds no means to fill with; give `missing` mean to its fit", command.model.string());
 }
 
@@ -28,7 +31,9 @@ ExpectedColumns expected_columns(const MapCommand& command, const SavedModel& sa
     if (!command.inverse) return {model.columns(), saved.column_names(), fill_values(command, saved)};
     if (command.input.read.missing == Missing::mean)
         throw InvalidArgument("a missing score cannot be filled; `missing` drop leaves its row out");
-    return {.count = model.n_components(), .names = score_names(model, saved.column_names()), .names_required = false};
+    return {.count = model.n_components(),
+            .names = score_names(model, model.steps().names_after(saved.column_names())),
+            .names_required = false};
 }
 
 }  // namespace
@@ -44,19 +49,22 @@ void run(const MapCommand& command, const Settings& settings) {
     Input input = command.input;
     input.read.expected = expected_columns(command, saved);
     Job job = Job::start(settings, input, [&](const Samples& samples) {
-        return model.operations(samples.rows(), command.inverse) +
+        const double density =
+            static_cast<double>(samples.nonzeros() + 1) / static_cast<double>(samples.rows() * samples.columns() + 1);
+        return density * model.operations(samples.rows(), command.inverse) +
                (command.errors ? model.operations(samples.rows(), true) : 0);
     });
     job.seconds.read += loading;
 
+    const std::vector<std::string> names = model.steps().names_after(saved.column_names());
     RowOutputs outputs(job, settings);
     if (command.output && command.inverse) {
-        outputs.write(*command.output, model.columns(), job.samples().dtype(), saved.column_names(),
+        outputs.write(*command.output, model.columns_after_steps(), job.samples().dtype(), names,
                       [&](const Samples& scores, Index, const ProgressCallback&) {
                           return model.inverse_transform(job.device, scores);
                       });
     } else if (command.output) {
-        outputs.write_scores(model, saved.column_names(), *command.output);
+        outputs.write_scores(model, names, *command.output);
     }
     if (command.errors) {
         outputs.write(

@@ -7,6 +7,8 @@ namespace {
 
 constexpr const char* kReadingGroup = "Reading data (a COLUMN is a name, a number from 1, or 'last')";
 
+constexpr const char* kStepsGroup = "Steps before the method, in this order, which a model keeps";
+
 std::optional<std::string> to_device(const std::string& text) {
     const auto is_number = [](const std::string& part) { return to_number<std::uint16_t>(part).has_value(); };
     const bool numbered = text.starts_with("cuda:") && !text.ends_with(',') &&
@@ -71,6 +73,10 @@ void add_reading(CLI::App& app, Input& input) {
     add_columns("--drop", read.drop, "Columns to leave out");
     add_columns("--carry", read.carry, "Columns that are no features, to copy to CSV output as text columns are");
     add_columns("--feature", read.feature, "Columns that are features, although they look like ids");
+    app.add_option("--layer", read.layer, "Of an .h5ad: a layer, raw, or a key of obsm [X]; of an .npz: an array")
+        ->type_name("NAME");
+    app.add_option("--genome", read.genome, "Of Cell Ranger's files that hold several")->type_name("NAME");
+    app.add_flag("--transpose", read.transpose, "Take the file's columns for rows; cells are rows without it");
     app.add_option("--na", read.na,
                    "One more mark for a missing value, such as ND or -999; '<*' is any that starts with <")
         ->type_name("TEXT")
@@ -94,11 +100,21 @@ void add_reading(CLI::App& app, Input& input) {
     app.add_option("--encoding", read.encoding, "Of text, such as utf-16 or windows-1252 [utf-8]")->type_name("NAME");
 }
 
+void add_steps(CLI::App& app, StepOptions& steps) {
+    app.option_defaults()->group(kStepsGroup);
+    add_number<double>(app, "--normalize", steps.normalize, "Scale each row to this total, such as 10000")
+        ->type_name("TOTAL");
+    app.add_flag("--log1p", steps.log1p, "Take ln(1 + x)");
+    add_number<Index>(app, "--top-variable", steps.top_variable, "Keep the columns that vary most for their mean");
+    app.add_flag("--tfidf", steps.tfidf, "Weigh each column by its rarity, and scale each row to length 1");
+}
+
 std::vector<std::string> reading_words(const CLI::App& app) {
     std::vector<std::string> words;
     for (const CLI::Option* option : app.get_options()) {
-        if (option->get_group() != kReadingGroup) continue;
-        for (const std::string& value : option->results()) words.push_back(option->get_name() + "=" + value);
+        if (option->get_group() != kReadingGroup && option->get_group() != kStepsGroup) continue;
+        for (const std::string& value : option->results())
+            words.push_back(option->get_name() + (option->get_expected() == 0 && value == "true" ? "" : "=" + value));
     }
     return words;
 }

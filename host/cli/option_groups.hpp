@@ -14,7 +14,9 @@ void add_dtype(CLI::App& app, Target& dtype, const std::string& help) {
 void add_settings(CLI::App& app, Settings& settings);
 void add_reading(CLI::App& app, Input& input);
 
-/// The options of `add_reading` that were given, each as --name=value.
+void add_steps(CLI::App& app, StepOptions& steps);
+
+/// The options of `add_reading` and `add_steps` that were given, each as --name=value or --name.
 std::vector<std::string> reading_words(const CLI::App& app);
 
 void add_report(CLI::App& app, ReportOptions& report);

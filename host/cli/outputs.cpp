@@ -30,7 +30,9 @@ void Outputs::add(const std::optional<fs::path>& path) {
     if (fs::is_directory(*path)) throw cannot_write(EISDIR);
     if (fs::is_other(*path)) fail<IoError>("cannot write {}: it is not a regular file", path->string());
     for (const fs::path& other : taken_) {
-        if (resolved(other == "-" ? "/dev/stdin" : other) != resolved(*path)) continue;
+        const bool is_its_matrix =
+            path->string().ends_with("matrix.mtx") && resolved(other / path->filename()) == resolved(*path);
+        if (resolved(other == "-" ? "/dev/stdin" : other) != resolved(*path) && !is_its_matrix) continue;
         fail<InvalidArgument>("the output {} is also an input or another output, and would replace it", path->string());
     }
     taken_.push_back(*path);
@@ -63,7 +65,7 @@ void Outputs::add_rows(const std::optional<fs::path>& path) {
 }
 
 std::optional<fs::path> row_numbers_beside(fs::path output) {
-    if (output.extension() != ".npy") return std::nullopt;
+    if (output.extension() != ".npy" && output.extension() != ".mtx") return std::nullopt;
     return output.replace_extension(".rows.csv");
 }
 

@@ -6,8 +6,10 @@
 namespace lowdim::cli {
 
 void RowOutputs::write(const std::filesystem::path& path, Index columns, Dtype dtype, std::vector<std::string> names,
-                       const Map& map) {
-    MatrixWriter& writer = open(path, columns, dtype, std::move(names));
+                       const Map& map, const std::optional<Model>& scores_of, std::vector<std::string> model_columns) {
+    MatrixWriter& writer =
+        open(path, columns, dtype,
+             {.column_names = std::move(names), .scores_of = scores_of, .model_columns = std::move(model_columns)});
     ProgressBar bar(settings_);
     const ProgressCallback show = bar.callback();
     const Index rows = job_.samples().rows();
@@ -28,18 +30,33 @@ void RowOutputs::write(const std::filesystem::path& path, Index columns, Dtype d
 
 void RowOutputs::write_scores(const Model& model, const std::vector<std::string>& column_names,
                               const std::filesystem::path& path) {
-    write(path, model.n_components(), job_.samples().dtype(), score_names(model, column_names),
-          [&](const Samples& block, Index, const ProgressCallback& progress) {
-              return model.transform(job_.device, block, progress);
-          });
+    const std::optional<ZScale> scaling = model.as<ZScale>();
+    if (scaling && !scaling->centred() && path.extension() == ".mtx") return write_sparse(*scaling, column_names, path);
+    write(
+        path, model.n_components(), job_.samples().dtype(), score_names(model, column_names),
+        [&](const Samples& block, Index, const ProgressCallback& progress) {
+            return model.transform(job_.device, block, progress);
+        },
+        scaling ? std::nullopt : std::optional(model), column_names);
 }
 
-MatrixWriter& RowOutputs::open(const std::filesystem::path& path, Index columns, Dtype dtype,
-                               std::vector<std::string> names) {
+void RowOutputs::write_sparse(const ZScale& model, std::vector<std::string> names,
+                              const std::filesystem::path& path) try {
+    MatrixWriter& writer = open(path, model.n_components(), job_.samples().dtype(), {std::move(names)});
+    timed(job_.seconds.write, [&] {
+        writer.append(model.transform_sparse(job_.device, job_.samples()));
+        writer.finish().flush();
+    });
+} catch (const RowError& error) {
+    throw error.at(job_.input_number(error.row.value_or(0)) - 1);
+}
+
+MatrixWriter& RowOutputs::open(const std::filesystem::path& path, Index columns, Dtype dtype, WriteOptions options) {
     const Table& table = job_.table;
     const Index rows = job_.samples().rows();
-    if (table.column_names.empty() && !table.tags.open) names.clear();
-    RowTags tags = table.tags;
+    if (table.column_names.empty() && !table.tags.open) options.column_names.clear();
+    options.group = job_.group;
+    RowTags& tags = options.tags = table.tags;
     if (columns == 0) {  // as a network with no nodes gives; empty lines would not read back as rows
         tags.rows_dropped = true;
         const auto count = [tag = RowTag{job_.rows_before}]() mutable -> const RowTag& {
@@ -54,7 +71,7 @@ MatrixWriter& RowOutputs::open(const std::filesystem::path& path, Index columns,
     } else if (beside && std::filesystem::exists(*beside)) {
         job_.warn({fmt::format("no row was left out, so {} is an earlier run's", beside->string())});
     }
-    return writers_.emplace_back(path, rows, columns, dtype, WriteOptions{std::move(names), tags, job_.group});
+    return writers_.emplace_back(path, rows, columns, dtype, options);
 }
 
 void RowOutputs::write_row_numbers(const std::filesystem::path& path) {
@@ -63,15 +80,15 @@ void RowOutputs::write_row_numbers(const std::filesystem::path& path) {
         writers_.emplace_back(path, rows, 0, Dtype::f64, WriteOptions{.tags = job_.table.tags, .group = job_.group});
     writer.append(MatrixView<const double>{nullptr, rows, 0});
     writer.finish().flush();
-    job_.warn({fmt::format("a .npy file cannot say which rows were kept, so {} does", path.string())});
+    job_.warn({fmt::format("a .npy or .mtx file cannot say which rows were kept, so {} does", path.string())});
 }
 
 // A projection draws its matrix again for each block, so blocks are as long as the memory allows.
 Index RowOutputs::block_rows(Index output_columns) const {
     constexpr std::size_t kMostBytes = std::size_t{512} << 20;
     const Samples samples = job_.samples();
-    const Index row_bytes =
-        (output_columns + (job_.table.streamed() ? samples.columns() : 0)) * (samples.dtype() == Dtype::f32 ? 4 : 8);
+    const Index row_bytes = (output_columns + (job_.table.streamed() && !samples.is_sparse() ? samples.columns() : 0)) *
+                            (samples.dtype() == Dtype::f32 ? 4 : 8);
     return 1 + static_cast<Index>(std::min(job_.memory / 4, kMostBytes)) / std::max<Index>(row_bytes, 8);
 }
 

@@ -15,7 +15,7 @@ public:
     /// has a header only if it carries other columns.
     using Map = std::function<AnyMatrix(const Samples& block, Index first_row, const ProgressCallback& progress)>;
     void write(const std::filesystem::path& path, Index columns, Dtype dtype, std::vector<std::string> names,
-               const Map& map);
+               const Map& map, const std::optional<Model>& scores_of = {}, std::vector<std::string> model_columns = {});
 
     void write_scores(const Model& model, const std::vector<std::string>& column_names,
                       const std::filesystem::path& path);
@@ -23,7 +23,8 @@ public:
     void commit();
 
 private:
-    MatrixWriter& open(const std::filesystem::path& path, Index columns, Dtype dtype, std::vector<std::string> names);
+    void write_sparse(const ZScale& model, std::vector<std::string> names, const std::filesystem::path& path);
+    MatrixWriter& open(const std::filesystem::path& path, Index columns, Dtype dtype, WriteOptions options);
     void write_row_numbers(const std::filesystem::path& path);
     Index block_rows(Index output_columns) const;
 

@@ -21,7 +21,7 @@ std::size_t users_text_at(std::string_view message, std::size_t at, std::span<co
 /// What stands between the backquotes of an option that starts at `at`, or nothing.
 std::string_view option_at(std::string_view message, std::size_t at) {
     if (message[at] != '`' || (at > 0 && message[at - 1] != ' ')) return {};
-    const std::size_t close = message.find_first_not_of("abcdefghijklmnopqrstuvwxyz_=", at + 1);
+    const std::size_t close = message.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_=", at + 1);
     return close < message.size() && message[close] == '`' ? message.substr(at + 1, close - at - 1) : "";
 }
 

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "core/access.hpp"
 #include "lowdim/samples.hpp"
 
 namespace lowdim {
@@ -34,6 +35,11 @@ inline Samples samples_in(const AnyView& view) {
 
 /// Where `part` starts, if it is a slice of the rows of `whole`, in memory.
 inline std::optional<Index> first_row_in(const Samples& whole, const Samples& part) {
+    if (whole.is_sparse() || part.is_sparse()) {
+        const Index first = detail::Access::state(part).first - detail::Access::state(whole).first;
+        const bool is_alike = detail::Access::state(part).rows == detail::Access::state(whole).rows;
+        return is_alike && first >= 0 && first + part.rows() <= whole.rows() ? std::optional(first) : std::nullopt;
+    }
     const Index step = whole.strides().row * size_of(whole.element());
     const bool is_alike = !part.is_source() && part.memory() == whole.memory() && part.element() == whole.element() &&
                           part.columns() == whole.columns() && part.strides().column == whole.strides().column &&

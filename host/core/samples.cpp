@@ -1,6 +1,9 @@
 #include "lowdim/samples.hpp"
 
+#include <numeric>
+
 #include "core/precision.hpp"
+#include "core/sparse/rows.hpp"
 #include "core/strided.hpp"
 #include "core/vectorized.hpp"
 #include "core/wording.hpp"
@@ -40,7 +43,38 @@ void read_from(RowSource<From>& source, Index first, MatrixView<To> to, int thre
     }
 }
 
+template <Real T>
+void expand(const Samples& sparse, MatrixView<T> to, int threads) {
+    for_each_sparse_block(sparse, threads, [&](const SparseBlock& block, Index first) {
+        share_out(block.rows(), workers_for(block.rows() * to.columns / 4, threads), [&](int, Index begin, Index end) {
+            block.with_values([&](const auto* values) {
+                for (Index i = begin; i < end; ++i) {
+                    const std::span row = to.row(first + i);
+                    std::ranges::fill(row, T{0});
+                    for (Index at = block.starts[i]; at < block.starts[i + 1]; ++at)
+                        row[block.columns[at]] = static_cast<T>(values[at]);
+                }
+            });
+        });
+    });
+}
+
 }  // namespace
+
+Samples::Samples(std::shared_ptr<const detail::SparseRows> rows)
+    : element_(element_of(rows->dtype)),
+      dtype_(rows->dtype),
+      rows_(rows->rows),
+      columns_(rows->columns),
+      memory_(rows->on_device() != nullptr ? Memory::device : Memory::host),
+      state_{std::move(rows)} {}
+
+Index Samples::nonzeros() const {
+    if (!is_sparse()) return rows_ * columns_;
+    if (rows_ == state_.rows->rows) return state_.rows->nonzeros;
+    return static_cast<Index>(static_cast<double>(state_.rows->nonzeros) / static_cast<double>(state_.rows->rows) *
+                              static_cast<double>(rows_));
+}
 
 Samples::Samples(const void* data, Element element, Index rows, Index columns, Strides strides, Memory memory)
     : data_(data),
@@ -62,6 +96,7 @@ void Samples::refuse_stride(Index stride) const {
 }
 
 bool Samples::may_be_held() const {
+    if (is_sparse()) return state_.rows->keeping != Keeping::streamed;
     if (const auto* source = std::get_if<1>(&source_)) return (*source)->may_be_held();
     return !is_source() || std::get<2>(source_)->may_be_held();
 }
@@ -82,6 +117,11 @@ Samples Samples::slice(Index row, Index rows, Index column, Index columns) const
     if (std::min({row, rows, column, columns}) < 0 || rows > rows_ - row || columns > columns_ - column)
         fail<InvalidArgument>("a slice of {} × {} at ({}, {}) lies outside samples of {} × {}", rows, columns, row,
                               column, rows_, columns_);
+    if (is_sparse() && columns < columns_) {
+        std::vector<SparseColumn> places(columns_, -1);
+        std::iota(places.begin() + column, places.begin() + column + columns, 0);
+        return with_columns(slice_rows(row, rows), std::move(places), columns);
+    }
     if (is_source() && columns < columns_) throw InvalidArgument("a RowSource gives only whole rows");
     Samples part(nullptr, element_, 0, 0, 0, memory_);
     if (data_ != nullptr)
@@ -90,6 +130,7 @@ Samples Samples::slice(Index row, Index rows, Index column, Index columns) const
     std::tie(part.dtype_, part.rows_, part.columns_, part.strides_, part.source_) =
         std::tie(dtype_, rows, columns, strides_, source_);
     part.first_row_ = first_row_ + row;
+    part.state_ = {state_.rows, state_.first + row};
     return part;
 }
 
@@ -100,6 +141,7 @@ void Samples::read(const AnyView& to, int threads) const {
         if (view.rows != rows_ || view.columns != columns_)
             fail<InvalidArgument>("samples of {} × {} cannot be read into {} × {}", rows_, columns_, view.rows,
                                   view.columns);
+        if (is_sparse()) return expand(*this, view, threads);
         if (const auto* source = std::get_if<1>(&source_)) return read_from(**source, first_row_, view, threads);
         if (const auto* source = std::get_if<2>(&source_)) return read_from(**source, first_row_, view, threads);
         read_into(*this, view, threads);

@@ -7,6 +7,7 @@
 
 #include "backend/cuda_module.hpp"
 #include "core/host_matrix.hpp"
+#include "core/sparse/rows.hpp"
 #include "core/wording.hpp"
 #include "linalg/moments.hpp"
 #include "linalg/operator.hpp"
@@ -62,8 +63,8 @@ std::vector<Cards::Share> Cards::shares_of(const Samples& samples) const {
         if (const auto first = mirror ? first_row_in(mirror->rows, samples) : std::nullopt)
             std::tie(before, all) = std::pair(*first, mirror->rows.rows());
     }
-    if (samples.is_source() || samples.memory() == Memory::device || all < kFewestRows * cards)
-        return {{0, 0, samples}};
+    const bool is_in_memory = !samples.is_source() || is_sparse_in_memory(samples);
+    if (!is_in_memory || samples.memory() == Memory::device || all < kFewestRows * cards) return {{0, 0, samples}};
 
     std::vector<Share> shares;
     const auto edge = [&](Index card) { return std::clamp<Index>(all * card / cards - before, 0, samples.rows()); };
@@ -206,6 +207,15 @@ std::unique_ptr<RowMap> Cards::gaussian(const RandomMatrix& matrix, const Scalin
 
 std::unique_ptr<RowMap> Cards::sparse(const RandomMatrix& matrix, const Scaling& scaling, bool stored) {
     return on_each([&](Backend& card) { return card.sparse(matrix, scaling, stored); });
+}
+
+std::unique_ptr<RowMap> Cards::prepare_for_sparse(const Scaling& scaling, MatrixView<const double> weights,
+                                                  Dtype dtype) {
+    return on_each([&](Backend& card) { return card.prepare_for_sparse(scaling, weights, dtype); });
+}
+
+std::unique_ptr<RowMap> Cards::prepare_sparse_pair(const SparseBlock& weights, const std::vector<double>& offsets) {
+    return on_each([&](Backend& card) { return card.prepare_sparse_pair(weights, offsets); });
 }
 
 void Cards::lend(const std::shared_ptr<Slot>& slot, Until until) {

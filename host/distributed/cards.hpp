@@ -25,6 +25,11 @@ public:
     std::unique_ptr<RowMap> gaussian(const RandomMatrix& matrix, const Scaling& scaling,
                                      std::optional<Dtype> stored_as) override;
     std::unique_ptr<RowMap> sparse(const RandomMatrix& matrix, const Scaling& scaling, bool stored) override;
+    std::unique_ptr<RowMap> prepare_for_sparse(const Scaling& scaling, MatrixView<const double> weights,
+                                               Dtype dtype) override;
+    std::unique_ptr<RowMap> prepare_sparse_pair(const SparseBlock& weights,
+                                                const std::vector<double>& offsets) override;
+    int cards() const override { return static_cast<int>(cards_.size()); }
     void lend(const std::shared_ptr<Slot>& slot, Until until) override;
     std::optional<std::size_t> take_peak_memory() override;  ///< of the card that held most
 
@@ -69,6 +74,10 @@ public:
     void combine(const ScaledRows& z, MatrixView<const double> weights, MatrixView<double> out) override {
         first_.combine(z, weights, out);
     }
+    void times_gram(const ScaledRows& z, MatrixView<const double> vectors, MatrixView<double> out) override {
+        first_.times_gram(z, vectors, out);
+    }
+    Samples sparse_on_host(const Samples& samples) override { return first_.sparse_on_host(samples); }
     Matrix<double> gather(const ScaledPart& part) override { return first_.gather(part); }
 
     Matrix<double> gaussian_entries(const RandomMatrix& matrix) override { return first_.gaussian_entries(matrix); }

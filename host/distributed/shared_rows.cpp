@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "backend/explicit_columns.hpp"
 #include "backend/samples.hpp"
 #include "backend/stage.hpp"
 #include "core/host_matrix.hpp"
@@ -22,12 +23,14 @@ SharedRows::SharedRows(Group& group, Backend& backend, const Samples& share, Pro
     if (share.rows() > 0 && share.columns() != columns_)
         fail<DataError>("this rank's rows have {} columns, but another's have {}", share.columns(), columns_);
     dtype_ = group.place(share.dtype() == Dtype::f32 ? share.rows() : 0).total > 0 ? Dtype::f32 : Dtype::f64;
+    if (group.place(share.is_sparse() ? 1 : 0).total > 0) nonzeros_ = group.place(share.nonzeros()).total;
     check_shape(rows(), columns_);
 }
 
 std::vector<PartMoments> SharedRows::measure(const backend::Partition& whole, Order order, Dtype precision,
                                              Memory memory) const {
-    if (order == Order::pairs && !is_alone()) linalg::check_gram_fits(*backend_, columns_);
+    if (order == Order::pairs && (!is_alone() || nonzeros_))
+        linalg::check_gram_fits(*backend_, columns_, nonzeros_.has_value());
     std::vector<PartMoments> own(whole.parts());
     try {
         if (share_.rows() > 0)
@@ -89,17 +92,28 @@ bool SharedRows::serve() {
 }
 
 void SharedRows::hold() {
-    if (share_.rows() > 0) share_ = backend_->hold(share_);
+    if (share_.rows() == 0) return;
+    if (share_.is_sparse() && facts_of(share_).keeping == Keeping::derived &&
+        32 * static_cast<double>(share_.nonzeros()) < free_host_bytes())
+        share_ = loaded(share_, backend_->on_host().info.cores);
+    share_ = backend_->hold(share_);
 }
 
 void SharedRows::hold_whole() {
-    if (share_.is_source()) share_ = owning(copy_to_host(*backend_, share_));
+    if (share_.is_source() && !share_.is_sparse()) share_ = owning(copy_to_host(*backend_, share_));
 }
 
 backend::ScaledRows SharedRows::scaled(const Form& z) const {
     return {share_, z.scaling, z.precision, [this](Index done, Index total) {
                 report(progress_, {"products", done, total});
             }};
+}
+
+// A solver's scaling brings the largest deviation near 1.
+void SharedRows::with_factor(const Form& z, const std::function<void(const backend::ScaledRows&)>& multiply) const {
+    if (!share_.is_sparse()) return multiply(scaled(z));
+    const backend::ExplicitColumns columns(z.scaling, [](Index) { return backend::ExplicitColumns::kHarmlessMean; });
+    multiply({columns.rows(*backend_, share_, z.precision), columns.scaling(), z.precision, scaled(z).report});
 }
 
 PartMoments SharedRows::moments(Order order, Dtype precision) {
@@ -111,18 +125,27 @@ PartMoments SharedRows::moments(Order order, Dtype precision) {
 void SharedRows::times_scatter(const Form& z, MatrixView<const double> vectors, MatrixView<double> out) {
     const Stage stage(*backend_, "products",
                       sweep_of(*backend_, share_, 4 * static_cast<double>(vectors.rows), z.precision));
-    if (is_alone()) return backend_->times_scatter(scaled(z), vectors, out);
+    const auto multiply_into = [&](MatrixView<double> product) {
+        with_factor(z, [&](const backend::ScaledRows& rows) { backend_->times_scatter(rows, vectors, product); });
+    };
+    if (is_alone()) return multiply_into(out);
 
     announce(Request::times_scatter, z, vectors);
     hold();
     std::vector<double> sum(out.rows * out.columns);
-    if (share_.rows() > 0) backend_->times_scatter(scaled(z), vectors, {sum.data(), out.rows, out.columns});
+    if (share_.rows() > 0) multiply_into({sum.data(), out.rows, out.columns});
     sum = values_of<double>(group_->reduce(bytes_of<double>(sum), [](std::string& lower, std::string_view higher) {
         std::vector<double> both = values_of<double>(lower);
         add_multiple(both, 1, values_of<double>(higher));
         lower = bytes_of<double>(both);
     }));
     if (is_first()) backend_->copy({sum.data(), out.rows, out.columns}, out);
+}
+
+void SharedRows::times_gram(const Form& z, MatrixView<const double> vectors, MatrixView<double> out) {
+    const Stage stage(*backend_, "products",
+                      sweep_of(*backend_, share_, 4 * static_cast<double>(vectors.rows), z.precision));
+    with_factor(z, [&](const backend::ScaledRows& rows) { backend_->times_gram(rows, vectors, out); });
 }
 
 double SharedRows::squared_residual(const Form& z, MatrixView<const double> directions) {
@@ -138,6 +161,10 @@ double SharedRows::squared_residual(const Form& z, MatrixView<const double> dire
 Matrix<double> SharedRows::triangle(const Form& z) {
     const Stage stage(*backend_, "QR", sweep_of(*backend_, share_, 2 * static_cast<double>(gram_order()), Dtype::f64));
     if (is_alone()) {
+        if (is_wide() && share_.is_sparse() && !is_sparse_in_memory(share_)) {  // threads take panels of columns
+            check_may_be_held(share_);
+            share_ = loaded(backend_->sparse_on_host(share_), backend_->on_host().info.cores);
+        }
         Matrix<double> lower(gram_order(), gram_order());
         backend_->triangle(scaled(z), lower);
         return lower;
@@ -162,7 +189,16 @@ Matrix<double> SharedRows::triangle(const Form& z) {
 Matrix<double> SharedRows::row_products(const Form& z) {
     const Stage stage(*backend_, "Gram matrix", sweep_of(*backend_, share_, static_cast<double>(rows()), z.precision));
     Matrix<double> products = backend_->square(rows());
-    backend_->gram(scaled(z), products);
+    if (!share_.is_sparse()) {
+        backend_->gram(scaled(z), products);
+        return products;
+    }
+    // This costs far less than the eigenproblem that follows, so it needs no kernel of its own.
+    for_each_piece(0, rows(), 8 * backend::kSparseLanes, [&](Index first, Index count) {
+        Matrix<double> identity = zeros<double>(count, rows());
+        for (Index i = 0; i < count; ++i) identity(i, first + i) = 1;
+        times_gram({z.scaling}, identity, products.view().slice_rows(first, count));
+    });
     return products;
 }
 
@@ -170,7 +206,7 @@ Matrix<double> SharedRows::combine(const Form& z, MatrixView<const double> weigh
     const Stage stage(*backend_, "products",
                       sweep_of(*backend_, share_, 2 * static_cast<double>(weights.rows), z.precision));
     Matrix<double> combinations = backend_->scratch(weights.rows, columns_, 4);
-    backend_->combine(scaled(z), weights, combinations);
+    with_factor(z, [&](const backend::ScaledRows& rows) { backend_->combine(rows, weights, combinations); });
     return combinations;
 }
 

@@ -15,7 +15,7 @@ struct RowSubset {
 /// a group of one.
 ///
 /// Every rank makes the same calls, but for those of the `Operator`, which rank 0 alone makes inside `lead`.
-class SharedRows final : public linalg::Operator {
+class SharedRows : public linalg::Operator {
 public:
     /// Throws unless there is something to fit.
     SharedRows(Group& group, Backend& backend, const Samples& share, ProgressCallback progress = {});
@@ -43,12 +43,14 @@ public:
     Index rows() const override { return place_.total; }
     Index columns() const override { return columns_; }
     Dtype dtype() const override { return dtype_; }
+    std::optional<Index> nonzeros() const override { return nonzeros_; }
     bool is_wide() const override { return is_alone() && columns_ > rows(); }  // ranks can share only ZᵀZ
     bool may_be_held() const override { return share_.may_be_held(); }
     void hold() override;
     void hold_whole() override;
     backend::PartMoments moments(backend::Order order, Dtype precision) override;
     void times_scatter(const Form& z, MatrixView<const double> vectors, MatrixView<double> out) override;
+    void times_gram(const Form& z, MatrixView<const double> vectors, MatrixView<double> out) override;
     double squared_residual(const Form& z, MatrixView<const double> directions) override;
     Matrix<double> triangle(const Form& z) override;
     Matrix<double> row_products(const Form& z) override;
@@ -62,6 +64,9 @@ private:
     bool serve();
     backend::ScaledRows scaled(const Form& z) const;
 
+    /// Calls `multiply` with the rows in the form that a product with a few vectors takes.
+    void with_factor(const Form& z, const std::function<void(const backend::ScaledRows&)>& multiply) const;
+
     Group* group_;
     Backend* backend_;
     Samples share_;
@@ -69,6 +74,7 @@ private:
     Group::Place place_;
     Index columns_;
     Dtype dtype_;
+    std::optional<Index> nonzeros_;
 };
 
 }  // namespace lowdim::distributed

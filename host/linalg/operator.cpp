@@ -20,12 +20,15 @@ bool gram_fits(const Backend& backend, Index order) {
            gram_bytes(order) / 3 <= static_cast<double>(backend.info.memory_bytes);
 }
 
-void check_gram_fits(const Backend& backend, Index order) {
+void check_gram_fits(const Backend& backend, Index order, bool is_sparse) {
     if (gram_fits(backend, order)) return;
     fail<OutOfMemory>(
         "an exact fit must hold and decompose a matrix of {0} × {0}, which takes up to {1:.3g} GB and is too large "
-        "here; fit all the rows at once with `solver=randomized`, and a count to `keep`",
-        order, gram_bytes(order) / 1e9);
+        "here; {2}",
+        order, gram_bytes(order) / 1e9,
+        is_sparse
+            ? "choose a few thousand columns with `top_variable`, or fit a PCA of all the rows with a count to `keep`"
+            : "fit all the rows at once with `solver=randomized`, and a count to `keep`");
 }
 
 Matrix<double> root_of(Backend& backend, const backend::ScaledRows& z) {

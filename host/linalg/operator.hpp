@@ -21,6 +21,12 @@ public:
     virtual Index columns() const = 0;
     virtual Dtype dtype() const = 0;  ///< the coarsest that any rows have
 
+    /// The entries of all the rows, if they are sparse.
+    virtual std::optional<Index> nonzeros() const = 0;
+
+    /// Whether `moments` are about the means. If not they are about 0, and Z is only scaled.
+    virtual bool is_centred() const { return true; }
+
     /// Whether ZZᵀ takes the place of ZᵀZ, and whether the rows may be held all at once, as that needs.
     virtual bool is_wide() const = 0;
     virtual bool may_be_held() const = 0;
@@ -29,8 +35,8 @@ public:
     /// Moves the rows to the device if they fit, ahead of several sweeps.
     virtual void hold() = 0;
 
-    /// Loads rows that are not in memory. The products of wide data need that, since they take a panel of columns at a
-    /// time.
+    /// Loads dense rows that are not in memory. The products of wide data need that, since they take a panel of columns
+    /// at a time.
     virtual void hold_whole() = 0;
 
     /// The moments of X's columns, and with `Order::pairs` their centred products, from which ZᵀZ follows for any
@@ -39,6 +45,9 @@ public:
 
     /// out = vectors · ZᵀZ, as Z·V and then Zᵀ·U. Each is in host or native memory.
     virtual void times_scatter(const Form& z, MatrixView<const double> vectors, MatrixView<double> out) = 0;
+
+    /// out = vectors · ZZᵀ, for wide and sparse rows.
+    virtual void times_gram(const Form& z, MatrixView<const double> vectors, MatrixView<double> out) = 0;
 
     /// ‖Z − Z·Vᵀ·V‖², for the orthonormal rows V of `directions`.
     virtual double squared_residual(const Form& z, MatrixView<const double> directions) = 0;
@@ -55,7 +64,7 @@ public:
 /// Whether the host and the device can hold a Gram matrix of this order, and decompose it. The second throws
 /// `OutOfMemory` if not.
 bool gram_fits(const Backend& backend, Index order);
-void check_gram_fits(const Backend& backend, Index order);
+void check_gram_fits(const Backend& backend, Index order, bool is_sparse);
 
 /// A matrix B, of no more rows than columns, with BᵀB = ZᵀZ.
 Matrix<double> root_of(Backend& backend, const backend::ScaledRows& z);

@@ -66,20 +66,21 @@ Index extend_basis(Backend& backend, MatrixView<double> basis, Index used, Matri
     }
 }
 
-BlockSplit split_block(Backend& backend, MatrixView<double> vectors, MatrixView<const double> basis,
+BlockSplit split_block(Backend& backend, MatrixView<double> vectors, MatrixView<const double> basis, Index first,
                        MatrixView<double> fresh) {
+    const MatrixView<const double> near = basis.slice_rows(first, basis.rows - first);
     // The two Gram matrices and the coefficients lie side by side, and reach the host in one copy.
     const Index count = vectors.rows;
-    Matrix<double> found = backend.nearest_to(fresh).scratch(count, 2 * count + basis.rows);
-    if (basis.rows > 0)
-        backend.copy(remove_span(backend, vectors, basis), found.view().slice_columns(2 * count, basis.rows));
+    Matrix<double> found = backend.nearest_to(fresh).scratch(count, 2 * count + near.rows);
+    if (near.rows > 0)
+        backend.copy(remove_span(backend, vectors, near), found.view().slice_columns(2 * count, near.rows));
     backend.copy(vectors, fresh);
     backend.cholesky_qr(fresh, found.view().slice_columns(0, count));
     remove_span(backend, fresh, basis);
     backend.cholesky_qr(fresh, found.view().slice_columns(count, count));
 
     found = backend.fetched(std::move(found));
-    return {copy_as<double>(found.view().slice_columns(2 * count, basis.rows)),
+    return {copy_as<double>(found.view().slice_columns(2 * count, near.rows)),
             copy_as<double>(found.view().slice_columns(0, count)),
             is_near_identity(found.view().slice_columns(count, count))};
 }

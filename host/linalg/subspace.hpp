@@ -25,8 +25,9 @@ struct BlockSplit {
 };
 
 /// Applies `remove_span` to the vectors. If they are then independent, it sets `fresh` to orthonormal rows with their
-/// span, by CholeskyQR2 (Yamamoto, Nakatsukasa, Yanagisawa and Fukaya, 2015). The host waits once.
-BlockSplit split_block(Backend& backend, MatrixView<double> vectors, MatrixView<const double> basis,
+/// span, by CholeskyQR2 (Yamamoto, Nakatsukasa, Yanagisawa and Fukaya, 2015). The host waits once. The
+/// vectors have only rounding along the rows of the basis before `first`, so `inside` starts there.
+BlockSplit split_block(Backend& backend, MatrixView<double> vectors, MatrixView<const double> basis, Index first,
                        MatrixView<double> fresh);
 
 /// Gram–Schmidt in order, by CholeskyQR2, for rows in host or native memory. The result is on the host.

@@ -46,6 +46,13 @@ backend::Scaling Standardization::scaling(Direction direction, Index columns) co
     return scaling;
 }
 
+backend::ExplicitColumns Standardization::for_sparse(Index columns) const {
+    double largest = deviation.empty() ? 1 : 0;
+    for (std::size_t j = 0; j < deviation.size(); ++j) largest = std::max(largest, deviation[j] / scale[j]);
+    return {scaling(Direction::forward, columns),
+            [&](Index) { return backend::ExplicitColumns::kHarmlessMean * largest; }};
+}
+
 void Standardization::exchange(Archive& archive, Index columns) {
     archive.vector("mean", mean, columns);
     archive.require(!mean.empty(), "it has no columns");
@@ -76,6 +83,28 @@ std::shared_ptr<const backend::RowMap> LinearState::prepare(Backend& backend, Di
         });
 }
 
+std::unique_ptr<backend::RowMap> LinearState::prepare_for_sparse(Backend& backend, const backend::Scaling& scaling,
+                                                                 Dtype dtype) const {
+    const backend::Weights encoder = weights(backend, Direction::forward).value();
+    if (encoder.factors.empty()) return backend.prepare_for_sparse(scaling, encoder.matrix, dtype);
+    return backend.prepare_for_sparse(scaling, encoder.as<double>(), dtype);
+}
+
+bool LinearState::apply_to_sparse(Backend& backend, const backend::MapTask& task) const {
+    struct SparseMap {
+        backend::ExplicitColumns columns;
+        std::unique_ptr<backend::RowMap> map;
+    };
+    constexpr int kAfterDenseMaps = 4;
+    const Dtype dtype = samples_in(task.out).dtype();
+    const auto ready = prepared.get<SparseMap>(backend, {kAfterDenseMaps + static_cast<int>(dtype)}, [&] {
+        backend::ExplicitColumns scaled = standardization.for_sparse(columns());
+        auto map = prepare_for_sparse(backend, scaled.scaling(), dtype);
+        return std::make_shared<const SparseMap>(SparseMap{std::move(scaled), std::move(map)});
+    });
+    return ready->map->apply({ready->columns.rows(backend, task.in, dtype), task.out, task.threads, task.report});
+}
+
 double LinearState::operations_per_value(Direction direction) const {
     return 2 * static_cast<double>(direction == Direction::forward ? n_components() : columns());
 }
@@ -99,8 +128,9 @@ void LinearState::map(Backend& backend, Direction direction, const Samples& in, 
     const auto tell = [&](double share) {
         report(progress, {"scores", std::llround(share * static_cast<double>(in.rows())), in.rows()});
     };
-    if (!prepare(backend, direction, result.dtype(), backend::Until::needed)
-             ->apply({rows, out, backend.info.cores, tell}))
+    const backend::MapTask task{rows, out, backend.info.cores, tell};
+    if (!(in.is_sparse() ? apply_to_sparse(backend, task)
+                         : prepare(backend, direction, result.dtype(), backend::Until::needed)->apply(task)))
         explain_non_finite(backend, rows, result, result.dtype());
 }
 
@@ -128,16 +158,17 @@ std::span<const double> LinearModel::deviation() const {
     return state_of<LinearState>(*this).standardization.deviation;
 }
 
-std::vector<double> LinearModel::reconstruction_error(const Device& device, const Samples& samples) const {
+std::vector<double> LinearModel::reconstruction_error(const Device& device, const Samples& given) const {
     using enum backend::Direction;
     Backend& backend = backend_of(device);
     const auto& state = state_of<LinearState>(*this);
-    check_reachable(backend, samples);
-    check_columns(samples.columns(), columns());
-    if (samples.rows() == 0) return {};
+    check_reachable(backend, given);
+    check_columns(given.columns(), columns());
+    if (given.rows() == 0) return {};
+    const Samples samples = methods::after_steps(backend, steps(), given);
 
     // A row of zeros stands in for a network with no nodes.
-    const Matrix<double> nothing = zeros<double>(n_components() > 0 ? 0 : 1, columns());
+    const Matrix<double> nothing = zeros<double>(n_components() > 0 ? 0 : 1, state.columns());
     const auto weights = [&](backend::Direction direction) {
         return n_components() > 0 ? state.weights(backend, direction) : backend::Weights{nothing};
     };
@@ -146,8 +177,8 @@ std::vector<double> LinearModel::reconstruction_error(const Device& device, cons
         check_finite(backend, samples);
         return std::vector<double>(samples.rows());
     }
-    std::vector<double> errors =
-        backend.errors(samples, state.standardization.scaling(forward, columns()), weights(forward).value(), *decoder);
+    std::vector<double> errors = backend.errors(samples, state.standardization.scaling(forward, state.columns()),
+                                                weights(forward).value(), *decoder);
     if (!std::ranges::all_of(errors, [](double error) { return std::isfinite(error); }))
         methods::explain_non_finite(backend, samples, {errors.data(), samples.rows(), 1}, samples.dtype());
     return errors;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backend/explicit_columns.hpp"
 #include "methods/model.hpp"
 
 namespace lowdim::methods {
@@ -14,6 +15,7 @@ struct Standardization {
                                Screening& screening);
 
     backend::Scaling scaling(Direction direction, Index columns) const;
+    backend::ExplicitColumns for_sparse(Index columns) const;
     void exchange(Archive& archive, Index columns = Archive::kAny);
 
     /// `exchange`, for a model that need not standardize.
@@ -34,11 +36,22 @@ struct LinearState : ModelState {
     virtual std::shared_ptr<const backend::RowMap> prepare(Backend& backend, Direction direction, Dtype dtype,
                                                            backend::Until until) const;
 
+    /// The same for sparse rows, after a scaling that stands for the model's own.
+    virtual std::unique_ptr<backend::RowMap> prepare_for_sparse(Backend& backend, const backend::Scaling& scaling,
+                                                                Dtype dtype) const;
+
+    /// `RowMap::apply` of the forward map, for sparse rows.
+    virtual bool apply_to_sparse(Backend& backend, const backend::MapTask& task) const;
+
     Index columns() const override { return std::ssize(standardization.mean); }
     bool has_inverse() const override { return true; }
     double operations(Index rows, Direction direction) const override;
     void map(Backend& backend, Direction direction, const Samples& in, const AnyView& out,
              const ProgressCallback& progress) const override;
+    void map_sparse(Backend& backend, const Samples& in, const AnyView& out,
+                    const ProgressCallback& progress) const override {
+        map(backend, Direction::forward, in, out, progress);
+    }
     void queue(Backend& backend, const Samples& in, const AnyView& out) const override;
 
     /// The products and sums that each value of the input takes part in.

@@ -35,35 +35,48 @@ void check_apart(const Samples& in, const AnyView& out) {
     if (overlap(in, samples_in(out))) throw InvalidArgument("the output overlaps the input, which is never written to");
 }
 
+Index input_columns(const ModelState& state) { return state.steps.any() ? state.steps.columns : state.columns(); }
+
 /// Checks the input, and returns the columns of the output.
 Index check_input(Backend& backend, const ModelState& state, Direction direction, const Samples& in) {
     const bool forward = direction == Direction::forward;
     if (!forward && !state.has_inverse())
         fail<InvalidArgument>("a model of the kind '{}' has no way back from scores to data", state.kind());
     check_reachable(backend, in);
-    check_columns(in.columns(), forward ? state.columns() : state.n_components());
+    check_columns(in.columns(), forward ? input_columns(state) : state.n_components());
     return forward ? state.n_components() : state.columns();
 }
 
-void map_rows(Backend& backend, const ModelState& state, Direction direction, const Samples& in, const AnyView& out,
+/// A projection draws its matrix again for each block, so those are long.
+void map_source(Backend& backend, const ModelState& state, Direction direction, const Samples& in, const AnyView& out,
+                const ProgressCallback& progress) {
+    methods::map_in_blocks(in, 1 + (Index{1} << 24) / (1 + in.columns()), out, progress,
+                           [&](const Samples& rows, const AnyView& to, const auto& report) {
+                               for_each_block(rows, rows.rows(), [&](const Samples& block, Index) {
+                                   state.map(backend, direction, block, to, report);
+                               });
+                           });
+}
+
+void map_rows(Backend& backend, const ModelState& state, Direction direction, const Samples& given, const AnyView& out,
               const ProgressCallback& progress) {
-    check_output(backend, out, in.rows(), check_input(backend, state, direction, in), in.dtype());
-    if (in.rows() == 0) return;
+    check_output(backend, out, given.rows(), check_input(backend, state, direction, given), given.dtype());
+    if (given.rows() == 0) return;
+    if (!given.is_source()) check_apart(given, out);
+    const bool forward = direction == Direction::forward;
+    const Samples in = forward ? methods::after_steps(backend, state.steps, given) : given;
     if (samples_in(out).columns() == 0) return check_finite(backend, in);  // no score would show it
-    if (in.is_source()) {
-        // A projection draws its matrix again for each block, so those are long.
-        return methods::map_in_blocks(in, 1 + (Index{1} << 24) / (1 + in.columns()), out, progress,
-                                      [&](const Samples& rows, const AnyView& to, const auto& report) {
-                                          for_each_block(rows, rows.rows(), [&](const Samples& block, Index) {
-                                              state.map(backend, direction, block, to, report);
-                                          });
-                                      });
-    }
-    check_apart(in, out);
+    if (forward && in.is_sparse()) return state.map_sparse(backend, in, out, progress);
+    if (in.is_source()) return map_source(backend, state, direction, on_host(backend, in), out, progress);
     state.map(backend, direction, in, out, progress);
 }
 
 }  // namespace
+
+void ModelState::map_sparse(Backend& backend, const Samples& in, const AnyView& out,
+                            const ProgressCallback& progress) const {
+    map_source(backend, *this, Direction::forward, on_host(backend, in), out, progress);
+}
 
 void ModelState::queue(Backend& /*backend*/, const Samples& /*in*/, const AnyView& /*out*/) const {
     fail<InvalidArgument>("a model of the kind '{}' needs the host for its scores: use `transform`", kind());
@@ -99,6 +112,7 @@ Model Model::from(const ModelContents& contents) {
     const std::shared_ptr<ModelState> state = known->second();
     state->exchange(archive);
     archive.expect(state->kind() == kind, "kind");
+    methods::exchange_steps(archive, state->steps, state->columns());
     return Model(state);
 }
 
@@ -106,14 +120,32 @@ const ModelContents& Model::contents() const {
     std::call_once(state_->listing.once, [&] {
         ModelContents contents{{{"kind", std::string(kind())}}, {}};
         Archive archive(contents, false);
-        const_cast<ModelState&>(*state_).exchange(archive);  // which only reads it
+        auto& state = const_cast<ModelState&>(*state_);  // which these only read
+        state.exchange(archive);
+        methods::exchange_steps(archive, state.steps, state.columns());
         state_->listing.contents = std::move(contents);
     });
     return state_->listing.contents;
 }
 
+Model Model::after(const Steps& steps) const {
+    if (!steps.any()) return *this;
+    if (state_->steps.any()) throw InvalidArgument("the model has steps already");
+    if (const Index left = steps.kept.empty() ? steps.columns : std::ssize(steps.kept); left != columns())
+        fail<InvalidArgument>("the steps leave {} columns, but the model takes {}", left, columns());
+    ModelContents parts = contents();
+    Archive archive(parts, false);
+    Steps listed = steps;
+    methods::exchange_steps(archive, listed, columns());
+    Model joined = from(parts);
+    const_cast<ModelState&>(*joined.state_).screening = screening();  // which nothing else has seen yet
+    return joined;
+}
+
 std::string_view Model::kind() const { return state_->kind(); }
-Index Model::columns() const { return state_->columns(); }
+Index Model::columns() const { return input_columns(*state_); }
+Index Model::columns_after_steps() const { return state_->columns(); }
+const Steps& Model::steps() const { return state_->steps; }
 Index Model::n_components() const { return state_->n_components(); }
 const std::vector<std::string>& Model::warnings() const { return state_->warnings; }
 const Screening& Model::screening() const { return state_->screening; }
@@ -157,6 +189,8 @@ void Model::transform_async(const Device& device, const Samples& data, const Any
     if (backend.native() == Memory::host) return transform(device, data, scores);
     check_output(backend, scores, data.rows(), check_input(backend, *state_, Direction::forward, data), data.dtype());
     if (data.rows() == 0 || n_components() == 0) return;
+    if (data.is_sparse() || steps().any())
+        throw InvalidArgument("sparse rows, and a model's steps, need the host: use `transform`");
     if (data.memory() == Memory::host || samples_in(scores).memory() == Memory::host)
         throw InvalidArgument("a transform that does not wait needs its rows and its scores in the GPU's memory");
     check_apart(data, scores);

@@ -4,7 +4,7 @@
 #include "backend/prepared.hpp"
 #include "core/archive.hpp"
 #include "distributed/packing.hpp"
-#include "methods/method.hpp"
+#include "methods/steps/steps.hpp"
 
 namespace lowdim {
 
@@ -21,12 +21,17 @@ struct detail::ModelState {
     virtual void map(Backend& backend, backend::Direction direction, const Samples& in, const AnyView& out,
                      const ProgressCallback& progress) const = 0;
 
+    /// The forward `map` for sparse rows, in memory or not. By default it expands a block at a time.
+    virtual void map_sparse(Backend& backend, const Samples& in, const AnyView& out,
+                            const ProgressCallback& progress) const;
+
     /// The forward `map` within a GPU's memory, with no wait.
     virtual void queue(Backend& backend, const Samples& in, const AnyView& out) const;
 
     /// Lists the parts that a model of this kind consists of.
     virtual void exchange(Archive& archive) = 0;
 
+    Steps steps;  ///< which come first, and leave the `columns`
     std::vector<std::string> warnings;
     Screening screening;
     Prepared prepared;

@@ -6,6 +6,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
 #include "lowdim/lowdim.hpp"
@@ -15,11 +16,14 @@ namespace lowdim::python {
 namespace nb = nanobind;
 
 /// A NumPy array or a DLPack capsule.
-using In = nb::ndarray<nb::ro, nb::ndim<2>>;
+using Dense = nb::ndarray<nb::ro, nb::ndim<2>>;
 using Out = nb::ndarray<nb::ndim<2>>;
 
+/// Samples of either kind. Those that are sparse come from `sparse_samples`.
+using In = std::variant<const Samples*, Dense>;
+
 /// The array where it lies. Bytes and float16 are computed in float64, as in scikit-learn.
-Samples samples_of(const In& array);
+Samples samples_of(const In& data);
 /// An array of float32 or float64 that `empty_beside` has made.
 AnyView view_of(const Out& array);
 
@@ -29,6 +33,11 @@ bool check_signals(const Progress& progress);
 auto without_gil(const auto& work) {
     const nb::gil_scoped_release released;
     return work();
+}
+
+/// For work on a slice, whose errors are to number its rows among all.
+void counting_from(Index first_row, const auto& work) try { work(); } catch (const RowError& error) {
+    throw error.after(first_row);
 }
 
 /// An array that takes over a vector or a matrix.
@@ -43,6 +52,12 @@ auto owned(Values values) {
         return Array(kept->data(), {static_cast<std::size_t>(kept->rows()), static_cast<std::size_t>(kept->columns())},
                      owner);
     }
+}
+
+/// As SciPy's constructor takes it.
+inline nb::tuple owned_arrays(SparseMatrix matrix) {
+    return nb::make_tuple(owned(std::move(matrix.values)), owned(std::move(matrix.columns)),
+                          owned(std::move(matrix.row_starts)));
 }
 
 void bind_models(nb::module_& module);

@@ -60,6 +60,10 @@ void bind_options(nb::module_& module) {
             },
             "keep"_a.none(), "standardize"_a, "whiten"_a, "solver"_a = PcaSolver::automatic, "seed"_a = 0,
             "tolerance"_a = nb::none());
+    nb::class_<SvdOptions>(module, "SvdOptions")
+        .def("operations", operations_for<SvdOptions>)
+        .def(nb::init<Index, PcaSolver, std::uint64_t, std::optional<double>>(), "keep"_a, "solver"_a, "seed"_a,
+             "tolerance"_a.none());
     nb::class_<NetworkOptions>(module, "NetworkOptions")
         .def("operations", operations_for<NetworkOptions>)
         .def(
@@ -113,11 +117,7 @@ void bind_accumulator(nb::module_& module) {
         .def("add",
              [](Accumulator& self, const In& batch, Index first_row) {
                  self.locked([&, samples = samples_of(batch)](IncrementalPca& sums, Solved& model) {
-                     try {
-                         sums.partial_fit(samples);
-                     } catch (const RowError& error) {
-                         throw error.after(first_row);
-                     }
+                     counting_from(first_row, [&] { sums.partial_fit(samples); });
                      model.reset();
                  });
              })
@@ -174,10 +174,11 @@ nb::dict analyze_array(const Device& device, const In& data, const NetworkOption
 void bind_fits(nb::module_& module) {
     bind_options(module);
     bind_accumulator(module);
-    module.def("fit_zscale", [](const Device& device, const In& data) {
-        return fit_of<ZScaleOptions>(fit_zscale)(device, data, {});
+    module.def("fit_zscale", [](const Device& device, const In& data, bool center) {
+        return fit_of<ZScaleOptions>(fit_zscale)(device, data, {.center = center});
     });
     module.def("fit_pca", fit_of<PcaOptions>(fit_pca));
+    module.def("fit_svd", fit_of<SvdOptions>(fit_svd));
     module.def("fit_network", fit_of<NetworkOptions>(fit_network));
     module.def("fit_gaussian", fit_of<ProjectionOptions>(fit_gaussian));
     module.def("fit_sparse", fit_of<ProjectionOptions>(fit_sparse));

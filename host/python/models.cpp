@@ -33,18 +33,23 @@ void bind_model(nb::module_& module) {
     nb::class_<Model>(module, "Model")
         .def_prop_ro("kind", &Model::kind)
         .def_prop_ro("columns", &Model::columns)
+        .def_prop_ro("columns_after_steps", &Model::columns_after_steps)
+        .def_prop_ro("kept_columns", [](const Model& model) { return model.steps().kept; })
         .def_prop_ro("n_components", &Model::n_components)
         .def_prop_ro("warnings", &Model::warnings)
         .def("array", array_of, nb::rv_policy::reference_internal)
         .def("field", [](const Model& model, const std::string& name) { return model.contents().fields.at(name); })
         .def("operations", &Model::operations)
-        .def("map",
-             [](const Model& model, const Device& device, const In& from, const Out& to, bool inverse) {
-                 without_gil([&, in = samples_of(from), out = view_of(to)] {
-                     inverse ? model.inverse_transform(device, in, out)
-                             : model.transform(device, in, out, check_signals);
-                 });
-             })
+        .def(
+            "map",
+            [](const Model& model, const Device& device, const In& from, const Out& to, bool inverse, Index first_row) {
+                without_gil([&, in = samples_of(from), out = view_of(to)] {
+                    counting_from(first_row, [&] {
+                        inverse ? model.inverse_transform(device, in, out)
+                                : model.transform(device, in, out, check_signals);
+                    });
+                });
+            })
         .def("save",
              [](const Model& model, const std::filesystem::path& path, const std::vector<std::string>& names,
                 const std::vector<double>& fill_values) {
@@ -68,7 +73,13 @@ auto computed(Matrix<double> (Kind::*member)(const Device&) const) {
 
 void bind_models(nb::module_& module) {
     bind_model(module);
-    bind_kind<ZScale>(module, "ZScale");
+    bind_kind<ZScale>(module, "ZScale")
+        .def_prop_ro("centred", &ZScale::centred)
+        .def("transform_sparse", [](const ZScale& model, const Device& device, const In& data) {
+            return owned_arrays(without_gil(
+                [&, samples = samples_of(data)] { return to_sparse(model.transform_sparse(device, samples)); }));
+        });
+    bind_kind<TruncatedSvd>(module, "TruncatedSvd");
     bind_kind<Network>(module, "Network");
     bind_kind<Lle>(module, "Lle");
     bind_kind<Pca>(module, "Pca")
@@ -80,9 +91,7 @@ void bind_models(nb::module_& module) {
     bind_kind<RandomProjection>(module, "RandomProjection")
         .def("components", computed(&RandomProjection::components))
         .def("sparse_components", [](const RandomProjection& model, const Device& device) {
-            SparseMatrix matrix = without_gil([&] { return model.sparse_components(device); });
-            return nb::make_tuple(owned(std::move(matrix.values)), owned(std::move(matrix.columns)),
-                                  owned(std::move(matrix.row_starts)));
+            return owned_arrays(without_gil([&] { return model.sparse_components(device); }));
         });
 
     module.def("load", [](const std::filesystem::path& path) {

@@ -73,18 +73,49 @@ Device device_for(const std::string& name, double operations, std::optional<int>
         .device;
 }
 
-}  // namespace
-
-Samples samples_of(const In& array) {
+Element element_in(const auto& array) {
     const nb::dlpack::dtype half{static_cast<std::uint8_t>(nb::dlpack::dtype_code::Float), 16, 1};
     const std::array types{nb::dtype<std::uint8_t>(), nb::dtype<std::int8_t>(), half, nb::dtype<float>(),
                            nb::dtype<double>()};
     if (std::ranges::count(types, array.dtype()) == 0)
         throw nb::type_error("an array must hold uint8, int8, float16, float32 or float64");
-    const auto element = static_cast<Element>(std::ranges::find(types, array.dtype()) - types.begin());
-    const Samples samples(array.data(), element, array.shape_ptr()[0], array.shape_ptr()[1],
-                          {array.stride(0), array.stride(1)}, memory_of(array));
+    return static_cast<Element>(std::ranges::find(types, array.dtype()) - types.begin());
+}
+
+using Line = nb::ndarray<nb::ro, nb::ndim<1>, nb::c_contig>;
+
+Indices indices_in(const Line& array) {
+    const auto size = static_cast<Index>(array.size());
+    if (array.dtype() == nb::dtype<std::int32_t>()) return {static_cast<const std::int32_t*>(array.data()), size};
+    if (array.dtype() == nb::dtype<std::int64_t>()) return {static_cast<const std::int64_t*>(array.data()), size};
+    throw nb::type_error("the indices of a sparse matrix must be int32 or int64");
+}
+
+/// Samples that keep the arrays alive.
+Samples sparse_samples(Index rows, Index columns, bool is_csr, const Line& starts, const Line& indices,
+                       const Line& values) {
+    const Element element = element_in(values);
+    const SparseView view{rows,
+                          columns,
+                          indices_in(starts),
+                          indices_in(indices),
+                          {values.data(), static_cast<Index>(values.size()), element},
+                          is_csr ? SparseFormat::csr : SparseFormat::csc,
+                          memory_of(starts)};
+    const Samples samples = without_gil([&] {
+                                return Samples(view);
+                            }).held_by(std::make_shared<std::array<Line, 3>>(std::array{starts, indices, values}));
     return element == Element::f32 ? samples : samples.in_float64();
+}
+
+}  // namespace
+
+Samples samples_of(const In& data) {
+    if (const auto* const* sparse = std::get_if<const Samples*>(&data)) return **sparse;
+    const auto& array = std::get<Dense>(data);
+    const Samples samples(array.data(), element_in(array), array.shape_ptr()[0], array.shape_ptr()[1],
+                          {array.stride(0), array.stride(1)}, memory_of(array));
+    return samples.element() == Element::f32 ? samples : samples.in_float64();
 }
 
 AnyView view_of(const Out& array) {
@@ -111,7 +142,8 @@ NB_MODULE(_core, module) {
     module.attr("version") = version();
     module.def("in_python_terms", in_python_terms);
 
-    const nb::class_<Samples> held(module, "Held");
+    nb::class_<Samples>(module, "Samples").def("slice_rows", &Samples::slice_rows, nb::keep_alive<0, 1>());
+    module.def("sparse_samples", sparse_samples);
     nb::class_<Device>(module, "Device")
         .def("hold",
              [](const Device& device, const In& data) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lowdim/zscale.hpp"
 #include "report/chart.hpp"
 #include "report/figures.hpp"
 
@@ -16,13 +17,21 @@ Chart histogram(std::span<const double> values, const Axis& axis, std::string co
     return chart;
 }
 
-/// Up to six of the columns that vary, spread evenly over them.
-std::vector<Index> columns_to_show(MatrixView<const double> rows) {
+/// Up to six of the columns that vary, spread evenly over them. Most sparse ones are nearly empty, so of those only the
+/// widest count.
+std::vector<Index> columns_to_show(const Device& cpu, const Samples& rows) {
+    if (rows.rows() < 2) return {};
+    const ZScale moments = fit_zscale(cpu, rows);
+    const std::span deviations = moments.deviation();
     std::vector<Index> varying;
-    for (Index j = 0; j < rows.columns; ++j) {
-        Index i = 1;
-        while (i < rows.rows && rows(i, j) == rows(0, j)) ++i;
-        if (i < rows.rows) varying.push_back(j);
+    for (Index j = 0; j < rows.columns(); ++j) {
+        if (deviations[j] > 0) varying.push_back(j);
+    }
+    if (constexpr Index kWidest = 6; rows.is_sparse() && std::ssize(varying) > kWidest) {
+        std::ranges::partial_sort(varying, varying.begin() + kWidest, {},
+                                  [&](Index j) { return std::pair(-deviations[j], j); });
+        varying.resize(kWidest);
+        std::ranges::sort(varying);
     }
     std::vector<Index> shown(std::min<std::size_t>(varying.size(), 6));
     for (std::size_t k = 0; k < shown.size(); ++k)
@@ -34,7 +43,11 @@ std::vector<Index> columns_to_show(MatrixView<const double> rows) {
 
 Section columns_section(const Sample& sample, const std::vector<std::string>& names, const LinearModel* scaling) {
     constexpr int kHeight = 140;
-    const std::vector<Index> shown = columns_to_show(sample.rows);
+    const Device cpu = Device::cpu();
+    const std::vector<Index> shown = columns_to_show(cpu, sample.rows);
+    const Matrix<double> columns =
+        shown.empty() ? Matrix<double>()
+                      : in_float64(Steps{.columns = sample.rows.columns(), .kept = shown}.apply(cpu, sample.rows));
     Section section{
         scaling != nullptr ? "Columns before and after z-scaling" : "Columns",
         fmt::format("{} of the {} columns, over {}. {}", shown.size(), sample.rows.columns(), sample.description,
@@ -42,8 +55,8 @@ Section columns_section(const Sample& sample, const std::vector<std::string>& na
                         ? "Z-scaling puts them all on one scale; the outer bars hold what lies beyond ±4."
                         : "They are not z-scaled, so a column counts for more the wider it spreads."),
         {}};
-    for (const Index j : shown) {
-        std::vector<double> values = column_of(sample.rows, j);
+    for (Index place = 0; const Index j : shown) {
+        std::vector<double> values = column_of(columns, place++);
         section.figures.push_back(
             {column_name(names, j), "",
              histogram(values, Axis::around("in its own units", values), "rows", kColours[0], kHeight).svg()});

@@ -75,7 +75,7 @@ Section images_section(const Device& device, const LinearModel& model, const Sam
     if (!is_image(shape)) return {};
     Matrix<double> originals(std::min(kPairs, sample.rows.rows()), sample.rows.columns());
     for (Index i = 0; i < originals.rows(); ++i)
-        std::ranges::copy(sample.rows.row(i * sample.rows.rows() / originals.rows()), &originals(i, 0));
+        sample.rows.slice_rows(i * sample.rows.rows() / originals.rows(), 1).read(originals.view().slice_rows(i, 1));
     const Matrix<double> restored = model.inverse_transform(device, model.transform(device, originals));
     const Painter painter(shape, Axis::around("", std::span(originals.data(), originals.rows() * originals.columns())));
     std::string pairs;

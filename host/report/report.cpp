@@ -62,7 +62,9 @@ public:
     }
 
     Page page(const ZScale& model) const {
-        Page page = start(fmt::format("The {} are z-scaled: each that varies has mean 0 and variance 1.", data_));
+        Page page = start(fmt::format("The {} are {}variance 1.", data_,
+                                      model.centred() ? "z-scaled: each that varies has mean 0 and "
+                                                      : "scaled, and not centred: each that varies has "));
         page.sections = {columns_section(sample_, names_, &model)};
         return page;
     }
@@ -80,6 +82,20 @@ public:
                                           {{pca.n_components(), fmt::format("kept: {}", pca.n_components())}},
                                           whole.has_value())};
         add_linear(page, pca, pca.components(), "component", pca.standardized());
+        return page;
+    }
+
+    Page page(const TruncatedSvd& svd) const {
+        const std::span ratios = svd.explained_variance_ratio();
+        Page page = start(fmt::format("A truncated SVD takes the {} to {}, with {:.1f}% of the variance.", data_,
+                                      counted(svd.n_components(), "component"),
+                                      100 * std::reduce(ratios.begin(), ratios.end())));
+        page.context += " The columns are not centred, so the first component follows their means.";
+        std::vector<double> squares;
+        for (const double value : svd.singular_values())
+            squares.push_back(value * value / static_cast<double>(svd.rows()));
+        page.sections = {spectrum_section(squares, ratios, {}, false)};
+        add_linear(page, svd, svd.components(), "component", false);
         return page;
     }
 
@@ -102,7 +118,7 @@ public:
         page.sections = {distortion_section(distortion, model.eps()),
                          {"The rows",
                           "No direction of a random projection matters more than another.",
-                          {scatter_figure(model.transform(device_, sample_.rows), sample_, "direction")}},
+                          {scatter_figure(sample_.scores(device_, model), sample_, "direction")}},
                          columns_section(sample_, names_, model.standardized() ? &model : nullptr)};
         return page;
     }
@@ -160,8 +176,7 @@ private:
 
     void add_linear(Page& page, const LinearModel& model, MatrixView<const double> components, std::string_view noun,
                     bool scaled) const {
-        page.sections.push_back(
-            {"The rows", "", {scatter_figure(model.transform(device_, sample_.rows), sample_, noun)}});
+        page.sections.push_back({"The rows", "", {scatter_figure(sample_.scores(device_, model), sample_, noun)}});
         page.sections.push_back(images_section(device_, model, sample_, subject_.image_shape));
         page.sections.push_back(weights_section(components, names_, noun));
         page.sections.push_back(columns_section(sample_, names_, scaled ? &model : nullptr));
@@ -184,6 +199,7 @@ std::string page_for(const Device& device, const Subject& subject, const Analysi
 std::string page_for(const Device& device, const Subject& subject, const Model& model, const Distortion& distortion) {
     const Writer writer(device, subject, model.n_components(), model.screening());
     if (const auto pca = model.as<Pca>()) return to_html(writer.page(*pca));
+    if (const auto svd = model.as<TruncatedSvd>()) return to_html(writer.page(*svd));
     if (const auto network = model.as<Network>()) return to_html(writer.page(*network));
     if (const auto projection = model.as<RandomProjection>()) return to_html(writer.page(*projection, distortion));
     if (const auto lle = model.as<Lle>()) return to_html(writer.page(*lle));

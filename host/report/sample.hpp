@@ -1,13 +1,16 @@
 #pragma once
 
 #include "lowdim/io.hpp"
+#include "lowdim/model.hpp"
 
 namespace lowdim::report {
 
 /// The rows that a page draws.
 struct Sample {
-    std::vector<Index> places;  ///< in the table, rising
-    Matrix<double> rows;
+    Matrix<double> scores(const Device& device, const Model& model) const;
+
+    std::vector<Index> places;        ///< in the table, rising
+    Samples rows;                     ///< sparse if the table is
     std::vector<std::string> labels;  ///< empty if the table has no label
     std::string label_name;
     std::string description;  ///< "344 rows", or "a sample of 3000 rows"
@@ -16,6 +19,7 @@ struct Sample {
 /// A row from each of up to 3,000 equal stretches of the table. Fewer are taken if they, or their scores, are wide.
 Sample draw_sample(const Table& table, Index components, std::uint64_t seed, std::span<const Index> far_rows);
 
+Matrix<double> in_float64(const Samples& samples);
 std::vector<double> column_of(MatrixView<const double> matrix, Index column);
 
 }  // namespace lowdim::report

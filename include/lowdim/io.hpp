@@ -47,6 +47,9 @@ struct ReadOptions {
     std::optional<bool> quotes{};           ///< text: whether quotes enclose cells, or are text
     std::vector<std::string> na{};          ///< text: more marks for a missing value; "<*" is any that starts with "<"
     std::optional<Totals> totals{};         ///< text: by default a row is dropped if its label and its values agree
+    std::optional<std::string> layer{};     ///< of AnnData, "raw" or a key of its obsm; or an array of an .npz file
+    std::optional<std::string> genome{};    ///< of Cell Ranger's files
+    bool transpose = false;                 ///< take each file's columns for rows, before any option above applies
     std::optional<std::size_t> memory{};    ///< the most bytes to hold; a larger table is streamed from disk
     int threads = 0;                        ///< that parse text; 0 for as many as a CPU device has
     ProgressCallback progress{};
@@ -67,13 +70,14 @@ struct RowTags {
     std::vector<std::string> names{};
     std::optional<std::size_t> label{};  ///< its place among them
     bool rows_dropped = false;
+    bool first_names_rows = false;  ///< whether the first of them holds the rows' own names, such as barcodes
 
     /// Each call gives the next row's tag, which lasts until the call after.
     using Reader = std::function<const RowTag&()>;
     std::function<Reader()> open{};  ///< starts at the first row; unset if there are no names and no dropped rows
 };
 
-/// All its values are finite.
+/// All its values are finite. Of sparse rows that stay in their file, one that is not is an error of the first sweep.
 struct Table {
     Samples values;  ///< which own their memory or their source; bytes and float16 stay as they are stored
     std::vector<std::string> column_names{};  ///< empty if no file has a header
@@ -84,12 +88,16 @@ struct Table {
     std::vector<double> fill_values{};  ///< with `Missing::mean`, one for each column
     Index missing_cells = 0;
     Index incomplete_rows = 0;
-    bool streamed() const { return values.is_source(); }
+    bool streamed() const { return !values.may_be_held(); }
     const Samples& samples() const { return values; }
 };
 
-/// Reads `.npy`, IDX and text files, gzipped or not, and stacks their rows. Formats are told by content, and the path
+/// Reads tables of text, arrays and sparse matrices, and stacks their rows. Formats are told by content, and the path
 /// "-" is standard input.
 LOWDIM_API Table read_table(const std::vector<std::filesystem::path>& paths, const ReadOptions& options = {});
+
+/// A sparse copy of rows that are slow to make, such as those of `Steps::apply`. What exceeds the options' `memory` is
+/// kept on disk. It heeds their `threads` and `progress` too.
+LOWDIM_API Samples cache_sparse(const Samples& samples, const ReadOptions& options = {});
 
 }  // namespace lowdim

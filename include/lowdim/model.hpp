@@ -8,6 +8,8 @@
 #include "lowdim/device.hpp"
 #include "lowdim/progress.hpp"
 #include "lowdim/screening.hpp"
+#include "lowdim/sparse.hpp"
+#include "lowdim/steps.hpp"
 
 namespace lowdim {
 
@@ -26,8 +28,8 @@ concept HoldsDoubles = std::derived_from<Data, RowSource<double>> ||
 /// A result as a `Matrix` of the data's precision, unless only the running program knows that.
 template <class Data>
 auto typed_as(AnyMatrix result) {
-    if constexpr (std::same_as<Data, Samples> || std::same_as<Data, AnyMatrix> ||
-                  requires { &Data::operator Samples; }) {
+    if constexpr (std::same_as<Data, Samples> || std::same_as<Data, AnyMatrix> || std::same_as<Data, SparseView> ||
+                  std::derived_from<Data, SparseSource> || requires { &Data::operator Samples; }) {
         return result;
     } else {
         return std::get<Matrix<std::conditional_t<HoldsDoubles<Data>, double, float>>>(std::move(result));
@@ -56,10 +58,17 @@ public:
     static Model from(const ModelContents& contents);
     const ModelContents& contents() const;  ///< whose arrays last as long as the model
 
-    std::string_view kind() const;  ///< "zscale", "pca", "network", "gaussian", "sparse" or "lle"
+    std::string_view kind() const;  ///< "zscale", "pca", "svd", "network", "gaussian", "sparse" or "lle"
     Index columns() const;          ///< of the data
     Index n_components() const;     ///< of the scores
     const std::vector<std::string>& warnings() const;
+
+    /// A copy that puts rows through these steps first. It must have been fitted on rows that went through them.
+    Model after(const Steps& steps) const;
+    const Steps& steps() const;
+
+    /// The columns of its own arrays, and of what `inverse_transform` gives, which undoes no step.
+    Index columns_after_steps() const;
 
     /// What its fit set aside. A loaded model, or a group's above rank 0, has only the warnings that name it.
     const Screening& screening() const;
@@ -68,8 +77,8 @@ public:
     template <class Kind>
     std::optional<Kind> as() const;
 
-    /// Data to scores. They are a `Matrix` of the data's precision, or for `Samples` an `AnyMatrix`, in host memory if
-    /// the data is and else in the device's.
+    /// Data to scores. They are a `Matrix` of the data's precision, or for `Samples` and sparse data an `AnyMatrix`, in
+    /// host memory if the data is and else in the device's.
     template <std::convertible_to<Samples> Data>
     auto transform(const Device& device, Data&& data, const ProgressCallback& progress = {}) const {
         return detail::typed_as<std::remove_cvref_t<Data>>(mapped(device, data, false, progress));

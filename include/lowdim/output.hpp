@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "lowdim/io.hpp"
+#include "lowdim/model.hpp"
 
 namespace lowdim {
 
@@ -22,6 +23,9 @@ public:
     OutputFile& operator=(const OutputFile&) = delete;
 
     void write(std::string_view bytes);
+
+    /// Replaces bytes that were written.
+    void overwrite(Index offset, std::string_view bytes);
 
     /// Waits until the disk has all of it. Flush several files before committing any, and a full disk replaces none.
     void flush();
@@ -45,17 +49,23 @@ private:
     bool handed_over_ = false;
 };
 
-/// What CSV holds besides the values. It has a header if it has either of these. `.npy` has room for neither.
+/// What a file holds besides the values. CSV has a header if it has names or tags. `.npy` and `.mtx` have room for
+/// none.
 struct WriteOptions {
     std::vector<std::string> column_names{};  ///< none, or one for each column
     RowTags tags{};                           ///< of the table that the rows came from
     Group* group = nullptr;                   ///< each of whose ranks writes its own rows into the one file
+
+    /// `.h5ad` then holds the values as this model's scores, with its loadings and its columns' names, after its steps.
+    std::optional<Model> scores_of{};
+    std::vector<std::string> model_columns{};
 };
 
-/// Throws `InvalidArgument` unless the path ends in `.npy` or `.csv`, so that a caller can know before the work.
+/// Throws `InvalidArgument` unless the path ends in `.npy`, `.csv`, `.h5ad` or `.mtx`, so that a caller can know before
+/// the work.
 LOWDIM_API void check_matrix_path(const std::filesystem::path& path);
 
-/// Writes a matrix as `.npy` or `.csv`, by the path's extension, a block of rows at a time.
+/// Writes a matrix in the format of the path's extension, a block of rows at a time.
 class LOWDIM_API MatrixWriter {
 public:
     MatrixWriter(const std::filesystem::path& path, Index rows, Index columns, Dtype dtype,
@@ -71,14 +81,20 @@ private:
     template <Real T>
     void append_rows(MatrixView<const T> block);
 
+    void append_entries(const Samples& block);
+
     OutputFile file_;
-    bool is_csv_;
+    enum class Format { npy, csv, h5ad, mtx } format_;
     Index rows_left_;
     Index columns_;
     Dtype dtype_;
     bool numbers_rows_;
     RowTags::Reader next_tag_;
-    Group* group_;  ///< until its files are joined
+    Index next_row_ = 0;  ///< among all the ranks'
+    Index entries_ = 0;   ///< of `.mtx`, whose header is yet to count them
+    std::string ending_;  ///< of `.h5ad`
+    bool is_finished_ = false;
+    Group* group_;  ///< null for one rank
 };
 
 /// Writes a whole matrix as a `MatrixWriter` would.

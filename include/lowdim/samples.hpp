@@ -67,6 +67,13 @@ public:
     virtual bool may_be_held() const { return true; }  // NOLINT(portability-template-virtual-member-function)
 };
 
+struct SparseView;
+class SparseSource;
+
+namespace detail {
+class SparseRows;
+}
+
 /// What every fit and every transform reads, a sample per row. It says how they are stored: in which type, layout and
 /// memory. Whatever is not rows of `dtype()` is converted a block at a time. It owns nothing, unless it is `held_by`.
 class LOWDIM_API Samples {
@@ -98,6 +105,10 @@ public:
           columns_(source.columns()),
           source_(&source) {}
 
+    /// See <lowdim/sparse.hpp>. Arrays on the host are checked here, and a fault in them is a `DataError`.
+    Samples(const SparseView& view);
+    Samples(SparseSource& source);
+
     /// A matrix, map or block of Eigen, and a matrix of Armadillo.
     template <class M>
     requires Storable<typename M::Scalar> && requires(const M& m) { m.data() + m.colStride(); }
@@ -113,7 +124,11 @@ public:
     Memory memory() const { return memory_; }
     const void* data() const { return data_; }  ///< null for a source
     Strides strides() const { return strides_; }
-    bool is_source() const { return source_.index() > 0; }
+    bool is_sparse() const { return state_.rows != nullptr; }
+    /// Whether the values are no dense array, so that they must be `read`.
+    bool is_source() const { return source_.index() > 0 || is_sparse(); }
+    /// The values that are stored. For a slice or a source of sparse rows it is an estimate.
+    Index nonzeros() const;
     bool may_be_held() const;  ///< as for a `RowSource`
 
     /// The precision of scores, and the least that a fit multiplies in: f32 for all but `double`, unless `in_float64`.
@@ -123,7 +138,7 @@ public:
     /// The same samples, which keep `owner` alive.
     Samples held_by(std::shared_ptr<const void> owner) const;
 
-    /// Slices own nothing. Those of a source are of rows, and are to be read in their order.
+    /// Slices own nothing. Those of a `RowSource` are of rows, and are to be read in their order.
     Samples slice_rows(Index first, Index count) const { return slice(first, count, 0, columns_); }
     Samples slice_columns(Index first, Index count) const { return slice(0, rows_, first, count); }
 
@@ -143,6 +158,9 @@ public:
     void read(const AnyView& to, int threads = 1) const;
 
 private:
+    friend struct detail::Access;
+    explicit Samples(std::shared_ptr<const detail::SparseRows> rows);
+
     Samples slice(Index row, Index rows, Index column, Index columns) const;
     [[noreturn]] void refuse_stride(Index stride) const;
 
@@ -155,6 +173,10 @@ private:
     Memory memory_ = Memory::host;
     std::variant<std::monostate, RowSource<float>*, RowSource<double>*> source_;
     Index first_row_ = 0;  ///< in the source
+    struct {
+        std::shared_ptr<const detail::SparseRows> rows;
+        Index first = 0;
+    } state_;  ///< of sparse samples
     std::shared_ptr<const void> owner_;
 };
 

@@ -56,4 +56,32 @@ LOWDIM_PORTABLE double merge(ColumnMoments& total, Index rows, const ColumnMomen
     return shift;
 }
 
+/// A sparse column's entries within a block, summed about the first of them.
+struct EntrySums {
+    LOWDIM_PORTABLE void add(double value, double prescale) {
+        if (count++ == 0) *this = {value * prescale, {0, 0, value, value}, 1};
+        const double step = value * prescale - origin;
+        sums += {step, step * step, value, value};
+    }
+
+    /// Folds them into the moments of the `stored` entries before them, and starts anew.
+    LOWDIM_PORTABLE void move_to(ColumnMoments& total, Index& stored) {
+        if (count > 0) merge(total, stored, block_moments(origin, sums, count), count);
+        stored += count;
+        count = 0;
+    }
+
+    double origin = 0;
+    ColumnSums sums{};
+    Index count = 0;
+};
+
+/// Turns the moments of a sparse column's `stored` values into those of all its `rows`.
+LOWDIM_PORTABLE void add_zeros(ColumnMoments& column, Index stored, Index rows) {
+    if (stored == rows) return;
+    ColumnMoments all;  // about 0, which keeps the digits of a small mean
+    merge(all, rows - stored, column, stored);
+    column = all;
+}
+
 }  // namespace lowdim::backend

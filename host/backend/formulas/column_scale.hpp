@@ -16,6 +16,10 @@ struct ColumnScale {
     double offset = 0;
     double gain = 1;
 
+    /// z = x · factor − shift, but for rounding and overflow.
+    LOWDIM_PORTABLE double factor() const { return prescale * gain; }
+    LOWDIM_PORTABLE double shift() const { return (origin + offset) * gain; }
+
     /// What undoes this scale when it is run backward.
     ColumnScale inverted() const { return {1 / prescale, origin, offset, 1 / gain}; }
 };

@@ -15,7 +15,7 @@ Table make_example(const AnalyzeCommand& command, const Settings& settings) {
         return !word.starts_with("--dtype=") && !word.starts_with("--memory=");
     };
     if (std::ranges::any_of(command.reading, needs_file))
-        throw InvalidArgument("there are options for reading a file, but no DATA file is given");
+        throw InvalidArgument("there are options for reading a file, or steps, but no DATA file is given");
     print_note(settings, "no DATA file is given, so this is the example of 'lowdim generate low-rank'");
     const Device cpu = Device::cpu({settings.threads});
     const LowRankOptions example{.seed = settings.seed};

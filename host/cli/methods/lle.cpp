@@ -51,8 +51,8 @@ public:
     void print(const Model& fitted) const override {
         const Lle lle = fitted.as<Lle>().value();
         fmt::print("A locally linear embedding from {} to {}, with {} and a reg of {}\n",
-                   counted(lle.columns(), lle.standardized() ? "z-scaled column" : "column"), lle.n_components(),
-                   counted(lle.n_neighbors(), "neighbour"), lle.reg());
+                   counted(lle.columns_after_steps(), lle.standardized() ? "z-scaled column" : "column"),
+                   lle.n_components(), counted(lle.n_neighbors(), "neighbour"), lle.reg());
         fmt::print("fitted on {} rows{}, to a residual of {:.1e}\n", lle.rows(),
                    lle.distinct_rows() < lle.rows() ? fmt::format(" ({} distinct)", lle.distinct_rows()) : "",
                    lle.residual());

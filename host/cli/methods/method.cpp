@@ -9,8 +9,26 @@ std::shared_ptr<const Method> method_of(const Model& model) {
 
 Json to_json(const Model& model) {
     Json result{{"columns", model.columns()}, {"n_components", model.n_components()}, {"kind", model.kind()}};
+    if (const Steps& steps = model.steps(); steps.any()) {
+        result["steps"] = {{"normalize", steps.normalize ? Json(*steps.normalize) : Json()},
+                           {"log1p", steps.log1p},
+                           {"columns_kept", model.columns_after_steps()},
+                           {"tfidf", !steps.idf.empty()}};
+    }
     result.update(method_of(model)->describe(model));
     return result;
+}
+
+void print_model(const Model& model) {
+    const Steps& steps = model.steps();
+    std::vector<std::string> done;
+    if (steps.normalize) done.push_back(fmt::format("each row scaled to a total of {}", *steps.normalize));
+    if (steps.log1p) done.emplace_back("log1p");
+    if (!steps.kept.empty())
+        done.push_back(fmt::format("the {} most variable of {} columns", steps.kept.size(), steps.columns));
+    if (!steps.idf.empty()) done.emplace_back("tf-idf");
+    if (steps.any()) fmt::print("First: {}\n", fmt::join(done, "; "));
+    method_of(model)->print(model);
 }
 
 std::vector<std::string> score_names(const Model& model, const std::vector<std::string>& column_names) {
@@ -36,7 +54,7 @@ void print_abridged(Index lines, const std::function<std::string(Index)>& line) 
 void check_alone(const Group& ranks) {
     if (ranks.size() > 1)
         throw InvalidArgument(
-            "ranks share only sums, which give zscale, pca and network: fit this with lowdim, and transform here");
+            "ranks share only sums, which give zscale, pca, svd and network: fit this with lowdim, and transform here");
 }
 
 }  // namespace lowdim::cli

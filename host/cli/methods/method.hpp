@@ -46,13 +46,14 @@ public:
 
 std::shared_ptr<Method> zscale_method();
 std::shared_ptr<Method> pca_method();
+std::shared_ptr<Method> svd_method();
 std::shared_ptr<Method> network_method();
 std::shared_ptr<Method> projection_method(ProjectionKind kind);
 std::shared_ptr<Method> lle_method();
 
 inline std::vector<std::shared_ptr<Method>> all_methods() {
     using enum ProjectionKind;
-    return {zscale_method(),           pca_method(), network_method(), projection_method(gaussian),
+    return {zscale_method(),           pca_method(), svd_method(), network_method(), projection_method(gaussian),
             projection_method(sparse), lle_method()};
 }
 
@@ -60,6 +61,9 @@ std::shared_ptr<const Method> method_of(const Model& model);
 
 /// The keys that `fit` and `info` print for any model.
 Json to_json(const Model& model);
+
+/// A model as text, after a line on its steps if it has any.
+void print_model(const Model& model);
 
 /// "PC1", "PC2" and so on.
 std::vector<std::string> score_names(const Model& model, const std::vector<std::string>& column_names);

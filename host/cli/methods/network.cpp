@@ -46,7 +46,7 @@ public:
     void print(const Model& fitted) const override {
         const Network network = fitted.as<Network>().value();
         const Growth& growth = network.growth();
-        fmt::print("A network from {} to {}\n", counted(network.columns(), "z-scaled column"),
+        fmt::print("A network from {} to {}\n", counted(network.columns_after_steps(), "z-scaled column"),
                    counted(network.n_components(), "node"));
         fmt::print("fitted on {} training and {} validation rows\n", growth.rows.training, growth.rows.validation);
         fmt::print("\n{:>9}{:>14}{:>16}{}\n", "nodes", "train MSE", "validation MSE",

@@ -1,6 +1,4 @@
-#include <numeric>
-
-#include "cli/methods/method.hpp"
+#include "cli/methods/components.hpp"
 
 namespace lowdim::cli {
 namespace {
@@ -31,21 +29,10 @@ public:
             ->excludes(keep);
         app.add_flag("--scale,--standardize", options_.standardize, "Z-scale the columns, and not only centre them");
         app.add_flag("--whiten", options_.whiten, "Give every score a variance of 1");
-        std::vector<std::pair<std::string, PcaSolver>> solvers;
-        for (const auto solver : {PcaSolver::automatic, PcaSolver::covariance, PcaSolver::svd, PcaSolver::randomized}) {
-            solvers.emplace_back(name_of(solver), solver);
-        }
-        add_choice(app, "--solver", options_.solver, "auto picks by shape and cost [auto]", solvers);
-        const CLI::Option* tolerance = add_number<double>(
-            app, "--tolerance", options_.tolerance, "randomized: the residual to reach [1e-4 for f32, 1e-6 for f64]");
-        const CLI::Option* sweeps =
-            add_number<Index>(app, "--max-sweeps", options_.max_sweeps, "randomized: the most passes over the data");
+        const auto iteration = add_solver(app, options_);
         add_number<Index>(app, "--batch-size", batch_size_, "Fit incrementally, this many rows at a time");
-        app.parse_complete_callback([=, this] {
-            const PcaSolver solver = options_.solver;
-            if (!batch_size_ && (solver == PcaSolver::automatic || solver == PcaSolver::randomized)) return;
-            refuse_if_given({tolerance, sweeps}, "has no effect on an exact fit");
-        });
+        app.parse_complete_callback(
+            [=, this] { refuse_if_exact(iteration, batch_size_ ? PcaSolver::covariance : options_.solver); });
     }
 
     void prepare(Input& /*input*/, const Group& /*ranks*/) const override {
@@ -65,48 +52,31 @@ public:
 
         const ProgressCallback progress = std::exchange(options.progress, {});
         IncrementalPca accumulator(job.device, options);
-        for_each_block(job.samples(), *batch_size_, [&](const Samples& batch, Index first) {
+        const auto add = [&](const Samples& batch, Index first) {
             progress({"moments", first, job.rows});
             accumulator.partial_fit(batch);
-        });
+        };
+        if (!job.samples().is_sparse()) for_each_block(job.samples(), *batch_size_, add);
+        for (Index first = 0; job.samples().is_sparse() && first < job.rows; first += *batch_size_)
+            add(job.samples().slice_rows(first, std::min(*batch_size_, job.rows - first)), first);
         return accumulator.fit();
     }
 
     Json describe(const Model& fitted) const override {
         const Pca pca = fitted.as<Pca>().value();
-        Json result{{"rows", pca.rows()},
-                    {"solver", name_of(pca.solver())},
-                    {"standardize", pca.standardized()},
-                    {"whiten", pca.whitened()},
-                    {"noise_variance", pca.noise_variance()}};
-        if (const auto convergence = pca.convergence()) {
-            result["residual"] = convergence->residual;
-            result["sweeps"] = convergence->sweeps;
-        }
-        result["explained_variance"] = pca.explained_variance();
-        result["explained_variance_ratio"] = pca.explained_variance_ratio();
-        result["singular_values"] = pca.singular_values();
-        return result;
+        return describe_components(pca, {{"standardize", pca.standardized()},
+                                         {"whiten", pca.whitened()},
+                                         {"noise_variance", pca.noise_variance()}});
     }
 
     void print(const Model& fitted) const override {
         const Pca pca = fitted.as<Pca>().value();
-        const std::span ratios = pca.explained_variance_ratio();
-        std::vector<double> cumulative(ratios.size());
-        std::partial_sum(ratios.begin(), ratios.end(), cumulative.begin());
-        fmt::print("PCA from {} to {}, with {:.2f}% of the variance\n",
-                   counted(pca.columns(), pca.standardized() ? "z-scaled column" : "centred column"),
-                   counted(pca.n_components(), pca.whitened() ? "whitened component" : "component"),
-                   100 * cumulative.back());
-        fmt::print("fitted on {} rows by the {} solver", pca.rows(), name_of(pca.solver()));
-        if (const auto convergence = pca.convergence()) {
-            fmt::print(", to a residual of {:.1e} in {} sweeps", convergence->residual, convergence->sweeps);
-        }
-        fmt::print("\n\n{:>9}{:>14}{:>10}{:>12}\n", "component", "variance", "share", "cumulative");
-        print_abridged(pca.n_components(), [&](Index k) {
-            return fmt::format("{:>9}{:>14.6g}{:>9.2f}%{:>11.2f}%", k + 1, pca.explained_variance()[k], 100 * ratios[k],
-                               100 * cumulative[k]);
-        });
+        print_components(
+            pca,
+            fmt::format("PCA from {} to {}",
+                        counted(pca.columns_after_steps(), pca.standardized() ? "z-scaled column" : "centred column"),
+                        counted(pca.n_components(), pca.whitened() ? "whitened component" : "component")),
+            "variance", pca.explained_variance());
     }
 
     void write_components(const Model& fitted, const std::filesystem::path& path,

@@ -54,8 +54,8 @@ public:
         const RandomProjection model = fitted.as<RandomProjection>().value();
         const bool sparse = model.kind() == ProjectionKind::sparse;
         fmt::print("A {} random projection from {}{} columns to {}, with seed {}{}\n", sparse ? "sparse" : "Gaussian",
-                   model.columns(), model.standardized() ? " z-scaled" : "", model.n_components(), model.seed(),
-                   sparse ? fmt::format(" and density {:.3g}", model.density()) : "");
+                   model.columns_after_steps(), model.standardized() ? " z-scaled" : "", model.n_components(),
+                   model.seed(), sparse ? fmt::format(" and density {:.3g}", model.density()) : "");
     }
 
     void write_components(const Model& fitted, const std::filesystem::path& path,

@@ -2,6 +2,7 @@
 
 #include "cpu/cpu.hpp"
 #include "cpu/maps/scaled_tiles.hpp"
+#include "cpu/sparse/sweeps.hpp"
 #include "cpu/storage/blocks.hpp"
 
 namespace lowdim::cpu {
@@ -102,6 +103,11 @@ std::vector<double> Cpu::errors(const Samples& samples, const Scaling& scaling, 
 
 Matrix<double> Cpu::gather(const ScaledPart& part) {
     const ScalingArrays scaling(part.scaling);
+    if (part.samples.is_sparse()) {
+        Matrix<double> rows = sparse::gather(part, threads_);
+        scale_tile<double>(scaling, Direction::forward, rows, rows, 0);
+        return rows;
+    }
     Matrix<double> result(part.rows(), part.samples.columns());
     Index done = 0;
     for_each_slice(part.samples, [&](const Samples& block, Index first) {

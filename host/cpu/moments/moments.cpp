@@ -4,6 +4,7 @@
 #include "core/parallel.hpp"
 #include "cpu/cpu.hpp"
 #include "cpu/moments/moments_worker.hpp"
+#include "cpu/sparse/sweeps.hpp"
 #include "cpu/storage/blocks.hpp"
 
 namespace lowdim::cpu {
@@ -63,11 +64,17 @@ std::vector<PartMoments> sweep_moments(const Samples& samples, const MomentsRequ
 }  // namespace
 
 std::vector<PartMoments> Cpu::moments(const Samples& samples, const MomentsRequest& request) {
+    const Extent extent{static_cast<double>(samples.rows()), static_cast<double>(samples.columns()),
+                        static_cast<double>(samples.nonzeros())};
+    if (samples.is_sparse() &&
+        (request.order == Order::columns || Costs().sparse_pairs(extent) < Costs().dense_pairs(extent)))
+        return sparse::moments(*this, samples, request);
     return with_precision(samples, request.precision,
                           [&]<Real T, Real P>(T, P) { return sweep_moments<T, P>(samples, request, threads_); });
 }
 
 std::optional<Cell> Cpu::find_non_finite(const Samples& samples) {
+    if (samples.is_sparse()) return sparse::find_non_finite(samples, threads_);
     std::optional<Cell> found;
     const auto search = [&]<Real T>(MatrixView<const T> block, Index first) {
         if (found || all_finite(block, threads_)) return;

@@ -4,6 +4,7 @@
 #include "cpu/cpu.hpp"
 #include "cpu/maps/scaled_tiles.hpp"
 #include "cpu/moments/sums.hpp"
+#include "cpu/sparse/sweeps.hpp"
 #include "cpu/storage/blocks.hpp"
 
 namespace lowdim::cpu {
@@ -126,6 +127,7 @@ Matrix<double> triangle_of(const ScaledRows& z, int threads) {
 }  // namespace
 
 void Cpu::times_scatter(const ScaledRows& z, MatrixView<const double> vectors, MatrixView<double> out) {
+    if (z.samples.is_sparse()) return sparse::times_scatter(z, vectors, out, threads_);
     with_dtype(z.dtype(), [&]<Real P>(P) { multiply_by_scatter(z, copy_as<P>(vectors), out, threads_); });
 }
 
@@ -134,6 +136,7 @@ void Cpu::gram(const ScaledRows& z, MatrixView<double> out) {
 }
 
 void Cpu::combine(const ScaledRows& z, MatrixView<const double> weights, MatrixView<double> out) {
+    if (z.samples.is_sparse()) return sparse::combine(z, weights, out, threads_);
     const ScalingArrays scaling(z.scaling);
     set_to_zero(out);
     with_dtype(z.dtype(), [&]<Real P>(P) {

@@ -13,6 +13,9 @@ struct ArrayHeader {
     std::vector<Index> shape{};
 };
 
+/// Leaves the file at the first value.
+ArrayHeader read_npy_header(InputFile& file);
+
 /// The file stands at the first value. Only Fortran order needs `memory`.
 std::unique_ptr<Reader> open_array(InputFile& file, ArrayHeader header, std::size_t memory = 0);
 

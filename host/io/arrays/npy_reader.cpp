@@ -16,6 +16,7 @@ std::string read_dictionary(InputFile& file) {
         if (file.read(bytes) < size) throw file.error("the file is truncated: it ends inside its .npy header");
         return bytes;
     };
+    if (file.peek(kNpyMagic.size()) != kNpyMagic) throw file.error("it does not start as a .npy file does");
     const int version = static_cast<unsigned char>(take(kNpyMagic.size() + 2)[kNpyMagic.size()]);
     if (version < 1 || version > 3) throw file.error("version {} of the .npy format is unknown", version);
     std::size_t length = 0;
@@ -28,7 +29,9 @@ std::string read_dictionary(InputFile& file) {
     return take(length);
 }
 
-ArrayHeader read_header(InputFile& file) {
+}  // namespace
+
+ArrayHeader read_npy_header(InputFile& file) {
     std::string text = read_dictionary(file);
     std::ranges::replace(text, '"', '\'');
     std::erase(text, ' ');
@@ -67,10 +70,8 @@ ArrayHeader read_header(InputFile& file) {
     return header;
 }
 
-}  // namespace
-
 std::unique_ptr<Reader> open_npy(InputFile& file, std::size_t memory) {
-    return open_array(file, read_header(file), memory);
+    return open_array(file, read_npy_header(file), memory);
 }
 
 }  // namespace lowdim::io

@@ -56,11 +56,12 @@ Index InputFile::most_bytes() const {
     return seekable() ? size_ : size_ * kBestCompression;
 }
 
-Index InputFile::position() const { return std::max<Index>(gzoffset(file_.get()), 0); }
+Index InputFile::position() const { return source_ ? 0 : std::max<Index>(gzoffset(file_.get()), 0); }
 
 std::size_t InputFile::read_stored(std::span<char> buffer) {
-    const std::size_t count = gzfread(buffer.data(), 1, buffer.size(), file_.get());
-    if (count == buffer.size()) return count;
+    const std::size_t count = source_ ? source_(buffer) : gzfread(buffer.data(), 1, buffer.size(), file_.get());
+    delivered_ += static_cast<Index>(count);
+    if (count == buffer.size() || source_) return count;
     int status = Z_OK;
     gzerror(file_.get(), &status);
     if (status == Z_ERRNO) fail<IoError>("cannot read {}: {}", name_, std::strerror(errno));

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "core/wording.hpp"
+#include "io/bytes/byte_source.hpp"
 #include "io/bytes/decoder.hpp"
 #include "io/bytes/descriptor.hpp"
 
@@ -19,6 +20,10 @@ namespace lowdim::io {
 class InputFile {
 public:
     explicit InputFile(const std::filesystem::path& path);
+
+    /// A stream that is no file, such as a member of an archive.
+    InputFile(std::string name, ByteSource source)
+        : name_(std::move(name)), file_(nullptr, gzclose), source_(std::move(source)) {}
 
     const std::string& name() const { return name_; }
 
@@ -33,7 +38,7 @@ public:
     void decode_from(const std::string& encoding);
 
     /// How many bytes were read, and how many the file could hold in all. Neither counts for decoded text.
-    Index offset() const { return gztell(file_.get()) - std::ssize(peeked_); }
+    Index offset() const { return delivered_ - std::ssize(peeked_); }
     Index most_bytes() const;
 
     /// Whether `read_at` serves, which returns false if the file ends early.
@@ -67,6 +72,8 @@ private:
     std::string name_;
     Descriptor descriptor_;
     std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
+    ByteSource source_;  ///< in its place
+    Index delivered_ = 0;
     std::optional<Decoder> decoder_;
     std::string encoding_;
     Index size_ = 0;

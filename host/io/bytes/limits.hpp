@@ -7,6 +7,11 @@ namespace lowdim::io {
 
 inline constexpr Index kMostArrayColumns = Index{1} << 24;
 inline constexpr Index kMostEmptyRows = Index{1} << 31;  ///< of an array with no columns, whose size says nothing
+
+/// A sparse matrix may have so many rows, and `kMostArrayColumns` columns, and a few more of each for each entry.
+inline constexpr Index kSpareSparseRows = Index{1} << 22;
+inline constexpr Index kLinesPerEntry = 8;
+
 inline constexpr Index kMostTextColumns = Index{1} << 21;
 inline constexpr std::size_t kLongestLine = std::size_t{64} << 20;
 inline constexpr std::size_t kLongestNpyHeader = std::size_t{1} << 20;

@@ -50,6 +50,12 @@ void OutputFile::write(std::string_view bytes) {
     if (std::fwrite(bytes.data(), 1, bytes.size(), file_) < bytes.size()) refuse();
 }
 
+void OutputFile::overwrite(Index offset, std::string_view bytes) {
+    if (fseeko(file_, offset, SEEK_SET) != 0) refuse();
+    write(bytes);
+    if (fseeko(file_, 0, SEEK_END) != 0) refuse();
+}
+
 void OutputFile::flush() {
     if (std::fflush(file_) != 0 || fsync(fileno(file_)) != 0) refuse();
 }

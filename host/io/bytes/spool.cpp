@@ -21,11 +21,20 @@ std::string temporary_folder() {
 
 IoError spool_error() {
     return IoError{fmt::format(
-        "cannot keep the rows that exceed `memory` in {}: {}; set TMPDIR to a folder that has room for them",
+        "cannot keep what exceeds `memory`, or a scratch file, in {}: {}; set TMPDIR to a folder that has room",
         temporary_folder(), std::strerror(errno))};
 }
 
 }  // namespace
+
+Descriptor temporary_file(const std::function<void(const std::string&)>& use_name) {
+    std::string path = temporary_folder() + "/lowdim-XXXXXX";
+    Descriptor file(mkostemp(path.data(), O_CLOEXEC));
+    if (!file) throw spool_error();
+    const std::unique_ptr<const char, int (*)(const char*)> name(path.c_str(), unlink);
+    if (use_name) use_name(path);
+    return file;
+}
 
 Spool::~Spool() {
     if (memory_ != nullptr) munmap(memory_, capacity_);
@@ -48,12 +57,7 @@ void Spool::make_room(std::size_t bytes) {
 }
 
 void Spool::write_out() {
-    if (!file_) {
-        std::string path = temporary_folder() + "/lowdim-XXXXXX";
-        file_ = Descriptor(mkostemp(path.data(), O_CLOEXEC));
-        if (!file_) throw spool_error();
-        unlink(path.c_str());
-    }
+    if (!file_) file_ = temporary_file();
     if (!file_.write_at(written_, {memory_, held_})) throw spool_error();
     written_ += std::exchange(held_, 0);
 }

@@ -1,11 +1,16 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
+#include <string>
 
 #include "io/bytes/descriptor.hpp"
 
 namespace lowdim::io {
+
+/// An empty file in TMPDIR, which has a name only while `use_name` runs.
+Descriptor temporary_file(const std::function<void(const std::string& path)>& use_name = {});
 
 /// Bytes that are appended and then read back. They stay in memory up to a limit, and then move to a file with no name.
 /// The memory grows by remapping its pages, so it is never copied, and a header that lies about a size allocates

@@ -12,7 +12,8 @@
 namespace lowdim {
 namespace {
 
-constexpr Index kFormatVersion = 1;
+/// Only a model with steps has version 2, so that a release that would not apply them refuses it.
+constexpr Index kFormatVersion = 2;
 
 bool is_ours(const ModelContents& contents) {
     return contents.fields.contains("format") && contents.fields.at("format") == "lowdim";
@@ -30,11 +31,12 @@ ModelContents with_file_fields(const Model& model, const SaveOptions& options) {
 
     ModelContents contents = model.contents();
     contents.fields.insert({{"format", "lowdim"},
-                            {"format_version", json_text(kFormatVersion)},
+                            {"format_version", json_text(model.steps().any() ? kFormatVersion : 1)},
                             {"written_by", fmt::format("lowdim {}", version())}});
     if (contents.fields.contains("warnings"))
         contents.fields["warnings"] =
-            json_text(relabeled(model.warnings(), model.screening(), options.column_names, options.outlier_numbers));
+            json_text(relabeled(model.warnings(), model.screening(), model.steps().names_after(options.column_names),
+                                options.outlier_numbers));
     const std::string names = json_text(options.column_names);
     if (!options.column_names.empty() && names.size() <= 32'000'000)
         contents.fields["column_names"] = names;  // a header is 100 MB at most

@@ -2,14 +2,12 @@
 // to end. Only float32 and float64 tensors of up to two axes are handled.
 #pragma once
 
+#include "io/bytes/byte_source.hpp"
 #include "lowdim/model.hpp"
 
 namespace lowdim::io {
 
 using ByteSink = std::function<void(std::string_view)>;
-
-/// Fills as much of the buffer as there are bytes left, and returns how much that is.
-using ByteSource = std::function<std::size_t(std::span<char>)>;
 
 void write_safetensors(const ByteSink& sink, ModelContents contents);
 

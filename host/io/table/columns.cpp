@@ -21,28 +21,6 @@ std::vector<Index> columns_in(const std::vector<Role>& roles, std::initializer_l
     return columns;
 }
 
-Index find_column(const Schema& schema, std::string_view option, const std::string& column) {
-    // Case matters only where it tells two columns apart.
-    const bool exact = std::ranges::count(schema.names, column) > 0;
-    const auto matches = [&](const std::string& name) {
-        return exact ? name == column : strcasecmp(name.c_str(), column.c_str()) == 0;
-    };
-    const Index named = std::ranges::count_if(schema.names, matches);
-    if (named == 1) return std::ranges::find_if(schema.names, matches) - schema.names.begin();
-    if (named > 1) refuse(option, "is {}, but {} columns have that name; give a number", in_quotes(column), named);
-    if (column == "last") return schema.columns - 1;
-
-    Index number = 0;
-    const char* end = column.data() + column.size();
-    if (std::from_chars(column.data(), end, number).ptr == end && number >= 1 && number <= schema.columns)
-        return number - 1;
-
-    const auto name = [&](std::size_t j) { return in_quotes(schema.names[j]); };
-    refuse(option, "is {}, but must be a number from 1 to {} or 'last'{}", in_quotes(column), schema.columns,
-           schema.names.empty() ? " (the data has no header)"
-                                : ", or one of the " + list_first("name", schema.names.size(), name));
-}
-
 /// The expected columns by their names, if the file can be taken so. Its other features become unwanted.
 std::optional<std::vector<Index>> pick_by_name(const Schema& schema, const ExpectedColumns& expected,
                                                std::vector<Role>& roles) {
@@ -108,6 +86,28 @@ std::vector<Index> pick_by_content(const Schema& schema, const ReadOptions& opti
 }
 
 }  // namespace
+
+Index find_column(const Schema& schema, std::string_view option, const std::string& column) {
+    // Case matters only where it tells two columns apart.
+    const bool exact = std::ranges::count(schema.names, column) > 0;
+    const auto matches = [&](const std::string& name) {
+        return exact ? name == column : strcasecmp(name.c_str(), column.c_str()) == 0;
+    };
+    const Index named = std::ranges::count_if(schema.names, matches);
+    if (named == 1) return std::ranges::find_if(schema.names, matches) - schema.names.begin();
+    if (named > 1) refuse(option, "is {}, but {} columns have that name; give a number", in_quotes(column), named);
+    if (column == "last") return schema.columns - 1;
+
+    Index number = 0;
+    const char* end = column.data() + column.size();
+    if (std::from_chars(column.data(), end, number).ptr == end && number >= 1 && number <= schema.columns)
+        return number - 1;
+
+    const auto name = [&](std::size_t j) { return in_quotes(schema.names[j]); };
+    refuse(option, "is {}, but must be a number from 1 to {} or 'last'{}", in_quotes(column), schema.columns,
+           schema.names.empty() ? " (the data has no header)"
+                                : ", or one of the " + list_first("name", schema.names.size(), name));
+}
 
 Selection select_columns(const Schema& schema, const ReadOptions& options, std::vector<std::string>& notes) {
     std::vector<Role> roles(schema.columns, Role::feature);

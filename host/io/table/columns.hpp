@@ -48,6 +48,9 @@ struct Places {
     std::size_t carried_count;
 };
 
+/// The column that an option names. Throws `InvalidArgument` unless there is just one.
+Index find_column(const Schema& schema, std::string_view option, const std::string& column);
+
 Selection select_columns(const Schema& schema, const ReadOptions& options, std::vector<std::string>& notes);
 
 /// A selection, moved to a file that has the schema's column j at `places[j]`.

@@ -3,12 +3,22 @@
 
 #include <bit>
 
+#include "core/sparse/rows.hpp"
+#include "io/table/anndata_writer.hpp"
 #include "io/table/reader.hpp"
 #include "io/text/number.hpp"
 #include "lowdim/output.hpp"
 
 namespace lowdim {
 namespace {
+
+Index format_of(const std::filesystem::path& path) {
+    constexpr std::array kExtensions{".npy", ".csv", ".h5ad", ".mtx"};
+    const auto* found = std::ranges::find(kExtensions, path.extension());
+    if (found == kExtensions.end())
+        fail<InvalidArgument>("the output is '{}', but must end in .npy, .csv, .h5ad or .mtx", path.string());
+    return found - kExtensions.begin();
+}
 
 /// Version 1.0, padded so that the values start at a multiple of 64 bytes.
 std::string npy_header(Index rows, Index columns, Dtype dtype) {
@@ -18,6 +28,11 @@ std::string npy_header(Index rows, Index columns, Dtype dtype) {
                     std::endian::native == std::endian::little ? '<' : '>', dtype == Dtype::f32 ? 4 : 8, rows, columns);
     return fmt::format("{}{:c}{:c}{:c}{:c}{:<{}}\n", io::kNpyMagic, 1, 0, kDictionaryBytes, 0, dictionary,
                        kDictionaryBytes - 1);
+}
+
+/// The count has the same width whatever it is.
+std::string market_header(Index rows, Index columns, Index entries) {
+    return fmt::format("%%MatrixMarket matrix coordinate real general\n{} {} {:>19}\n", rows, columns, entries);
 }
 
 /// Appends a cell and a comma. An apostrophe keeps a spreadsheet from running what would be a formula.
@@ -53,34 +68,53 @@ std::string csv_header(Index columns, const WriteOptions& options) {
 
 }  // namespace
 
-void check_matrix_path(const std::filesystem::path& path) {
-    if (path.extension() != ".npy" && path.extension() != ".csv")
-        fail<InvalidArgument>("the output is '{}', but must end in .npy or .csv", path.string());
-}
+void check_matrix_path(const std::filesystem::path& path) { format_of(path); }
 
 MatrixWriter::MatrixWriter(const std::filesystem::path& path, Index rows, Index columns, Dtype dtype,
                            const WriteOptions& options)
     : file_(path),
-      is_csv_(path.extension() == ".csv"),
+      format_(static_cast<Format>(format_of(path))),
       rows_left_(rows),
       columns_(columns),
       dtype_(dtype),
       numbers_rows_(options.tags.rows_dropped),
       next_tag_(options.tags.open ? options.tags.open() : nullptr),
       group_(options.group != nullptr && options.group->size() > 1 ? options.group : nullptr) {
-    check_matrix_path(path);
     if (!options.column_names.empty() && std::ssize(options.column_names) != columns)
         fail<InvalidArgument>("there are {} `column_names` for {} columns", options.column_names.size(), columns);
     const Index all_rows = group_ != nullptr ? group_->place(rows).total : rows;
-    if (group_ == nullptr || group_->rank() == 0)
-        file_.write(is_csv_ ? csv_header(columns, options) : npy_header(all_rows, columns, dtype));
+    if (group_ != nullptr) next_row_ = group_->place(rows).before;
+    if (format_ == Format::h5ad) ending_ = io::start_anndata(file_, path.string(), rows, columns, dtype, options);
+    if (group_ != nullptr && group_->rank() > 0) return;
+    if (format_ == Format::npy) file_.write(npy_header(all_rows, columns, dtype));
+    if (format_ == Format::csv) file_.write(csv_header(columns, options));
+    if (format_ == Format::mtx) file_.write(market_header(all_rows, columns, 0));
+}
+
+void MatrixWriter::append_entries(const Samples& block) {
+    SparseRow row;
+    std::string lines;
+    for_each_sparse_block(as_sparse(block), thread_count(), [&](const SparseBlock& rows, Index) {
+        for (Index i = 0; i < rows.rows(); ++i, lines.clear()) {
+            rows.copy_row(i, row);
+            for (Index at = 0; at < row.size(); ++at) {
+                fmt::format_to(std::back_inserter(lines), FMT_COMPILE("{} {} "), next_row_ + 1, row.columns[at] + 1);
+                lines += dtype_ == Dtype::f32 ? fmt::to_string(static_cast<float>(row.values[at]))
+                                              : fmt::to_string(row.values[at]);
+                lines += '\n';
+            }
+            file_.write(lines);
+            entries_ += row.size();
+            ++next_row_;
+        }
+    });
 }
 
 template <Real T>
 void MatrixWriter::append_rows(MatrixView<const T> block) {
     std::string line;
     for (Index row = 0; row < block.rows; ++row, line.clear()) {
-        if (!is_csv_) {
+        if (format_ != Format::csv) {
             file_.write({reinterpret_cast<const char*>(block.row(row).data()), block.row(row).size_bytes()});
             continue;
         }
@@ -102,12 +136,21 @@ void MatrixWriter::append(const Samples& block) {
         fail<InvalidArgument>("a block must have the writer's precision, {} columns and at most {} rows", columns_,
                               rows_left_);
     rows_left_ -= block.rows();
+    if (format_ == Format::mtx) return append_entries(block);
     for_each_block(block, 1 + (1 << 18) / (1 + columns_), [&](const auto& rows, Index) { append_rows(rows); });
 }
 
 OutputFile& MatrixWriter::finish() {
     if (rows_left_ > 0) fail<InvalidArgument>("{} rows are still to be appended", rows_left_);
-    if (group_ != nullptr) file_.join(*std::exchange(group_, nullptr));
+    if (std::exchange(is_finished_, true)) return file_;
+    Group& group = group_ != nullptr ? *group_ : Group::alone();
+    if (group.rank() + 1 == group.size()) file_.write(ending_);
+    if (format_ == Format::mtx) {
+        const std::string header =
+            market_header(std::ranges::max(group.gather(next_row_)), columns_, group.place(entries_).total);
+        if (group.rank() == 0) file_.overwrite(0, header);
+    }
+    if (group_ != nullptr) file_.join(group);
     return file_;
 }
 

@@ -14,16 +14,14 @@ struct Signature {
     std::string_view later{};  ///< what must also come among the first bytes
 };
 
-constexpr std::array<Signature, 17> kSignatures{{
+constexpr std::array<Signature, 15> kSignatures{{
     {"PK\x03\x04", "an Excel workbook (xlsx); save the sheet as CSV", "xl/"},
     {"PK\x03\x04", "an OpenDocument file (ods); save the sheet as CSV", "opendocument"},
-    {"PK\x03\x04", "a zip archive of NumPy arrays (npz); unzip it, and give one of its .npy files", ".npy"},
     {"PK\x03\x04", "a zip archive; unzip it, or if it is a workbook (xlsx), save the sheet as CSV"},
     {"\xD0\xCF\x11\xE0", "an Excel workbook (xls); save the sheet as CSV"},
     {"PAR1\x15", "Parquet; convert it with pandas.read_parquet(FILE).to_csv(NEW, index=False)"},
     {"PAR1", "Parquet; convert it with pandas.read_parquet(FILE).to_csv(NEW, index=False)", "\0"sv},
     {"ARROW1\0"sv, "Arrow or Feather; convert it with pandas.read_feather(FILE).to_csv(NEW, index=False)"},
-    {"\x89HDF", "HDF5; read the data set with h5py, and write it with numpy.save"},
     {"MATLAB ", "a MATLAB file; write the matrix with writematrix", "MAT-file"},
     {"SQLite format 3", "an SQLite database; export the table with 'sqlite3 -csv -header'"},
     {"\x1F\x9D", "compressed as .Z; unpack it with 'gzip -d' or 'uncompress'"},

@@ -4,6 +4,7 @@
 
 #include "core/precision.hpp"
 #include "core/wording.hpp"
+#include "io/table/open_files.hpp"
 #include "io/table/stack.hpp"
 #include "io/table/tag_store.hpp"
 
@@ -90,32 +91,8 @@ void hand_over_values(const io::RowStore& store, const std::shared_ptr<io::Stack
     } else {
         const auto source = std::make_shared<DiskRows<T>>(store, files, fill_values);
         table.values = Samples(*source).held_by(source);
-        table.notes.emplace_back("the rows exceed their share of `memory`, so they are streamed from disk");
+        table.notes.emplace_back(io::kStreamedNote);
     }
-}
-
-/// Sets the counts and the fill values, and says what was done. `describe(j)` names a feature.
-void account_for_missing(const io::ReadSummary& all, Missing missing, const auto& describe, Table& table) {
-    const std::vector<Index>& cells = all.missing_cells;
-    table.missing_cells = std::reduce(cells.begin(), cells.end());
-    table.incomplete_rows = all.incomplete_rows;
-    if (cells.empty()) return;
-    const auto worst = std::ranges::max_element(cells);
-    const std::string worst_name = describe(worst - cells.begin());
-    const bool own_means = missing == Missing::mean && table.fill_values.empty();
-    if (all.rows == 0 || (own_means && *worst == all.rows))
-        fail<DataError>("every row has a missing value, and column {} has {}; leave it out with `drop`", worst_name,
-                        *worst);
-    if (own_means) table.fill_values = all.means;
-    if (table.missing_cells == 0) return;
-    const std::string found =
-        fmt::format("{} (most in column {})", counted(table.missing_cells, "missing cell"), worst_name);
-    const std::string rows = counted(table.incomplete_rows, "row");
-    table.warnings.push_back(
-        missing == Missing::drop
-            ? fmt::format("dropped {} of {}, with {}", rows, all.rows + table.incomplete_rows, found)
-            : fmt::format("filled {} in {} with {}", found, rows,
-                          own_means ? "the columns' means" : "the means of the fit"));
 }
 
 /// Returns the input rows that lower ranks have. If any rank left rows out, all number theirs.
@@ -138,9 +115,9 @@ RowTags tags_of(const io::RowStore& store, const io::Schema& schema, const io::S
     return tags;
 }
 
-Table read_own_rows(const std::vector<std::filesystem::path>& paths, const ReadOptions& options, Group& group) {
-    check_options(options);
-    const auto files = std::make_shared<io::Stack>(paths, options, group);
+/// If it `keeps_gaps`, they stay NaN. The rule for them must then be `mean`.
+Table read_dense(std::vector<io::InputFile> inputs, const ReadOptions& options, Group& group, bool keeps_gaps = false) {
+    const auto files = std::make_shared<io::Stack>(std::move(inputs), options, group);
     const io::Schema& schema = files->schema();
     Table table;
     const io::Selection selection = io::select_columns(schema, options, table.notes);
@@ -150,9 +127,7 @@ Table read_own_rows(const std::vector<std::filesystem::path>& paths, const ReadO
         for (const Index column : selection.features) table.column_names.push_back(schema.names[column]);
     }
 
-    const bool can_fill = options.expected && !options.expected->fill_values.empty();
-    const Missing missing = options.missing.value_or(can_fill ? Missing::mean : Missing::error);
-    if (can_fill && missing == Missing::mean) table.fill_values = options.expected->fill_values;
+    const Missing missing = io::choose_missing(options, table);
     const Dtype dtype = options.dtype.value_or(schema.dtype);
     // A mean that fills a gap needs more digits than float16 has.
     const Element widest_kept = missing == Missing::mean ? Element::i8 : Element::f16;
@@ -172,9 +147,62 @@ Table read_own_rows(const std::vector<std::filesystem::path>& paths, const ReadO
     table.notes = all.notes;
 
     const auto describe = [&](Index j) { return describe_column(schema.names, selection.features[j]); };
-    account_for_missing(all, missing, describe, table);
+    if (!keeps_gaps) account_for_missing(all, missing, describe, table);
     table.tags = tags_of(store, schema, selection, group.size() > 1 ? number_among(group, store) : 0);
     (dtype == Dtype::f32 ? hand_over_values<float> : hand_over_values<double>)(store, files, table);
+    return table;
+}
+
+/// A table that is to be transposed, or stacked with sparse rows. Its first column of text names its rows.
+io::MatrixFile as_matrix(io::InputFile input, ReadOptions options) {
+    io::MatrixFile matrix{.name = input.name(), .rows = {}, .in_place = true, .is_dense = true};
+    options.label = {};
+    options.expected = {};
+    options.drop = options.carry = {};
+    options.missing = Missing::mean;
+    if (options.memory) *options.memory /= 2;
+    std::vector<io::InputFile> alone;
+    alone.push_back(std::move(input));
+    Table table = read_dense(std::move(alone), options, Group::alone(), true);
+    matrix.rows = as_sparse(table.values);
+    std::tie(matrix.column_names, matrix.row_shape, matrix.warnings, matrix.notes) =
+        std::tie(table.column_names, table.row_shape, table.warnings, table.notes);
+    std::erase(matrix.notes, io::kStreamedNote);
+
+    for (const std::string& name : table.tags.names) matrix.row_columns.push_back({name, {}});
+    const RowTags::Reader next = table.tags.open ? table.tags.open() : nullptr;
+    for (Index i = 0; next && i < matrix.rows.rows(); ++i) {
+        for (std::size_t k = 0; const std::string& cell : next().cells) matrix.row_columns[k++].cells.push_back(cell);
+    }
+    if (!matrix.row_columns.empty()) {
+        matrix.row_names = std::move(matrix.row_columns.front());
+        matrix.row_columns.erase(matrix.row_columns.begin());
+    }
+    return matrix;
+}
+
+Table read_own_rows(const std::vector<std::filesystem::path>& paths, const ReadOptions& options, Group& group) {
+    check_options(options);
+    std::vector<std::string> notes;
+    std::vector<io::OpenFile> files = io::open_files(paths, options, group, notes);
+    const bool are_tables = !options.transpose && std::ranges::all_of(files, [](const io::OpenFile& file) {
+        return std::holds_alternative<io::InputFile>(file);
+    });
+    std::vector<io::InputFile> inputs;
+    std::vector<io::MatrixFile> matrices;
+    for (io::OpenFile& file : files) {
+        auto* input = std::get_if<io::InputFile>(&file);
+        if (are_tables) {
+            inputs.push_back(std::move(*input));
+            continue;
+        }
+        matrices.push_back(input != nullptr ? as_matrix(std::move(*input), options) : std::get<0>(std::move(file)));
+        if (options.transpose) transpose(matrices.back(), io::Budget(options));
+    }
+    files.clear();
+    Table table =
+        are_tables ? read_dense(std::move(inputs), options, group) : join_files(std::move(matrices), options, group);
+    table.notes.insert(table.notes.begin(), notes.begin(), notes.end());
     return table;
 }
 

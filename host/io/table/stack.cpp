@@ -15,32 +15,30 @@ std::unique_ptr<Reader> open_reader(InputFile& file, const ReadOptions& options,
 
 }  // namespace
 
-Stack::Member::Member(const std::filesystem::path& path, const ReadOptions& options, std::size_t memory)
-    : file(path), reader(open_reader(file, options, memory)), schema(reader->schema()) {}
+Stack::Member::Member(InputFile input, const ReadOptions& options, std::size_t memory)
+    : file(std::move(input)), reader(open_reader(file, options, memory)), schema(reader->schema()) {}
 
-Stack::Stack(const std::vector<std::filesystem::path>& paths, const ReadOptions& options, const Group& group) {
-    if (paths.empty()) throw InvalidArgument("there is no file to read");
-    if (std::ranges::count(paths, "-") > 1) throw InvalidArgument("standard input, '-', can be read only once");
-    for (const auto& path : paths) {
-        if (group.size() > 1 && (path == "-" || std::filesystem::is_other(path)))
-            fail<InvalidArgument>("every rank must be able to open the files, but '{}' is a stream", path.string());
-    }
-    schema_ = members_.emplace_back(paths.front(), options, options.memory.value_or(SIZE_MAX) / 4).schema;
-    for (const auto& path : std::span(paths).subspan(1))
-        merge_schema(members_.emplace_back(path, options, options.memory.value_or(SIZE_MAX) / 4));
+Stack::Stack(std::vector<InputFile> files, const ReadOptions& options, const Group& group) {
+    const std::size_t memory = options.memory.value_or(SIZE_MAX) / 4;
+    schema_ = members_.emplace_back(std::move(files.front()), options, memory).schema;
+    for (InputFile& file : std::span(files).subspan(1))
+        merge_schema(members_.emplace_back(std::move(file), options, memory));
     if (group.size() > 1) take_share(group);
 }
 
 // The ranks get equal stretches of the files' bytes, end to end. A file that cannot be cut goes with its middle.
 void Stack::take_share(const Group& group) {
+    const auto size_of = [](const Member& member) {
+        return static_cast<double>(std::max<Index>(member.file.size(), 1));
+    };
     double total = 0;
-    for (const Member& member : members_) total += static_cast<double>(member.file.size());
+    for (const Member& member : members_) total += size_of(member);
     const double begin = total * group.rank() / group.size();
     const double end = group.rank() + 1 == group.size() ? HUGE_VAL : total * (group.rank() + 1) / group.size();
     double before = 0;
     if (schema_.rows_in_place) schema_.rows_in_place = 0;
     for (Member& member : members_) {
-        const auto size = static_cast<double>(member.file.size());
+        const double size = size_of(member);
         member.taken = begin <= before + size / 2 && before + size / 2 < end;
         if (const auto rows = member.schema.rows_in_place) {
             const auto row_at = [&](double byte) {

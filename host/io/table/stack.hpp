@@ -9,7 +9,7 @@ namespace lowdim::io {
 /// Open files whose rows follow each other. They have the same columns, which their headers may give in any order.
 class Stack {
 public:
-    Stack(const std::vector<std::filesystem::path>& paths, const ReadOptions& options, const Group& group);
+    Stack(std::vector<InputFile> files, const ReadOptions& options, const Group& group);
 
     /// The schema, with the columns in the order of the first header.
     const Schema& schema() const { return schema_; }
@@ -20,7 +20,7 @@ public:
 
 private:
     struct Member {
-        Member(const std::filesystem::path& path, const ReadOptions& options, std::size_t memory);
+        Member(InputFile input, const ReadOptions& options, std::size_t memory);
 
         InputFile file;
         std::unique_ptr<Reader> reader;

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <numeric>
+
+#include "core/wording.hpp"
 
 namespace lowdim::io {
 
@@ -39,6 +42,37 @@ ReadSummary combined(ReadSummary all, const ReadSummary& more) {
 }
 
 }  // namespace
+
+void account_for_missing(const ReadSummary& all, Missing missing, const std::function<std::string(Index)>& describe,
+                         Table& table) {
+    const std::vector<Index>& cells = all.missing_cells;
+    table.missing_cells = std::reduce(cells.begin(), cells.end());
+    table.incomplete_rows = all.incomplete_rows;
+    if (cells.empty()) return;
+    const auto worst = std::ranges::max_element(cells);
+    const std::string worst_name = describe(worst - cells.begin());
+    const bool own_means = missing == Missing::mean && table.fill_values.empty();
+    if (all.rows == 0 || (own_means && *worst == all.rows))
+        fail<DataError>("every row has a missing value, and column {} has {}; leave it out with `drop`", worst_name,
+                        *worst);
+    if (own_means) table.fill_values = all.means;
+    if (table.missing_cells == 0) return;
+    const std::string found =
+        fmt::format("{} (most in column {})", counted(table.missing_cells, "missing cell"), worst_name);
+    const std::string rows = counted(table.incomplete_rows, "row");
+    table.warnings.push_back(
+        missing == Missing::drop
+            ? fmt::format("dropped {} of {}, with {}", rows, all.rows + table.incomplete_rows, found)
+            : fmt::format("filled {} in {} with {}", found, rows,
+                          own_means ? "the columns' means" : "the means of the fit"));
+}
+
+Missing choose_missing(const ReadOptions& options, Table& table) {
+    const bool can_fill = options.expected && !options.expected->fill_values.empty();
+    const Missing missing = options.missing.value_or(can_fill ? Missing::mean : Missing::error);
+    if (can_fill && missing == Missing::mean) table.fill_values = options.expected->fill_values;
+    return missing;
+}
 
 ReadSummary pooled(Group& group, const ReadSummary& own) {
     return decoded(group.broadcast(group.reduce(encoded(own), [](std::string& lower, std::string_view higher) {

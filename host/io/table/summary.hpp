@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "lowdim/group.hpp"
+#include "lowdim/io.hpp"
 
 namespace lowdim::io {
 
@@ -16,6 +16,16 @@ struct ReadSummary {
     std::vector<std::string> warnings{};
     std::vector<std::string> notes{};
 };
+
+inline constexpr std::string_view kStreamedNote =
+    "the rows exceed their share of `memory`, so they are streamed from disk";
+
+/// The rule for missing values. It gives the table a model's fill values, if those are to serve.
+Missing choose_missing(const ReadOptions& options, Table& table);
+
+/// Sets the table's counts and fill values, and says what was done. `describe(j)` names a feature.
+void account_for_missing(const ReadSummary& all, Missing missing, const std::function<std::string(Index)>& describe,
+                         Table& table);
 
 /// The summary of all the ranks' rows, on every rank.
 ReadSummary pooled(Group& group, const ReadSummary& own);

@@ -1,5 +1,5 @@
 #include "core/threads.hpp"
-#include "io/bytes/limits.hpp"
+#include "io/bytes/line_blocks.hpp"
 #include "io/bytes/pipeline.hpp"
 #include "io/text/layout/excerpt.hpp"
 #include "io/text/plain_lines.hpp"
@@ -23,12 +23,14 @@ public:
 
         constexpr int kMostThreads = 8;  // beyond which they would only wait their turn to store
         const bool is_short = file_.peek(kBlockBytes).size() < kBlockBytes;
+        LineBlocks lines(file_, std::clamp<std::size_t>(64 * layout_.columns, kBlockBytes, 1 << 23),
+                         layout_.dialect.line_end);
         std::atomic<Index> position = 0;
         run_pipeline<ParsedText>(
             is_short ? 1 : std::min(thread_count(options_.threads), kMostThreads),
             [&](ParsedText& block) {
                 position = file_.position();
-                return read_lines(block.text);
+                return lines.read(block.text);
             },
             [&](ParsedText& block) { parse_plain_lines(layout_, places, block); },
             [&](const ParsedText& block, int worker) {
@@ -46,23 +48,6 @@ public:
 
 private:
     static constexpr std::size_t kBlockBytes = 1 << 17;
-
-    /// Reads a block of whole lines. Returns false at the end of the file.
-    bool read_lines(std::string& text) {
-        const std::size_t size = std::clamp<std::size_t>(64 * layout_.columns, kBlockBytes, 1 << 23);
-        text.resize(unfinished_.size() + size);
-        std::size_t held = unfinished_.copy(text.data(), unfinished_.size());
-        unfinished_.clear();
-        for (; held <= kLongestLine; text.resize((held += size) + size)) {
-            const std::size_t count = file_.read(std::span(text).subspan(held));
-            const std::size_t end = std::string_view(text).substr(held, count).rfind(layout_.dialect.line_end);
-            if (count == size && end == std::string::npos) continue;
-            if (count == size) unfinished_ = std::string_view(text).substr(held + end + 1);
-            text.resize(held + count - unfinished_.size());
-            return !text.empty();
-        }
-        throw file_.error("a line is over the limit of {} MB", kLongestLine >> 20);
-    }
 
     /// A line that looks plain may yet lie inside a quoted cell, which only the tokenizer knows.
     void store(const ParsedText& parsed, const Places& places, Tokenizer& tokenizer, RowBuilder& builder) const {
@@ -82,7 +67,6 @@ private:
     InputFile& file_;
     ReadOptions options_;
     TextLayout layout_;
-    std::string unfinished_;  ///< the start of a line, left over from the last block
 };
 
 }  // namespace

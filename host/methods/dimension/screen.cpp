@@ -66,6 +66,9 @@ std::vector<Index> pool_far_rows(const SharedRows& all, const std::vector<bool>&
 Screened screen(const SharedRows& all, const NetworkOptions& options, Dependence dependence) {
     constexpr int kMostRounds = 4;  // far rows can hide less far ones
     if (all.is_wide()) check_may_be_held(all.share());
+    // Wide rows stand in for their moments, and take less room. Sparse ones may do so where those would fit.
+    constexpr Index kFewValues = Index{1} << 25;
+    if (all.nonzeros() && all.rows() > kFewValues / all.columns()) check_gram_fits(all.backend(), all.columns(), true);
     SharedRows held = all;
     held.hold();
     Screened result{held, {}};

@@ -6,8 +6,7 @@
 
 namespace lowdim::methods::pca {
 
-std::shared_ptr<PcaState> fit_with_auto_count(const SharedRows& all, PcaOptions options,
-                                              std::shared_ptr<PcaState> (*solve)(Operator&, const PcaOptions&)) {
+std::shared_ptr<PcaState> fit_with_auto_count(const SharedRows& all, PcaOptions options) {
     Screened screened = screen(all, {.seed = options.seed});
     SharedRows& rows = screened.rows;
     Screening screening;

@@ -18,7 +18,7 @@ double rounding_variance(const backend::ColumnScale& standard, Dtype dtype) {
 
 }  // namespace
 
-Columns::Columns(const backend::PartMoments& moments, Dtype stored_as, bool standardize)
+Columns::Columns(const backend::PartMoments& moments, Dtype stored_as, bool standardize, bool is_centred)
     : rows(moments.rows),
       dtype(stored_as),
       is_fine(outruns_float64_products(moments, stored_as)),
@@ -38,7 +38,7 @@ Columns::Columns(const backend::PartMoments& moments, Dtype stored_as, bool stan
         total_variance += square(deviations[j]);
         if (deviations[j] == 0) continue;
         smallest_deviation = std::min(smallest_deviation, deviations[j]);
-        most_axes = std::min(most_axes + 1, rows - 1);
+        most_axes = std::min(most_axes + 1, is_centred ? rows - 1 : rows);
     }
 }
 

@@ -12,7 +12,7 @@ namespace lowdim::methods::pca {
 ///
 /// The solvers work on Z, the rows after `working`. Its largest deviation is near 1, so nothing overflows.
 struct Columns {
-    Columns(const backend::PartMoments& moments, Dtype stored_as, bool standardize);
+    Columns(const backend::PartMoments& moments, Dtype stored_as, bool standardize, bool is_centred = true);
 
     Index size() const { return std::ssize(working); }
 

@@ -14,8 +14,17 @@ using Fitted = std::shared_ptr<PcaState>;
 
 /// The times of a fit's steps on some device.
 struct Estimate {
-    double values() const { return static_cast<double>(rows) * static_cast<double>(columns); }
-    double gram() const { return values() * static_cast<double>(order) * costs.gram_term; }
+    double values() const {
+        return nonzeros ? static_cast<double>(*nonzeros) * costs.sparse_value
+                        : static_cast<double>(rows) * static_cast<double>(columns);
+    }
+    double gram() const {
+        if (!nonzeros) return values() * static_cast<double>(order) * costs.gram_term;
+        if (order < columns) return 2 * products(order);
+        const backend::Extent extent{static_cast<double>(rows), static_cast<double>(columns),
+                                     static_cast<double>(*nonzeros)};
+        return std::min(costs.dense_pairs(extent), costs.sparse_pairs(extent));
+    }
     double exact() const { return gram() + costs.eigensolver(order); }
 
     /// The two products of a sweep of `randomized`.
@@ -26,31 +35,34 @@ struct Estimate {
     /// A whole sweep, which also keeps the basis orthogonal, and solves its eigenproblem.
     double sweep(Index count) const {
         const Index block = block_size(count);
-        return products(count) + 100 * static_cast<double>(columns * block) * static_cast<double>(block) + costs.sweep +
-               costs.eigensolver(4 * block);
+        return products(count) +
+               100 * static_cast<double>((nonzeros ? order : columns) * block) * static_cast<double>(block) +
+               costs.sweep + costs.eigensolver(4 * block);
     }
 
-    /// Whether the Gram matrix costs no more than four sweeps. It makes every sweep after it nearly free.
-    bool repays_gram(Index count) const { return gram() <= 4 * products(count); }
+    /// Whether the Gram matrix costs no more than a few sweeps. It makes every sweep after it nearly free.
+    bool repays_gram(Index count) const { return gram() <= (nonzeros ? 8 : 4) * products(count); }
 
     Index rows;
     Index columns;
     Index order;
     backend::Costs costs{};
+    std::optional<Index> nonzeros{};
 };
 
 Estimate estimate_for(const Operator& rows) {
-    return {rows.rows(), rows.columns(), rows.gram_order(), rows.backend().costs(rows.dtype(), rows.gram_order())};
+    return {rows.rows(), rows.columns(), rows.gram_order(), rows.backend().costs(rows.dtype(), rows.gram_order()),
+            rows.nonzeros()};
 }
 
 constexpr double kUsualSweeps = 10;
 
 bool can_form_gram(const Operator& rows) {
-    return gram_fits(rows.backend(), rows.gram_order()) && (!rows.is_wide() || rows.may_be_held());
+    return gram_fits(rows.backend(), rows.gram_order()) && (!rows.is_wide() || rows.may_be_held() || rows.nonzeros());
 }
 
 Fitted fit_exactly(Operator& rows, const PcaOptions& options) {
-    check_gram_fits(rows.backend(), rows.gram_order());
+    check_gram_fits(rows.backend(), rows.gram_order(), rows.nonzeros().has_value());
 
     Problem problem(rows, options, options.solver != PcaSolver::svd);
     return assemble(problem, solve_exactly(problem, options), options);
@@ -104,7 +116,9 @@ Fitted fit_automatically(Operator& rows, const PcaOptions& options) {
     return fit_randomized_or_exactly(rows, options, std::llround(sweeps), through_gram);
 }
 
-Fitted solve(Operator& rows, const PcaOptions& options) {
+}  // namespace
+
+Fitted methods::pca::solve(Operator& rows, const PcaOptions& options) {
     check_count(options.keep, rows.rows(), rows.columns());
     switch (options.solver) {
         case PcaSolver::automatic: return fit_automatically(rows, options);
@@ -112,8 +126,6 @@ Fitted solve(Operator& rows, const PcaOptions& options) {
         default: return fit_exactly(rows, options);
     }
 }
-
-}  // namespace
 
 std::string_view name_of(PcaSolver solver) {
     constexpr std::array kNames{"auto", "covariance", "svd", "randomized"};
@@ -138,7 +150,7 @@ Pca fit_pca(Group& group, const Device& device, const Samples& share, const PcaO
     return fit_together<Pca>(group, [&] {
         check(options);
         SharedRows rows(group, backend_of(device), share, options.progress);
-        if (std::holds_alternative<Auto>(options.keep)) return fit_with_auto_count(rows, options, solve);
+        if (std::holds_alternative<Auto>(options.keep)) return fit_with_auto_count(rows, options);
         Fitted state;
         rows.lead([&] { state = solve(rows, options); });
         return state;
@@ -151,7 +163,11 @@ Pca fit_pca(const Device& device, const Samples& samples, const PcaOptions& opti
 
 double fit_operations(const Samples& samples, const PcaOptions& options) {
     const auto* count = std::get_if<Index>(&options.keep);
-    const Estimate time{samples.rows(), samples.columns(), std::min(samples.rows(), samples.columns())};
+    const Estimate time{samples.rows(),
+                        samples.columns(),
+                        std::min(samples.rows(), samples.columns()),
+                        {},
+                        samples.is_sparse() ? std::optional(samples.nonzeros()) : std::nullopt};
     if (count == nullptr || *count > samples.columns() || options.solver == PcaSolver::covariance ||
         options.solver == PcaSolver::svd)
         return time.exact();

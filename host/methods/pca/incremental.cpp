@@ -21,7 +21,7 @@ public:
         check_reachable(backend_of(device_), batch);
         if (batch.rows() == 0) return;
         if (batch.rows() < 0 || batch.columns() <= 0) check_shape(batch.rows(), batch.columns());
-        check_columns(batch.columns(), "the batch");
+        check_columns(batch.columns(), "the batch", batch.is_sparse());
         with_dtype(batch.dtype(), [&]<Real T>(T) { add_as<T>(batch); });
         columns_ = batch.columns();
     }
@@ -64,16 +64,16 @@ private:
         return std::min(std::max<Index>(12 * columns, 2048), kMostElements / columns);
     }
 
-    void check_columns(Index columns, std::string_view name) const {
+    void check_columns(Index columns, std::string_view name, bool is_sparse = false) const {
         if (columns_ > 0 && columns != columns_)
             fail<InvalidArgument>("{} has {} columns, but the rows before it have {}", name, columns, columns_);
-        if (columns_ == 0) check_gram_fits(backend_of(device_), columns);
+        if (columns_ == 0) check_gram_fits(backend_of(device_), columns, is_sparse);
     }
 
     template <Real T>
     void add_as(const Samples& batch) {
         const Index capacity = waiting_capacity(batch.columns());
-        if (batch.is_source() || 2 * batch.rows() > capacity)
+        if ((batch.is_source() && !batch.is_sparse()) || 2 * batch.rows() > capacity)
             return total_.add(backend_of(device_), batch, options_.progress);
 
         if (!std::holds_alternative<Matrix<T>>(waiting_) || waiting_rows_ + batch.rows() > capacity) flush();

@@ -12,7 +12,7 @@ const PcaState& own(const Pca& pca) { return methods::state_of<PcaState>(pca); }
 
 /// The variance across the components, where there are such directions.
 std::optional<double> noise_of(const Pca& pca) {
-    return pca.n_components() < pca.columns() ? std::optional(pca.noise_variance()) : std::nullopt;
+    return pca.n_components() < pca.columns_after_steps() ? std::optional(pca.noise_variance()) : std::nullopt;
 }
 
 void check_has_density(const Pca& pca) {
@@ -32,13 +32,12 @@ Matrix<double> function_of_covariance(const Device& device, const Pca& pca, doub
     return result;
 }
 
+constexpr double kSlack = 1e-6;
+
 /// Refuses what no PCA could hold: it stores some things twice.
 void check_agreement(const Archive& archive, const PcaState& pca) {
-    constexpr double kSlack = 1e-6;
     double shares = 0;
     for (Index k = 0; k < pca.n_components(); ++k) {
-        archive.require(std::abs(dot(pca.components.row(k), pca.components.row(k)) - 1) <= kSlack,
-                        "component {} does not have a length of 1", k + 1);
         const double variance = pca.explained_variance[k];
         const double deviation = pca.singular_values[k] / std::sqrt(pca.rows - 1);
         archive.require(
@@ -63,22 +62,30 @@ std::optional<backend::Weights> PcaState::weights(Backend& /*backend*/, Directio
     return weights;
 }
 
-void PcaState::exchange(Archive& archive) {
+void methods::ComponentsState::exchange(Archive& archive) {
     standardization.exchange(archive);
     exchange_weights(archive, "components", components, 1);
     archive.number("rows", rows, 2);
     archive.vector("explained_variance", explained_variance, components.rows(), 0);
     archive.vector("explained_variance_ratio", explained_variance_ratio, components.rows(), 0);
     archive.vector("singular_values", singular_values, components.rows(), 0);
-    archive.number("noise_variance", noise_variance, 0);
-    archive.field("standardize", standardized);
-    archive.field("whiten", whitened);
     archive.choice("solver", solver, {PcaSolver::covariance, PcaSolver::svd, PcaSolver::randomized});
     archive.field("warnings", warnings);
     if (solver == PcaSolver::randomized) {
         archive.number("residual", convergence.residual, 0);
         archive.number("sweeps", convergence.sweeps, 1);
     }
+    for (Index k = 0; archive.restores() && k < components.rows(); ++k) {
+        archive.require(std::abs(dot(components.row(k), components.row(k)) - 1) <= kSlack,
+                        "component {} does not have a length of 1", k + 1);
+    }
+}
+
+void PcaState::exchange(Archive& archive) {
+    ComponentsState::exchange(archive);
+    archive.number("noise_variance", noise_variance, 0);
+    archive.field("standardize", standardized);
+    archive.field("whiten", whitened);
     if (archive.restores()) check_agreement(archive, *this);
 }
 
@@ -97,9 +104,7 @@ Index Pca::rows() const { return own(*this).rows; }
 bool Pca::standardized() const { return own(*this).standardized; }
 bool Pca::whitened() const { return own(*this).whitened; }
 PcaSolver Pca::solver() const { return own(*this).solver; }
-std::optional<Convergence> Pca::convergence() const {
-    return solver() == PcaSolver::randomized ? std::optional(own(*this).convergence) : std::nullopt;
-}
+std::optional<Convergence> Pca::convergence() const { return own(*this).convergence_if_any(); }
 
 Matrix<double> Pca::covariance(const Device& device) const {
     return function_of_covariance(device, *this, [](double variance) { return variance; });
@@ -115,8 +120,9 @@ std::vector<double> Pca::log_likelihood(const Device& device, const Samples& dat
     check_has_density(*this);
     const std::optional<double> noise = noise_of(*this);
     const std::span variances = explained_variance();
-    double normalizer = static_cast<double>(columns()) * std::log(2 * std::numbers::pi);
-    for (Index k = 0; k < columns(); ++k) normalizer += std::log(k < n_components() ? variances[k] : noise_variance());
+    double normalizer = static_cast<double>(columns_after_steps()) * std::log(2 * std::numbers::pi);
+    for (Index k = 0; k < columns_after_steps(); ++k)
+        normalizer += std::log(k < n_components() ? variances[k] : noise_variance());
 
     return with_dtype(data.dtype(), [&]<Real T>(T) {
         Matrix<T> scores(data.rows(), n_components());

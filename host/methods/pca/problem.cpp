@@ -27,7 +27,7 @@ Problem::Problem(Operator& rows, const PcaOptions& options, bool from_gram)
       precision_(counts_by_rank(options.keep) ? Dtype::f64 : rows.dtype()),
       moments_(first_sweep(rows, from_gram, precision_)),
       has_products_(moments_.products.rows() > 0),
-      columns_(moments_, rows.dtype(), options.standardize) {}
+      columns_(moments_, rows.dtype(), options.standardize, rows.is_centred()) {}
 
 Problem::Problem(Backend& device, Scatter scatter, Dtype precision, const PcaOptions& options)
     : backend_(device),
@@ -102,7 +102,10 @@ double Problem::variance_outside(MatrixView<const double> directions) const {
     return rows_->squared_residual({columns_.working, precision_}, directions) / static_cast<double>(columns_.rows);
 }
 
-void Problem::times_scatter(MatrixView<const double> vectors, MatrixView<double> out) const {
+bool Problem::multiplies_rows() const { return is_sparse() && is_wide() && backend_.cards() == 1; }
+
+void Problem::multiply_by_data(MatrixView<const double> vectors, MatrixView<double> out) const {
+    if (multiplies_rows()) return rows_->times_gram({columns_.working, precision_}, vectors, out);
     rows_->times_scatter({columns_.working, precision_}, vectors, out);
 }
 

@@ -26,6 +26,7 @@ public:
     const Columns& columns() const { return columns_; }
     bool has_rows() const { return rows_ != nullptr; }
     bool has_root() const { return has_rows() || standard_triangle_.rows() > 0; }
+    bool is_sparse() const { return has_rows() && rows_->nonzeros(); }
     bool is_wide() const { return has_rows() && rows_->is_wide(); }
 
     /// The precision of the products.
@@ -51,8 +52,10 @@ public:
     /// The mean squared distance of Z's rows from the span of these directions.
     double variance_outside(MatrixView<const double> directions) const;
 
-    /// out = vectors · ZᵀZ
-    void times_scatter(MatrixView<const double> vectors, MatrixView<double> out) const;
+    /// out = vectors · ZᵀZ, or ZZᵀ if it `multiplies_rows`. A sparse product costs less than keeping the vectors
+    /// orthogonal, so there the shorter side serves, unless several GPUs are to share the work.
+    bool multiplies_rows() const;
+    void multiply_by_data(MatrixView<const double> vectors, MatrixView<double> out) const;
 
 private:
     Backend& backend_;

@@ -16,37 +16,36 @@ Solution iterate(Problem& problem, const PcaOptions& options, bool through_gram)
     const Columns& columns = problem.columns();
     const Matrix<double> gram = through_gram ? problem.gram(columns.working) : Matrix<double>();
 
-    const auto converged = [&](const Convergence& now) {
-        const bool is_last = now.sweeps >= options.max_sweeps;
-        return now.residual <=
-               options.tolerance.value_or(is_last ? kEnoughForVariances : default_tolerance(columns.dtype));
+    const auto tolerance = [&](Index sweeps) {
+        return options.tolerance.value_or(sweeps >= options.max_sweeps ? kEnoughForVariances
+                                                                       : default_tolerance(columns.dtype));
     };
+    const auto multiply_once = [&](MatrixView<const double> vectors, MatrixView<double> out) {
+        if (!through_gram) return problem.multiply_by_data(vectors, out);
+        const Stage product(backend, "products", {2 * static_cast<double>(vectors.rows * gram.rows() * gram.rows())});
+        backend.gemm({vectors}, {gram}, out, 1, 0);
+    };
+
     const Index count = std::get<Index>(options.keep);
-    const Index size = through_gram ? gram.rows() : columns.size();
+    const bool is_of_rows = through_gram ? problem.is_wide() : problem.multiplies_rows();
+    const Index size = is_of_rows ? columns.rows : columns.size();
     const Stage stage(backend, "Lanczos");
     auto [axes, residual, sweeps] =
         leading_eigenpairs(backend, {.size = size,
                                      .count = count,
                                      .block = std::min(block_size(count), size),
+                                     .narrow_block = problem.is_sparse() ? backend::kSparseLanes : 0,
                                      .seed = options.seed,
                                      .rounding = problem.precision() == Dtype::f32 && !through_gram ? 1e-7 : 1e-14,
-                                     .multiply =
-                                         [&](MatrixView<const double> vectors, MatrixView<double> out) {
-                                             if (!through_gram) return problem.times_scatter(vectors, out);
-                                             const Stage product(backend, "products",
-                                                                 {2 * static_cast<double>(vectors.rows * size * size)});
-                                             backend.gemm({vectors}, {gram}, out, 1, 0);
-                                         },
-                                     .should_stop =
-                                         [&](double now, Index products) {
-                                             return converged({now, products}) || products >= options.max_sweeps;
-                                         }});
+                                     .multiply = multiply_once,
+                                     .tolerance = tolerance,
+                                     .max_sweeps = options.max_sweeps});
     const Convergence convergence{residual, sweeps};
 
     axes = truncated(std::move(axes), columns.most_axes, kEigenFloor);
     if (!through_gram) multiply(axes.values, 1 / static_cast<double>(columns.rows));
-    return {through_gram ? problem.lifted(axes, columns.working) : axes, PcaSolver::randomized, convergence,
-            converged(convergence)};
+    return {is_of_rows ? problem.lifted(axes, columns.working) : axes, PcaSolver::randomized, convergence,
+            residual <= tolerance(sweeps)};
 }
 
 }  // namespace

@@ -35,8 +35,10 @@ constexpr Index block_size(Index count) { return count + 10; }
 
 /// Turns a fit with `Auto` into one with a count, of the rows without the far ones and with rare columns at their
 /// means. Every rank calls it, and rank 0 gets the result.
-std::shared_ptr<PcaState> fit_with_auto_count(const SharedRows& all, PcaOptions options,
-                                              std::shared_ptr<PcaState> (*solve)(Operator&, const PcaOptions&));
+std::shared_ptr<PcaState> fit_with_auto_count(const SharedRows& all, PcaOptions options);
+
+/// Chooses a solver, and fits. The options keep anything but `Auto`.
+std::shared_ptr<PcaState> solve(Operator& rows, const PcaOptions& options);
 
 /// The model that a solution gives.
 std::shared_ptr<PcaState> assemble(const Problem& problem, const Solution& solution, const PcaOptions& options);

@@ -71,6 +71,7 @@ std::vector<double> changes_of(const Device& device, const RandomProjection& mod
     Matrix<double> rows =
         draw_rows(backend_of(device), samples, count, options.seed, backend::Scaling(samples.columns()));
     const Distances after(backend, scores_of(device, model, rows, samples.dtype()), {});
+    if (model.steps().any()) rows = copy_as<double>(model.steps().apply(device, rows));
     const Distances before(backend, std::move(rows), model.scale());
 
     const std::vector<Index> ring = random_order(backend, count, options.seed);

@@ -130,7 +130,7 @@ double fit_transform_operations(const Samples& samples, const ProjectionOptions&
     const double for_eps = dimensions_for(samples.rows(), options.eps);
     const double outputs = options.keep ? static_cast<double>(*options.keep) : for_eps <= columns ? for_eps : 0;
     const double per_weight = kind == ProjectionKind::sparse ? options.density.value_or(1 / std::sqrt(columns)) : 2;
-    return static_cast<double>(samples.rows()) * columns * outputs * per_weight;
+    return static_cast<double>(samples.nonzeros()) * outputs * per_weight;
 }
 
 RandomProjection fit_gaussian(const Device& device, const Samples& samples, const ProjectionOptions& options) {

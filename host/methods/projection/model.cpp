@@ -9,8 +9,6 @@ using methods::ProjectionState;
 
 const ProjectionState& own(const RandomProjection& model) { return methods::state_of<ProjectionState>(model); }
 
-double value_of(backend::SparseEntry entry, double factor) { return entry % 2 == 0 ? factor : -factor; }
-
 std::unique_ptr<backend::RowMap> open_matrix(Backend& backend, const ProjectionState& state,
                                              std::optional<Dtype> stored_as) {
     const backend::Scaling scaling =
@@ -28,7 +26,12 @@ void check_room(const backend::RandomMatrix& matrix, double copies, std::string_
                       matrix.rows, matrix.columns, bytes / 1e9);
 }
 
-Matrix<double> dense_entries(Backend& backend, const backend::RandomMatrix& matrix) {
+const methods::Registration kGaussian("gaussian", methods::blank<ProjectionState>);
+const methods::Registration kSparse("sparse", methods::blank<ProjectionState>);
+
+}  // namespace
+
+Matrix<double> methods::dense_entries(Backend& backend, const backend::RandomMatrix& matrix) {
     check_room(matrix, 1, "the matrix");
     if (!matrix.density) {
         Matrix<double> entries = backend.gaussian_entries(matrix);
@@ -43,11 +46,6 @@ Matrix<double> dense_entries(Backend& backend, const backend::RandomMatrix& matr
     }
     return dense;
 }
-
-const methods::Registration kGaussian("gaussian", methods::blank<ProjectionState>);
-const methods::Registration kSparse("sparse", methods::blank<ProjectionState>);
-
-}  // namespace
 
 backend::RandomMatrix ProjectionState::matrix() const {
     return {.seed = seed,
@@ -130,7 +128,7 @@ RandomProjection RandomProjection::materialized(const Device& device, Dtype dtyp
 }
 
 Matrix<double> RandomProjection::components(const Device& device) const {
-    return dense_entries(backend_of(device), own(*this).matrix());
+    return methods::dense_entries(backend_of(device), own(*this).matrix());
 }
 
 SparseMatrix RandomProjection::sparse_components(const Device& device) const {
@@ -140,7 +138,7 @@ SparseMatrix RandomProjection::sparse_components(const Device& device) const {
     SparseMatrix result{std::move(starts), std::vector<Index>(entries.size()), std::vector<double>(entries.size())};
     for (std::size_t at = 0; at < entries.size(); ++at) {
         result.columns[at] = entries[at] / 2;
-        result.values[at] = value_of(entries[at], matrix.factor);
+        result.values[at] = methods::value_of(entries[at], matrix.factor);
     }
     return result;
 }

@@ -8,6 +8,11 @@ namespace lowdim::methods {
 /// The most rows or columns that a random matrix can have, since a sparse entry takes 32 bits.
 inline constexpr Index kLargestProjection = (Index{1} << 31) - 1;
 
+inline double value_of(backend::SparseEntry entry, double factor) { return entry % 2 == 0 ? factor : -factor; }
+
+/// The whole matrix, on the host.
+Matrix<double> dense_entries(Backend& backend, const backend::RandomMatrix& matrix);
+
 /// A linear model whose weights are generated, and not held.
 struct ProjectionState final : LinearState {
     std::string_view kind() const override { return density ? "sparse" : "gaussian"; }
@@ -16,6 +21,9 @@ struct ProjectionState final : LinearState {
     std::optional<backend::Weights> weights(Backend& backend, Direction direction) const override;
     std::shared_ptr<const backend::RowMap> prepare(Backend& backend, Direction direction, Dtype dtype,
                                                    backend::Until until) const override;
+    std::unique_ptr<backend::RowMap> prepare_for_sparse(Backend& backend, const backend::Scaling& scaling,
+                                                        Dtype dtype) const override;
+    bool apply_to_sparse(Backend& backend, const backend::MapTask& task) const override;
     double operations_per_value(Direction direction) const override;
     void exchange(Archive& archive) override;
 

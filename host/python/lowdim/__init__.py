@@ -9,6 +9,7 @@ from lowdim._network import AutoAssociativeNetwork
 from lowdim._pca import PCA, IncrementalPCA
 from lowdim._projection import GaussianRandomProjection, SparseRandomProjection, johnson_lindenstrauss_min_dim
 from lowdim._scaler import StandardScaler
+from lowdim._svd import TruncatedSVD
 
 __all__ = [
     "PCA",
@@ -21,6 +22,7 @@ __all__ = [
     "LowdimWarning",
     "SparseRandomProjection",
     "StandardScaler",
+    "TruncatedSVD",
     "__version__",
     "analyze",
     "johnson_lindenstrauss_min_dim",

@@ -1,11 +1,15 @@
 """Arrays on the host or a GPU, in the form that the library takes."""
 
+import copy
 import sys
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
+
+from lowdim import _core
 
 Floats: TypeAlias = NDArray[np.float64]
 Data: TypeAlias = Any  # what scikit-learn takes, or a CUDA array with DLPack
@@ -14,7 +18,32 @@ _CUDA_MEMORY = (2, 13)  # DLPack's numbers for device and managed memory
 _LEGACY_DEFAULT_STREAM = 1
 
 
+def is_sparse(x: Data) -> bool:
+    """Whether it is SciPy's, or CuPy's."""
+    return bool(issparse(x)) or (hasattr(x, "tocsr") and hasattr(x, "nnz") and gpu_of(x.data) is not None)
+
+
+class Sparse:
+    """A CSR or CSC matrix, with the library's view of its arrays, which has checked them."""
+
+    def __init__(self, matrix: Data) -> None:
+        self.matrix, self.shape, self.dtype = matrix, matrix.shape, matrix.dtype
+        self.first_row = 0  # of a slice
+        arrays = (matrix.indptr, matrix.indices, matrix.data)
+        starts, indices, values = (handle(np.require(a, requirements="CA") if gpu_of(a) is None else a) for a in arrays)
+        self.samples = _core.sparse_samples(*matrix.shape, matrix.format == "csr", starts, indices, values)
+
+    def __getitem__(self, rows: slice) -> "Sparse":
+        first, end, _ = rows.indices(self.shape[0])
+        part = copy.copy(self)
+        part.shape, part.first_row = (end - first, self.shape[1]), self.first_row + first
+        part.samples = self.samples.slice_rows(first, end - first)
+        return part
+
+
 def gpu_of(x: Data) -> int | None:
+    if isinstance(x, Sparse):
+        x = x.matrix.data
     kind, index = x.__dlpack_device__() if hasattr(x, "__dlpack_device__") else (None, None)
     return index if kind in _CUDA_MEMORY else None
 
@@ -43,6 +72,8 @@ def score_type(x: Data) -> type[np.floating[Any]]:
 def empty_beside(x: Data, columns: int) -> Data:
     """For x's scores. It is from x's own library, so that its rules for streams govern when the memory is reused."""
     shape = (x.shape[0], columns)
+    if isinstance(x, Sparse):
+        x = x.matrix.data
     if hasattr(x, "new_empty"):
         return (x if score_type(x) is np.float32 else x.new_empty(0).double()).new_empty(shape)
     with _on_its_gpu(x):
@@ -57,6 +88,8 @@ def aligned(x: Data) -> Data:
 
 def handle(x: Data) -> Data:
     """Naming our stream makes it wait for the work that is queued on the array's. Our calls return with theirs done."""
+    if isinstance(x, Sparse):
+        return x.samples
     if gpu_of(x) is None:
         return x
     with _on_its_gpu(x):

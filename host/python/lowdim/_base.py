@@ -1,7 +1,9 @@
 """What the estimators share. Each keeps one immutable model, of which its fitted attributes are views."""
 
+import copy
 import inspect
 import json
+import math
 import numbers
 import os
 import sys
@@ -18,7 +20,7 @@ from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils.validation import validate_data
 
 from lowdim import _core
-from lowdim._arrays import Data, Floats, aligned, empty_beside, gpu_of, handle, score_type, unmasked
+from lowdim._arrays import Data, Floats, Sparse, aligned, empty_beside, gpu_of, handle, is_sparse, score_type, unmasked
 
 RandomState: TypeAlias = int | np.random.RandomState | None
 Kinds: TypeAlias = tuple[object, ...]
@@ -116,6 +118,7 @@ class Estimator(TransformerMixin, BaseEstimator, Generic[Model]):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        tags.input_tags.sparse = isinstance(self, LinearEstimator)
         return tags
 
     @property
@@ -162,10 +165,26 @@ class Estimator(TransformerMixin, BaseEstimator, Generic[Model]):
 
     def _rows(self, X: Data, *, reset: bool, fewest: int = 1) -> Data:
         """As an array, with the columns' count and names noted or checked."""
+        if is_sparse(X):
+            x = self._sparse(X, fewest)
+            validate_data(self, x, reset=reset, skip_check_array=True)
+            return Sparse(self._sparse_filled(x))
         if gpu_of(X) is None:
             x = validate_data(self, unmasked(X), reset=reset, ensure_min_samples=fewest, **_CHECKS)
             return aligned(self._filled(x))
         return validate_data(self, self._array(X), reset=reset, skip_check_array=True)
+
+    def _sparse(self, X: Data, fewest: int = 1) -> Data:
+        """CSR and CSC stay as they are, but for values of a type that the library lacks."""
+        if not self.__sklearn_tags__().input_tags.sparse:
+            raise TypeError(f"{type(self).__name__} needs dense rows, but X is sparse: reduce it with TruncatedSVD first")
+        if len(X.shape) != 2 or X.dtype.kind == "c" or X.shape[0] < fewest or X.shape[1] == 0:
+            check_array(X, accept_sparse=True, ensure_min_samples=fewest)  # for its errors
+        x = X if X.format in ("csr", "csc") else X.tocsr()
+        if x.dtype not in _TYPES:
+            x = copy.copy(x)
+            x.data = x.data.astype(np.float64)
+        return x
 
     def _filled(self, x: Data) -> Data:
         """As the command does, for a model that it fitted with --missing mean."""
@@ -173,6 +192,15 @@ class Estimator(TransformerMixin, BaseEstimator, Generic[Model]):
             return x
         warn([f"filled {missing.sum()} of the values with the means of the fit"])
         return np.where(missing, np.asarray(values, score_type(x)), x)
+
+    def _sparse_filled(self, x: Data) -> Data:
+        if not (values := getattr(self, "_fill_values", None)) or not np.isnan(x.data).any():
+            return x
+        x = x.tocsr(copy=True)
+        missing = np.isnan(x.data)
+        warn([f"filled {missing.sum()} of the values with the means of the fit"])
+        x.data[missing] = np.asarray(values)[x.indices[missing]]
+        return x
 
     @staticmethod
     def _array(X: Data, fewest_columns: int = 1) -> Data:
@@ -196,8 +224,10 @@ class Estimator(TransformerMixin, BaseEstimator, Generic[Model]):
         return 0
 
     def _map(self, model: Model, x: Data, *, inverse: bool = False, device: _core.Device | None = None) -> Data:
-        out = empty_beside(x, model.columns if inverse else model.n_components)
-        model.map(device or self._device(x, model.operations(x.shape[0], inverse)), handle(x), handle(out), inverse)
+        out = empty_beside(x, model.columns_after_steps if inverse else model.n_components)
+        density, first_row = (x.matrix.nnz / math.prod(x.matrix.shape), x.first_row) if isinstance(x, Sparse) else (1, 0)
+        device = device or self._device(x, density * model.operations(x.shape[0], inverse))
+        model.map(device, handle(x), handle(out), inverse, first_row)
         return out
 
 
@@ -205,4 +235,5 @@ class LinearEstimator(Estimator[Model]):
     def inverse_transform(self, X: Data) -> Data:
         """Turns scores back into data, in its own units."""
         model = self._model
-        return self._map(model, self._array(X, min(model.n_components, 1)), inverse=True)
+        scores = Sparse(self._sparse(X)) if is_sparse(X) else self._array(X, min(model.n_components, 1))
+        return self._map(model, scores, inverse=True)

@@ -11,11 +11,13 @@ from lowdim._network import AutoAssociativeNetwork
 from lowdim._pca import PCA
 from lowdim._projection import GaussianRandomProjection, SparseRandomProjection
 from lowdim._scaler import StandardScaler
+from lowdim._svd import TruncatedSVD
 
 # Each kind's estimator, and the parameters that its model shows under their own names.
 _ESTIMATORS: dict[str, tuple[type[Estimator[Any]], list[str]]] = {
     "zscale": (StandardScaler, []),
     "pca": (PCA, ["whiten", "standardize"]),
+    "svd": (TruncatedSVD, []),
     "network": (AutoAssociativeNetwork, []),
     "gaussian": (GaussianRandomProjection, ["eps", "standardize"]),
     "sparse": (SparseRandomProjection, ["density", "eps", "standardize"]),
@@ -26,7 +28,9 @@ _ESTIMATORS: dict[str, tuple[type[Estimator[Any]], list[str]]] = {
 def _estimator_for(model: _core.Model) -> Estimator[Any]:
     kind, names = _ESTIMATORS[model.kind]
     parameters = {name: field(model, name) for name in names}
-    if kind is not StandardScaler:
+    if isinstance(model, _core.ZScale):
+        parameters["with_mean"] = model.centred
+    else:
         parameters["n_components"] = model.n_components or None
     if isinstance(model, _core.RandomProjection):
         parameters["random_state"] = field(model, "seed")

@@ -54,11 +54,11 @@ class PCA(_Components):
     """Principal component analysis.
 
     The parameters are scikit-learn's, but `tol` is the residual that the "randomized" solver iterates to, with 0 for
-    the default. `standardize` z-scales the columns in the same pass. `device` is "auto", "cpu", "cuda" or "cuda:N".
+    the default, and "arpack" is "auto". `standardize` z-scales the columns in the same pass. `device` is "auto", "cpu", "cuda" or "cuda:N".
     An `n_components` of "auto" z-scales, and keeps what stands out of the noise, as `analyze` finds it.
     """
 
-    _kinds = {**_Components._kinds, "svd_solver": tuple(_core.PcaSolver.__members__), "tol": (Real,)}
+    _kinds = {**_Components._kinds, "svd_solver": (*_core.PcaSolver.__members__, "arpack"), "tol": (Real,)}
     _lacking = dict.fromkeys(
         ["iterated_power", "n_oversamples", "power_iteration_normalizer"], "its randomized solver iterates to `tol`"
     )
@@ -69,7 +69,7 @@ class PCA(_Components):
         *,
         copy: bool = True,
         whiten: bool = False,
-        svd_solver: Literal["auto", "full", "covariance_eigh", "randomized"] = "auto",
+        svd_solver: Literal["auto", "full", "covariance_eigh", "arpack", "randomized"] = "auto",
         tol: float = 0.0,
         iterated_power: Literal["auto"] = "auto",
         n_oversamples: int = 10,
@@ -106,7 +106,7 @@ class PCA(_Components):
             self._keep(),
             bool(self.standardize),
             bool(self.whiten),
-            _core.PcaSolver[self.svd_solver],
+            _core.PcaSolver["auto" if self.svd_solver == "arpack" else self.svd_solver],
             seed,
             float(self.tol) or None,
         )

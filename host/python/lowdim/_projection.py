@@ -1,13 +1,14 @@
+from functools import partial
 from numbers import Integral, Real
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_array, csr_matrix, sparray, vstack
 from sklearn.base import ClassNamePrefixFeaturesOutMixin
 
 from lowdim import _core
-from lowdim._arrays import Data, Floats, handle
+from lowdim._arrays import Data, Floats, Sparse, gpu_of, handle
 from lowdim._base import FLAG, Fitted, LinearEstimator, RandomState, field, seed_of
 
 
@@ -120,6 +121,18 @@ class SparseRandomProjection(_Projection):
         return csr_matrix(model.sparse_components(self._device()), shape=(model.n_components, model.columns))
 
     density_ = Fitted[float]("density", is_field=True)
+
+    def _map(
+        self, model: _core.RandomProjection, x: Data, *, inverse: bool = False, device: _core.Device | None = None
+    ) -> Data:
+        """Sparse rows on the host give sparse scores, unless `dense_output`. Only a block of them is ever dense."""
+        scores_of = partial(super()._map, model, inverse=inverse, device=device)
+        if inverse or self.dense_output or not isinstance(x, Sparse) or gpu_of(x) is not None:
+            return scores_of(x)
+        csr = csr_array if isinstance(x.matrix, sparray) else csr_matrix
+        length = 1 + 2**24 // model.n_components
+        blocks = [csr(scores_of(x[first : first + length])) for first in range(0, x.shape[0], length)]
+        return vstack(blocks, format="csr")
 
     def _fit(self, x: Data) -> _core.RandomProjection:
         density = None if self.density == "auto" else float(self.density)
