@@ -20,7 +20,7 @@ struct Costs {
     double eigensolver_row = 0;    ///< those of each step of a reduction to tridiagonal form
     double eigensolver_cube = 20;  ///< that reduction is bound by memory
 
-    double sparse_term = 30;    ///< each product of two entries of a sparse row; infinite if rows are expanded
+    double sparse_term = 80;    ///< each product of two entries of a sparse row; infinite if rows are expanded
     double sparse_value = 2.5;  ///< an entry of a sparse sweep, in values of a dense one
 
     /// The centred products of the columns, by the cheaper of the two routes.

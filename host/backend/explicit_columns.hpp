@@ -13,15 +13,17 @@ public:
     /// How many of the largest deviations a mean may be, in a product that is linear in it.
     static constexpr double kHarmlessMean = 32;
 
-    /// `largest_mean(j)` is the most that column j's mean may be, once it is scaled.
-    ExplicitColumns(const Scaling& scaling, const std::function<double(Index)>& largest_mean);
+    /// Once it is scaled, a column's mean may be so large, or so many times its own deviation if those are given. The
+    /// scaling must outlive it.
+    ExplicitColumns(const Scaling& scaling, double largest_mean, std::span<const double> deviations = {});
 
     /// These rows after this scaling are the given ones after theirs. Any values that change are rounded to
     /// `precision`, or to a higher one of the rows' own.
     Samples rows(Backend& backend, const Samples& sparse, Dtype precision) const;
-    const Scaling& scaling() const { return left_; }
+    const Scaling& scaling() const { return applied_ ? left_ : given_; }
 
 private:
+    const Scaling& given_;
     Scaling left_;
     std::shared_ptr<const Scaling> applied_;  ///< null if there is nothing to do
     std::vector<SparseColumn> filled_;

@@ -47,15 +47,13 @@ void run(const FitCommand& command, const Settings& settings) {
     double measuring = 0;
     const auto distortion = timed(measuring, [&] { return command.method->distortion(model, job); });
 
-    const Model whole = model.after(job.steps);
-
     // The model comes last, since it alone appears at once: a failure before then replaces no older file.
     RowOutputs scores(job, settings);
     if (command.scores) write_training_scores(model, job, *command.scores, scores);
     report.write(model, distortion.value_or(Distortion()));
     if (command.model && job.group->rank() == 0) {
         const SaveOptions columns{job.input_names, job.table.fill_values, job.screening.outlier_rows};
-        timed(job.seconds.write, [&] { save(whole, *command.model, columns); });
+        timed(job.seconds.write, [&] { save(model.after(job.steps), *command.model, columns); });
         print_note(settings, "saved the model to " + command.model->string());
     }
     scores.commit();
@@ -65,7 +63,7 @@ void run(const FitCommand& command, const Settings& settings) {
 
     if (settings.json) {
         Json result = job.to_json();
-        result.update(to_json(whole));
+        result.update(to_json(model, job.steps));
         if (distortion) {
             result["distortion"] = to_json(*distortion);
             result["seconds"]["distortion"] = measuring;
@@ -74,7 +72,7 @@ void run(const FitCommand& command, const Settings& settings) {
     } else {
         fmt::print("{}: read in {:.3f} s, fitted in {:.3f} s on {}\n", job.describe_data(), job.seconds.read,
                    job.seconds.fit, job.device.info().id);
-        print_model(whole);
+        print_model(model, job.steps);
         if (distortion) print_distortion(*distortion, model);
     }
     job.print_warnings();

@@ -17,14 +17,14 @@ void run(const InfoCommand& command, const Settings& settings) {
 
     if (settings.json) {
         Json result{{"format_version", saved.format_version()}, {"warnings", warnings}};
-        result.update(to_json(model));
+        result.update(to_json(model, model.steps()));
         if (!saved.column_names().empty()) result["column_names"] = saved.column_names();
         if (!saved.fill_values().empty()) result["fill_values"] = saved.fill_values();
         print_json(result);
         return;
     }
     fmt::print("{}: format version {}\n", command.model.string(), saved.format_version());
-    print_model(model);
+    print_model(model, model.steps());
     for (const std::string& warning : warnings) fmt::print("\nThe fit warned: {}\n", warning);
 }
 

@@ -85,11 +85,11 @@ void RowOutputs::write_row_numbers(const std::filesystem::path& path) {
 
 // A projection draws its matrix again for each block, so blocks are as long as the memory allows.
 Index RowOutputs::block_rows(Index output_columns) const {
-    constexpr std::size_t kMostBytes = std::size_t{512} << 20;
     const Samples samples = job_.samples();
+    const std::size_t most_bytes = std::size_t{samples.is_sparse() ? 64U : 512U} << 20;
     const Index row_bytes = (output_columns + (job_.table.streamed() && !samples.is_sparse() ? samples.columns() : 0)) *
                             (samples.dtype() == Dtype::f32 ? 4 : 8);
-    return 1 + static_cast<Index>(std::min(job_.memory / 4, kMostBytes)) / std::max<Index>(row_bytes, 8);
+    return 1 + static_cast<Index>(std::min(job_.memory / 4, most_bytes)) / std::max<Index>(row_bytes, 8);
 }
 
 void RowOutputs::commit() {

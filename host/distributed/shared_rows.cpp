@@ -112,7 +112,7 @@ backend::ScaledRows SharedRows::scaled(const Form& z) const {
 // A solver's scaling brings the largest deviation near 1.
 void SharedRows::with_factor(const Form& z, const std::function<void(const backend::ScaledRows&)>& multiply) const {
     if (!share_.is_sparse()) return multiply(scaled(z));
-    const backend::ExplicitColumns columns(z.scaling, [](Index) { return backend::ExplicitColumns::kHarmlessMean; });
+    const backend::ExplicitColumns columns(z.scaling, backend::ExplicitColumns::kHarmlessMean);
     multiply({columns.rows(*backend_, share_, z.precision), columns.scaling(), z.precision, scaled(z).report});
 }
 

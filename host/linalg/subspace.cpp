@@ -86,10 +86,17 @@ BlockSplit split_block(Backend& backend, MatrixView<double> vectors, MatrixView<
 }
 
 Matrix<double> orthonormalized(Backend& backend, Matrix<double> rows) {
-    Matrix<double> gram = backend.nearest_to(rows).scratch(rows.rows(), rows.rows());
-    for (int round = 0; round < 2; ++round) backend.cholesky_qr(rows, gram);
-    if (!is_near_identity(backend.fetched(std::move(gram)))) refuse_components();
-    return backend.fetched(std::move(rows));
+    for (int round = 0; round < 2; ++round) {
+        Matrix<double> gram = backend.nearest_to(rows).scratch(rows.rows(), rows.rows());
+        backend.cholesky_qr(rows, gram);
+        gram = backend.fetched(std::move(gram));
+        // Cholesky's factorisation is blind to the rows' lengths, so one round serves if their angles are nearly right.
+        std::vector<backend::RescaledLine> lines;
+        for (Index i = 0; i < gram.rows(); ++i) lines.push_back({i, 1 / std::sqrt(gram(i, i))});
+        backend.on_host().rescale(gram, lines, gram);
+        if (is_near_identity(gram)) return backend.fetched(std::move(rows));
+    }
+    refuse_components();
 }
 
 // Newton's iteration for the Cholesky factor of a Gram matrix that is near I. It squares the error at each step.

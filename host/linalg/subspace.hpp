@@ -30,7 +30,8 @@ struct BlockSplit {
 BlockSplit split_block(Backend& backend, MatrixView<double> vectors, MatrixView<const double> basis, Index first,
                        MatrixView<double> fresh);
 
-/// Gram–Schmidt in order, by CholeskyQR2, for rows in host or native memory. The result is on the host.
+/// Gram–Schmidt in order, by one or two rounds of CholeskyQR, for rows in host or native memory. The result is on the
+/// host.
 Matrix<double> orthonormalized(Backend& backend, Matrix<double> rows);
 
 /// Gram–Schmidt in order, for rows on the host that are nearly orthogonal already.

@@ -12,6 +12,14 @@ namespace {
                        : "is so large for this model that its result overflows float64");
 }
 
+/// Once scaled.
+double largest_deviation(const Standardization& columns) {
+    double largest = columns.deviation.empty() ? 1 : 0;
+    for (std::size_t j = 0; j < columns.deviation.size(); ++j)
+        largest = std::max(largest, columns.deviation[j] / columns.scale[j]);
+    return largest;
+}
+
 }  // namespace
 
 Standardization Standardization::of(const backend::PartMoments& moments, bool standardize, Screening& screening) {
@@ -46,12 +54,9 @@ backend::Scaling Standardization::scaling(Direction direction, Index columns) co
     return scaling;
 }
 
-backend::ExplicitColumns Standardization::for_sparse(Index columns) const {
-    double largest = deviation.empty() ? 1 : 0;
-    for (std::size_t j = 0; j < deviation.size(); ++j) largest = std::max(largest, deviation[j] / scale[j]);
-    return {scaling(Direction::forward, columns),
-            [&](Index) { return backend::ExplicitColumns::kHarmlessMean * largest; }};
-}
+SparseScaling::SparseScaling(const Standardization& standardization, Index width)
+    : whole(standardization.scaling(Direction::forward, width)),
+      columns(whole, backend::ExplicitColumns::kHarmlessMean * largest_deviation(standardization)) {}
 
 void Standardization::exchange(Archive& archive, Index columns) {
     archive.vector("mean", mean, columns);
@@ -91,16 +96,16 @@ std::unique_ptr<backend::RowMap> LinearState::prepare_for_sparse(Backend& backen
 }
 
 bool LinearState::apply_to_sparse(Backend& backend, const backend::MapTask& task) const {
-    struct SparseMap {
-        backend::ExplicitColumns columns;
+    struct SparseMap : SparseScaling {
+        using SparseScaling::SparseScaling;
         std::unique_ptr<backend::RowMap> map;
     };
     constexpr int kAfterDenseMaps = 4;
     const Dtype dtype = samples_in(task.out).dtype();
     const auto ready = prepared.get<SparseMap>(backend, {kAfterDenseMaps + static_cast<int>(dtype)}, [&] {
-        backend::ExplicitColumns scaled = standardization.for_sparse(columns());
-        auto map = prepare_for_sparse(backend, scaled.scaling(), dtype);
-        return std::make_shared<const SparseMap>(SparseMap{std::move(scaled), std::move(map)});
+        const auto made = std::make_shared<SparseMap>(standardization, columns());
+        made->map = prepare_for_sparse(backend, made->columns.scaling(), dtype);
+        return made;
     });
     return ready->map->apply({ready->columns.rows(backend, task.in, dtype), task.out, task.threads, task.report});
 }

@@ -15,7 +15,6 @@ struct Standardization {
                                Screening& screening);
 
     backend::Scaling scaling(Direction direction, Index columns) const;
-    backend::ExplicitColumns for_sparse(Index columns) const;
     void exchange(Archive& archive, Index columns = Archive::kAny);
 
     /// `exchange`, for a model that need not standardize.
@@ -25,6 +24,16 @@ struct Standardization {
     std::vector<double> mean_remainder;  ///< what rounding to float64 took from the mean
     std::vector<double> scale;
     std::vector<double> deviation;  ///< only to be reported
+};
+
+/// A standardization, in the form that products with sparse rows take.
+struct SparseScaling {
+    SparseScaling(const Standardization& standardization, Index width);
+    SparseScaling(const SparseScaling&) = delete;
+    SparseScaling& operator=(const SparseScaling&) = delete;
+
+    backend::Scaling whole;
+    backend::ExplicitColumns columns;
 };
 
 /// The state of a `LinearModel`: scores = z · encoderᵀ, and z = scores · decoder.

@@ -83,7 +83,7 @@ TEST_CASE("wrong usage exits with 2 and a failure with 1, and neither prints a r
         {"analyze --learning-rate 0.1", 2, "--optimizer sgd"},
         {"analyze --label last", 2, "no DATA"},
         {"generate low-rank", 2, "--output"},
-        {"generate low-rank --rows 10 -o x.txt", 2, ".npy or .csv"},
+        {"generate low-rank --rows 10 -o x.txt", 2, ".npy, .csv"},
         {"analyze missing.csv", 1, "cannot open missing.csv"},
         {"analyze one.csv", 1, "only 1 row"},
         {"analyze .", 1, "directory"},

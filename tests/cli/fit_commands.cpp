@@ -136,7 +136,7 @@ TEST_CASE("a command that cannot do its work says why, and writes nothing", "[us
         {"fit pca x.csv --solver randomized", 2, "must be a count"},
         {"fit pca x.csv --batch-size 0", 2, "--batch-size is 0"},
         {"fit pca missing.csv --batch-size 2 --solver svd", 2, "--solver is svd"},
-        {"fit pca x.csv -m out -o scores.txt", 2, ".npy or .csv"},
+        {"fit pca x.csv -m out -o scores.txt", 2, ".npy, .csv"},
         {"fit pca x.csv -m out -o none/scores.csv", 1, "cannot write none/scores.csv"},
         {"fit pca x.csv -o ./x.csv", 2, "would replace it"},
         {"fit pca x.csv --report x.csv", 2, "end in .html"},

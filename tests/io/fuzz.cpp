@@ -102,13 +102,18 @@ TEST_CASE("a damaged data file gives finite values, or an error", "[fuzz][cpu]")
         GENERATE_REF(as<std::string>(), "Title\n\nname,x,y\n\"a, b\",1.5,-2\nc,NA,3e2\nd,4,5\n",
                      "\xEF\xBB\xBFx;y;\r\n1,5;2;\r\n3;4,25;\r\n", "# x y\n 1  2\n 3\t4\n5 6\n7 8\n9 1\n25 21",
                      npy("<f4", "2, 2", counting), npy(">f2", "2, 2, 2", counting, true),
-                     "\0\0\x0B\x02\0\0\0\x04\0\0\0\x02"s + counting);
+                     "\0\0\x0B\x02\0\0\0\x04\0\0\0\x02"s + counting,
+                     "%%MatrixMarket matrix coordinate real symmetric\n%\n9 9 3\n1 1 2.5\n3 1 -1\n4 2 7e1\n",
+                     "%%MatrixMarket matrix array real general\n2 2\n1.25\n2.25\n3.25\n4.25\n",
+                     "1 qid:1 1:2.5 3:1 # c\n-1 2:4 5:6\n");
     fuzz(original, [](const std::filesystem::path& path, Mutator& mutator) {
         ReadOptions options{.missing = static_cast<Missing>(mutator.below(3))};
         if (mutator.below(4) == 0) options.label = "last";
         if (mutator.below(4) == 0) options.memory = 16;
         if (mutator.below(8) == 0) options.encoding = "windows-1252";
+        options.transpose = mutator.below(8) == 0;
         const Table table = read_table({path}, options);
+        if (table.samples().rows() * table.samples().columns() > 1 << 20) return;
         Index finite = 0;
         for_each_block(table.samples(), 2, [&](const auto& block, Index) {
             for (Index i = 0; i < block.rows; ++i)
@@ -152,8 +157,9 @@ TEST_CASE("a damaged table reads the same with either line ending", "[fuzz][cpu]
 }
 
 TEST_CASE("a damaged model file gives a model that can be used, or an error", "[fuzz][cpu]") {
-    const std::string name = GENERATE("zscale", "pca", "network", "gaussian", "sparse", "lle", "lle-scaled");
-    std::ifstream file(fmt::format("{}/{}-1.safetensors", LOWDIM_KEPT_MODELS, name), std::ios::binary);
+    const std::string name = GENERATE("zscale-1", "pca-1", "network-1", "gaussian-1", "sparse-1", "lle-1",
+                                      "lle-scaled-1", "svd-1", "pca-steps-2");
+    std::ifstream file(fmt::format("{}/{}.safetensors", LOWDIM_KEPT_MODELS, name), std::ios::binary);
     const Device cpu = Device::cpu({1});
     fuzz({std::istreambuf_iterator<char>(file), {}}, [&](const std::filesystem::path& path, Mutator&) {
         const auto use = [&](const Model& model) {

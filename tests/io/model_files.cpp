@@ -112,6 +112,18 @@ TEST_CASE("the kept files of format version 1 open", "[kept]") {
     check_embedding(lle, narrow.stored());
     CHECK(largest_difference(to_grid(lle.transform(device(), narrow.view())), to_grid(lle.embedding())) < 1e-7);
     check_embedding(load<Lle>(kept("lle-scaled-1.safetensors")), z);
+
+    CHECK(largest_difference(to_grid(load<TruncatedSvd>(kept("svd-1.safetensors")).components()),
+                             first(eigenpairs(second_moments(x)).vectors, 2)) < 1e-9);
+    const Grid uncentred = to_grid(load(kept("zscale-uncentred-1.safetensors")).transform(device(), data.view()));
+    CHECK(largest_difference(scaled(uncentred, false), z) < 1e-12);
+    CHECK(uncentred[0][1] == Approx(x[0][1] / deviations(x)[1]));
+
+    const auto stepped = load<Pca>(kept("pca-steps-2.safetensors"));
+    const Table counts = read_table({kept("counts.csv")});
+    const Steps steps = fit_steps(device(), counts.values, {10, true, 4, true});
+    CHECK(std::tie(stepped.steps().kept, stepped.steps().idf) == std::tie(steps.kept, steps.idf));
+    check_model<double>(stepped, values_of(stepped.steps().apply(device(), counts.values)), 2);
 }
 
 TEST_CASE("an embedding's file that is inconsistent is named", "[saving]") {
@@ -158,7 +170,7 @@ TEST_CASE("a file that is cut anywhere is called truncated", "[saving]") {
 
 TEST_CASE("a header that is inconsistent or newer is named", "[saving]") {
     const auto [field, value, phrase] = GENERATE(table<std::string, json, std::string>({
-        {"/__metadata__/format_version", "2", "version 2, which is newer"},
+        {"/__metadata__/format_version", "3", "version 3, which is newer"},
         {"/__metadata__/format_version", "one", "'format_version' cannot be 'one'"},
         {"/__metadata__/format", "pt", "not a lowdim model"},
         {"/__metadata__/kind", "tsne", "'tsne', is unknown"},

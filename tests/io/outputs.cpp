@@ -34,7 +34,7 @@ TEST_CASE("a write that fails leaves nothing behind", "[files][cpu]") {
     check_error<IoError>([&] { write_matrix(folder.path() / "taken.npy", data.view()); },
                          {"cannot write", "taken.npy"});
     check_error<IoError>([&] { write_matrix(folder.path() / "no" / "x.npy", data.view()); }, {"cannot write"});
-    check_error<InvalidArgument>([&] { write_matrix(folder.path() / "x.xlsx", data.view()); }, {".npy or .csv"});
+    check_error<InvalidArgument>([&] { write_matrix(folder.path() / "x.xlsx", data.view()); }, {".npy, .csv"});
     CHECK(files_in(folder) == 1);
 }
 

@@ -11,6 +11,8 @@ from functools import cache
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy import sparse
+from sklearn import decomposition
 from sklearn.base import clone
 
 import lowdim
@@ -86,6 +88,24 @@ def upload(host):
     array = CudaArray(host.shape, host.dtype)
     copy(array.view, host)
     return array
+
+
+class CudaSparse:
+    """As much of CuPy's sparse matrices as lowdim uses."""
+
+    def __init__(self, host):
+        self.data, self.indices, self.indptr = map(upload, (host.data, host.indices, host.indptr))
+        self.shape, self.dtype, self.format, self.nnz = host.shape, host.dtype, host.format, host.nnz
+
+    def tocsr(self):
+        return self
+
+
+@pytest.mark.parametrize("form", ["csr", "csc"])
+def test_a_sparse_matrix_on_the_gpu_gives_scores_there(form):
+    x = sparse.random_array((60, 20), density=0.2, format=form, rng=0)
+    scores = lowdim.PCA(3).fit_transform(CudaSparse(x))
+    assert_allclose(scores.get(), decomposition.PCA(3).fit_transform(x.toarray()), atol=1e-10)
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,8 @@ import lowdim
 ESTIMATORS = {
     "zscale": lowdim.StandardScaler(),
     "pca": lowdim.PCA(),
+    "svd": lowdim.TruncatedSVD(),
+    "zscale --no-center": lowdim.StandardScaler(with_mean=False),
     "incremental": lowdim.IncrementalPCA(),
     "network": lowdim.AutoAssociativeNetwork(),
     "gaussian -k 2": lowdim.GaussianRandomProjection(2),
@@ -40,8 +42,8 @@ def test_scikit_learns_checks(estimator, check):
 @pytest.mark.parametrize(
     ("estimator", "phrase"),
     [
-        (lowdim.StandardScaler(with_mean=False), "with_mean is False, but lowdim has only True"),
-        (lowdim.PCA(svd_solver="arpack"), "svd_solver is 'arpack'"),
+        (lowdim.StandardScaler(with_std=False), "with_std is False, but lowdim has only True"),
+        (lowdim.PCA(svd_solver="lobpcg"), "svd_solver is 'lobpcg'"),
         (lowdim.PCA(iterated_power=3), "iterates to `tol`"),
         (lowdim.PCA(7), "`n_components` is 7"),
         (lowdim.PCA(1.5), "n_components is 1.5"),

@@ -7,9 +7,11 @@ std::shared_ptr<const Method> method_of(const Model& model) {
     return *std::ranges::find(methods, model.kind(), [](const auto& method) { return method->names.kind; });
 }
 
-Json to_json(const Model& model) {
-    Json result{{"columns", model.columns()}, {"n_components", model.n_components()}, {"kind", model.kind()}};
-    if (const Steps& steps = model.steps(); steps.any()) {
+Json to_json(const Model& model, const Steps& steps) {
+    Json result{{"columns", steps.any() ? steps.columns : model.columns()},
+                {"n_components", model.n_components()},
+                {"kind", model.kind()}};
+    if (steps.any()) {
         result["steps"] = {{"normalize", steps.normalize ? Json(*steps.normalize) : Json()},
                            {"log1p", steps.log1p},
                            {"columns_kept", model.columns_after_steps()},
@@ -19,8 +21,7 @@ Json to_json(const Model& model) {
     return result;
 }
 
-void print_model(const Model& model) {
-    const Steps& steps = model.steps();
+void print_model(const Model& model, const Steps& steps) {
     std::vector<std::string> done;
     if (steps.normalize) done.push_back(fmt::format("each row scaled to a total of {}", *steps.normalize));
     if (steps.log1p) done.emplace_back("log1p");

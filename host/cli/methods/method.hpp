@@ -59,11 +59,11 @@ inline std::vector<std::shared_ptr<Method>> all_methods() {
 
 std::shared_ptr<const Method> method_of(const Model& model);
 
-/// The keys that `fit` and `info` print for any model.
-Json to_json(const Model& model);
+/// The keys that `fit` and `info` print for any model, which has these steps or is to get them.
+Json to_json(const Model& model, const Steps& steps);
 
 /// A model as text, after a line on its steps if it has any.
-void print_model(const Model& model);
+void print_model(const Model& model, const Steps& steps);
 
 /// "PC1", "PC2" and so on.
 std::vector<std::string> score_names(const Model& model, const std::vector<std::string>& column_names);

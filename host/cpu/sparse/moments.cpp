@@ -88,7 +88,12 @@ void add_pairs(const SparseBlock& block, const T* values, std::span<const Index>
         const std::span own(listed.get() + (j > 0 ? ends[j - 1] : 0), listed.get() + ends[j]);
         const bool is_long = 16 * std::ssize(own) > j;  // and so worth a sum of its own, which rounds less
         double* line = is_long ? &scratch(worker, 0) : &total(j, 0);
-        for (const auto [row_start, last] : own) {
+        for (std::size_t i = 0; i < own.size(); ++i) {
+            const auto [row_start, last] = own[i];
+            const auto [next_start, next_last] = own[std::min(i + 2, own.size() - 1)];
+            __builtin_prefetch(values + next_last);
+            __builtin_prefetch(values + next_start);
+            __builtin_prefetch(columns + next_start);
             const double value = values[last];
 #pragma GCC unroll 4
             for (Index at = row_start; at <= last; ++at) line[columns[at]] += value * values[at];
@@ -99,14 +104,17 @@ void add_pairs(const SparseBlock& block, const T* values, std::span<const Index>
         total.rows, workers, total.rows, [](double) {}, add_line);
 }
 
-/// XᵀX − Nμμᵀ, which would cancel in a column whose mean is over twice its deviation.
+/// XᵀX − Nμμᵀ, which would cancel in a column whose mean is over four times its deviation.
 void add_products(Cpu& cpu, const Samples& samples, const MomentsRequest& request, int part, PartMoments& moments) {
     const Index columns = samples.columns();
     const auto rows = static_cast<double>(moments.rows);
     Scaling centring;
-    for (Index j = 0; j < columns; ++j)
+    std::vector<double> deviations;
+    for (Index j = 0; j < columns; ++j) {
         centring.push_back({moments.prescale[j], moments.columns[j].origin, moments.columns[j].offset});
-    const ExplicitColumns offsets(centring, [&](Index j) { return 2 * std::sqrt(moments.columns[j].squares / rows); });
+        deviations.push_back(std::sqrt(moments.columns[j].squares / rows));
+    }
+    const ExplicitColumns offsets(centring, 4, deviations);
 
     moments.products = zeros<double>(columns, columns);
     moments.bits = std::numeric_limits<double>::digits;

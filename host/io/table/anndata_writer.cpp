@@ -8,8 +8,8 @@
 #include "core/arithmetic.hpp"
 #include "core/host_matrix.hpp"
 #include "core/json.hpp"
+#include "core/precision.hpp"
 #include "io/bytes/containers.hpp"
-#include "io/bytes/decoder.hpp"
 #include "io/bytes/spool.hpp"
 #include "io/text/number.hpp"
 
@@ -19,10 +19,13 @@ namespace {
 using Texts = std::vector<std::string>;
 using Type = Hdf5Writer::Type;
 
+Type type_of(Dtype dtype) { return dtype == Dtype::f32 ? Type::f32 : Type::f64; }
+
 /// h5py refuses text that is not UTF-8, and HDF5 ends it at a zero.
 std::string as_utf8(std::string text) {
     std::ranges::replace(text, '\0', ' ');
-    return is_utf8(text) ? text : nlohmann::json::parse(json_text(text)).get<std::string>();
+    const bool is_ascii = std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
+    return is_ascii ? text : nlohmann::json::parse(json_text(text)).get<std::string>();
 }
 
 /// The rows' names, and then each other column of their tags, over all the ranks and on the first.
@@ -72,14 +75,16 @@ public:
     }
 
     /// The loadings and the variances, under scanpy's names.
-    void add_model(const Model& model) {
+    void add_model(const Model& model, Dtype dtype) {
         const std::string own = "uns/" + std::string(model.kind());
         add_dictionary(own);
         for (const auto& [name, shape, values] : model.contents().arrays) {
             if (name == "components" || name == "encoder") {
-                const Matrix<double> loadings = transpose(values.view<double>());
-                add_array(model.kind() == "pca" ? "varm/PCs" : "varm/loadings", Type::f64, {shape[1], shape[0]},
-                          loadings.data());
+                const Samples turned(values.data(), values.element(), shape[1], shape[0], {1, shape[1]});
+                with_dtype(dtype, [&]<Real T>(T) {
+                    add_array(model.kind() == "pca" ? "varm/PCs" : "varm/loadings", type_of(dtype),
+                              {shape[1], shape[0]}, copy_as<T>(turned).data());
+                });
             }
             if (name.starts_with("explained_"))
                 add_array(own + "/" + name.substr(name.find('_') + 1), Type::f64, shape, values.data());
@@ -155,9 +160,9 @@ Index lay_out(Hdf5Writer& file, const std::vector<Texts>& tags, Index columns, D
     for (Index j = std::ssize(variables); j < (model ? model->columns_after_steps() : columns); ++j)
         variables.push_back(std::to_string(model && !model->steps().kept.empty() ? model->steps().kept[j] : j));
     data.add_frame("var", {}, {variables});
-    if (model) data.add_model(*model);
-    return data.add_array(model ? "obsm/X_" + std::string(model->kind()) : "X",
-                          dtype == Dtype::f32 ? Type::f32 : Type::f64, {std::ssize(tags.front()), columns}, nullptr);
+    if (model) data.add_model(*model, dtype);
+    return data.add_array(model ? "obsm/X_" + std::string(model->kind()) : "X", type_of(dtype),
+                          {std::ssize(tags.front()), columns}, nullptr);
 }
 
 }  // namespace

@@ -42,11 +42,11 @@ bool ProjectionState::apply_to_sparse(Backend& backend, const backend::MapTask& 
     if (density || band >= outputs) return LinearState::apply_to_sparse(backend, task);
 
     const Dtype dtype = samples_in(task.out).dtype();
-    const backend::ExplicitColumns scaled = standardization.for_sparse(inputs);
-    const Samples held = backend.hold(scaled.rows(backend, task.in, dtype));
+    const SparseScaling scaled(standardization, inputs);
+    const Samples held = backend.hold(scaled.columns.rows(backend, task.in, dtype));
     for (Index first = 0; first < outputs; first += band) {
         const Index count = std::min(band, outputs - first);
-        const auto map = backend.prepare_for_sparse(scaled.scaling(),
+        const auto map = backend.prepare_for_sparse(scaled.columns.scaling(),
                                                     dense_entries(backend, matrix().slice_rows(first, count)), dtype);
         const AnyView out = std::visit([&](auto view) { return AnyView(view.slice_columns(first, count)); }, task.out);
         const auto tell = [&](double share) {
