@@ -18,11 +18,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import scanpy
-from peer import cells
 from scipy import io
 from sklearn import decomposition
 
 import lowdim
+from peer import cells
 
 REPEATS = 5
 ENOUGH_SECONDS = 20
@@ -107,7 +107,9 @@ def newsgroups(options: argparse.Namespace) -> bool:
 def counts_to_scores(path: Path, options: argparse.Namespace, *more: str) -> dict[str, Any]:
     line = [options.bin / "lowdim", "fit", "pca", path, "--normalize=10000", "--log1p", "-k", "50", "-o", "pcs.h5ad"]
     timer = ["/usr/bin/time", "--format=%M", "--output=peak"]
-    output = subprocess.check_output([*timer, *line, *more, "--json", "-q", "--device", options.device], cwd=options.folder)
+    output = subprocess.check_output(
+        [*timer, *line, *more, "--json", "-q", "--device", options.device], cwd=options.folder
+    )
     return dict(json.loads(output), peak=1024 * int((options.folder / "peak").read_text()))
 
 

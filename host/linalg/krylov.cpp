@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/checks.hpp"
 #include "core/streams.hpp"
 #include "linalg/subspace.hpp"
 #include "lowdim/error.hpp"
@@ -57,6 +58,10 @@ private:
 
 /// A narrow iteration gives up if its blocks lose rank.
 std::optional<KrylovResult> iterate(Backend& backend, const KrylovRequest& request, const Plan& plan) {
+    const auto most_vectors = static_cast<double>(plan.capacity + plan.kept_at_restart + 2 * plan.block);
+    if (backend.native() == Memory::host)
+        check_host_memory(most_vectors * static_cast<double>(request.size) * sizeof(double),
+                          "the randomized solver's vectors", "`keep` fewer");
     Matrix<double> basis = backend.scratch(plan.capacity, request.size);
     Matrix<double> images = backend.scratch(plan.block, request.size);
     Matrix<double> fresh = backend.scratch(plan.block, request.size);

@@ -8,8 +8,8 @@
 #include "lowdim/device.hpp"
 #include "lowdim/progress.hpp"
 #include "lowdim/screening.hpp"
-#include "lowdim/sparse.hpp"
-#include "lowdim/steps.hpp"
+#include "lowdim/sparse/steps.hpp"
+#include "lowdim/sparse/view.hpp"
 
 namespace lowdim {
 

@@ -105,7 +105,7 @@ public:
           columns_(source.columns()),
           source_(&source) {}
 
-    /// See <lowdim/sparse.hpp>. Arrays on the host are checked here, and a fault in them is a `DataError`.
+    /// See <lowdim/sparse/view.hpp>. Arrays on the host are checked here, and a fault in them is a `DataError`.
     Samples(const SparseView& view);
     Samples(SparseSource& source);
 

@@ -151,7 +151,7 @@ TEMPLATE_TEST_CASE("a projection of sparse rows is their product with its matrix
     CHECK(model.distortion(device(), data.samples()).pairs > 100);
 }
 
-TEST_CASE("a Gaussian matrix that is drawn in bands is the same matrix", "[sparse][cpu]") {
+TEST_CASE("a Gaussian matrix that is drawn in bands is the same matrix", "[bands]") {
     const SparseMatrix x{{0, 1, 2}, {299'999, 5}, {2, -1}};
     const RandomProjection model = fit_gaussian(device(), view_of(x, 300'000), {.keep = 35});
     const Matrix<double> matrix = model.components(device());

@@ -23,7 +23,9 @@ def cells():
     rates = random.lognormal(-1, 1.2, 120) * random.lognormal(0, 0.8, (3, 120))
     kind = random.integers(3, size=200)
     obs = pd.DataFrame({"kind": pd.Categorical.from_codes(kind, ["T", "=B", "αβ"]), "depth": random.random(200)})
-    data = anndata.AnnData(sparse.csr_matrix(random.poisson(rates[kind]).astype(np.float32)), obs.rename("cell{}".format))
+    data = anndata.AnnData(
+        sparse.csr_matrix(random.poisson(rates[kind]).astype(np.float32)), obs.rename("cell{}".format)
+    )
     data.var_names = [f"gene{j}" for j in range(120)]
     return data
 
@@ -63,7 +65,9 @@ def test_anndata_in_memory_and_streamed(command, tmp_path, cells, form, compress
 def test_counts_to_scores_as_in_scanpy(command, tmp_path, cells):
     cells.write_h5ad(tmp_path / "x.h5ad")
     command("fit pca x.h5ad --normalize 10000 --log1p --top-variable 40 -k 5 --label kind --carry depth -o y.h5ad -m m")
-    assert_allclose(lowdim.load(tmp_path / "m").transform(cells.X), (found := scanpy.read_h5ad(tmp_path / "y.h5ad")).obsm["X_pca"])
+    assert_allclose(
+        lowdim.load(tmp_path / "m").transform(cells.X), (found := scanpy.read_h5ad(tmp_path / "y.h5ad")).obsm["X_pca"]
+    )
     scanpy.pp.normalize_total(cells, target_sum=1e4)
     scanpy.pp.log1p(cells)
     cells.write_h5ad(tmp_path / "logged.h5ad")
@@ -90,7 +94,12 @@ def test_latent_semantic_analysis_as_in_scikit_learn(command, tmp_path, cells):
 
 @pytest.mark.parametrize(
     ("array", "place", "value", "phrase"),
-    [("indices", 5, 120, "index 120"), ("indptr", 3, 0, "fall"), ("indptr", -1, 10**9, "reach"), ("data", 0, np.nan, "--missing")],
+    [
+        ("indices", 5, 120, "index 120"),
+        ("indptr", 3, 0, "fall"),
+        ("indptr", -1, 10**9, "reach"),
+        ("data", 0, np.nan, "--missing"),
+    ],
 )
 def test_a_faulty_matrix_is_named(command, tmp_path, cells, capfd, array, place, value, phrase):
     cells.write_h5ad(tmp_path / "x.h5ad")

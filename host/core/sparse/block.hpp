@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "core/parallel.hpp"
-#include "lowdim/sparse.hpp"
+#include "lowdim/sparse/view.hpp"
 
 namespace lowdim {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/archive.hpp"
-#include "lowdim/steps.hpp"
+#include "lowdim/sparse/steps.hpp"
 #include "methods/method.hpp"
 
 namespace lowdim::methods {

@@ -177,7 +177,9 @@ class Estimator(TransformerMixin, BaseEstimator, Generic[Model]):
     def _sparse(self, X: Data, fewest: int = 1) -> Data:
         """CSR and CSC stay as they are, but for values of a type that the library lacks."""
         if not self.__sklearn_tags__().input_tags.sparse:
-            raise TypeError(f"{type(self).__name__} needs dense rows, but X is sparse: reduce it with TruncatedSVD first")
+            raise TypeError(
+                f"{type(self).__name__} needs dense rows, but X is sparse: reduce it with TruncatedSVD first"
+            )
         if len(X.shape) != 2 or X.dtype.kind == "c" or X.shape[0] < fewest or X.shape[1] == 0:
             check_array(X, accept_sparse=True, ensure_min_samples=fewest)  # for its errors
         x = X if X.format in ("csr", "csc") else X.tocsr()
@@ -225,7 +227,9 @@ class Estimator(TransformerMixin, BaseEstimator, Generic[Model]):
 
     def _map(self, model: Model, x: Data, *, inverse: bool = False, device: _core.Device | None = None) -> Data:
         out = empty_beside(x, model.columns_after_steps if inverse else model.n_components)
-        density, first_row = (x.matrix.nnz / math.prod(x.matrix.shape), x.first_row) if isinstance(x, Sparse) else (1, 0)
+        density, first_row = (
+            (x.matrix.nnz / math.prod(x.matrix.shape), x.first_row) if isinstance(x, Sparse) else (1, 0)
+        )
         device = device or self._device(x, density * model.operations(x.shape[0], inverse))
         model.map(device, handle(x), handle(out), inverse, first_row)
         return out

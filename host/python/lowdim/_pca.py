@@ -54,8 +54,9 @@ class PCA(_Components):
     """Principal component analysis.
 
     The parameters are scikit-learn's, but `tol` is the residual that the "randomized" solver iterates to, with 0 for
-    the default, and "arpack" is "auto". `standardize` z-scales the columns in the same pass. `device` is "auto", "cpu", "cuda" or "cuda:N".
-    An `n_components` of "auto" z-scales, and keeps what stands out of the noise, as `analyze` finds it.
+    the default, and "arpack" is "auto". `standardize` z-scales the columns in the same pass. `device` is "auto", "cpu",
+    "cuda" or "cuda:N". An `n_components` of "auto" z-scales, and keeps what stands out of the noise, as `analyze`
+    finds it.
     """
 
     _kinds = {**_Components._kinds, "svd_solver": (*_core.PcaSolver.__members__, "arpack"), "tol": (Real,)}
