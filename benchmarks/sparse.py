@@ -1,7 +1,7 @@
 """Times lowdim on sparse data beside scanpy and scikit-learn, and holds it to its targets.
 
-It needs the Python package, and LOWDIM_DATA_DIR for the real data. It takes about ten minutes, and 2 GB in TMPDIR. It
-exits with 1 if a target is missed at full size.
+It needs the Python package, GNU time, and LOWDIM_DATA_DIR for the real data. It takes about ten minutes, and 2 GB in
+TMPDIR. It exits with 1 if a target is missed at full size.
 """
 
 import argparse

@@ -48,7 +48,7 @@ Stage::~Stage() {
 }
 
 Work sweep_of(const Backend& backend, const Samples& samples, double operations_per_value, Dtype precision) {
-    const double values = static_cast<double>(samples.nonzeros());
+    const auto values = static_cast<double>(samples.nonzeros());
     const double bytes = values * static_cast<double>(size_of(samples.element()) + (samples.is_sparse() ? 4 : 0));
     const bool native = samples.memory() == backend.native();
     return {values * operations_per_value, std::max(samples.dtype(), precision), bytes, native ? 0 : bytes};

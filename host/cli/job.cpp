@@ -150,8 +150,8 @@ void Job::account(const Input& input) {
     std::vector<std::string> about_rank = device.info().warnings;
     if (input.memory && device.info().id == "cpu" && peak > memory + kBufferBytes) {
         about_rank.push_back(
-            fmt::format("the run took {} MB, which exceeds `memory`: only rows are streamed, and a fit's own matrices "
-                        "grow with the {} columns",
+            fmt::format("the run took {} MB, which exceeds `memory`: only rows are streamed, and not their names, a "
+                        "file's buffers, or a fit's own matrices, which grow with the {} columns",
                         peak >> 20, samples().columns()));
         warn({about_rank.back()});
     }

@@ -47,6 +47,8 @@ void run(const MapCommand& command, const Settings& settings) {
         fail<InvalidArgument>("{} is of the kind {}, which has no way back from scores to data{}",
                               command.model.string(), model.kind(), command.inverse ? "" : ", and so no `errors`");
     Input input = command.input;
+    if (command.inverse && !input.read.layer && input.files.front().extension() == ".h5ad" && !model.as<ZScale>())
+        input.read.layer = "X_" + std::string(model.kind());
     input.read.expected = expected_columns(command, saved);
     Job job = Job::start(settings, input, [&](const Samples& samples) {
         const double density =
@@ -55,6 +57,8 @@ void run(const MapCommand& command, const Settings& settings) {
                (command.errors ? model.operations(samples.rows(), true) : 0);
     });
     job.seconds.read += loading;
+    if (const auto doubt = command.inverse ? std::nullopt : model.steps().doubt_about(job.device, job.samples()))
+        job.warn({*doubt});
 
     const std::vector<std::string> names = model.steps().names_after(saved.column_names());
     RowOutputs outputs(job, settings);

@@ -76,6 +76,8 @@ void add_reading(CLI::App& app, Input& input) {
     app.add_option("--layer", read.layer, "Of an .h5ad: a layer, raw, or a key of obsm [X]; of an .npz: an array")
         ->type_name("NAME");
     app.add_option("--genome", read.genome, "Of Cell Ranger's files that hold several")->type_name("NAME");
+    add_choice<Index>(app, "--first-index", read.first_index,
+                      "Of an SVMlight file [0 if any index is, or as in the model's fit]", {{"0", 0}, {"1", 1}});
     app.add_flag("--transpose", read.transpose, "Take the file's columns for rows; cells are rows without it");
     app.add_option("--na", read.na,
                    "One more mark for a missing value, such as ND or -999; '<*' is any that starts with <")

@@ -7,12 +7,13 @@ namespace lowdim::cli {
 
 void RowOutputs::write(const std::filesystem::path& path, Index columns, Dtype dtype, std::vector<std::string> names,
                        const Map& map, const std::optional<Model>& scores_of, std::vector<std::string> model_columns) {
-    MatrixWriter& writer =
-        open(path, columns, dtype,
-             {.column_names = std::move(names), .scores_of = scores_of, .model_columns = std::move(model_columns)});
+    const Index rows = job_.samples().rows();
+    const WriteOptions options =
+        announce(path, columns,
+                 {.column_names = std::move(names), .scores_of = scores_of, .model_columns = std::move(model_columns)});
+    MatrixWriter& writer = writers_.emplace_back(path, rows, columns, dtype, options);
     ProgressBar bar(settings_);
     const ProgressCallback show = bar.callback();
-    const Index rows = job_.samples().rows();
     for (Index first = 0, count = 0; first < rows; first += count) try {
             count = std::min(block_rows(columns), rows - first);
             const auto show_overall = [&](const Progress& progress) {
@@ -31,7 +32,12 @@ void RowOutputs::write(const std::filesystem::path& path, Index columns, Dtype d
 void RowOutputs::write_scores(const Model& model, const std::vector<std::string>& column_names,
                               const std::filesystem::path& path) {
     const std::optional<ZScale> scaling = model.as<ZScale>();
-    if (scaling && !scaling->centred() && path.extension() == ".mtx") return write_sparse(*scaling, column_names, path);
+    if (scaling && !scaling->centred()) {
+        const bool is_sparse_anndata = path.extension() == ".h5ad" && job_.samples().is_sparse();
+        if (path.extension() == ".mtx" || (is_sparse_anndata && job_.group->size() == 1))
+            return write_sparse(*scaling, column_names, path);
+        if (is_sparse_anndata) job_.warn({"several ranks write an .h5ad file densely, but a .mtx file sparsely"});
+    }
     write(
         path, model.n_components(), job_.samples().dtype(), score_names(model, column_names),
         [&](const Samples& block, Index, const ProgressCallback& progress) {
@@ -42,18 +48,16 @@ void RowOutputs::write_scores(const Model& model, const std::vector<std::string>
 
 void RowOutputs::write_sparse(const ZScale& model, std::vector<std::string> names,
                               const std::filesystem::path& path) try {
-    MatrixWriter& writer = open(path, model.n_components(), job_.samples().dtype(), {std::move(names)});
+    const WriteOptions options = announce(path, model.n_components(), {std::move(names)});
     timed(job_.seconds.write, [&] {
-        writer.append(model.transform_sparse(job_.device, job_.samples()));
-        writer.finish().flush();
+        writers_.emplace_back(path, model.transform_sparse(job_.device, job_.samples()), options).finish().flush();
     });
 } catch (const RowError& error) {
     throw error.at(job_.input_number(error.row.value_or(0)) - 1);
 }
 
-MatrixWriter& RowOutputs::open(const std::filesystem::path& path, Index columns, Dtype dtype, WriteOptions options) {
+WriteOptions RowOutputs::announce(const std::filesystem::path& path, Index columns, WriteOptions options) {
     const Table& table = job_.table;
-    const Index rows = job_.samples().rows();
     if (table.column_names.empty() && !table.tags.open) options.column_names.clear();
     options.group = job_.group;
     RowTags& tags = options.tags = table.tags;
@@ -71,7 +75,7 @@ MatrixWriter& RowOutputs::open(const std::filesystem::path& path, Index columns,
     } else if (beside && std::filesystem::exists(*beside)) {
         job_.warn({fmt::format("no row was left out, so {} is an earlier run's", beside->string())});
     }
-    return writers_.emplace_back(path, rows, columns, dtype, options);
+    return options;
 }
 
 void RowOutputs::write_row_numbers(const std::filesystem::path& path) {

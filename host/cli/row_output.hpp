@@ -24,7 +24,8 @@ public:
 
 private:
     void write_sparse(const ZScale& model, std::vector<std::string> names, const std::filesystem::path& path);
-    MatrixWriter& open(const std::filesystem::path& path, Index columns, Dtype dtype, WriteOptions options);
+    /// Notes a file that is about to be written, and adds the job's tags and group to its options.
+    WriteOptions announce(const std::filesystem::path& path, Index columns, WriteOptions options);
     void write_row_numbers(const std::filesystem::path& path);
     Index block_rows(Index output_columns) const;
 

@@ -56,74 +56,109 @@ private:
     double residual_ = 0;
 };
 
-/// A narrow iteration gives up if its blocks lose rank.
-std::optional<KrylovResult> iterate(Backend& backend, const KrylovRequest& request, const Plan& plan) {
-    const auto most_vectors = static_cast<double>(plan.capacity + plan.kept_at_restart + 2 * plan.block);
-    if (backend.native() == Memory::host)
-        check_host_memory(most_vectors * static_cast<double>(request.size) * sizeof(double),
-                          "the randomized solver's vectors", "`keep` fewer");
-    Matrix<double> basis = backend.scratch(plan.capacity, request.size);
-    Matrix<double> images = backend.scratch(plan.block, request.size);
-    Matrix<double> fresh = backend.scratch(plan.block, request.size);
-    Matrix<double> projected = zeros<double>(plan.capacity, plan.capacity);  // the matrix, as the basis sees it
+/// A basis, and the matrix as that sees it.
+class Lanczos {
+public:
+    Lanczos(Backend& backend, const KrylovRequest& request, const Plan& plan)
+        : backend_(backend),
+          request_(request),
+          plan_(plan),
+          basis_(backend.scratch(plan.capacity, request.size)),
+          images_(backend.scratch(plan.block, request.size)),
+          fresh_(backend.scratch(plan.block, request.size)),
+          projected_(zeros<double>(plan.capacity, plan.capacity)),
+          newest_(plan.block) {}
 
-    // Adds what a block has outside the first `used` rows of the basis, and returns how many rows that took.
-    const auto extend = [&](Index used, MatrixView<double> outside, const BlockSplit& split) {
-        if (!split.is_independent || used + outside.rows > plan.capacity)
-            return extend_basis(backend, basis, used, outside);
-        backend.copy(fresh.view().slice_rows(0, outside.rows), basis.view().slice_rows(used, outside.rows));
-        return outside.rows;
-    };
-    backend.draw_normals(request.seed, stream(Purpose::krylov_start, 0), images);
-    Index newest = extend(0, images, split_block(backend, images, {}, 0, fresh));
-    Index used = newest;
-    Index coupled = 0;  // the first row of the basis that the newest block's image has a part in
-    Schedule schedule(plan.is_narrow ? 2 * request.count + 2 * plan.block : 0);
-
-    for (Index vectors = plan.block;; vectors += plan.block, used += newest) {
-        const Index older = used - newest;
-        const MatrixView<const double> span = basis.view().slice_rows(0, used);
-        const MatrixView<double> outside = images.view().slice_rows(0, newest);
-        request.multiply(span.slice_rows(older, newest), outside);
-        const BlockSplit split = split_block(backend, outside, span, coupled, fresh.view().slice_rows(0, newest));
-        if (plan.is_narrow && !split.is_independent) return std::nullopt;
-        for (Index i = older; i < used; ++i) {
-            for (Index j = coupled; j <= i; ++j)
-                projected(i, j) = projected(j, i) = split.inside(i - older, j - coupled);
-        }
-        if (plan.is_narrow) coupled = older;
-
-        const Index sweeps = divide_up(vectors, request.block);
-        const bool is_last = used == request.size || (sweeps >= request.max_sweeps && used >= request.count);
-        const bool restarts = used + newest > plan.capacity && plan.capacity < request.size;
-        if (is_last || restarts || !plan.is_narrow || schedule.is_due(vectors)) {
-            const backend::Eigensystem ritz = backend.suited_to(used).decompose(
-                projected.view().slice_rows(0, used).slice_columns(0, used),
-                backend::Wanted::leading(restarts ? plan.kept_at_restart : request.count));
-            const Matrix<double> wanted = ritz.vectors(request.count);
-            const double residual =
-                largest_residual(backend.on_host(), ritz.values, wanted.view().slice_columns(older, newest), split.gram,
-                                 request.rounding);
-            if (is_last || residual <= request.tolerance(sweeps)) {
-                std::vector values(ritz.values.begin(), ritz.values.begin() + request.count);
-                Axes axes = axes_from(std::move(values), backend.multiply({wanted}, {span}));
-                axes.partial = true;
-                return KrylovResult{std::move(axes), residual, sweeps};
+    /// A narrow iteration gives up if its blocks lose rank.
+    std::optional<KrylovResult> run() {
+        backend_.draw_normals(request_.seed, stream(Purpose::krylov_start, 0), images_);
+        extend(split_block(backend_, images_, {}, 0, fresh_));
+        Schedule schedule(2 * request_.count + 2 * plan_.block);
+        for (Index vectors = plan_.block;; vectors += plan_.block) {
+            const BlockSplit split = multiply_newest();
+            if (plan_.is_narrow && !split.is_independent) return std::nullopt;
+            const Index sweeps = divide_up(vectors, request_.block);
+            const bool is_last = used_ == request_.size || (sweeps >= request_.max_sweeps && used_ >= request_.count);
+            const bool is_full = used_ + newest_ > plan_.capacity && plan_.capacity < request_.size;
+            if (!plan_.is_narrow || is_last || is_full || schedule.is_due(vectors)) {
+                const backend::Eigensystem ritz = backend_.suited_to(used_).decompose(
+                    projected_.view().slice_rows(0, used_).slice_columns(0, used_),
+                    backend::Wanted::leading(is_full ? plan_.kept_at_restart : request_.count));
+                const Matrix<double> wanted = ritz.vectors(request_.count);
+                const double residual = largest_residual(backend_.on_host(), ritz.values,
+                                                         wanted.view().slice_columns(used_ - newest_, newest_),
+                                                         split.gram, request_.rounding);
+                if (is_last || residual <= request_.tolerance(sweeps))
+                    return KrylovResult{axes(ritz.values, wanted), residual, sweeps};
+                schedule.note(vectors, residual, request_.tolerance(sweeps));
+                if (is_full) restart(ritz);
             }
-            schedule.note(vectors, residual, request.tolerance(sweeps));
-            if (restarts) {
-                used = plan.kept_at_restart;
-                coupled = 0;
-                Matrix<double> best = backend.scratch(used, request.size);
-                backend.gemm({ritz.vectors(used)}, {span}, best, 1, 0);
-                backend.copy(best, basis.view().slice_rows(0, used));
-                set_to_zero(projected);
-                for (Index i = 0; i < used; ++i) projected(i, i) = ritz.values[i];
-            }
+            extend(split);
         }
-        newest = extend(used, outside, split);
-        if (newest == 0) throw NumericalError("the randomized solver broke down: its residual lies within its basis");
     }
+
+private:
+    MatrixView<const double> span() const { return basis_.view().slice_rows(0, used_); }
+    MatrixView<double> outside() { return images_.view().slice_rows(0, newest_); }
+
+    BlockSplit multiply_newest() {
+        const Index older = used_ - newest_;
+        request_.multiply(span().slice_rows(older, newest_), outside());
+        BlockSplit split = split_block(backend_, outside(), span(), coupled_, fresh_.view().slice_rows(0, newest_));
+        for (Index i = older; i < used_; ++i) {
+            for (Index j = coupled_; j <= i; ++j)
+                projected_(i, j) = projected_(j, i) = split.inside(i - older, j - coupled_);
+        }
+        if (plan_.is_narrow) coupled_ = older;
+        return split;
+    }
+
+    /// Adds what the newest image has outside the basis.
+    void extend(const BlockSplit& split) {
+        if (split.is_independent && used_ + newest_ <= plan_.capacity) {
+            backend_.copy(fresh_.view().slice_rows(0, newest_), basis_.view().slice_rows(used_, newest_));
+        } else {
+            newest_ = extend_basis(backend_, basis_, used_, outside());
+        }
+        if (newest_ == 0) throw NumericalError("the randomized solver broke down: its residual lies within its basis");
+        used_ += newest_;
+    }
+
+    void restart(const backend::Eigensystem& ritz) {
+        Matrix<double> best = backend_.scratch(plan_.kept_at_restart, request_.size);
+        backend_.gemm({ritz.vectors(best.rows())}, {span()}, best, 1, 0);
+        used_ = best.rows();
+        coupled_ = 0;
+        backend_.copy(best, basis_.view().slice_rows(0, used_));
+        set_to_zero(projected_);
+        for (Index i = 0; i < used_; ++i) projected_(i, i) = ritz.values[i];
+    }
+
+    Axes axes(const std::vector<double>& values, const Matrix<double>& wanted) const {
+        Axes found =
+            axes_from({values.begin(), values.begin() + request_.count}, backend_.multiply({wanted}, {span()}));
+        found.partial = true;
+        return found;
+    }
+
+    Backend& backend_;
+    const KrylovRequest& request_;
+    Plan plan_;
+    Matrix<double> basis_;
+    Matrix<double> images_;
+    Matrix<double> fresh_;
+    Matrix<double> projected_;
+    Index newest_;       ///< the rows of the last block
+    Index used_ = 0;     ///< of the basis
+    Index coupled_ = 0;  ///< the first row of the basis that the newest block's image has a part in
+};
+
+std::optional<KrylovResult> iterate(Backend& backend, const KrylovRequest& request, const Plan& plan) {
+    const auto vectors = static_cast<double>(plan.capacity + plan.kept_at_restart + 2 * plan.block);
+    if (backend.native() == Memory::host)
+        check_host_memory(vectors * static_cast<double>(request.size) * sizeof(double),
+                          "the randomized solver's vectors", "`keep` fewer");
+    return Lanczos(backend, request, plan).run();
 }
 
 /// A block finds no more copies of an eigenvalue than it has vectors. So where it has found that many, and then a

@@ -1,5 +1,7 @@
 #include "methods/linear_model.hpp"
 
+#include "methods/sparse_map.hpp"
+
 namespace lowdim {
 namespace methods {
 namespace {
@@ -10,14 +12,6 @@ namespace {
                    computed_in == Dtype::f32
                        ? "is so large for this model that its result overflows float32; `dtype` f64 has room for it"
                        : "is so large for this model that its result overflows float64");
-}
-
-/// Once scaled.
-double largest_deviation(const Standardization& columns) {
-    double largest = columns.deviation.empty() ? 1 : 0;
-    for (std::size_t j = 0; j < columns.deviation.size(); ++j)
-        largest = std::max(largest, columns.deviation[j] / columns.scale[j]);
-    return largest;
 }
 
 }  // namespace
@@ -54,10 +48,6 @@ backend::Scaling Standardization::scaling(Direction direction, Index columns) co
     return scaling;
 }
 
-SparseScaling::SparseScaling(const Standardization& standardization, Index width)
-    : whole(standardization.scaling(Direction::forward, width)),
-      columns(whole, backend::ExplicitColumns::kHarmlessMean * largest_deviation(standardization)) {}
-
 void Standardization::exchange(Archive& archive, Index columns) {
     archive.vector("mean", mean, columns);
     archive.require(!mean.empty(), "it has no columns");
@@ -88,26 +78,16 @@ std::shared_ptr<const backend::RowMap> LinearState::prepare(Backend& backend, Di
         });
 }
 
-std::unique_ptr<backend::RowMap> LinearState::prepare_for_sparse(Backend& backend, const backend::Scaling& scaling,
-                                                                 Dtype dtype) const {
-    const backend::Weights encoder = weights(backend, Direction::forward).value();
-    if (encoder.factors.empty()) return backend.prepare_for_sparse(scaling, encoder.matrix, dtype);
-    return backend.prepare_for_sparse(scaling, encoder.as<double>(), dtype);
+std::shared_ptr<const SparseMap> LinearState::prepare_for_sparse(Backend& backend, Dtype dtype) const {
+    return SparseMap::of(backend, standardization, weights(backend, Direction::forward).value(), dtype);
 }
 
 bool LinearState::apply_to_sparse(Backend& backend, const backend::MapTask& task) const {
-    struct SparseMap : SparseScaling {
-        using SparseScaling::SparseScaling;
-        std::unique_ptr<backend::RowMap> map;
-    };
     constexpr int kAfterDenseMaps = 4;
     const Dtype dtype = samples_in(task.out).dtype();
-    const auto ready = prepared.get<SparseMap>(backend, {kAfterDenseMaps + static_cast<int>(dtype)}, [&] {
-        const auto made = std::make_shared<SparseMap>(standardization, columns());
-        made->map = prepare_for_sparse(backend, made->columns.scaling(), dtype);
-        return made;
-    });
-    return ready->map->apply({ready->columns.rows(backend, task.in, dtype), task.out, task.threads, task.report});
+    const auto ready = prepared.get<SparseMap>(backend, {kAfterDenseMaps + static_cast<int>(dtype)},
+                                               [&] { return prepare_for_sparse(backend, dtype); });
+    return ready->map->apply({ready->rows(backend, task.in, dtype), task.out, task.threads, task.report});
 }
 
 double LinearState::operations_per_value(Direction direction) const {
@@ -163,14 +143,14 @@ std::span<const double> LinearModel::deviation() const {
     return state_of<LinearState>(*this).standardization.deviation;
 }
 
-std::vector<double> LinearModel::reconstruction_error(const Device& device, const Samples& given) const {
+std::vector<double> LinearModel::reconstruction_error(const Device& device, const Samples& data) const {
     using enum backend::Direction;
     Backend& backend = backend_of(device);
     const auto& state = state_of<LinearState>(*this);
-    check_reachable(backend, given);
-    check_columns(given.columns(), columns());
-    if (given.rows() == 0) return {};
-    const Samples samples = methods::after_steps(backend, steps(), given);
+    check_reachable(backend, data);
+    check_columns(data.columns(), columns());
+    if (data.rows() == 0) return {};
+    const Samples samples = methods::after_steps(backend, steps(), data);
 
     // A row of zeros stands in for a network with no nodes.
     const Matrix<double> nothing = zeros<double>(n_components() > 0 ? 0 : 1, state.columns());

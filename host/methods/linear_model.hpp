@@ -1,6 +1,5 @@
 #pragma once
 
-#include "backend/explicit_columns.hpp"
 #include "methods/model.hpp"
 
 namespace lowdim::methods {
@@ -26,15 +25,7 @@ struct Standardization {
     std::vector<double> deviation;  ///< only to be reported
 };
 
-/// A standardization, in the form that products with sparse rows take.
-struct SparseScaling {
-    SparseScaling(const Standardization& standardization, Index width);
-    SparseScaling(const SparseScaling&) = delete;
-    SparseScaling& operator=(const SparseScaling&) = delete;
-
-    backend::Scaling whole;
-    backend::ExplicitColumns columns;
-};
+class SparseMap;
 
 /// The state of a `LinearModel`: scores = z · encoderᵀ, and z = scores · decoder.
 struct LinearState : ModelState {
@@ -45,9 +36,8 @@ struct LinearState : ModelState {
     virtual std::shared_ptr<const backend::RowMap> prepare(Backend& backend, Direction direction, Dtype dtype,
                                                            backend::Until until) const;
 
-    /// The same for sparse rows, after a scaling that stands for the model's own.
-    virtual std::unique_ptr<backend::RowMap> prepare_for_sparse(Backend& backend, const backend::Scaling& scaling,
-                                                                Dtype dtype) const;
+    /// The forward one, for sparse rows.
+    virtual std::shared_ptr<const SparseMap> prepare_for_sparse(Backend& backend, Dtype dtype) const;
 
     /// `RowMap::apply` of the forward map, for sparse rows.
     virtual bool apply_to_sparse(Backend& backend, const backend::MapTask& task) const;

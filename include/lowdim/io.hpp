@@ -49,6 +49,7 @@ struct ReadOptions {
     std::optional<Totals> totals{};         ///< text: by default a row is dropped if its label and its values agree
     std::optional<std::string> layer{};     ///< of AnnData, "raw" or a key of its obsm; or an array of an .npz file
     std::optional<std::string> genome{};    ///< of Cell Ranger's files
+    std::optional<Index> first_index{};     ///< of SVMlight: 0 or 1
     bool transpose = false;                 ///< take each file's columns for rows, before any option above applies
     std::optional<std::size_t> memory{};    ///< the most bytes to hold; a larger table is streamed from disk
     int threads = 0;                        ///< that parse text; 0 for as many as a CPU device has
@@ -65,10 +66,14 @@ struct RowTag {
     std::vector<std::string> cells{};
 };
 
+/// What a file says that a carried column holds.
+enum class CellType { unknown, category, boolean, integer, real };
+
 /// The carried columns of a table, which stay text.
 struct RowTags {
     std::vector<std::string> names{};
     std::optional<std::size_t> label{};  ///< its place among them
+    std::vector<CellType> types{};       ///< for each, or empty if none is known
     bool rows_dropped = false;
     bool first_names_rows = false;  ///< whether the first of them holds the rows' own names, such as barcodes
 

@@ -132,7 +132,7 @@ public:
     std::span<const double> deviation() const;
 
     /// For each row, ‖z − ẑ‖², where ẑ is the scaled row as its scores give it back.
-    std::vector<double> reconstruction_error(const Device& device, const Samples& samples) const;
+    std::vector<double> reconstruction_error(const Device& device, const Samples& data) const;
 
 private:
     friend struct detail::Access;

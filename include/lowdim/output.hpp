@@ -71,6 +71,9 @@ public:
     MatrixWriter(const std::filesystem::path& path, Index rows, Index columns, Dtype dtype,
                  const WriteOptions& options = {});
 
+    /// Starts with all the rows. Sparse ones stay sparse in `.mtx`, and in `.h5ad` unless several ranks write it.
+    MatrixWriter(const std::filesystem::path& path, const Samples& matrix, const WriteOptions& options = {});
+
     /// Appends rows that are in host memory, and of the writer's own precision and columns.
     void append(const Samples& block);
 
@@ -78,6 +81,9 @@ public:
     OutputFile& finish();
 
 private:
+    MatrixWriter(const std::filesystem::path& path, Index rows, Index columns, Dtype dtype, const WriteOptions& options,
+                 const Samples* whole);
+
     template <Real T>
     void append_rows(MatrixView<const T> block);
 

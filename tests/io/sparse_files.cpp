@@ -91,6 +91,12 @@ TEST_CASE("SVMlight files, whose indices start where the model's did", "[sparse_
     CHECK(values_of(beyond) == Grid{{5, 0, 0}});
     CHECK(warns(beyond.warnings, "outside the model's"));
 
+    const ExpectedColumns unnamed{3, {}};
+    check_error<DataError>([&] { read_bytes("0 1:5 2:6\n", {.expected = unnamed}); }, {"`first_index`"});
+    CHECK(values_of(read_bytes("0 1:5 2:6\n", {.expected = unnamed, .first_index = 0})) == Grid{{0, 5, 6}});
+    CHECK(values_of(read_bytes("0 1:5 3:6\n", {.expected = unnamed})) == Grid{{5, 0, 6}});
+    CHECK(values_of(read_bytes("0 1:1\n1 3:1\n0 2:1\n")) == Grid{{1, 0, 0}, {0, 0, 1}, {0, 1, 0}});
+
     const Scratch folder;
     CHECK(values_of(read_table({folder.write("a", "1 1:1 2:2\n"), folder.write("b", "1 0:3 3:4\n")})) ==
           Grid{{0, 1, 2, 0}, {3, 0, 0, 4}});

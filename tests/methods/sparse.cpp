@@ -63,6 +63,27 @@ TEMPLATE_TEST_CASE("the iteration on sparse rows converges, and repeats bit for 
     if (!simulated() || form == Form::csc) CHECK(to_bytes(fit_pca(device(), data.samples(), options)) == to_bytes(pca));
 }
 
+TEST_CASE("hashed columns, most of which are empty, give the result of those that are not", "[sparse]") {
+    constexpr Index kStride = 1 << 12;
+    const Grid few = sparse_counts(30, 40, 0.2);
+    SparseMatrix x{{0}};
+    for (const Vector& row : few) {
+        for (Index j = 0; j < std::ssize(row); ++j) {
+            if (row[j] != 0) x.columns.push_back(j * kStride + 5), x.values.push_back(row[j]);
+        }
+        x.row_starts.push_back(std::ssize(x.values));
+    }
+    const Pca pca = fit_pca(device(), view_of(x, 40 * kStride), {.keep = 3});
+    const Grid components = first(eigenpairs(second_moments(scaled(few, false))).vectors, 3);
+    for (Index j = 0; j < 40; ++j) CHECK(pca.components()(2, j * kStride + 5) == Approx(components[2][j]).margin(1e-9));
+    CHECK(relative_difference(scores_of(pca, view_of(x, 40 * kStride)),
+                              product(scaled(few, false), transpose(components))) < 1e-9);
+
+    x.columns.front() = 0;
+    x.values.front() = NAN;
+    check_error<RowError>([&] { scores_of(pca, view_of(x, 40 * kStride)); }, {"row 1, column 1", "NaN"});
+}
+
 TEST_CASE("an eigenvalue with more copies than a block has vectors is found in full", "[sparse]") {
     const SparseMatrix x =
         one_hot(400, 2, [](Index j) { return j < 20 ? 9 : 3 * std::exp(-0.05 * static_cast<double>(j)); });

@@ -97,6 +97,14 @@ TEST_CASE("a model keeps its steps, and ranks fit the same ones", "[steps]") {
     CHECK(shared.idf == steps.idf);
 }
 
+TEST_CASE("logarithms that are given as counts get a warning", "[steps]") {
+    const Grid counts = sparse_counts(40, 15, 0.3);
+    const StepOptions options{.normalize = 1e4, .log1p = true};
+    CHECK(fit_steps(device(), SparseData<double>(counts).samples(), options).warnings.empty());
+    CHECK(warns(fit_steps(device(), SparseData<double>(log_normalized(counts, 1e4)).samples(), options).warnings,
+                "logarithms already"));
+}
+
 TEST_CASE("a value that a step cannot take is named", "[steps]") {
     const auto refused = [](double value, const StepOptions& options, std::string_view phrase) {
         SparseData<double> data({{1, 2}, {3, 0}, {4, value}});
@@ -107,6 +115,11 @@ TEST_CASE("a value that a step cannot take is named", "[steps]") {
     refused(-1, {.log1p = true}, "`log1p`");
     refused(-0.5, {.normalize = 1}, "`normalize`");
     refused(NAN, {.normalize = 1, .top_variable = 1}, "NaN");
+    check_error<DataError>(
+        [] {
+            fit_steps(device(), SparseData<double>({{1, 2}, {3, -0.5}}).samples(), {.top_variable = 1});
+        },
+        {"column 2", "-0.5", "`layer`"});
     check_error<InvalidArgument>([] { check(StepOptions{.normalize = 0}); }, {"`normalize` is 0"});
 }
 

@@ -51,4 +51,14 @@ TEST_CASE("the variance of a component that follows a large mean keeps its digit
     CHECK(svd.explained_variance()[0] == Approx(expected * expected).epsilon(1e-8));
 }
 
+TEST_CASE("float32 columns with large means do not hide the singular values below them", "[svd]") {
+    Grid x = sparse_counts(200, 12, 0.3);
+    for (Vector& row : x) row[0] += 2e6, row[1] += 2e6;
+    Data<float> narrow(x);
+    Data<double> wide(narrow.stored());
+    const TruncatedSvd expected = fit_svd(Device::cpu(), wide.samples(), {.keep = 4, .solver = PcaSolver::svd});
+    CHECK(largest_relative_difference(fit_svd(device(), narrow.samples(), {.keep = 4}).singular_values(),
+                                      to_vector(expected.singular_values())) < 1e-4);
+}
+
 }  // namespace test

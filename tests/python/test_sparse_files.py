@@ -84,6 +84,20 @@ def test_counts_to_scores_as_in_scanpy(command, tmp_path, cells):
     assert_array_equal(scanpy.read_h5ad(tmp_path / "z.h5ad").var_names, cells.var_names)
 
 
+def test_scaled_cells_stay_sparse_and_obs_keeps_its_types(command, tmp_path, cells):
+    cells.obs["cluster"] = pd.Categorical.from_codes(np.arange(200) % 12, [str(k) for k in range(12)])
+    cells.obs["reads"] = 2**60 + np.arange(200)
+    cells.obs["doublet"] = np.arange(200) % 7 == 0
+    cells.write_h5ad(tmp_path / "x.h5ad")
+    command(f"fit zscale x.h5ad --no-center --carry {','.join(cells.obs)} -o z.h5ad")
+    found = scanpy.read_h5ad(tmp_path / "z.h5ad")
+    pd.testing.assert_frame_equal(found.obs, cells.obs, check_categorical=False, check_index_type=False)
+    assert list(found.obs["cluster"].cat.categories) == list(cells.obs["cluster"].cat.categories)
+    assert found.X.nnz == cells.X.nnz
+    deviations = cells.X.toarray().std(axis=0)
+    assert_allclose(found.X.toarray() * deviations, cells.X.toarray(), rtol=1e-5)
+
+
 def test_latent_semantic_analysis_as_in_scikit_learn(command, tmp_path, cells):
     datasets.dump_svmlight_file(cells.X, cells.obs["kind"].cat.codes, str(tmp_path / "x.txt"), comment="words")
     command("fit svd x.txt --tfidf -k 4 -o scores.npy")

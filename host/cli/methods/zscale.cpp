@@ -10,7 +10,7 @@ public:
     void add_options(CLI::App& app) override {
         app.add_flag("--scale")->description("No effect: this method always z-scales");
         app.add_flag("--no-center", leaves_zeros_,
-                     "Only divide by the deviations, so that sparse rows stay sparse in a .mtx");
+                     "Only divide by the deviations, so that sparse rows stay sparse in .mtx or .h5ad");
     }
 
     void prepare(Input& /*input*/, const Group& /*ranks*/) const override {}

@@ -53,10 +53,15 @@ Samples rewritten(const Samples& samples, const SparseFacts& facts, RowEdit edit
 Samples with_columns(const Samples& samples, std::vector<SparseColumn> places, Index columns) {
     if (columns == samples.columns() && std::ranges::equal(places, std::views::iota(Index{0}, columns))) return samples;
     SparseFacts facts = facts_of(samples);
-    if (columns < facts.columns) facts.nonzeros = facts.nonzeros / facts.columns * columns + columns;
     facts.columns = columns;
     return rewritten(samples, facts,
                      [places = std::move(places)](Index, SparseRow& entries) { entries.move_columns(places); });
+}
+
+std::vector<SparseColumn> places_of(std::span<const Index> kept, Index columns) {
+    std::vector<SparseColumn> places(columns, -1);
+    for (SparseColumn k = 0; k < std::ssize(kept); ++k) places[kept[k]] = k;
+    return places;
 }
 
 Samples as_sparse(const Samples& samples) {

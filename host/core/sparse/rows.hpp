@@ -75,6 +75,9 @@ Samples rewritten(const Samples& samples, const SparseFacts& facts, RowEdit edit
 /// The same rows, with column j at `places[j]`, or left out if that is negative.
 Samples with_columns(const Samples& samples, std::vector<SparseColumn> places, Index columns);
 
+/// The places that keep only these columns, of so many.
+std::vector<SparseColumn> places_of(std::span<const Index> kept, Index columns);
+
 /// Samples on the host as sparse ones, whether or not they were.
 Samples as_sparse(const Samples& samples);
 

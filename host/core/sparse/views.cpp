@@ -44,7 +44,8 @@ void check_arrays(const SparseView& view) {
                         view.starts.size, static_cast<std::uint64_t>(csr.rows) + 1);
     if (view.indices.size != view.values.size || view.values.size < 0)
         fail<DataError>("a sparse matrix has {} indices, but {} values", view.indices.size, view.values.size);
-    if (view.starts.data == nullptr || (view.values.size > 0 && (!view.indices.data || !view.values.data)))
+    if (view.starts.data == nullptr ||
+        (view.values.size > 0 && (view.indices.data == nullptr || view.values.data == nullptr)))
         throw InvalidArgument("an array of a sparse matrix is a null pointer");
 }
 
@@ -212,7 +213,8 @@ SharedSparse rows_of(const SparseView& view) {
 }
 
 Samples rows_of(SparseSource& source) {
-    const SparseFacts facts{source.rows(), source.columns(), source.nonzeros(), source.dtype(), Keeping::source};
+    const SparseFacts facts{source.rows(), source.columns(), std::max<Index>(source.nonzeros(), 0), source.dtype(),
+                            Keeping::source};
     check_extents(facts.rows, facts.columns);
     return sparse_samples(facts, [&source, facts](Index first, Index most, int threads) {
         const SparseView view = source.read(first, most);

@@ -49,7 +49,7 @@ public:
 /// Each failure is an `IoError`.
 class Hdf5Writer {
 public:
-    enum class Type { f32, f64, i32 };
+    enum class Type { f32, f64, i32, i64, boolean };
 
     virtual ~Hdf5Writer() = default;
     virtual void add_group(const std::string& path) = 0;
@@ -61,6 +61,7 @@ public:
 
     virtual void set_text(const std::string& path, const std::string& name, const std::string& value) = 0;
     virtual void set_list(const std::string& path, const std::string& name, const std::vector<std::string>& values) = 0;
+    virtual void set_shape(const std::string& path, Index rows, Index columns) = 0;
     virtual void set_false(const std::string& path, const std::string& name) = 0;
 
     virtual void close() = 0;

@@ -52,14 +52,15 @@ public:
         set(path, name, text_type(), {std::ssize(values)}, pointers_to(values).data());
     }
 
-    // As h5py stores a bool.
+    void set_shape(const std::string& path, Index rows, Index columns) override {
+        const Hdf5Calls calls;
+        set(path, "shape", H5T_NATIVE_INT64, {2}, std::array{rows, columns}.data());
+    }
+
     void set_false(const std::string& path, const std::string& name) override {
         const Hdf5Calls calls;
-        constexpr std::array<std::int8_t, 2> kValues{0, 1};
-        const Id type(H5Tenum_create(H5T_NATIVE_INT8));
-        H5Tenum_insert(type, "FALSE", &kValues.front());
-        H5Tenum_insert(type, "TRUE", &kValues.back());
-        set(path, name, type, {}, &kValues.front());
+        constexpr std::int8_t kFalse = 0;
+        set(path, name, native(Type::boolean), {}, &kFalse);
     }
 
     void close() override {
@@ -73,8 +74,14 @@ private:
         return succeeded<IoError>(result, context_);
     }
 
-    static hid_t native(Type type) {
-        return type == Type::f32 ? H5T_NATIVE_FLOAT : type == Type::f64 ? H5T_NATIVE_DOUBLE : H5T_NATIVE_INT32;
+    static Id native(Type type) {
+        const std::array numbers{H5T_NATIVE_FLOAT, H5T_NATIVE_DOUBLE, H5T_NATIVE_INT32, H5T_NATIVE_INT64};
+        if (type != Type::boolean) return Id(H5Tcopy(numbers.at(static_cast<std::size_t>(type))));
+        constexpr std::array<std::int8_t, 2> kValues{0, 1};  // as h5py has them
+        Id truth(H5Tenum_create(H5T_NATIVE_INT8));
+        H5Tenum_insert(truth, "FALSE", &kValues.front());
+        H5Tenum_insert(truth, "TRUE", &kValues.back());
+        return truth;
     }
 
     Id create(const std::string& path, hid_t type, const std::vector<Index>& shape) const {

@@ -41,24 +41,32 @@ public:
     }
 
     /// A vector of anything, as text. NaN is empty.
-    Strings text(const std::string& path, const std::string& field = "") const {
-        if (const auto own = array(path, field); own->type == "S") return own->text();
+    RowColumn column(const std::string& path, const std::string& field = "") const {
+        if (const auto own = array(path, field); own->type == "S") return {path, own->text(), CellType::category};
         const StoredVector stored = numbers(path, field);
-        Strings cells;
-        for (const double value : stored.values(0, stored.size)) {
-            const std::string_view type = stored.type->name;
-            cells.push_back(std::isnan(value) ? ""
-                            : type == "b1"    ? (value != 0 ? "True" : "False")
-                            : type == "f4"    ? fmt::to_string(static_cast<float>(value))
-                                              : fmt::to_string(value));
+        const std::string_view type = stored.type->name;
+        RowColumn found{path,
+                        {},
+                        type == "b1"                ? CellType::boolean
+                        : stored.type->is_integer() ? CellType::integer
+                                                    : CellType::real};
+        const std::shared_ptr<const char> bytes = stored.fetch(0, stored.size, 1);
+        for (Index i = 0; i < stored.size; ++i) {
+            double value = 0;
+            stored.load(bytes.get(), i, {&value, 1});
+            found.cells.push_back(std::isnan(value) ? ""
+                                  : type == "b1"    ? (value != 0 ? "True" : "False")
+                                  : type == "f4"    ? fmt::to_string(static_cast<float>(value))
+                                                    : stored.type->spell(bytes.get() + i * stored.type->size, false));
         }
-        return cells;
+        return found;
     }
 
-    Strings with_count(Strings cells, Index count, const std::string& path) const {
-        if (std::ssize(cells) != count)
-            fail<DataError>("{}: {} has {} entries, but the matrix has {}", name, in_quotes(path), cells.size(), count);
-        return cells;
+    RowColumn with_count(RowColumn column, Index count) const {
+        if (std::ssize(column.cells) != count)
+            fail<DataError>("{}: {} has {} entries, but the matrix has {}", name, in_quotes(column.name),
+                            column.cells.size(), count);
+        return column;
     }
 
     Samples compressed(const std::string& group, SparseFormat format, Index rows, Index columns) const {
@@ -84,42 +92,51 @@ public:
         std::erase(columns, "__categories");
     }
 
-    Strings cells(const std::string& column, Index count) const {
-        const std::string path = path_ + "/" + column;
-        return source_.with_count(read(column, path), count, path);
+    RowColumn column(const std::string& name, Index count) const {
+        RowColumn found = source_.with_count(read(name, path_ + "/" + name), count);
+        found.name = name;
+        return found;
+    }
+
+    /// The column that a user means, if any. Case matters only where it tells two apart.
+    std::optional<std::string> find(const std::string& wanted) const {
+        if (std::ranges::count(columns, wanted) > 0) return wanted;
+        const auto matches = [&](const std::string& name) { return is_called(name, wanted); };
+        return std::ranges::count_if(columns, matches) == 1 ? std::optional(*std::ranges::find_if(columns, matches))
+                                                            : std::nullopt;
     }
 
     std::string index;  ///< empty if it has none
     Strings columns;
 
 private:
-    Strings read(const std::string& column, const std::string& path) const {
-        if (is_records_) return decoded(path_, column, "uns/" + column + "_categories");
-        if (source_.file->kind(path) != Kind::group) return decoded(path, "", path_ + "/__categories/" + column);
+    RowColumn read(const std::string& name, const std::string& path) const {
+        if (is_records_) return decoded(path_, name, "uns/" + name + "_categories");
+        if (source_.file->kind(path) != Kind::group) return decoded(path, "", path_ + "/__categories/" + name);
         if (source_.has(path + "/codes")) return decoded(path + "/codes", "", path + "/categories");
         return nullable(path);
     }
 
-    Strings nullable(const std::string& path) const {
-        if (source_.file->kind(path) != Kind::group) return source_.text(path);
-        Strings values = source_.text(path + "/values");
-        const Strings mask = source_.with_count(source_.text(path + "/mask"), std::ssize(values), path + "/mask");
-        for (std::size_t i = 0; i < values.size(); ++i) {
-            if (mask[i] == "True") values[i].clear();
+    RowColumn nullable(const std::string& path) const {
+        if (source_.file->kind(path) != Kind::group) return source_.column(path);
+        RowColumn values = source_.column(path + "/values");
+        const Strings mask = source_.with_count(source_.column(path + "/mask"), std::ssize(values.cells)).cells;
+        for (std::size_t i = 0; i < mask.size(); ++i) {
+            if (mask[i] == "True") values.cells[i].clear();
         }
         return values;
     }
 
     /// The categories that a vector's codes stand for, if there are any, and else the vector. Code −1 is none.
-    Strings decoded(const std::string& path, const std::string& field, const std::string& categories) const {
-        if (!source_.has(categories)) return source_.text(path, field);
-        const Strings names = nullable(categories);
-        Strings values;
+    RowColumn decoded(const std::string& path, const std::string& field, const std::string& categories) const {
+        if (!source_.has(categories)) return source_.column(path, field);
+        const Strings names = nullable(categories).cells;
+        RowColumn values{path, {}, CellType::category};
         for (const Index code : source_.numbers(path, field).whole(source_.name)) {
             if (code >= std::ssize(names))
                 fail<DataError>("{}: {} has the code {}, but only {} categories", source_.name, in_quotes(path), code,
                                 names.size());
-            values.push_back(code < 0 ? "" : names[code]);
+            values.cells.push_back(code < 0 ? "" : names[code]);
         }
         return values;
     }
@@ -203,15 +220,18 @@ MatrixFile read_anndata(const Source& source) {
     read_layer(source, layer.matrix, matrix);
     if (!layer.columns.empty()) {
         if (const Frame var(source, layer.columns); !var.index.empty())
-            matrix.column_names = var.cells(var.index, matrix.rows.columns());
+            matrix.column_names = var.column(var.index, matrix.rows.columns()).cells;
     }
 
     const Frame obs(source, "obs");
-    if (!obs.index.empty()) matrix.row_names = {"cell", obs.cells(obs.index, matrix.rows.rows())};
+    if (!obs.index.empty()) matrix.row_names = {"cell", obs.column(obs.index, matrix.rows.rows()).cells};
     matrix.all_row_columns = obs.columns;
-    for (const std::string& column : obs.columns) {
-        if (source.options.label == column || std::ranges::count(source.options.carry, column) > 0)
-            matrix.row_columns.push_back({column, obs.cells(column, matrix.rows.rows())});
+    Strings wanted = source.options.carry;
+    if (source.options.label) wanted.insert(wanted.begin(), *source.options.label);
+    for (const std::string& given : wanted) {
+        const std::optional<std::string> name = obs.find(given);
+        if (name && std::ranges::count(matrix.row_columns, *name, &RowColumn::name) == 0)
+            matrix.row_columns.push_back(obs.column(*name, matrix.rows.rows()));
     }
     return matrix;
 }
@@ -235,7 +255,7 @@ MatrixFile read_cell_ranger(const Source& source, const std::string& group) {
         .name = source.name, .rows = source.compressed(group, SparseFormat::csr, shape[1], shape[0]), .in_place = true};
     const auto list = [&](const std::string& name, Index count) {
         const std::string path = group + "/" + name;
-        return source.has(path) ? source.with_count(source.text(path), count, path) : Strings();
+        return source.has(path) ? source.with_count(source.column(path), count).cells : Strings();
     };
     matrix.row_names = {"cell", list("barcodes", shape[1])};
     matrix.column_names = list(source.has(group + "/features") ? "features/name" : "gene_names", shape[0]);

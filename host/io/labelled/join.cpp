@@ -33,6 +33,7 @@ void align_columns(MatrixFile& file, const MatrixFile& first) {
 
 /// Adds a column's cells, after empty ones for the earlier files that lack it.
 void append_cells(RowColumn& all, RowColumn& more, Index rows_before) {
+    all.type = all.name.empty() || all.type == more.type ? more.type : CellType::unknown;
     all.name = more.name;
     all.cells.resize(rows_before);
     std::ranges::move(more.cells, std::back_inserter(all.cells));
@@ -99,8 +100,10 @@ private:
     void carry(RowColumn column) {
         column.cells.resize(before_ + rows_.rows());
         column.cells.erase(column.cells.begin(), column.cells.begin() + before_);
-        if (column.name == options_.label.value_or(all_.label.value_or(""))) table_.tags.label = carried_.size();
+        if (is_called(column.name, options_.label.value_or(all_.label.value_or(""))) && !table_.tags.label)
+            table_.tags.label = carried_.size();
         table_.tags.names.push_back(column.name);
+        table_.tags.types.push_back(column.type);
         carried_.push_back(std::move(column.cells));
     }
 
@@ -123,7 +126,7 @@ private:
     void choose_columns() {
         const Schema schema{rows_.columns(), std::move(all_.column_names)};
         const auto is_carried = [&](const std::string& name) {
-            return std::ranges::count(table_.tags.names, name) > 0;
+            return std::ranges::any_of(table_.tags.names, [&](const std::string& own) { return is_called(own, name); });
         };
         ReadOptions own = options_;
         if (own.label && is_carried(*own.label)) own.label.reset();
@@ -136,16 +139,15 @@ private:
         for (const auto& [option, name] : named) {
             const Index j = find_column(schema, option, name);
             if (option == "label") table_.tags.label = carried_.size();
-            carry({schema.names.empty() ? fmt::format("column{}", j + 1) : schema.names[j], cells_of(j)});
+            carry(
+                {schema.names.empty() ? fmt::format("column{}", j + 1) : schema.names[j], cells_of(j), CellType::real});
         }
 
-        std::vector<SparseColumn> places(schema.columns, -1);
-        for (SparseColumn k = 0; k < std::ssize(selection.features); ++k) {
-            places[selection.features[k]] = k;
-            if (!schema.names.empty()) table_.column_names.push_back(schema.names[selection.features[k]]);
+        for (const Index j : selection.features) {
+            if (!schema.names.empty()) table_.column_names.push_back(schema.names[j]);
         }
         if (std::ssize(selection.features) == schema.columns) table_.row_shape = all_.row_shape;
-        rows_ = with_columns(rows_, std::move(places), std::ssize(selection.features));
+        rows_ = with_columns(rows_, places_of(selection.features, schema.columns), std::ssize(selection.features));
         features_ = selection.features;
     }
 

@@ -1,6 +1,8 @@
 // Files that hold a matrix, with any names and labels apart from its values.
 #pragma once
 
+#include <strings.h>
+
 #include "io/bytes/input_file.hpp"
 #include "io/sparse/budget.hpp"
 
@@ -10,7 +12,12 @@ namespace lowdim::io {
 struct RowColumn {
     std::string name;
     std::vector<std::string> cells;
+    CellType type = CellType::unknown;
 };
+
+inline bool is_called(const std::string& name, const std::string& wanted) {
+    return strcasecmp(name.c_str(), wanted.c_str()) == 0;
+}
 
 struct MatrixFile {
     std::string name;

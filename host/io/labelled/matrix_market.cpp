@@ -104,6 +104,32 @@ void parse_market_line(const MarketHeader& header, std::string_view line, std::v
     if (!words.next().empty()) throw LineFault("has more numbers than the banner allows");
 }
 
+/// Gives an array's values their places.
+class ArrayWalk {
+public:
+    explicit ArrayWalk(const MarketHeader& header) : header_(header), row_(first_row()) {}
+
+    void place(Entry& entry) {
+        std::tie(entry.row, entry.column) = std::pair(row_, column_);
+        if (++row_ < header_.rows) return;
+        ++column_;
+        row_ = first_row();
+    }
+
+private:
+    Index first_row() const { return header_.mirror == 0 ? 0 : column_ + (header_.mirror < 0 ? 1 : 0); }
+
+    const MarketHeader& header_;
+    Index column_ = 0;
+    Index row_;
+};
+
+void add_with_image(EntrySorter& sorter, const Entry& entry, double mirror) {
+    if (entry.value == 0) return;
+    sorter.add(entry.row, entry.column, entry.value);
+    if (mirror != 0 && entry.row != entry.column) sorter.add(entry.column, entry.row, mirror * entry.value);
+}
+
 }  // namespace
 
 bool is_matrix_market(InputFile& file) {
@@ -115,27 +141,19 @@ MatrixFile read_matrix_market(InputFile& file, const ReadOptions& options, bool 
     const Budget budget(options);
     file.skip_peeked(file.peek(3).size() - without_byte_order_mark(file.peek(3)).size());
     const MarketHeader header = read_market_header(file);
-    const auto first_row_in = [&](Index column) {
-        return header.mirror == 0 ? 0 : column + (header.mirror < 0 ? 1 : 0);
-    };
 
     EntrySorter sorter(budget);
     Index count = 0;
-    Index next_row = first_row_in(0);  // of an array
-    Index next_column = 0;
+    ArrayWalk walk(header);
     const auto store = [&](std::vector<Entry>& entries, Index lines) {
-        if ((count += std::ssize(entries)) > header.entries)
+        count += std::ssize(entries);
+        if (count > header.entries)
             throw file.error("it has more entries than the {} that its header promises", header.entries);
         check_idle(file, lines, count);
-        for (auto& [row, column, value] : entries) {
-            if (header.is_array) {
-                std::tie(row, column) = std::pair(next_row, next_column);
-                if (++next_row == header.rows) next_row = first_row_in(++next_column);
-            }
-            if (value == 0) continue;
-            if (transposed) std::swap(row, column);
-            sorter.add(row, column, value);
-            if (header.mirror != 0 && row != column) sorter.add(column, row, header.mirror * value);
+        for (Entry& entry : entries) {
+            if (header.is_array) walk.place(entry);
+            if (transposed) std::swap(entry.row, entry.column);
+            add_with_image(sorter, entry, header.mirror);
         }
     };
     parse_lines<std::vector<Entry>>(

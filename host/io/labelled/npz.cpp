@@ -122,7 +122,9 @@ private:
     }
 
     void add(double row, double column, double value) {
-        if (!(row >= 0 && row < static_cast<double>(rows_) && column >= 0 && column < static_cast<double>(columns_)))
+        const bool is_inside =
+            row >= 0 && row < static_cast<double>(rows_) && column >= 0 && column < static_cast<double>(columns_);
+        if (!is_inside)
             fail<DataError>("{}: an entry has the indices ({}, {}), but the shape is {} × {}", npz_.name, row, column,
                             rows_, columns_);
         if (value != 0) sorter_.add(static_cast<Index>(row), static_cast<Index>(column), value);

@@ -68,12 +68,37 @@ std::optional<std::pair<Index, Index>> indices_of_model(const ReadOptions& optio
                                                                    : std::nullopt;
 }
 
+/// A row's scores may not turn on which indices the other rows have. So for a model they must leave no doubt.
+Index first_index_of(const std::deque<Indexed>& files, const std::string& name, const ReadOptions& options) {
+    const Index least = std::ranges::min_element(files, {}, &Indexed::least)->least;
+    const Index most = std::ranges::max_element(files, {}, &Indexed::most)->most;
+    if (options.first_index) {
+        require(*options.first_index == 0 || *options.first_index == 1, "first_index", *options.first_index, "0 or 1");
+        if (least < *options.first_index) refuse("first_index", "is 1, but {} has the index 0", name);
+        return *options.first_index;
+    }
+    if (options.expected && least > 0 && most != options.expected->count)
+        fail<DataError>("{}: its indices may start at 0 or at 1, and the model does not say which; set `first_index`",
+                        name);
+    return least;
+}
+
+/// Whether the text's colons may all be those of times of day, such as 12:30.
+bool has_only_times(std::string_view text) {
+    for (std::size_t at = text.find(':'); at != std::string_view::npos; at = text.find(':', at + 1)) {
+        const std::size_t end = std::min(text.find_first_not_of(kDigits, at + 1), text.size());
+        if (end != at + 3 || text[at + 1] > '5') return false;
+    }
+    return true;
+}
+
 }  // namespace
 
 bool is_svmlight(InputFile& file) try {
     constexpr std::size_t kLooked = 1 << 16;
     std::string_view text = file.peek(kLooked);
     if (text.size() == kLooked) text = text.substr(0, text.find_last_of(" \n"));
+    const std::string_view start = text;
     // A fault further down is then reported by its line.
     LabelledRows rows;
     while (!text.empty() && rows.entries.size() < 3) parse_svmlight_line(take_line(text), rows);
@@ -82,11 +107,9 @@ bool is_svmlight(InputFile& file) try {
     };
     const auto share_a_row = [](const Entry& a, const Entry& b) { return a.row == b.row; };
     // A table of a number and a time of day has one pair in each line too.
-    const bool is_named_so = file.name().find("svm") != std::string::npos;
-    const bool has_times =
-        std::ranges::adjacent_find(rows.entries, share_a_row) == rows.entries.end() &&
-        std::ranges::all_of(rows.entries, [](const Entry& entry) { return entry.column <= 24 && entry.value < 60; });
-    return !rows.entries.empty() && std::ranges::all_of(rows.labels, is_label) && (is_named_so || !has_times);
+    const bool is_table =
+        std::ranges::adjacent_find(rows.entries, share_a_row) == rows.entries.end() && has_only_times(start);
+    return !rows.entries.empty() && std::ranges::all_of(rows.labels, is_label) && !is_table;
 } catch (const LineFault&) {
     return file.name().ends_with("svm") || file.name().ends_with(".svmlight");
 }
@@ -96,7 +119,7 @@ std::vector<MatrixFile> read_svmlight(std::span<InputFile* const> files, const R
     Index entries = 0;
     for (InputFile* file : files) entries += indexed.emplace_back(*file, Budget(options)).entries;
     const auto known = indices_of_model(options);
-    const Index first = known ? known->first : std::ranges::min_element(indexed, {}, &Indexed::least)->least;
+    const Index first = known ? known->first : first_index_of(indexed, files.front()->name(), options);
     const Index last = known              ? known->second
                        : options.expected ? first + options.expected->count - 1
                                           : std::ranges::max_element(indexed, {}, &Indexed::most)->most;
@@ -122,7 +145,7 @@ std::vector<MatrixFile> read_svmlight(std::span<InputFile* const> files, const R
         // The names tell a model where the indices start.
         for (Index j = 0; (known || !options.expected) && columns <= kMostTextColumns && j < columns; ++j)
             matrix.column_names.push_back(std::to_string(first + j));
-        matrix.row_columns.push_back({"label", std::move(own.labels)});
+        matrix.row_columns.push_back({"label", std::move(own.labels), CellType::category});
     }
     return matrices;
 }

@@ -85,6 +85,8 @@ fs::path find_matrix(const fs::path& folder, const ReadOptions& options) {
     if (matrices.empty())
         fail<IoError>("cannot read {}: it is a directory, and has no matrix.mtx as one from Cell Ranger would",
                       folder.string());
+    if (options.genome)
+        refuse("genome", "is given, but {} has one matrix, and no folder for each genome", folder.string());
     if (prefix_of(matrices.front()) != prefix_of(matrices.back()))
         fail<DataError>("{}: it holds several matrices; give the files that you mean, and `transpose`",
                         folder.string());

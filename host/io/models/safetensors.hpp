@@ -7,8 +7,6 @@
 
 namespace lowdim::io {
 
-using ByteSink = std::function<void(std::string_view)>;
-
 void write_safetensors(const ByteSink& sink, ModelContents contents);
 
 /// Calls `accept` on the fields before it reads any tensor, and stops if that returns false. Memory is taken only as

@@ -12,7 +12,7 @@ namespace {
 bool narrow_indices(std::span<const double> indices, Index limit, std::vector<SparseColumn>& to) {
     int is_outside = 0;
 #pragma omp simd reduction(| : is_outside)
-    for (std::size_t at = 0; at < indices.size(); ++at)
+    for (Index at = 0; at < std::ssize(indices); ++at)
         is_outside |= static_cast<int>(indices[at] < 0) | static_cast<int>(indices[at] >= static_cast<double>(limit));
     if (is_outside == 0) to.assign(indices.begin(), indices.end());
     return is_outside == 0;

@@ -2,6 +2,7 @@
 // the matrix. So the rows stream into the result as they do for .npy, and it too appears whole or not at all.
 #include "io/table/anndata_writer.hpp"
 
+#include <charconv>
 #include <cmath>
 #include <map>
 
@@ -9,6 +10,7 @@
 #include "core/host_matrix.hpp"
 #include "core/json.hpp"
 #include "core/precision.hpp"
+#include "core/sparse/rows.hpp"
 #include "io/bytes/containers.hpp"
 #include "io/bytes/spool.hpp"
 #include "io/text/number.hpp"
@@ -55,23 +57,34 @@ public:
         for (const char* name : {"layers", "obsm", "obsp", "uns", "varm", "varp"}) add_dictionary(name);
     }
 
-    /// The first column is the index. One of measurements stays numbers, unless it is the `label`.
-    void add_frame(const std::string& path, const Texts& names, const std::vector<Texts>& columns,
-                   const std::string& label = "") {
+    /// The first column is the index, and the others are those of the tags.
+    void add_frame(const std::string& path, const std::vector<Texts>& columns, const RowTags& tags = {}) {
         file_.add_group(path);
         mark(path, "dataframe", "0.2.0");
         file_.set_text(path, "_index", "_index");
         add_text(path + "/_index", columns.front());
         Texts keys;
-        for (std::size_t k = 0; k < names.size(); ++k) {
-            std::string key = names[k].empty() || names[k] == "." ? fmt::format("column{}", k + 1) : as_utf8(names[k]);
+        for (std::size_t k = tags.first_names_rows ? 1 : 0; k < tags.names.size(); ++k) {
+            const std::string& name = tags.names[k];
+            std::string key = name.empty() || name == "." ? fmt::format("column{}", k + 1) : as_utf8(name);
             std::ranges::replace(key, '/', '_');
             while (key == "_index" || std::ranges::count(keys, key) > 0) key += '_';
             keys.push_back(key);
-            if (names[k] == label || !add_numbers(path + "/" + key, columns[k + 1]))
-                add_categories(path + "/" + key, columns[k + 1]);
+            const CellType type = tags.types.empty() ? CellType::unknown : tags.types[k];
+            add_column(fmt::format("{}/{}", path, key), columns[keys.size()],
+                       type == CellType::unknown && tags.label == k ? CellType::category : type);
         }
         file_.set_list(path, "column-order", keys);
+    }
+
+    /// X as CSR. Returns where its indices and its values are to lie.
+    std::array<Index, 2> add_sparse(const std::vector<Index>& starts, Index columns, Dtype dtype) {
+        file_.add_group("X");
+        mark("X", "csr_matrix", "0.1.0");
+        file_.set_shape("X", std::ssize(starts) - 1, columns);
+        file_.add_numbers("X/indptr", Type::i64, {std::ssize(starts)}, starts.data());
+        return {file_.add_numbers("X/indices", Type::i32, {starts.back()}, nullptr),
+                file_.add_numbers("X/data", type_of(dtype), {starts.back()}, nullptr)};
     }
 
     /// The loadings and the variances, under scanpy's names.
@@ -114,28 +127,55 @@ private:
         mark(path, "string-array", "0.2.0");
     }
 
-    /// Returns false unless each cell is empty, or a number that is written back as the same text.
-    bool add_numbers(const std::string& path, const Texts& cells) {
-        std::vector<double> values;
+    /// Numbers stay numbers, unless one would not read back as the same text.
+    void add_column(const std::string& path, const Texts& cells, CellType type) {
+        const auto as_boolean = [](const std::string& cell) {
+            return cell == "True" || cell == "False" ? std::optional<std::int8_t>(cell == "True") : std::nullopt;
+        };
+        const auto as_integer = [](const std::string& cell) {
+            Index value = 0;
+            std::from_chars(cell.data(), cell.data() + cell.size(), value);
+            return std::to_string(value) == cell ? std::optional(value) : std::nullopt;
+        };
+        const auto as_real = [&](const std::string& cell) {
+            const double value = cell.empty() ? NAN : Notation().number(cell).value_or(NAN);
+            const bool is_same = cell.empty() || type == CellType::real || fmt::to_string(value) == cell ||
+                                 fmt::to_string(value) + ".0" == cell;
+            return is_same ? std::optional(value) : std::nullopt;
+        };
+        if (type == CellType::boolean && add_parsed(path, cells, Type::boolean, as_boolean)) return;
+        if (type != CellType::category && type != CellType::real && add_parsed(path, cells, Type::i64, as_integer))
+            return;
+        if (type == CellType::category || !add_parsed(path, cells, Type::f64, as_real)) add_categories(path, cells);
+    }
+
+    /// Returns false, having done nothing, unless `parse` gives a value for each cell.
+    bool add_parsed(const std::string& path, const Texts& cells, Type type, const auto& parse) {
+        std::vector<typename decltype(parse(path))::value_type> values;
         for (const std::string& cell : cells) {
-            values.push_back(cell.empty() ? NAN : Notation().number(cell).value_or(NAN));
-            if (!cell.empty() && fmt::to_string(values.back()) != cell && fmt::to_string(values.back()) + ".0" != cell)
-                return false;
+            const auto value = parse(cell);
+            if (!value) return false;
+            values.push_back(*value);
         }
-        add_array(path, Type::f64, {std::ssize(values)}, values.data());
+        add_array(path, type, {std::ssize(values)}, values.data());
         return true;
     }
 
     void add_categories(const std::string& path, const Texts& cells) {
-        std::map<std::string_view, std::int32_t> code_of;
-        for (const std::string& cell : cells) code_of.emplace(cell, -1);
+        // Clusters are numbered, and 10 comes after 9.
+        const auto key_of = [](std::string_view text) {
+            return std::pair(text.find_first_not_of(kDigits) == std::string_view::npos ? text.size() : SIZE_MAX, text);
+        };
+        std::map<std::pair<std::size_t, std::string_view>, std::int32_t> code_of;
+        for (const std::string& cell : cells) code_of.emplace(key_of(cell), -1);
         Texts categories;
-        for (auto& [text, code] : code_of) {
-            if (!text.empty()) code = static_cast<std::int32_t>(categories.size());
-            if (!text.empty()) categories.emplace_back(text);
+        for (auto& [key, code] : code_of) {
+            if (key.second.empty()) continue;
+            code = static_cast<std::int32_t>(categories.size());
+            categories.emplace_back(key.second);
         }
         std::vector<std::int32_t> codes;
-        for (const std::string& cell : cells) codes.push_back(code_of.at(cell));
+        for (const std::string& cell : cells) codes.push_back(code_of.at(key_of(cell)));
         file_.add_group(path);
         mark(path, "categorical", "0.2.0");
         file_.set_false(path, "ordered");
@@ -146,24 +186,46 @@ private:
     Hdf5Writer& file_;
 };
 
-/// Returns where the matrix lies.
-Index lay_out(Hdf5Writer& file, const std::vector<Texts>& tags, Index columns, Dtype dtype,
-              const WriteOptions& options) {
-    AnnData data(file);
-    const RowTags& own = options.tags;
-    data.add_frame("obs", {own.names.begin() + (own.first_names_rows ? 1 : 0), own.names.end()}, tags,
-                   own.label ? own.names[*own.label] : "");
+/// All of the file but its matrix.
+class Layout {
+public:
+    Layout(const std::string& name, const std::vector<Texts>& tags, Index columns, Dtype dtype,
+           const WriteOptions& options)
+        : name_(name),
+          scratch_(temporary_file([&](const std::string& path) { writer_ = containers().create_hdf5(path, name); })),
+          data_(*writer_) {
+        data_.add_frame("obs", tags, options.tags);
+        const std::optional<Model>& model = options.scores_of;
+        Texts variables = model ? options.model_columns : options.column_names;
+        for (std::string& variable : variables) variable = as_utf8(variable);
+        for (Index j = std::ssize(variables); j < (model ? model->columns_after_steps() : columns); ++j)
+            variables.push_back(std::to_string(model && !model->steps().kept.empty() ? model->steps().kept[j] : j));
+        data_.add_frame("var", {variables});
+        if (model) data_.add_model(*model, dtype);
+    }
 
-    const std::optional<Model>& model = options.scores_of;
-    Texts variables = model ? options.model_columns : options.column_names;
-    for (std::string& name : variables) name = as_utf8(name);
-    for (Index j = std::ssize(variables); j < (model ? model->columns_after_steps() : columns); ++j)
-        variables.push_back(std::to_string(model && !model->steps().kept.empty() ? model->steps().kept[j] : j));
-    data.add_frame("var", {}, {variables});
-    if (model) data.add_model(*model, dtype);
-    return data.add_array(model ? "obsm/X_" + std::string(model->kind()) : "X", type_of(dtype),
-                          {std::ssize(tags.front()), columns}, nullptr);
-}
+    AnnData& data() { return data_; }
+
+    /// Passes on the bytes up to a hole, which it then skips. One of no size is the end.
+    void copy_to_hole(const ByteSink& sink, Index offset = 0, Index size = 0) {
+        if (done_ == 0) writer_->close();
+        const Index end = size > 0 ? offset : lseek(scratch_.number(), 0, SEEK_END);
+        for_each_piece(done_, end, 1 << 20, [&](Index first, Index count) {
+            std::string bytes(count, '\0');
+            if (!scratch_.read_at(first, bytes))
+                fail<IoError>("cannot write {}: its scratch file in TMPDIR cannot be read", name_);
+            sink(bytes);
+        });
+        done_ = end + size;
+    }
+
+private:
+    std::string name_;
+    std::unique_ptr<Hdf5Writer> writer_;
+    Descriptor scratch_;
+    AnnData data_;
+    Index done_ = 0;
+};
 
 }  // namespace
 
@@ -173,23 +235,41 @@ std::string start_anndata(OutputFile& file, const std::string& name, Index own_r
     const std::vector<Texts> tags = gather_tags(options.tags, own_rows, group);
     if (group.rank() > 0) return group.broadcast("");
 
-    std::unique_ptr<Hdf5Writer> writer;
-    const Descriptor scratch =
-        temporary_file([&](const std::string& path) { writer = containers().create_hdf5(path, name); });
-    const Index matrix_bytes = std::ssize(tags.front()) * columns * size_of(element_of(dtype));
-    const Index offset = lay_out(*writer, tags, columns, dtype, options);
-    writer->close();
+    Layout layout(name, tags, columns, dtype, options);
+    const Index rows = std::ssize(tags.front());
+    const Index offset =
+        layout.data().add_array(options.scores_of ? "obsm/X_" + std::string(options.scores_of->kind()) : "X",
+                                type_of(dtype), {rows, columns}, nullptr);
+    layout.copy_to_hole([&](std::string_view bytes) { file.write(bytes); }, offset,
+                        rows * columns * size_of(element_of(dtype)));
+    std::string ending;
+    layout.copy_to_hole([&](std::string_view bytes) { ending += bytes; });
+    return group.broadcast(ending);
+}
 
-    const auto bytes_at = [&](Index first, Index count) {
-        std::string bytes(count, '\0');
-        if (!scratch.read_at(first, bytes))
-            fail<IoError>("cannot write {}: its scratch file in TMPDIR cannot be read", name);
-        return bytes;
+void write_sparse_anndata(OutputFile& file, const std::string& name, const Samples& rows, const WriteOptions& options) {
+    const auto for_each = [&](const auto& visit) {
+        for_each_sparse_block(rows, thread_count(), [&](const SparseBlock& block, Index) { visit(block); });
     };
-    const Index end = lseek(scratch.number(), 0, SEEK_END);
-    const Index start = matrix_bytes > 0 ? offset : end;
-    for_each_piece(0, start, 1 << 20, [&](Index first, Index count) { file.write(bytes_at(first, count)); });
-    return group.broadcast(bytes_at(start + matrix_bytes, end - start - matrix_bytes));
+    std::vector<Index> starts{0};
+    for_each([&](const SparseBlock& block) {
+        for (Index i = 0; i < block.rows(); ++i)
+            starts.push_back(starts.back() + block.starts[i + 1] - block.starts[i]);
+    });
+
+    const Dtype dtype = facts_of(rows).dtype;
+    Layout layout(name, gather_tags(options.tags, rows.rows(), Group::alone()), rows.columns(), dtype, options);
+    const std::array<Index, 2> holes = layout.data().add_sparse(starts, rows.columns(), dtype);
+    const ByteSink sink = [&](std::string_view bytes) { file.write(bytes); };
+    for (const bool are_values : {holes[1] < holes[0], holes[1] >= holes[0]}) {
+        const Index size = are_values ? size_of(element_of(dtype)) : Index{sizeof(SparseColumn)};
+        layout.copy_to_hole(sink, holes[are_values ? 1 : 0], starts.back() * size);
+        for_each([&](const SparseBlock& block) {
+            const auto* all = static_cast<const char*>(are_values ? block.values : block.columns);
+            sink({all + block.starts.front() * size, all + block.starts.back() * size});
+        });
+    }
+    layout.copy_to_hole(sink);
 }
 
 }  // namespace lowdim::io

@@ -9,4 +9,7 @@ namespace lowdim::io {
 std::string start_anndata(OutputFile& file, const std::string& name, Index own_rows, Index columns, Dtype dtype,
                           const WriteOptions& options);
 
+/// Writes all of an .h5ad file whose X is these sparse rows, in three sweeps.
+void write_sparse_anndata(OutputFile& file, const std::string& name, const Samples& rows, const WriteOptions& options);
+
 }  // namespace lowdim::io

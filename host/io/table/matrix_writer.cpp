@@ -72,6 +72,15 @@ void check_matrix_path(const std::filesystem::path& path) { format_of(path); }
 
 MatrixWriter::MatrixWriter(const std::filesystem::path& path, Index rows, Index columns, Dtype dtype,
                            const WriteOptions& options)
+    : MatrixWriter(path, rows, columns, dtype, options, nullptr) {}
+
+MatrixWriter::MatrixWriter(const std::filesystem::path& path, const Samples& matrix, const WriteOptions& options)
+    : MatrixWriter(path, matrix.rows(), matrix.columns(), matrix.dtype(), options, &matrix) {
+    if (rows_left_ > 0) append(matrix);
+}
+
+MatrixWriter::MatrixWriter(const std::filesystem::path& path, Index rows, Index columns, Dtype dtype,
+                           const WriteOptions& options, const Samples* whole)
     : file_(path),
       format_(static_cast<Format>(format_of(path))),
       rows_left_(rows),
@@ -84,6 +93,11 @@ MatrixWriter::MatrixWriter(const std::filesystem::path& path, Index rows, Index 
         fail<InvalidArgument>("there are {} `column_names` for {} columns", options.column_names.size(), columns);
     const Index all_rows = group_ != nullptr ? group_->place(rows).total : rows;
     if (group_ != nullptr) next_row_ = group_->place(rows).before;
+    if (format_ == Format::h5ad && whole != nullptr && whole->is_sparse() && group_ == nullptr && !options.scores_of) {
+        io::write_sparse_anndata(file_, path.string(), *whole, options);
+        rows_left_ = 0;
+        return;
+    }
     if (format_ == Format::h5ad) ending_ = io::start_anndata(file_, path.string(), rows, columns, dtype, options);
     if (group_ != nullptr && group_->rank() > 0) return;
     if (format_ == Format::npy) file_.write(npy_header(all_rows, columns, dtype));
@@ -156,9 +170,7 @@ OutputFile& MatrixWriter::finish() {
 
 void write_matrix(const std::filesystem::path& path, const Samples& matrix, const WriteOptions& options) {
     (options.group != nullptr ? *options.group : Group::alone()).together([&] {
-        MatrixWriter writer(path, matrix.rows(), matrix.columns(), matrix.dtype(), options);
-        writer.append(matrix);
-        writer.finish().commit();
+        MatrixWriter(path, matrix, options).finish().commit();
     });
 }
 

@@ -21,7 +21,7 @@ double rounding_variance(const backend::ColumnScale& standard, Dtype dtype) {
 Columns::Columns(const backend::PartMoments& moments, Dtype stored_as, bool standardize, bool is_centred)
     : rows(moments.rows),
       dtype(stored_as),
-      is_fine(outruns_float64_products(moments, stored_as)),
+      is_fine(!is_centred || outruns_float64_products(moments, stored_as)),
       standard(standardizing(moments)),
       working(standard) {
     for (Index j = 0; j < size(); ++j) {

@@ -32,7 +32,7 @@ struct Columns {
 
     Index rows;
     Dtype dtype;
-    bool is_fine;                    ///< see `outruns_float64_products`
+    bool is_fine;                    ///< see `outruns_float64_products`; a large mean does as a far row would
     backend::Scaling standard;       ///< to z-scores
     backend::Scaling working;        ///< to Z
     double unit = 1;                 ///< the model's scaled rows are Z times this power of two

@@ -4,6 +4,7 @@
 
 #include "methods/pca/count.hpp"
 #include "methods/pca/solvers.hpp"
+#include "methods/pca/used_columns.hpp"
 
 namespace lowdim {
 namespace {
@@ -147,13 +148,21 @@ void check(const PcaOptions& options) {
 }
 
 Pca fit_pca(Group& group, const Device& device, const Samples& share, const PcaOptions& options) {
-    return fit_together<Pca>(group, [&] {
+    return fit_together<Pca>(group, [&]() -> std::shared_ptr<ModelState> {
         check(options);
-        SharedRows rows(group, backend_of(device), share, options.progress);
-        if (std::holds_alternative<Auto>(options.keep)) return fit_with_auto_count(rows, options);
-        Fitted state;
-        rows.lead([&] { state = solve(rows, options); });
-        return state;
+        Backend& backend = backend_of(device);
+        if (std::holds_alternative<Auto>(options.keep))
+            return fit_with_auto_count({group, backend, share, options.progress}, options);
+        const auto* count = std::get_if<Index>(&options.keep);
+        const Index fewest = count != nullptr            ? *count
+                             : options.keep.index() == 0 ? std::min(share.rows(), share.columns())
+                                                         : 1;
+        return on_used_columns(group, backend, share, fewest, [&](const Samples& used) {
+            SharedRows rows(group, backend, used, options.progress);
+            Fitted state;
+            rows.lead([&] { state = solve(rows, options); });
+            return state;
+        });
     });
 }
 

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "methods/projection/state.hpp"
+#include "methods/sparse_map.hpp"
 
 namespace lowdim::methods {
 namespace {
@@ -30,10 +31,11 @@ std::unique_ptr<backend::RowMap> prepare_signs(Backend& backend, const backend::
 
 }  // namespace
 
-std::unique_ptr<backend::RowMap> ProjectionState::prepare_for_sparse(Backend& backend, const backend::Scaling& scaling,
-                                                                     Dtype dtype) const {
-    return density ? prepare_signs(backend, matrix(), scaling)
-                   : LinearState::prepare_for_sparse(backend, scaling, dtype);
+std::shared_ptr<const SparseMap> ProjectionState::prepare_for_sparse(Backend& backend, Dtype dtype) const {
+    if (!density) return LinearState::prepare_for_sparse(backend, dtype);
+    const auto made = std::make_shared<SparseMap>(standardization, inputs);
+    made->map = prepare_signs(backend, matrix(), made->scaling());
+    return made;
 }
 
 // A large Gaussian matrix is drawn in bands, each of which gives some columns of the scores.
@@ -42,11 +44,11 @@ bool ProjectionState::apply_to_sparse(Backend& backend, const backend::MapTask& 
     if (density || band >= outputs) return LinearState::apply_to_sparse(backend, task);
 
     const Dtype dtype = samples_in(task.out).dtype();
-    const SparseScaling scaled(standardization, inputs);
-    const Samples held = backend.hold(scaled.columns.rows(backend, task.in, dtype));
+    const SparseMap scaled(standardization, inputs);
+    const Samples held = backend.hold(scaled.rows(backend, task.in, dtype));
     for (Index first = 0; first < outputs; first += band) {
         const Index count = std::min(band, outputs - first);
-        const auto map = backend.prepare_for_sparse(scaled.columns.scaling(),
+        const auto map = backend.prepare_for_sparse(scaled.scaling(),
                                                     dense_entries(backend, matrix().slice_rows(first, count)), dtype);
         const AnyView out = std::visit([&](auto view) { return AnyView(view.slice_columns(first, count)); }, task.out);
         const auto tell = [&](double share) {

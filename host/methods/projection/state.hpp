@@ -21,8 +21,7 @@ struct ProjectionState final : LinearState {
     std::optional<backend::Weights> weights(Backend& backend, Direction direction) const override;
     std::shared_ptr<const backend::RowMap> prepare(Backend& backend, Direction direction, Dtype dtype,
                                                    backend::Until until) const override;
-    std::unique_ptr<backend::RowMap> prepare_for_sparse(Backend& backend, const backend::Scaling& scaling,
-                                                        Dtype dtype) const override;
+    std::shared_ptr<const SparseMap> prepare_for_sparse(Backend& backend, Dtype dtype) const override;
     bool apply_to_sparse(Backend& backend, const backend::MapTask& task) const override;
     double operations_per_value(Direction direction) const override;
     void exchange(Archive& archive) override;

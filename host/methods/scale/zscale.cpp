@@ -54,7 +54,8 @@ Samples ZScale::transform_sparse(const Device& device, const Samples& data) cons
         for (Index at = 0; at < entries.size(); ++at) {
             const SparseColumn j = entries.columns[at];
             if (!std::isfinite(entries.values[at])) throw RowError(row, "(counting from 1) is NaN or infinite", j);
-            if (std::abs(entries.values[at] /= scale[j]) > largest)
+            entries.values[at] /= scale[j];
+            if (std::abs(entries.values[at]) > largest)
                 throw RowError(row, "is so large for this model that its result overflows", j);
         }
     });

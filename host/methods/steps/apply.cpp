@@ -69,8 +69,7 @@ Samples after_steps(Backend& backend, const Steps& steps, const Samples& samples
 
     SparseFacts facts = facts_of(rows);
     facts.dtype = samples.dtype();
-    std::vector<SparseColumn> places(steps.kept.empty() ? 0 : steps.columns, -1);
-    for (SparseColumn k = 0; k < std::ssize(steps.kept); ++k) places[steps.kept[k]] = k;
+    std::vector<SparseColumn> places = places_of(steps.kept, steps.kept.empty() ? 0 : steps.columns);
     if (!places.empty()) {
         facts.columns = std::ssize(steps.kept);
         facts.nonzeros = (facts.nonzeros / steps.columns + 1) * facts.columns;

@@ -28,6 +28,12 @@ void choose_columns(Group& group, const SharedRows& all, const StepOptions& opti
     Backend& cpu = all.backend();
     backend::PartMoments moments =
         own_moments(group, cpu, after_steps(cpu, {all.columns(), options.normalize}, all.share()), options);
+    if (const auto negative = std::ranges::find_if(moments.columns, [](const auto& column) { return column.low < 0; });
+        negative != moments.columns.end())
+        fail<DataError>(
+            "column {} has the value {:g}, but `top_variable` takes counts or their logarithms; if the data is "
+            "scaled already, its counts may be in a `layer`, such as raw",
+            negative - moments.columns.begin() + 1, negative->low);
     const bool may_be_logged = !options.normalize && !options.log1p && !options.tfidf;
     if (all.broadcast(std::array{may_be_logged && look_like_logarithms(moments) ? 1.0 : 0.0}).front() > 0) {
         SparseFacts facts = facts_of(all.share());
@@ -90,8 +96,19 @@ Steps fit_steps(Group& group, const Device& device, const Samples& share, const 
             steps.idf = inverse_frequencies(all, chosen, options.progress);
         }
         steps.log1p = options.log1p;
+        if (const auto doubt = steps.doubt_about(device, all.share())) steps.warnings.push_back(*doubt);
     });
     return steps;
+}
+
+std::optional<std::string> Steps::doubt_about(const Device& device, const Samples& samples) const {
+    if (!normalize || !log1p || samples.rows() == 0) return std::nullopt;
+    const Samples start = on_host(backend_of(device), samples.slice_rows(0, std::min<Index>(samples.rows(), 64)));
+    const auto parts =
+        measure(backend_of(device).on_host(), start, backend::Partition(start.rows()), backend::Order::columns, {});
+    if (!look_like_logarithms(parts.front())) return std::nullopt;
+    return "the values look like logarithms already, but `normalize` and `log1p` take counts; those may be in a "
+           "`layer`";
 }
 
 Steps fit_steps(const Device& device, const Samples& samples, const StepOptions& options) {

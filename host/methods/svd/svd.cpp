@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "methods/pca/solvers.hpp"
+#include "methods/pca/used_columns.hpp"
 
 namespace lowdim {
 namespace methods {
@@ -74,6 +75,18 @@ PcaOptions as_pca(const SvdOptions& options) {
             .max_sweeps = options.max_sweeps};
 }
 
+/// On rank 0.
+std::shared_ptr<SvdState> decompose_rows(UncentredRows rows, const SvdOptions& options) {
+    std::shared_ptr<SvdState> state;
+    rows.lead([&] {
+        state = std::make_shared<SvdState>(std::move(*pca::solve(rows, as_pca(options))));
+        state->standardization.deviation = Standardization::of(rows.centred, false, state->screening).deviation;
+        state->screening = {};
+        set_variances(rows, *state);
+    });
+    return state;
+}
+
 const Registration kSvd("svd", blank<SvdState>);
 
 const SvdState& own(const TruncatedSvd& svd) { return state_of<SvdState>(svd); }
@@ -99,15 +112,9 @@ TruncatedSvd fit_svd(Group& group, const Device& device, const Samples& share, c
     using namespace methods;
     return fit_together<TruncatedSvd>(group, [&] {
         check(options);
-        UncentredRows rows(group, backend_of(device), share, options.progress);
-        std::shared_ptr<SvdState> state;
-        rows.lead([&] {
-            state = std::make_shared<SvdState>(std::move(*pca::solve(rows, as_pca(options))));
-            state->standardization.deviation = Standardization::of(rows.centred, false, state->screening).deviation;
-            state->screening = {};
-            set_variances(rows, *state);
+        return pca::on_used_columns(group, backend_of(device), share, options.keep, [&](const Samples& used) {
+            return decompose_rows({group, backend_of(device), used, options.progress}, options);
         });
-        return state;
     });
 }
 

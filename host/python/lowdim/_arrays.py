@@ -30,8 +30,9 @@ class Sparse:
         self.matrix, self.shape, self.dtype = matrix, matrix.shape, matrix.dtype
         self.first_row = 0  # of a slice
         arrays = (matrix.indptr, matrix.indices, matrix.data)
-        starts, indices, values = (handle(np.require(a, requirements="CA") if gpu_of(a) is None else a) for a in arrays)
-        self.samples = _core.sparse_samples(*matrix.shape, matrix.format == "csr", starts, indices, values)
+        starts, indices, values = (handle(np.require(a, None, ["C", "A"]) if gpu_of(a) is None else a) for a in arrays)
+        rows, columns = matrix.shape
+        self.samples = _core.sparse_samples(rows, columns, matrix.format == "csr", starts, indices, values)
 
     def __getitem__(self, rows: slice) -> "Sparse":
         first, end, _ = rows.indices(self.shape[0])

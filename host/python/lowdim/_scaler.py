@@ -62,7 +62,7 @@ class StandardScaler(OneToOneFeatureMixin, LinearEstimator[_core.ZScale]):
         if inverse:
             if x.shape[1] != model.n_components:
                 raise ValueError(f"the input has {x.shape[1]} columns, but the model takes {model.n_components}")
-            arrays = rows.data * beside(self.scale_)[rows.indices], rows.indices.copy(), rows.indptr.copy()
+            arrays: Any = rows.data * beside(self.scale_)[rows.indices], rows.indices.copy(), rows.indptr.copy()
         else:
             arrays = tuple(map(beside, model.transform_sparse(self._device(x), handle(x))))
         return type(rows)(arrays, shape=(x.shape[0], model.n_components), dtype=score_type(x)).asformat(x.matrix.format)

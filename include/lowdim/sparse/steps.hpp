@@ -33,6 +33,9 @@ struct LOWDIM_API Steps {
     /// long.
     Samples apply(const Device& device, const Samples& samples) const;
 
+    /// A warning, if the first rows seem to have been through such steps already.
+    std::optional<std::string> doubt_about(const Device& device, const Samples& samples) const;
+
     /// Those of the columns' names that are kept, if there are any.
     std::vector<std::string> names_after(const std::vector<std::string>& names) const;
 
