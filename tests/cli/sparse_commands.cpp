@@ -97,8 +97,8 @@ TEST_CASE("a model with steps gives new counts the scores of its fit", "[command
     CHECK(folder.read("b.csv").starts_with("cell,SV1,SV2\n'=1+1,"));
     const Grid scores = values_of(read_table({folder.path() / "a.h5ad"}, {.layer = "X_svd"}));
     CHECK(largest_difference(values_of(read_table({folder.path() / "b.csv"})), first(scores, 1)) < 1e-12);
-    CHECK(run_lowdim(folder, "inverse m a.h5ad -o c.csv" + on).status == 0);
-    CHECK(read_table({folder.path() / "c.csv"}).values.columns() == fit["steps"]["columns_kept"]);
+    CHECK(run_lowdim(folder, "inverse m a.h5ad -o c.npy" + on).status == 0);
+    CHECK(read_table({folder.path() / "c.npy"}).values.columns() == fit["steps"]["columns_kept"]);
 
     folder.write("y.svm", "1 1:2 2:1\n0 2:5\n");
     CHECK(run_lowdim(folder, "fit zscale y.svm --no-center -o y.mtx" + on).status == 0);

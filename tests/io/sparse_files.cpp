@@ -31,6 +31,7 @@ TEST_CASE("every kind of Matrix Market file", "[sparse_files][cpu]") {
          {{0, -2, 0}, {0, 0, 1.75}}},
         {"\xEF\xBB\xBF%%MatrixMarket MATRIX Coordinate Integer General\r\n 2\t2 1 \r\n\r\n 2  1\t+7\r\n",
          {{0, 0}, {7, 0}}},
+        {"\r%%MatrixMarket matrix coordinate real general\r% old\r2 1 2\r1 1 3\r2 1 4\r", {{3}, {4}}},
         {market("coordinate pattern symmetric", "2 2 2\n1 1\n2 1\n"), {{1, 1}, {1, 0}}},
         {market("coordinate real skew-symmetric", "2 2 1\n2 1 3D+00\n"), {{0, -3}, {3, 0}}},
         {market("coordinate real hermitian", "2 2 1\n2 1 3\n"), {{0, 3}, {3, 0}}},
@@ -58,6 +59,8 @@ TEST_CASE("a faulty Matrix Market file is refused by its cause", "[sparse_files]
     check_refusal(general("2 2 99999999999\n1 1 1\n"), {"truncated"});
     check_refusal(general("2000000000 2 1\n1 1 1\n"), {"2000000000 rows", "limit"});
     check_refusal(general("2 2000000000 1\n1 1 1\n"), {"2000000000 columns", "limit"});
+    check_refusal("%%MatrixMarket\u00A0matrix coordinate real general\n2 2 1\n1 1 1\n", {"plain space"});
+    check_refusal("From the lab\n" + general("2 2 1\n1 1 1\n"), {"'From the lab'", "first word"});
     check_refusal(general("2 -2 1\n"), {"line 2"});
     check_refusal(general("% only\n"), {"truncated"});
     check_refusal(general("2 2 1\n2 1 inf\n"), {"row 2, column 1", "finite"});
@@ -83,6 +86,8 @@ TEST_CASE("SVMlight files, whose indices start where the model's did", "[sparse_
     CHECK(values_of(table) == Grid{{2, 0, 1.5}, {0, 0, 0}, {0, 5, 0}});
     CHECK(tags_of(table) == Strings{"1:+1", "2:-1", "3:1,2"});
     CHECK(table.tags.label == 0);
+
+    CHECK(values_of(read_bytes("1 1:2 2:3 # old\r0 2:4\r")) == Grid{{2, 3}, {0, 4}});
 
     const Table from_zero = read_bytes("0 0:1 2:3\n1 1:1\n");
     const ReadOptions as_model{.expected = ExpectedColumns{3, from_zero.column_names}};

@@ -1,15 +1,21 @@
 #pragma once
 
+#include <algorithm>
+
 #include "io/bytes/input_file.hpp"
 #include "io/bytes/limits.hpp"
 
 namespace lowdim::io {
 
+/// What ends the lines of a text that starts so. Old Macs wrote a carriage return alone.
+inline char line_end_in(std::string_view start) {
+    return std::ranges::count(start, '\r') > 2 * std::ranges::count(start, '\n') ? '\r' : '\n';
+}
+
 /// Cuts a file into blocks of whole lines, which threads can parse apart.
 class LineBlocks {
 public:
-    LineBlocks(InputFile& file, std::size_t size, char line_end = '\n')
-        : file_(file), size_(size), line_end_(line_end) {}
+    LineBlocks(InputFile& file, std::size_t size, char line_end) : file_(file), size_(size), line_end_(line_end) {}
 
     /// Returns false at the end of the file.
     bool read(std::string& text) {

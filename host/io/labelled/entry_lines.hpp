@@ -17,7 +17,7 @@ public:
 
     /// Empty after the last.
     std::string_view next() {
-        const auto is_blank = [](char byte) { return byte == ' ' || byte == '\t' || byte == '\r'; };
+        const auto is_blank = [](char byte) { return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n'; };
         const char* begin = std::ranges::find_if_not(rest_, is_blank);
         const char* end = std::find_if(begin, rest_.end(), is_blank);
         rest_ = {end, rest_.end()};
@@ -54,8 +54,8 @@ inline std::string_view without_byte_order_mark(std::string_view text) {
 }
 
 /// Cuts the first line off the text.
-inline std::string_view take_line(std::string_view& text) {
-    const std::string_view line = text.substr(0, text.find('\n'));
+inline std::string_view take_line(std::string_view& text, char line_end) {
+    const std::string_view line = text.substr(0, text.find(line_end));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     return line;
 }
@@ -72,7 +72,8 @@ void parse_lines(InputFile& file, Index lines, const Budget& budget, const auto&
     };
     constexpr std::size_t kBlockBytes = 1 << 18;
     constexpr int kMostThreads = 8;
-    LineBlocks blocks(file, kBlockBytes);
+    const char line_end = line_end_in(file.peek(kBlockBytes));
+    LineBlocks blocks(file, kBlockBytes, line_end);
     std::atomic<Index> position = 0;
     run_pipeline<Block>(
         file.peek(kBlockBytes).size() < kBlockBytes ? 1 : std::min(budget.threads, kMostThreads),
@@ -85,7 +86,7 @@ void parse_lines(InputFile& file, Index lines, const Budget& budget, const auto&
             block.lines = 0;
             try {
                 for (std::string_view rest = block.text; !rest.empty(); ++block.lines)
-                    parse(take_line(rest), block.parsed);
+                    parse(take_line(rest, line_end), block.parsed);
             } catch (const LineFault& fault) {
                 block.fault = fault.what();
             }

@@ -22,22 +22,26 @@ std::string in_lower_case(std::string_view word) {
     return lower;
 }
 
-std::string next_line(InputFile& file) {
+std::string next_line(InputFile& file, char line_end) {
     for (std::size_t size = 256; size <= kLongestLine; size *= 4) {
         std::string_view start = file.peek(size);
         if (start.empty()) throw file.error("the file is truncated: it ends inside its Matrix Market header");
-        if (start.size() == size && start.find('\n') == std::string_view::npos) continue;
-        std::string line(take_line(start));
+        if (start.size() == size && start.find(line_end) == std::string_view::npos) continue;
+        std::string line(take_line(start, line_end));
         file.skip_peeked(line.size() + 1);
         return line;
     }
     throw file.error("a line is over the limit of {} MB", kLongestLine >> 20);
 }
 
-void read_banner(InputFile& file, MarketHeader& header) {
-    const std::string banner = in_lower_case(next_line(file));
+void read_banner(const InputFile& file, std::string_view line, MarketHeader& header) {
+    const std::string banner = in_lower_case(line);
     Words words(banner);
-    words.next();
+    if (const std::string_view first = words.next(); first != "%%matrixmarket" && first != "%matrixmarket")
+        throw file.error(
+            "it starts with {}, but the first word of a Matrix Market file must be %%MatrixMarket, before a plain "
+            "space",
+            in_quotes(line));
     const auto next_of = [&](std::initializer_list<std::string_view> known) {
         const std::string_view word = words.next();
         if (word == "complex") throw file.error("the matrix is complex; save its real part, or its magnitudes");
@@ -56,11 +60,13 @@ void read_banner(InputFile& file, MarketHeader& header) {
 
 MarketHeader read_market_header(InputFile& file) {
     MarketHeader header;
-    read_banner(file, header);
+    const char line_end = line_end_in(file.peek(1 << 12));
     std::string line;
-    for (header.lines = 1; Words(line).next().empty() || Words(line).next().starts_with('%'); ++header.lines) {
+    for (; Words(line).next().empty(); ++header.lines) line = next_line(file, line_end);
+    read_banner(file, line, header);
+    for (; Words(line).next().empty() || Words(line).next().starts_with('%'); ++header.lines) {
         check_idle(file, header.lines, 0);
-        line = next_line(file);
+        line = next_line(file, line_end);
     }
     Words words(line);
     header.rows = whole_number(words.next()).value_or(-1);
@@ -132,9 +138,9 @@ void add_with_image(EntrySorter& sorter, const Entry& entry, double mirror) {
 
 }  // namespace
 
+// Even with a damaged banner, since its entries would pass for a table of three columns.
 bool is_matrix_market(InputFile& file) {
-    const std::string first = in_lower_case(Words(without_byte_order_mark(file.peek(64))).next());
-    return first == "%%matrixmarket" || first == "%matrixmarket";
+    return in_lower_case(file.peek(256)).find("%matrixmarket") != std::string::npos;
 }
 
 MatrixFile read_matrix_market(InputFile& file, const ReadOptions& options, bool transposed) {

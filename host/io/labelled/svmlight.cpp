@@ -97,11 +97,12 @@ bool has_only_times(std::string_view text) {
 bool is_svmlight(InputFile& file) try {
     constexpr std::size_t kLooked = 1 << 16;
     std::string_view text = file.peek(kLooked);
-    if (text.size() == kLooked) text = text.substr(0, text.find_last_of(" \n"));
+    if (text.size() == kLooked) text = text.substr(0, text.find_last_of(" \r\n"));
+    const char line_end = line_end_in(text);
     const std::string_view start = text;
     // A fault further down is then reported by its line.
     LabelledRows rows;
-    while (!text.empty() && rows.entries.size() < 3) parse_svmlight_line(take_line(text), rows);
+    while (!text.empty() && rows.entries.size() < 3) parse_svmlight_line(take_line(text, line_end), rows);
     const auto is_label = [](const std::string& label) {
         return label.find_first_not_of("0123456789+-.,eE") == std::string::npos;
     };

@@ -31,11 +31,12 @@ std::optional<fs::path> beside(const fs::path& matrix, std::initializer_list<con
 std::array<std::vector<std::string>, 3> read_list(const fs::path& path, Index expected) {
     std::array<std::vector<std::string>, 3> columns;
     InputFile file(path);
-    LineBlocks blocks(file, 1 << 18);
+    const char line_end = line_end_in(file.peek(1 << 12));
+    LineBlocks blocks(file, 1 << 18, line_end);
     Index lines = 0;
     for (std::string text; std::ssize(columns[0]) <= expected && blocks.read(text);) {
         for (std::string_view rest = without_byte_order_mark(text); !rest.empty(); ++lines) {
-            std::string_view line = take_line(rest);
+            std::string_view line = take_line(rest, line_end);
             line = line.substr(0, line.find_last_not_of("\r\t ") + 1);
             for (std::size_t k = 0; k < columns.size() && !line.empty(); ++k) {
                 const std::string_view cell = line.substr(0, line.find('\t'));

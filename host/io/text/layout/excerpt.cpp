@@ -4,6 +4,7 @@
 #include <map>
 
 #include "io/bytes/limits.hpp"
+#include "io/bytes/line_blocks.hpp"
 #include "io/text/layout/remarks.hpp"
 #include "io/text/words.hpp"
 
@@ -54,7 +55,7 @@ Sample::Sample(InputFile& file, const ReadOptions& options) {
     for (std::size_t size = 1 << 16;; size *= 2) {
         text = file.peek(size);
         whole_file = text.size() < size;
-        line_end = std::ranges::count(text, '\r') > 2 * std::ranges::count(text, '\n') ? '\r' : '\n';
+        line_end = line_end_in(text);
         if (!whole_file) text = text.substr(0, text.rfind(line_end) + 1);
 
         Index lines = 0;
