@@ -25,9 +25,9 @@ backend::Scaling scaling_of(const Standardization& all, Index columns, std::span
 /// The columns that have a weight, if those are few among many.
 std::vector<Index> weighted_columns(MatrixView<const double> weights) {
     if (weights.columns < kManyColumns) return {};
-    std::vector<char> has_weight(weights.columns);
+    std::vector<std::uint8_t> has_weight(weights.columns);
     for (Index k = 0; k < weights.rows; ++k) {
-        for (Index j = 0; j < weights.columns; ++j) has_weight[j] |= static_cast<char>(weights(k, j) != 0);
+        for (Index j = 0; j < weights.columns; ++j) has_weight[j] |= static_cast<std::uint8_t>(weights(k, j) != 0);
     }
     if (2 * std::ranges::count(has_weight, 1) > weights.columns) return {};
     std::vector<Index> used;

@@ -126,7 +126,8 @@ private:
     void choose_columns() {
         const Schema schema{rows_.columns(), std::move(all_.column_names)};
         const auto is_carried = [&](const std::string& name) {
-            return std::ranges::any_of(table_.tags.names, [&](const std::string& own) { return is_called(own, name); });
+            return std::ranges::any_of(table_.tags.names,
+                                       [&](const std::string& carried) { return is_called(carried, name); });
         };
         ReadOptions own = options_;
         if (own.label && is_carried(*own.label)) own.label.reset();
