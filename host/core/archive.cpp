@@ -45,6 +45,7 @@ void Archive::field(const char* key, Value& value) {
             // A whole number must be written as one, so that all its 64 bits are read. None is negative.
             const nlohmann::json parsed = parse_json(text);
             expect(!std::is_integral_v<Value> || std::same_as<Value, bool> || parsed.is_number_unsigned(), key);
+            expect(std::same_as<Value, double> || !has_fraction(parsed), key);
             parsed.get_to(value);
         } catch (const nlohmann::json::exception&) {
             expect(false, key);

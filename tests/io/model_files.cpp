@@ -160,6 +160,15 @@ TEST_CASE("a projection's file that is inconsistent is named", "[saving]") {
     check_error<DataError>([&] { SavedModel(folder.write("edited", parts.bytes())); }, {key, "cannot be"});
 }
 
+TEST_CASE("a list of counts in a model's file holds whole numbers", "[saving]") {
+    const Scratch folder;
+    Data<double> data(awkward(60, 5));
+    save(fit_network(device(), data.samples(), {.max_nodes = 2}), folder.path() / "model");
+    Parts parts(folder.read("model"));
+    parts.header["__metadata__"]["epochs"] = GENERATE("[3, 1e300]", "[2.5, 3]");
+    check_error<DataError>([&] { SavedModel(folder.write("edited", parts.bytes())); }, {"'epochs' cannot be"});
+}
+
 TEST_CASE("a file that is cut anywhere is called truncated", "[saving]") {
     const Scratch folder;
     const std::string whole = small_pca_file(folder);
@@ -187,6 +196,8 @@ TEST_CASE("a header that is inconsistent or newer is named", "[saving]") {
         {"/components/dtype", "F16", "must be F64"},
         {"/components/dtype", "F32", "claims bytes"},
         {"/mean/data_offsets/0", 8, "claims bytes"},
+        {"/mean/data_offsets/1", 1e154, "whole numbers"},
+        {"/components/shape", {2, 3.5}, "whole numbers"},
         {"/mean", "text", "header is damaged"},
     }));
     const Scratch folder;

@@ -101,7 +101,7 @@ public:
     /// The column that a user means, if any. Case matters only where it tells two apart.
     std::optional<std::string> find(const std::string& wanted) const {
         if (std::ranges::count(columns, wanted) > 0) return wanted;
-        const auto matches = [&](const std::string& name) { return is_called(name, wanted); };
+        const auto matches = [&](const std::string& name) { return same_name(name, wanted); };
         return std::ranges::count_if(columns, matches) == 1 ? std::optional(*std::ranges::find_if(columns, matches))
                                                             : std::nullopt;
     }

@@ -100,7 +100,7 @@ private:
     void carry(RowColumn column) {
         column.cells.resize(before_ + rows_.rows());
         column.cells.erase(column.cells.begin(), column.cells.begin() + before_);
-        if (is_called(column.name, options_.label.value_or(all_.label.value_or(""))) && !table_.tags.label)
+        if (same_name(column.name, options_.label.value_or(all_.label.value_or(""))) && !table_.tags.label)
             table_.tags.label = carried_.size();
         table_.tags.names.push_back(column.name);
         table_.tags.types.push_back(column.type);
@@ -127,7 +127,7 @@ private:
         const Schema schema{rows_.columns(), std::move(all_.column_names)};
         const auto is_carried = [&](const std::string& name) {
             return std::ranges::any_of(table_.tags.names,
-                                       [&](const std::string& carried) { return is_called(carried, name); });
+                                       [&](const std::string& carried) { return same_name(carried, name); });
         };
         ReadOptions own = options_;
         if (own.label && is_carried(*own.label)) own.label.reset();

@@ -15,9 +15,8 @@ struct RowColumn {
     CellType type = CellType::unknown;
 };
 
-inline bool is_called(const std::string& name, const std::string& wanted) {
-    return strcasecmp(name.c_str(), wanted.c_str()) == 0;
-}
+/// Whether two names differ in case at most.
+inline bool same_name(const std::string& a, const std::string& b) { return strcasecmp(a.c_str(), b.c_str()) == 0; }
 
 struct MatrixFile {
     std::string name;

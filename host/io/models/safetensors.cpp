@@ -98,6 +98,8 @@ ModelContents read_safetensors(const ByteSource& source, const std::function<boo
         for (const auto& [name, value] : header.items()) {
             if (name == kMetadataKey) {
                 value.get_to(contents.fields);
+            } else if (has_fraction(value.at("shape")) || has_fraction(value.at("data_offsets"))) {
+                fail<DataError>("the shape and offsets of tensor {} must be whole numbers", in_quotes(name));
             } else {
                 entries.push_back({name, value.at("dtype"), value.at("shape"), value.at("data_offsets")});
             }
