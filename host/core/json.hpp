@@ -21,7 +21,7 @@ inline nlohmann::json parse_json(const std::string& text, Index most_items = Ind
 /// Whether a value, or an item of a list, is written with a point or an exponent. The JSON library would cast it to an
 /// integer unchecked.
 inline bool has_fraction(const nlohmann::json& value) {
-    return std::any_of(value.begin(), value.end(), [](const nlohmann::json& item) { return item.is_number_float(); });
+    return std::ranges::any_of(value, &nlohmann::json::is_number_float);
 }
 
 /// Bytes that are not UTF-8 are replaced.

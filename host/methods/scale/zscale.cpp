@@ -2,6 +2,7 @@
 
 #include <cfloat>
 
+#include "core/sparse/rows.hpp"
 #include "methods/linear_model.hpp"
 
 namespace lowdim {
