@@ -3,6 +3,7 @@
 #include "io/labelled/entry_lines.hpp"
 #include "io/labelled/matrix_file.hpp"
 #include "io/sparse/compressed.hpp"
+#include "io/text/words.hpp"
 
 namespace lowdim::io {
 namespace {

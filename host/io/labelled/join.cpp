@@ -8,6 +8,7 @@
 #include "io/sparse/entry_sorter.hpp"
 #include "io/table/columns.hpp"
 #include "io/table/row_store.hpp"
+#include "io/text/words.hpp"
 
 namespace lowdim::io {
 namespace {

@@ -1,8 +1,6 @@
 // Files that hold a matrix, with any names and labels apart from its values.
 #pragma once
 
-#include <strings.h>
-
 #include "io/bytes/input_file.hpp"
 #include "io/sparse/budget.hpp"
 
@@ -14,9 +12,6 @@ struct RowColumn {
     std::vector<std::string> cells;
     CellType type = CellType::unknown;
 };
-
-/// Whether two names differ in case at most.
-inline bool same_name(const std::string& a, const std::string& b) { return strcasecmp(a.c_str(), b.c_str()) == 0; }
 
 struct MatrixFile {
     std::string name;

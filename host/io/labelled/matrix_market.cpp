@@ -2,6 +2,7 @@
 // for each entry or the values column by column. A symmetric matrix has only its lower triangle.
 #include "io/labelled/entry_lines.hpp"
 #include "io/labelled/matrix_file.hpp"
+#include "io/text/words.hpp"
 
 namespace lowdim::io {
 namespace {
@@ -16,12 +17,6 @@ struct MarketHeader {
     Index lines = 0;
 };
 
-std::string in_lower_case(std::string_view word) {
-    std::string lower(word);
-    std::ranges::transform(lower, lower.begin(), [](unsigned char byte) { return std::tolower(byte); });
-    return lower;
-}
-
 std::string next_line(InputFile& file, char line_end) {
     for (std::size_t size = 256; size <= kLongestLine; size *= 4) {
         std::string_view start = file.peek(size);
@@ -35,7 +30,7 @@ std::string next_line(InputFile& file, char line_end) {
 }
 
 void read_banner(const InputFile& file, std::string_view line, MarketHeader& header) {
-    const std::string banner = in_lower_case(line);
+    const std::string banner = lowercase(line);
     Words words(banner);
     if (const std::string_view first = words.next(); first != "%%matrixmarket" && first != "%matrixmarket")
         throw file.error(
@@ -139,9 +134,7 @@ void add_with_image(EntrySorter& sorter, const Entry& entry, double mirror) {
 }  // namespace
 
 // Even with a damaged banner, since its entries would pass for a table of three columns.
-bool is_matrix_market(InputFile& file) {
-    return in_lower_case(file.peek(256)).find("%matrixmarket") != std::string::npos;
-}
+bool is_matrix_market(InputFile& file) { return lowercase(file.peek(256)).find("%matrixmarket") != std::string::npos; }
 
 MatrixFile read_matrix_market(InputFile& file, const ReadOptions& options, bool transposed) {
     const Budget budget(options);

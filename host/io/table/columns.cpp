@@ -1,12 +1,11 @@
 #include "io/table/columns.hpp"
 
-#include <strings.h>
-
 #include <algorithm>
 #include <charconv>
 #include <map>
 
 #include "core/wording.hpp"
+#include "io/text/words.hpp"
 
 namespace lowdim::io {
 namespace {
@@ -90,9 +89,7 @@ std::vector<Index> pick_by_content(const Schema& schema, const ReadOptions& opti
 Index find_column(const Schema& schema, std::string_view option, const std::string& column) {
     // Case matters only where it tells two columns apart.
     const bool exact = std::ranges::count(schema.names, column) > 0;
-    const auto matches = [&](const std::string& name) {
-        return exact ? name == column : strcasecmp(name.c_str(), column.c_str()) == 0;
-    };
+    const auto matches = [&](const std::string& name) { return exact ? name == column : same_name(name, column); };
     const Index named = std::ranges::count_if(schema.names, matches);
     if (named == 1) return std::ranges::find_if(schema.names, matches) - schema.names.begin();
     if (named > 1) refuse(option, "is {}, but {} columns have that name; give a number", in_quotes(column), named);

@@ -18,6 +18,9 @@ inline std::string lowercase(std::string_view text) {
     return lower;
 }
 
+/// Whether two names differ in case at most.
+inline bool same_name(std::string_view a, std::string_view b) { return lowercase(a) == lowercase(b); }
+
 /// The pieces of `text` between any of `separators`, without the empty ones.
 inline std::vector<std::string_view> pieces_of(std::string_view text, std::string_view separators) {
     std::vector<std::string_view> pieces;
