@@ -26,7 +26,7 @@ install -D -m 644 -t "$bundle/benchmarks/peer" "$root"/benchmarks/peer/*.py
 [[ -z ${LOWDIM_DATA_DIR:-} ]] || install -D -m 644 -t "$bundle/data" "$LOWDIM_DATA_DIR/isolet.data.gz"
 
 ldd "$root"/build/bin/lowdim{,-bench,-tests} "$root/build/lib/liblowdim-containers.so" |
-    sed -n 's/.* => \(.*\) (0x.*/\1/p' | sort -u |
+    sed -n 's/.* => \(.*\) (0x.*/\1/p' | xargs -d '\n' realpath --no-symlinks | sort -u |
     grep -vE '/lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s)\.so' | xargs -d '\n' install -t "$bundle/lib"
 patchelf --set-rpath "\$ORIGIN/../lib:/usr/local/cuda/lib64" "$bundle"/bin/* "$bundle"/lib/*
 
