@@ -61,3 +61,9 @@ foreach(source IN LISTS sources)
     endforeach()
   endforeach()
 endforeach()
+
+# A processor that lacks one of these runs the next slower one in its place.
+foreach(instructions baseline avx2 avx-vnni avx512)
+  add_test(NAME cpu.kernels.${instructions} COMMAND lowdim-tests "[kernels]")
+  set_tests_properties(cpu.kernels.${instructions} PROPERTIES ENVIRONMENT LOWDIM_INSTRUCTIONS=${instructions})
+endforeach()

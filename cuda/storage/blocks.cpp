@@ -67,11 +67,7 @@ private:
         with_element(element_, [&]<Storable T>(T) {
             const MatrixView<T> rows{reinterpret_cast<T*>(to.data), to.rows, from.columns(), pitch_ / Index{sizeof(T)}};
             if constexpr (Real<T>) return from.read(rows, staging_threads());
-            share_out(to.rows, workers_for(to.rows * to.columns / 4, staging_threads()),
-                      [&](int, Index begin, Index end) {
-                          convert_strided(static_cast<const T*>(from.data()) + begin * from.strides().row,
-                                          from.strides(), rows.slice_rows(begin, end - begin));
-                      });
+            convert_strided(static_cast<const T*>(from.data()), from.strides(), rows, staging_threads());
         });
     }
 

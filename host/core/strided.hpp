@@ -21,4 +21,11 @@ void convert_strided(const From* from, Strides strides, MatrixView<To> to) {
     });
 }
 
+template <Storable T>
+void convert_strided(const T* from, Strides strides, MatrixView<T> to, int threads) {
+    share_out(to.rows, workers_for(to.rows * to.columns / 4, threads), [&](int, Index begin, Index end) {
+        convert_strided(from + begin * strides.row, strides, to.slice_rows(begin, end - begin));
+    });
+}
+
 }  // namespace lowdim

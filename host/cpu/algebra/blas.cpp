@@ -3,9 +3,11 @@
 #include <cblas.h>
 #include <omp.h>
 
+#include <cstdlib>
 #include <mutex>
 
 #include "core/wording.hpp"
+#include "cpu/kernels/instruction_set.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming, readability-redundant-declaration): they are null with any BLAS but
 // OpenBLAS
@@ -15,6 +17,8 @@ extern "C" {
 [[gnu::weak]] int openblas_get_parallel();
 [[gnu::weak]] int openblas_get_num_threads();
 [[gnu::weak]] void openblas_set_num_threads(int);
+[[gnu::weak]] void gotoblas_dynamic_quit();
+[[gnu::weak]] void gotoblas_dynamic_init();
 }
 // NOLINTEND(readability-identifier-naming, readability-redundant-declaration)
 
@@ -41,6 +45,22 @@ void add_serial_users(int change) {
     openblas_set_num_threads(users > 0 ? 1 : threads_before);
 }
 
+#ifdef __x86_64__
+/// OpenBLAS picks its kernels by the processor's model, and takes a model that is newer than itself for a Prescott or a
+/// Barcelona, which is 3 to 4 times slower. This has it pick again, by the instructions that the processor has.
+[[gnu::constructor]] void correct_openblas_kernels() {
+    constexpr const char* kSetting = "OPENBLAS_CORETYPE";
+    if (gotoblas_dynamic_init == nullptr || gotoblas_dynamic_quit == nullptr || std::getenv(kSetting) != nullptr) return;
+    __builtin_cpu_init();
+    const std::string_view core = openblas_get_corename();
+    if ((core != "Prescott" && core != "Barcelona") || !processor_has(InstructionSet::avx2)) return;
+    setenv(kSetting, processor_has(InstructionSet::avx512) ? "SkylakeX" : "Haswell", 1);
+    gotoblas_dynamic_quit();
+    gotoblas_dynamic_init();
+    unsetenv(kSetting);
+}
+#endif
+
 }  // namespace
 
 int extent(Index value) {
@@ -64,20 +84,6 @@ std::string description() {
     const std::string config = openblas_get_config();  // "OpenBLAS 0.3.21 DYNAMIC_ARCH ..."
     return fmt::format("{}, {} kernels", config.substr(0, config.find(' ', config.find(' ') + 1)),
                        openblas_get_corename());
-}
-
-std::vector<std::string> warnings() {
-    std::vector<std::string> found;
-#ifdef __x86_64__
-    if (openblas_get_corename != nullptr && std::string_view(openblas_get_corename()) == "Prescott" &&
-        __builtin_cpu_supports("avx2")) {
-        found.push_back(
-            fmt::format("OpenBLAS does not know this processor, and uses Prescott kernels that are 3 to 4 times "
-                        "slower; set OPENBLAS_CORETYPE={}",
-                        __builtin_cpu_supports("avx512vl") ? "SkylakeX" : "Haswell"));
-    }
-#endif
-    return found;
 }
 
 template <Real T>

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "lowdim/matrix.hpp"
 
@@ -25,7 +24,6 @@ int extent(Index value);
 
 /// The library's name, and its kernels where it tells.
 std::string description();
-std::vector<std::string> warnings();
 
 /// out = alpha · left · right + beta · out, with `left` and `right` transposed if so flagged.
 template <Real T>

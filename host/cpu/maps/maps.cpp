@@ -1,7 +1,6 @@
-#include <atomic>
-
+#include "core/parallel.hpp"
 #include "cpu/cpu.hpp"
-#include "cpu/maps/scaled_tiles.hpp"
+#include "cpu/maps/linear_map.hpp"
 #include "cpu/sparse/sweeps.hpp"
 #include "cpu/storage/blocks.hpp"
 
@@ -9,77 +8,36 @@ namespace lowdim::cpu {
 namespace {
 
 template <Real T>
-class LinearMap final : public RowMap {
-public:
-    LinearMap(Direction direction, const Scaling& scaling, const std::optional<Weights>& weights)
-        : direction_(direction), scaling_(scaling) {
-        if constexpr (std::same_as<T, double>) {
-            if (weights && weights->factors.empty()) weights_ = weights->matrix;
-        }
-        if (weights && weights_.rows == 0) weights_ = converted_ = weights->as<T>();
-    }
-
-    bool apply(const MapTask& task) const override {
-        const auto out = std::get<MatrixView<T>>(task.out);
-        ScaledTiles<T> tiles(scaling_, out.rows, task.threads);
-        std::atomic<bool> finite = true;
-        for_each_slice(task.in, [&](const Samples& block, Index done) {
-            task.report(static_cast<double>(done) / static_cast<double>(out.rows));
-            tiles.share(block.rows(), tiles.kRows, [&](int worker, Index first, Index count) {
-                if (!map_rows(tiles, worker, block.slice_rows(first, count), out.slice_rows(done + first, count)))
-                    finite = false;
-            });
-        });
-        return finite;
-    }
-
-private:
-    bool map_rows(ScaledTiles<T>& tiles, int worker, const Samples& from, MatrixView<T> to) const {
-        if (weights_.rows == 0) return scale_tile(scaling_, direction_, from, to, 0);
-        if (direction_ == Direction::forward) {
-            tiles.project(worker, from, weights_, to);
-            return all_finite<T>(to);
-        }
-        bool finite = true;
-        for_each_block<T>(from, from.rows(), [&](MatrixView<const T> scores, Index) {
-            tiles.for_each_panel([&](Index first, Index count) {
-                const MatrixView<T> between = tiles.scratch(worker, scores.rows, count);
-                blas::multiply<T>(scores, false, weights_.slice_columns(first, count), false, between);
-                finite &= scale_tile(scaling_, direction_, between, to.slice_columns(first, count), first);
-            });
-        });
-        return finite;
-    }
-
-    Direction direction_;
-    ScalingArrays scaling_;
-    Matrix<T> converted_;  ///< empty if the model's own weights serve
-    MatrixView<const T> weights_;
-};
-
-template <Real T>
-double sum_of_squares(std::span<T> values) {
+double squared_distance(const T* a, const T* b, Index count) {
     double sum = 0;
 #pragma omp simd reduction(+ : sum)
-    for (std::size_t j = 0; j < values.size(); ++j) sum += static_cast<double>(values[j]) * values[j];
+    for (Index j = 0; j < count; ++j) sum += static_cast<double>(a[j] - b[j]) * (a[j] - b[j]);
     return sum;
 }
 
 template <Real T>
-std::vector<double> row_errors(const Samples& samples, const ScalingArrays& scaling, const Matrix<T>& encoder,
-                               const Matrix<T>& decoder, int threads) {
-    ScaledTiles<T> tiles(scaling, samples.rows(), threads);
-    Matrix<T> all_scores(tiles.workers() * tiles.kRows, encoder.rows());
+std::vector<double> row_errors(const Samples& samples, const ScalingArrays& scaling, const Panels<T>& encoder,
+                               const Panels<T>& decoder, int threads) {
+    constexpr Index kRows = 40 * kStripRows;
+    constexpr Index kColumns = 256;
     std::vector<double> errors(samples.rows());
     for_each_slice(samples, [&](const Samples& block, Index done) {
-        tiles.share(block.rows(), tiles.kRows, [&](int worker, Index first_row, Index length) {
-            const Samples piece = block.slice_rows(first_row, length);
-            const MatrixView<T> scores = all_scores.view().slice_rows(worker * tiles.kRows, length);
-            tiles.project(worker, piece, encoder, scores);
-            tiles.for_each_panel([&](Index first, Index count) {
-                const MatrixView<T> left = tiles.tile(worker, piece, first, count);
-                blas::multiply<T>(scores, false, decoder.view().slice_columns(first, count), false, left, -1, 1);
-                for (Index i = 0; i < length; ++i) errors[done + first_row + i] += sum_of_squares(left.row(i));
+        share_out(block.rows(), workers_for(block.rows() * block.columns(), threads), [&](int, Index begin, Index end) {
+            const Index most_rows = std::min(kRows, end - begin);
+            Matrix<T> scores(most_rows, encoder.columns());
+            Matrix<T> scaled(most_rows, kColumns);
+            Matrix<T> decoded(most_rows, kColumns);
+            for_each_piece(begin, end, kRows, [&](Index first, Index count) {
+                const Samples piece = block.slice_rows(first, count);
+                multiply_scaled(scaling, piece, encoder, scores.view().slice_rows(0, count), 1);
+                for (Index column = 0; column < piece.columns(); column += kColumns) {
+                    const Index width = std::min(kColumns, piece.columns() - column);
+                    scale_panel<T>(scaling, piece, column, {scaled.data(), count, width, kColumns}, 1);
+                    ThinProduct<T>{scores.data(), scores.columns(), scores.columns(), decoder, 0, column}.into(
+                        {decoded.data(), count, width, kColumns}, false);
+                    for (Index i = 0; i < count; ++i)
+                        errors[done + first + i] += squared_distance(&scaled(i, 0), &decoded(i, 0), width);
+                }
             });
         });
     });
@@ -90,14 +48,17 @@ std::vector<double> row_errors(const Samples& samples, const ScalingArrays& scal
 
 std::unique_ptr<RowMap> Cpu::prepare(Direction direction, const Scaling& scaling, const std::optional<Weights>& weights,
                                      Dtype dtype) {
-    if (dtype == Dtype::f32) return std::make_unique<LinearMap<float>>(direction, scaling, weights);
-    return std::make_unique<LinearMap<double>>(direction, scaling, weights);
+    return with_dtype(dtype, [&]<Real T>(T) -> std::unique_ptr<RowMap> {
+        return std::make_unique<LinearMap<T>>(
+            direction, scaling, weights ? panels_of<T>(*weights, direction == Direction::forward) : Panels<T>());
+    });
 }
 
 std::vector<double> Cpu::errors(const Samples& samples, const Scaling& scaling, const Weights& encoder,
                                 const Weights& decoder) {
     return with_dtype(samples.dtype(), [&]<Real T>(T) {
-        return row_errors(samples, ScalingArrays(scaling), encoder.as<T>(), decoder.as<T>(), threads_);
+        return row_errors(samples, ScalingArrays(scaling), panels_of<T>(encoder, true), panels_of<T>(decoder, false),
+                          threads_);
     });
 }
 

@@ -1,5 +1,6 @@
 #include "cpu/maps/scale_rows.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <cmath>
 #include <limits>
@@ -49,6 +50,27 @@ LOWDIM_VECTORIZED bool scale_loop(const ScalingArrays& scaling, Index first_colu
     return found == 0;
 }
 
+LOWDIM_VECTORIZED void narrow_loop(const ScalingArrays& scaling, Index first_column, MatrixView<const float> in,
+                                   MatrixView<float> out) {
+    const float* high = scaling.narrow.high.data() + first_column;
+    const float* low = scaling.narrow.low.data() + first_column;
+    const float* gain = scaling.narrow.gain.data() + first_column;
+    for (Index i = 0; i < out.rows; ++i) {
+        const float* from = &in(i, 0);
+        float* to = &out(i, 0);
+#pragma omp simd
+        for (Index j = 0; j < out.columns; ++j) to[j] = ((from[j] - high[j]) - low[j]) * gain[j];
+    }
+}
+
+/// Whether scaling in float32 overflows only where the result would, and loses no digit of a result that is of the
+/// column's usual size.
+bool suits_float32(const backend::ColumnScale& column) {
+    const double gain = std::abs(column.gain);
+    return column.prescale == 1 && std::abs(column.origin + column.offset) < 0x1p60 &&
+           (gain == 0 || (gain > 0x1p-60 && gain < 0x1p60));
+}
+
 template <Real T>
 LOWDIM_VECTORIZED bool finite_loop(MatrixView<const T> tile) {
     int found = 0;
@@ -69,6 +91,12 @@ ScalingArrays::ScalingArrays(const backend::Scaling& scaling) {
         offset.push_back(column.offset);
         gain.push_back(column.gain);
     }
+    if (!std::ranges::all_of(scaling, suits_float32)) return;
+    for (const backend::ColumnScale& column : scaling) {
+        narrow.high.push_back(static_cast<float>(column.origin + column.offset));
+        narrow.low.push_back(static_cast<float>((column.origin - narrow.high.back()) + column.offset));
+        narrow.gain.push_back(static_cast<float>(column.gain));
+    }
 }
 
 template <Real P>
@@ -80,6 +108,27 @@ bool scale_tile(const ScalingArrays& scaling, Direction direction, const Samples
     const MatrixView<const P> in = tile.is<P>() ? tile.view<P>() : out;
     return direction == Direction::forward ? scale_loop<Direction::forward>(scaling, first_column, in, nullptr, out)
                                            : scale_loop<Direction::backward>(scaling, first_column, in, nullptr, out);
+}
+
+template <Real P>
+void scale_factor(const ScalingArrays& scaling, const Samples& tile, MatrixView<P> out, Index first_column) {
+    if (scaling.empty()) return tile.read(out);
+    if constexpr (std::same_as<P, float>) {
+        if (!scaling.narrow.gain.empty()) {
+            if (!tile.is<float>()) tile.read(out);
+            return narrow_loop(scaling, first_column, tile.is<float>() ? tile.view<float>() : out, out);
+        }
+    }
+    scale_tile(scaling, Direction::forward, tile, out, first_column);
+}
+
+template <Real P>
+void scale_panel(const ScalingArrays& scaling, const Samples& rows, Index first_column, MatrixView<P> out,
+                 int threads) {
+    share_out(out.rows, workers_for(out.rows * out.columns, threads), [&](int, Index begin, Index end) {
+        scale_factor(scaling, rows.slice_rows(begin, end - begin).slice_columns(first_column, out.columns),
+                     out.slice_rows(begin, end - begin), first_column);
+    });
 }
 
 template <Real P>
@@ -107,6 +156,10 @@ template bool scale_tile(const ScalingArrays&, Direction, const Samples&, Matrix
 template void scale_rows(const ScalingArrays&, const Samples&, std::span<const Index>, MatrixView<float>);
 template bool scale_tile(const ScalingArrays&, Direction, const Samples&, MatrixView<double>, Index);
 template void scale_rows(const ScalingArrays&, const Samples&, std::span<const Index>, MatrixView<double>);
+template void scale_factor(const ScalingArrays&, const Samples&, MatrixView<float>, Index);
+template void scale_panel(const ScalingArrays&, const Samples&, Index, MatrixView<float>, int);
+template void scale_factor(const ScalingArrays&, const Samples&, MatrixView<double>, Index);
+template void scale_panel(const ScalingArrays&, const Samples&, Index, MatrixView<double>, int);
 template bool all_finite(MatrixView<const float>, int);
 template bool all_finite(MatrixView<const double>, int);
 

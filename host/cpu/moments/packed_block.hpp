@@ -7,11 +7,7 @@
 
 namespace lowdim::cpu {
 
-/// A block of rows, stored as panels of a few columns, and its cross-products.
-///
-/// This is SYRK, written out. BLAS would copy a centred block twice more into such panels, and leave the products in a
-/// matrix of their own. Here rows are centred straight into the panels, and each tile of products goes from the cache
-/// into the float64 total.
+/// A block of rows, centred straight into the panels of `PanelProducts`, and its cross-products.
 template <Real P>
 class PackedBlock {
 public:

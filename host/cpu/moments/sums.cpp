@@ -7,23 +7,12 @@ namespace lowdim::cpu {
 namespace {
 
 template <Real T>
-LOWDIM_VECTORIZED void add_row(double* to, const T* from, Index count) {
-#pragma omp simd
-    for (Index j = 0; j < count; ++j) to[j] += from[j];
-}
-
-template <Real T>
 LOWDIM_VECTORIZED void add_shifted_row(double* to, const T* from, Index count, double factor, const double* shifts) {
 #pragma omp simd
     for (Index j = 0; j < count; ++j) to[j] += from[j] + factor * shifts[j];
 }
 
 }  // namespace
-
-template <Real T>
-void add_to(MatrixView<double> total, MatrixView<const T> more) {
-    for (Index i = 0; i < total.rows; ++i) add_row(&total(i, 0), &more(i, 0), total.columns);
-}
 
 template <Real T>
 void add_to_lower(MatrixView<double> total, MatrixView<const T> more, double weight, const double* shifts,
@@ -36,8 +25,6 @@ void add_to_lower(MatrixView<double> total, MatrixView<const T> more, double wei
     });
 }
 
-template void add_to(MatrixView<double>, MatrixView<const float>);
-template void add_to(MatrixView<double>, MatrixView<const double>);
 template void add_to_lower(MatrixView<double>, MatrixView<const float>, double, const double*, int);
 template void add_to_lower(MatrixView<double>, MatrixView<const double>, double, const double*, int);
 

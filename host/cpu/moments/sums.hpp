@@ -5,10 +5,6 @@
 
 namespace lowdim::cpu {
 
-/// total += more
-template <Real T>
-void add_to(MatrixView<double> total, MatrixView<const T> more);
-
 /// The lower triangle of total += more + weight · shifts shiftsᵀ, which is Chan's update.
 template <Real T>
 void add_to_lower(MatrixView<double> total, MatrixView<const T> more, double weight, const double* shifts, int threads);

@@ -1,11 +1,10 @@
-#include <variant>
-
 #include "backend/formulas/gaussian_entries.hpp"
+#include "core/parallel.hpp"
 #include "core/vectorized.hpp"
 #include "cpu/algebra/dense.hpp"
 #include "cpu/algebra/philox.hpp"
 #include "cpu/cpu.hpp"
-#include "cpu/maps/scaled_tiles.hpp"
+#include "cpu/maps/linear_map.hpp"
 
 namespace lowdim::cpu {
 namespace {
@@ -43,19 +42,22 @@ void draw(const RandomMatrix& matrix, Index row, Index column, MatrixView<T> til
 }
 
 template <Real T>
-Matrix<T> draw_all(const RandomMatrix& matrix, int threads) {
-    Matrix<T> all(matrix.rows, matrix.columns);
-    draw(matrix, 0, 0, all.view(), threads);
-    return all;
+Panels<T> draw_panels(const RandomMatrix& matrix, int threads) {
+    Panels<T> panels(matrix.columns, matrix.rows);
+    share_out(matrix.rows, workers_for(8 * matrix.rows * matrix.columns, threads), [&](int, Index begin, Index end) {
+        std::vector<T> row(matrix.columns);
+        for (Index i = begin; i < end; ++i) {
+            draw_row<T>(matrix.seed, matrix.first_stream + i, 0, row);
+            panels.template set_column<T>(i, row, matrix.factor);
+        }
+    });
+    return panels;
 }
 
+/// A Gaussian matrix that is drawn anew for each task.
 class GaussianMatrix final : public RowMap {
 public:
-    GaussianMatrix(const RandomMatrix& matrix, const Scaling& scaling, std::optional<Dtype> stored_as, int threads)
-        : matrix_(matrix), scaling_(scaling) {
-        if (stored_as == Dtype::f32) stored_ = draw_all<float>(matrix, threads);
-        if (stored_as == Dtype::f64) stored_ = draw_all<double>(matrix, threads);
-    }
+    GaussianMatrix(const RandomMatrix& matrix, const Scaling& scaling) : matrix_(matrix), scaling_(scaling) {}
 
     bool apply(const MapTask& task) const override {
         return std::visit([&](auto out) { return project(task, out); }, task.out);
@@ -65,30 +67,21 @@ private:
     /// Each tile is drawn once, and meets all the rows.
     template <Real T>
     bool project(const MapTask& task, MatrixView<T> scores) const {
-        const bool scales = !scaling_.gain.empty();
-        const bool in_place = !scales && task.in.is<T>();
+        const bool in_place = scaling_.empty() && task.in.is<T>();
         const Index most_outputs = std::min(kLongSide, matrix_.rows);
-        const Index most_columns = std::min(kLongSide / most_outputs * kLongestSum, matrix_.columns);
-        const Matrix<T>* stored = std::get_if<Matrix<T>>(&stored_);
+        const Index most_columns = std::min(kLongSide / most_outputs * kDepth, matrix_.columns);
 
-        Matrix<T> drawn(stored ? 0 : most_outputs, most_columns);
-        Matrix<T> scaled(in_place ? 0 : std::min(kLongSide, scores.rows), kLongestSum);
+        Matrix<T> drawn(most_outputs, most_columns);
+        Matrix<T> scaled(in_place ? 0 : std::min(kLongSide, scores.rows), kDepth);
 
-        const auto tile_at = [&](Index row, Index rows, Index column, Index columns) -> MatrixView<const T> {
-            if (stored) return stored->view().slice_rows(row, rows).slice_columns(column, columns);
-            const MatrixView<T> tile{drawn.data(), rows, columns};
-            draw(matrix_, row, column, tile, task.threads);
-            return tile;
-        };
         const auto panel_of = [&](const Samples& block, Index column, Index columns) -> MatrixView<const T> {
             if (in_place) return block.slice_columns(column, columns).view<T>();
             const MatrixView<T> panel{scaled.data(), block.rows(), columns};
-            scales ? scale_panel(scaling_, block, column, panel, task.threads)
-                   : block.slice_columns(column, columns).read(panel, task.threads);
+            scale_panel(scaling_, block, column, panel, task.threads);
             return panel;
         };
         const auto add_product = [&](const Samples& block, MatrixView<const T> tile, Index column, MatrixView<T> out) {
-            for_each_piece(0, tile.columns, kLongestSum, [&](Index first, Index count) {
+            for_each_piece(0, tile.columns, kDepth, [&](Index first, Index count) {
                 dense::multiply<T>(task.threads, panel_of(block, column + first, count), false,
                                    tile.slice_columns(first, count), true, out, static_cast<T>(matrix_.factor),
                                    column + first > 0 ? 1 : 0);
@@ -99,7 +92,8 @@ private:
         double terms = 0;
         for_each_piece(0, matrix_.rows, most_outputs, [&](Index output, Index outputs) {
             for (Index column = 0; column < matrix_.columns; column += most_columns) {
-                const auto tile = tile_at(output, outputs, column, std::min(most_columns, matrix_.columns - column));
+                const MatrixView<T> tile{drawn.data(), outputs, std::min(most_columns, matrix_.columns - column)};
+                draw(matrix_, output, column, tile, task.threads);
                 for_each_piece(0, scores.rows, kLongSide, [&](Index row, Index rows) {
                     task.report(terms / all_terms);
                     add_product(task.in.slice_rows(row, rows), tile, column,
@@ -115,20 +109,26 @@ private:
     static constexpr Index kLongSide = 8192;
 
     /// The terms in one product. Longer sums are no faster, and round more.
-    static constexpr Index kLongestSum = 256;
+    static constexpr Index kDepth = 256;
 
     RandomMatrix matrix_;
     ScalingArrays scaling_;
-    std::variant<std::monostate, Matrix<float>, Matrix<double>> stored_;
 };
 
 }  // namespace
 
 std::unique_ptr<RowMap> Cpu::gaussian(const RandomMatrix& matrix, const Scaling& scaling,
                                       std::optional<Dtype> stored_as) {
-    return std::make_unique<GaussianMatrix>(matrix, scaling, stored_as, threads_);
+    if (!stored_as) return std::make_unique<GaussianMatrix>(matrix, scaling);
+    return with_dtype(*stored_as, [&]<Real T>(T) -> std::unique_ptr<RowMap> {
+        return std::make_unique<LinearMap<T>>(Direction::forward, scaling, draw_panels<T>(matrix, threads_));
+    });
 }
 
-Matrix<double> Cpu::gaussian_entries(const RandomMatrix& matrix) { return draw_all<double>(matrix, threads_); }
+Matrix<double> Cpu::gaussian_entries(const RandomMatrix& matrix) {
+    Matrix<double> all(matrix.rows, matrix.columns);
+    draw(matrix, 0, 0, all.view(), threads_);
+    return all;
+}
 
 }  // namespace lowdim::cpu

@@ -1,8 +1,8 @@
 #include <numeric>
 
+#include "core/parallel.hpp"
 #include "cpu/algebra/philox.hpp"
 #include "cpu/cpu.hpp"
-#include "cpu/maps/scaled_tiles.hpp"
 #include "cpu/projections/sparse_product.hpp"
 
 namespace lowdim::cpu {

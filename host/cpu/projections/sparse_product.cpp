@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <vector>
 
 #include "core/parallel.hpp"
 #include "core/vectorized.hpp"
@@ -79,36 +80,42 @@ SparseProduct<T>::SparseProduct(const backend::RandomMatrix& matrix, const backe
       signs_(signs),
       scaling_(scaling),
       lanes_(rows > 2 ? kLanes<T> : 1),
-      panel_columns_(panel_columns_for(matrix)) {
-    const int workers = workers_for(rows * (matrix.columns + matrix.rows + std::ssize(signs.columns) / 8), threads);
-    for (int worker = 0; worker < workers; ++worker) {
-        scratch_.push_back({Matrix<T>(panel_columns_, lanes_), Matrix<T>(matrix.rows, lanes_),
-                            Matrix<T>(lanes_, kStripColumns), std::vector<Index>(matrix.rows)});
-    }
+      panel_columns_(panel_columns_for(matrix)),
+      workers_(workers_for(rows * (matrix.columns + matrix.rows + std::ssize(signs.columns) / 8), threads)) {}
+
+template <Real T>
+auto SparseProduct<T>::own_scratch() const -> Scratch {
+    thread_local Matrix<T> values;
+    thread_local std::vector<Index> cursors;
+    const Index lines = panel_columns_ + matrix_.rows + kStripColumns;
+    if (values.rows() < lines * lanes_) values = Matrix<T>(lines * lanes_, 1);
+    if (std::ssize(cursors) < matrix_.rows) cursors.resize(matrix_.rows);
+    const MatrixView<T> all{values.data(), lines, lanes_};
+    return {all.slice_rows(0, panel_columns_), all.slice_rows(panel_columns_, matrix_.rows),
+            &all(lines - kStripColumns, 0), cursors.data()};
 }
 
 template <Real T>
 Index SparseProduct<T>::block_rows() const {
     const Index steps = matrix_.columns + matrix_.rows + std::ssize(signs_.columns);
-    return std::ssize(scratch_) * lanes_ * divide_up(Index{1} << 25, steps);
+    return workers_ * lanes_ * divide_up(Index{1} << 25, steps);
 }
 
 // With fewer tiles than threads, the threads share each tile's outputs.
 template <Real T>
-bool SparseProduct<T>::apply(const Samples& in, MatrixView<T> out) {
-    const auto workers = static_cast<int>(scratch_.size());
+bool SparseProduct<T>::apply(const Samples& in, MatrixView<T> out) const {
     const Index tiles = divide_up(in.rows(), lanes_);
-    const Index parts = std::clamp<Index>(workers / tiles, 1, out.columns);
+    const Index parts = std::clamp<Index>(workers_ / tiles, 1, out.columns);
     std::atomic<bool> finite = true;
-    share_out(tiles * parts, workers, [&](int worker, Index begin, Index end) {
+    share_out(tiles * parts, workers_, [&](int, Index begin, Index end) {
         for (Index item = begin; item < end; ++item) {
             const Index row = item / parts * lanes_;
             const Index first = out.columns * (item % parts) / parts;
             const Index last = out.columns * (item % parts + 1) / parts;
             const Samples from = in.slice_rows(row, std::min(lanes_, in.rows() - row));
             const MatrixView<T> to = out.slice_rows(row, from.rows()).slice_columns(first, last - first);
-            const bool sound = lanes_ == 1 ? apply_to_tile<1>(scratch_[worker], from, first, to)
-                                           : apply_to_tile<kLanes<T>>(scratch_[worker], from, first, to);
+            const bool sound = lanes_ == 1 ? apply_to_tile<1>(from, first, to)
+                                           : apply_to_tile<kLanes<T>>(from, first, to);
             if (!sound) finite = false;
         }
     });
@@ -117,33 +124,31 @@ bool SparseProduct<T>::apply(const Samples& in, MatrixView<T> out) {
 
 template <Real T>
 template <Index Lanes>
-bool SparseProduct<T>::apply_to_tile(Scratch& scratch, const Samples& in, Index first_output, MatrixView<T> out) const {
-    const std::span cursors(scratch.cursors.data(), out.columns);
+bool SparseProduct<T>::apply_to_tile(const Samples& in, Index first_output, MatrixView<T> out) const {
+    const Scratch scratch = own_scratch();
+    const std::span cursors(scratch.cursors, out.columns);
     std::copy_n(&signs_.row_starts[first_output], out.columns, cursors.begin());
-    std::fill_n(scratch.sums.data(), out.columns * Lanes, T{0});
-    if (in.rows() < Lanes) std::fill_n(scratch.panel.data(), panel_columns_ * Lanes, T{0});
+    std::fill_n(scratch.sums.data, out.columns * Lanes, T{0});
+    if (in.rows() < Lanes) std::fill_n(scratch.panel.data, panel_columns_ * Lanes, T{0});
 
     bool finite = true;  // the input is checked too, since a column may reach no output
     for (Index begin = 0; begin < in.columns(); begin += panel_columns_) {
         const Index end = std::min(begin + panel_columns_, in.columns());
         for (Index first = begin; first < end; first += kStripColumns) {
             const Samples stored = in.slice_columns(first, std::min(kStripColumns, end - first));
-            const MatrixView<T> scaled{scratch.scaled.data(), stored.rows(), stored.columns()};
-            if (!scaling_.gain.empty()) {
-                scale_tile(scaling_, backend::Direction::forward, stored, scaled, first);
-            } else if (!stored.is<T>()) {
-                stored.read(scaled);
-            }
-            const MatrixView<const T> strip = scaling_.gain.empty() && stored.is<T>() ? stored.view<T>() : scaled;
+            const MatrixView<T> scaled{scratch.scaled, stored.rows(), stored.columns()};
+            const bool in_place = scaling_.empty() && stored.is<T>();
+            if (!in_place) scale_factor(scaling_, stored, scaled, first);
+            const MatrixView<const T> strip = in_place ? stored.view<T>() : scaled;
             finite &= all_finite(strip);
-            transpose_times(strip, scratch.panel.view().slice_rows(first - begin, strip.columns), 1);
+            transpose_times(strip, scratch.panel.slice_rows(first - begin, strip.columns), 1);
         }
-        add_panel<Lanes>(scratch.panel.data(), begin, end, signs_.columns.data(), cursors,
-                         &signs_.row_starts[first_output + 1], scratch.sums.data());
+        add_panel<Lanes>(scratch.panel.data, begin, end, signs_.columns.data(), cursors,
+                         &signs_.row_starts[first_output + 1], scratch.sums.data);
     }
     for (Index first = 0; first < out.columns; first += kStripColumns) {
         const MatrixView<T> strip = out.slice_columns(first, std::min(kStripColumns, out.columns - first));
-        transpose_times<T>(scratch.sums.view().slice_rows(first, strip.columns).slice_columns(0, in.rows()), strip,
+        transpose_times<T>(scratch.sums.slice_rows(first, strip.columns).slice_columns(0, in.rows()), strip,
                            matrix_.factor);
         finite &= all_finite<T>(strip);
     }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "backend/projections.hpp"
 #include "cpu/maps/scale_rows.hpp"
 
@@ -22,26 +20,27 @@ public:
     Index block_rows() const;
 
     /// Returns whether the input and the results are all finite.
-    bool apply(const Samples& in, MatrixView<T> out);
+    bool apply(const Samples& in, MatrixView<T> out) const;
 
 private:
-    /// One thread's buffers.
+    /// One thread's buffers, which it keeps from call to call, so that a few rows allocate nothing.
     struct Scratch {
-        Matrix<T> panel;  ///< a row for each column of the input
-        Matrix<T> sums;   ///< a row for each output
-        Matrix<T> scaled;
-        std::vector<Index> cursors;  ///< each output's next entry
+        MatrixView<T> panel;  ///< a row for each column of the input
+        MatrixView<T> sums;   ///< a row for each output
+        T* scaled;
+        Index* cursors;  ///< each output's next entry
     };
+    Scratch own_scratch() const;
 
     template <Index Lanes>
-    bool apply_to_tile(Scratch& scratch, const Samples& in, Index first_output, MatrixView<T> out) const;
+    bool apply_to_tile(const Samples& in, Index first_output, MatrixView<T> out) const;
 
     const backend::RandomMatrix& matrix_;
     const backend::Signs& signs_;
     const ScalingArrays& scaling_;
     Index lanes_;
     Index panel_columns_;
-    std::vector<Scratch> scratch_;
+    int workers_;
 };
 
 }  // namespace lowdim::cpu

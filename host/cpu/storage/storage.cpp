@@ -5,6 +5,7 @@
 #include "core/threads.hpp"
 #include "cpu/algebra/blas.hpp"
 #include "cpu/cpu.hpp"
+#include "cpu/kernels/instruction_set.hpp"
 
 namespace lowdim::cpu {
 namespace {
@@ -22,10 +23,9 @@ std::string processor_name() {
 Cpu::Cpu(int threads) : threads_(threads) {
     info = {.id = "cpu",
             .name = processor_name(),
-            .libraries = blas::description(),
+            .libraries = blas::description() + "; " + std::string(name_of(instruction_set())),
             .cores = threads,
-            .memory_bytes = host_memory_bytes(),
-            .warnings = blas::warnings()};
+            .memory_bytes = host_memory_bytes()};
 }
 
 void Cpu::check(const void* /*data*/, Memory claimed) {

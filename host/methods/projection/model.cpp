@@ -75,10 +75,10 @@ std::shared_ptr<const backend::RowMap> ProjectionState::prepare(Backend& backend
     if (direction == Direction::backward) return LinearState::prepare(backend, direction, dtype, until);
     if (stored && &backend_of(stored->device) == &backend && (density || stored->dtype == dtype)) return stored->map;
 
-    // A GPU keeps a small matrix, so that a few rows take one launch, and any matrix for transforms that may not wait.
-    constexpr Index kSmall = 1 << 22;
-    const bool is_small =
-        backend.native() == Memory::device && outputs * inputs <= kSmall && backend.could_hold(64 * outputs * inputs);
+    // A small matrix is kept, so that a few rows need not draw it, and so is any matrix for transforms that may not wait.
+    constexpr double kSmall = 1 << 22;
+    const double entries = static_cast<double>(outputs * inputs) * density.value_or(1) + static_cast<double>(outputs);
+    const bool is_small = entries <= kSmall && backend.could_hold(static_cast<std::size_t>(64 * entries));
     const std::optional stored_as = is_small || until == backend::Until::closing ? std::optional(dtype) : std::nullopt;
     return prepared.get<backend::RowMap>(backend, {stored_as ? static_cast<int>(dtype) : 0, until},
                                          [&] { return open_matrix(backend, *this, stored_as); });
