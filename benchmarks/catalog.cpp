@@ -21,7 +21,7 @@ constexpr Shapes kServed   {{{5, 12, 3},     {32, 768, 64},        {32, 768, 64}
 constexpr Shapes kRoll     {{{150, 3, 2},    {20'000, 3, 2},       {100'000, 3, 2},      {100'000, 3, 2}}};
 constexpr Shapes kFewImages{{{200, 49, 2},   {3000, 784, 2},       {10'000, 784, 2},     {60'000, 784, 2}}};
 
-constexpr std::array<Entry, 28> kCatalog{{
+constexpr std::array<Entry, 29> kCatalog{{
     {"zscale", "", "z-scaling, fit and transform", zscale, Source::factors, kTall},
     {"covariance", "moments", "the correlation matrix, beside bare SYRK", covariance, Source::factors, kTall, {"syrk", "floats"}},
     {"moments-narrow", "moments", "the same with few columns", covariance, Source::factors, kNarrow, {"integers"}},
@@ -47,6 +47,7 @@ constexpr std::array<Entry, 28> kCatalog{{
     {"gaussian", "projection", "Gaussian projection, fit and transform, beside bare GEMM", gaussian, Source::factors, kProjected},
     {"gaussian-stored", "projection", "its transform alone, with the matrix stored", gaussian_stored, Source::factors, kProjected},
     {"sparse", "projection", "sparse projection, fit and transform", sparse, Source::factors, kProjected},
+    {"hadamard", "projection", "Hadamard projection, fit and transform", hadamard, Source::factors, kProjected},
     {"neighbors", "", "each row's k nearest neighbours", neighbors, Source::images, kSearched, {"float32"}},
     {"lle-roll", "lle", "LLE of a swiss roll, with 10 neighbours", lle, Source::roll, kRoll},
     {"lle-images", "lle", "LLE of images, likewise", lle, Source::images, kFewImages},

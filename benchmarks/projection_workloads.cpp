@@ -48,6 +48,7 @@ std::function<void()> bare_product(MatrixView<const T> x, Index count) {
 }  // namespace
 
 Workload sparse(const Data& data, Index count) { return projection(data, count, fit_sparse); }
+Workload hadamard(const Data& data, Index count) { return projection(data, count, fit_hadamard); }
 
 Workload gaussian(const Data& data, Index count) {
     Workload workload = projection(data, count, fit_gaussian);

@@ -56,7 +56,7 @@ MakeWorkload zscale, covariance, covariance_of_bytes, eigensolver;
 MakeWorkload scaled_pca, pca_for_variance, pca_for_count, pca_by_covariance, pca_by_svd, pca_randomized,
     pca_incremental, serving;
 MakeWorkload conjugate, sgd, pipeline;
-MakeWorkload gaussian, gaussian_stored, sparse;
+MakeWorkload gaussian, gaussian_stored, sparse, hadamard;
 MakeWorkload neighbors, lle;
 
 }  // namespace bench

@@ -70,6 +70,7 @@ public:
     std::unique_ptr<RowMap> gaussian(const RandomMatrix& matrix, const Scaling& scaling,
                                      std::optional<Dtype> stored_as) override;
     std::unique_ptr<RowMap> sparse(const RandomMatrix& matrix, const Scaling& scaling, bool stored) override;
+    std::unique_ptr<RowMap> hadamard(const HadamardMatrix& matrix, const Scaling& scaling, Dtype dtype) override;
     Matrix<double> gaussian_entries(const RandomMatrix& matrix) override;
     Signs signs(const RandomMatrix& matrix) override;
     std::vector<Index> sign_starts(const RandomMatrix& matrix) override;

@@ -8,6 +8,7 @@ target_link_libraries(lowdim-tests PRIVATE lowdim Catch2::Catch2WithMain fmt::fm
 find_package(Eigen3 REQUIRED NO_MODULE)
 target_link_libraries(lowdim-tests PRIVATE Eigen3::Eigen)
 target_compile_definitions(lowdim-tests PRIVATE LOWDIM_KEPT_MODELS="${CMAKE_CURRENT_SOURCE_DIR}/models")
+target_compile_definitions(lowdim-tests PRIVATE $<$<CONFIG:Sanitize>:LOWDIM_SANITIZED>)
 target_include_directories(lowdim-tests PRIVATE .)
 set_source_files_properties(support/skip.cpp PROPERTIES COMPILE_DEFINITIONS CATCH_CONFIG_EXTERNAL_INTERFACES)
 # Sanitizers watch the library and the command. In the reference loops they would take most of the tests' time.

@@ -51,7 +51,11 @@ public:
     DeviceInfo info;
 };
 
-class HostBackend : public Backend, public SparseAlgebra {};
+class HostBackend : public Backend, public SparseAlgebra {
+public:
+    /// The first words of a Philox stream.
+    virtual std::vector<std::uint32_t> random_words(std::uint64_t seed, std::uint64_t stream, Index count) = 0;
+};
 
 inline Backend& Backend::nearest_to(const Samples& samples) {
     return samples.memory() == Memory::host ? on_host() : *this;

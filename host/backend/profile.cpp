@@ -17,6 +17,7 @@ Profile::~Profile() { recording = outer_; }
 Stage::Stage(Backend& backend, const char* name, const Work& known)
     : work(known), backend_(backend), stages_(recording), outer_(innermost) {
     if (stages_ != nullptr) {
+        start_ = Clock::now();
         const auto same = [&](const StageTime& stage) {
             return stage.name == name && stage.device == backend.info.id && stage.work.precision == known.precision;
         };
@@ -36,9 +37,9 @@ Stage::~Stage() {
     }
     backend_.close_range();
     innermost = outer_;
+    if (stages_ == nullptr) return;
     const double seconds = std::chrono::duration<double>(Clock::now() - start_).count();
     if (outer_ != nullptr) outer_->inner_seconds_ += seconds;
-    if (stages_ == nullptr) return;
     StageTime& total = (*stages_)[place_];
     ++total.calls;
     total.seconds += seconds - inner_seconds_;

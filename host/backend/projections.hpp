@@ -29,15 +29,27 @@ struct RandomMatrix {
 /// A sparse `RandomMatrix`. Each entry holds its own sign, so there are no `values`.
 using Signs = CompressedRows<SparseEntry>;
 
+inline constexpr Index kLeastHadamardOrder = 128;
+
+/// P · H · D₂ · H · D₁, for rows that are padded with zeros. H is Sylvester's Hadamard matrix of ±1s, and P picks rows.
+struct HadamardMatrix {
+    Index columns = 0;
+    std::vector<double> diagonals{};  ///< of D₁, and then of D₂
+    std::vector<std::uint32_t> picks{};
+
+    Index order() const { return std::ssize(diagonals) / 2; }
+};
+
 class Projections {
 public:
     virtual ~Projections() = default;
 
-    /// Each gives out = the rows · the matrixᵀ, after a scaling unless that is empty. A Gaussian matrix that is stored
-    /// serves only that precision.
+    /// Each gives out = the rows · the matrixᵀ, after a scaling unless that is empty. One that is given a precision
+    /// serves only that.
     virtual std::unique_ptr<RowMap> gaussian(const RandomMatrix& matrix, const Scaling& scaling,
                                              std::optional<Dtype> stored_as) = 0;
     virtual std::unique_ptr<RowMap> sparse(const RandomMatrix& matrix, const Scaling& scaling, bool stored) = 0;
+    virtual std::unique_ptr<RowMap> hadamard(const HadamardMatrix& matrix, const Scaling& scaling, Dtype dtype) = 0;
 
     /// The entries, without the factor, for the host to read. `sign_starts` takes no memory for them.
     virtual Matrix<double> gaussian_entries(const RandomMatrix& matrix) = 0;

@@ -25,7 +25,7 @@ private:
     std::vector<StageTime>* stages_;
     std::size_t place_ = 0;
     Stage* outer_;
-    Clock::time_point start_ = Clock::now();
+    Clock::time_point start_;
     double inner_seconds_ = 0;
 };
 

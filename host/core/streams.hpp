@@ -16,6 +16,7 @@ enum class Purpose : std::uint64_t {
     sampled_pairs,
     swiss_roll_rows,
     embedding_start,
+    hadamard_rounds,
 };
 
 constexpr std::uint64_t stream(Purpose purpose, std::uint64_t index) {

@@ -27,6 +27,7 @@ public:
     void cholesky_qr(MatrixView<double> rows, MatrixView<double> gram) override;
     std::optional<Matrix<double>> invert(MatrixView<const double> symmetric) override;
     void draw_normals(std::uint64_t seed, std::uint64_t first_stream, MatrixView<double> out) override;
+    std::vector<std::uint32_t> random_words(std::uint64_t seed, std::uint64_t stream, Index count) override;
     bool is_positive_definite(MatrixView<const double> symmetric) override;
     void multiply_sparse(const SparseMatrix& a, bool transposed, MatrixView<const double> vectors,
                          MatrixView<double> out) override;
@@ -60,6 +61,7 @@ public:
     std::unique_ptr<RowMap> gaussian(const RandomMatrix& matrix, const Scaling& scaling,
                                      std::optional<Dtype> stored_as) override;
     std::unique_ptr<RowMap> sparse(const RandomMatrix& matrix, const Scaling& scaling, bool stored) override;
+    std::unique_ptr<RowMap> hadamard(const HadamardMatrix& matrix, const Scaling& scaling, Dtype dtype) override;
     Matrix<double> gaussian_entries(const RandomMatrix& matrix) override;
     Signs signs(const RandomMatrix& matrix) override;
     std::vector<Index> sign_starts(const RandomMatrix& matrix) override;

@@ -209,6 +209,10 @@ std::unique_ptr<RowMap> Cards::sparse(const RandomMatrix& matrix, const Scaling&
     return on_each([&](Backend& card) { return card.sparse(matrix, scaling, stored); });
 }
 
+std::unique_ptr<RowMap> Cards::hadamard(const HadamardMatrix& matrix, const Scaling& scaling, Dtype dtype) {
+    return on_each([&](Backend& card) { return card.hadamard(matrix, scaling, dtype); });
+}
+
 std::unique_ptr<RowMap> Cards::prepare_for_sparse(const Scaling& scaling, MatrixView<const double> weights,
                                                   Dtype dtype) {
     return on_each([&](Backend& card) { return card.prepare_for_sparse(scaling, weights, dtype); });

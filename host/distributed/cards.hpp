@@ -25,6 +25,7 @@ public:
     std::unique_ptr<RowMap> gaussian(const RandomMatrix& matrix, const Scaling& scaling,
                                      std::optional<Dtype> stored_as) override;
     std::unique_ptr<RowMap> sparse(const RandomMatrix& matrix, const Scaling& scaling, bool stored) override;
+    std::unique_ptr<RowMap> hadamard(const HadamardMatrix& matrix, const Scaling& scaling, Dtype dtype) override;
     std::unique_ptr<RowMap> prepare_for_sparse(const Scaling& scaling, MatrixView<const double> weights,
                                                Dtype dtype) override;
     std::unique_ptr<RowMap> prepare_sparse_pair(const SparseBlock& weights,

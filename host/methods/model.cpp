@@ -71,6 +71,20 @@ void map_rows(Backend& backend, const ModelState& state, Direction direction, co
     state.map(backend, direction, in, out, progress);
 }
 
+template <Real T>
+void map_spans(Backend& backend, const ModelState& state, std::span<const T> values, std::span<T> scores) {
+    const Index columns = input_columns(state);
+    const Index rows = std::ssize(values) / columns;
+    if (rows * columns != std::ssize(values))
+        fail<InvalidArgument>("the input has {} values, which is no whole number of rows of {}", values.size(),
+                              columns);
+    if (rows * state.n_components() != std::ssize(scores))
+        fail<InvalidArgument>("the output has {} values, but must have {} × {}", scores.size(), rows,
+                              state.n_components());
+    map_rows(backend, state, Direction::forward, {values.data(), rows, columns},
+             MatrixView<T>{scores.data(), rows, state.n_components()}, {});
+}
+
 }  // namespace
 
 void ModelState::map_sparse(Backend& backend, const Samples& in, const AnyView& out,
@@ -183,6 +197,12 @@ Matrix<double> Model::inverse_transform(const Device& device, MatrixView<const d
 void Model::transform(const Device& device, const Samples& data, const AnyView& scores,
                       const ProgressCallback& progress) const {
     map_rows(backend_of(device), *state_, Direction::forward, data, scores, progress);
+}
+void Model::transform(const Device& device, std::span<const float> rows, std::span<float> scores) const {
+    map_spans(backend_of(device), *state_, rows, scores);
+}
+void Model::transform(const Device& device, std::span<const double> rows, std::span<double> scores) const {
+    map_spans(backend_of(device), *state_, rows, scores);
 }
 void Model::transform_async(const Device& device, const Samples& data, const AnyView& scores) const {
     Backend& backend = backend_of(device);

@@ -24,7 +24,6 @@ using In = std::variant<const Samples*, Dense>;
 
 /// The array where it lies. Bytes and float16 are computed in float64, as in scikit-learn.
 Samples samples_of(const In& data);
-/// An array of float32 or float64 that `empty_beside` has made.
 AnyView view_of(const Out& array);
 
 /// Lets Python handle its signals now and then. If a handler raises, it cancels the work and leaves that error set.
@@ -59,6 +58,10 @@ inline nb::tuple owned_arrays(SparseMatrix matrix) {
     return nb::make_tuple(owned(std::move(matrix.values)), owned(std::move(matrix.columns)),
                           owned(std::move(matrix.row_starts)));
 }
+
+/// Transforms a few rows of float32 or float64 on this thread. Returns false for any other job, and for any fault,
+/// which `Model.map` then names.
+bool serve(const Model& model, nb::handle rows, nb::handle scores);
 
 void bind_models(nb::module_& module);
 void bind_fits(nb::module_& module);

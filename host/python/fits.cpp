@@ -182,6 +182,7 @@ void bind_fits(nb::module_& module) {
     module.def("fit_network", fit_of<NetworkOptions>(fit_network));
     module.def("fit_gaussian", fit_of<ProjectionOptions>(fit_gaussian));
     module.def("fit_sparse", fit_of<ProjectionOptions>(fit_sparse));
+    module.def("fit_hadamard", fit_of<ProjectionOptions>(fit_hadamard));
     module.def("fit_lle", fit_of<LleOptions>(fit_lle));
     module.def("analyze", analyze_array);
     module.def("johnson_lindenstrauss_min_dim", johnson_lindenstrauss_min_dim);

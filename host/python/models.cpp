@@ -50,6 +50,7 @@ void bind_model(nb::module_& module) {
                     });
                 });
             })
+        .def("serve", serve)
         .def("save",
              [](const Model& model, const std::filesystem::path& path, const std::vector<std::string>& names,
                 const std::vector<double>& fill_values) {

@@ -121,9 +121,13 @@ Samples samples_of(const In& data) {
 AnyView view_of(const Out& array) {
     const Index rows = array.shape_ptr()[0];
     const Index columns = array.shape_ptr()[1];
+    const Index stride = rows > 1 && columns > 0 ? array.stride(0) : columns;
+    if (stride < columns || (rows > 0 && columns > 1 && array.stride(1) != 1))
+        throw InvalidArgument("each row of `out` must be contiguous, and follow the one before, as in C's order");
     if (array.dtype() == nb::dtype<float>())
-        return {static_cast<float*>(array.data()), rows, columns, columns, memory_of(array)};
-    return {static_cast<double*>(array.data()), rows, columns, columns, memory_of(array)};
+        return {static_cast<float*>(array.data()), rows, columns, stride, memory_of(array)};
+    if (array.dtype() != nb::dtype<double>()) throw InvalidArgument("`out` must hold float32 or float64");
+    return {static_cast<double*>(array.data()), rows, columns, stride, memory_of(array)};
 }
 
 // Taking the GIL from a busy thread costs milliseconds, so it is not done at every call.

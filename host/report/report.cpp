@@ -110,8 +110,7 @@ public:
 
     Page page(const RandomProjection& model, const Distortion& distortion) const {
         Page page = start(fmt::format(
-            "A {} random projection takes the {} to {}{}.",
-            model.kind() == ProjectionKind::sparse ? "sparse" : "Gaussian", data_, model.n_components(),
+            "A {} random projection takes the {} to {}{}.", title_of(model.kind()), data_, model.n_components(),
             distortion.pairs == 0 ? ""
                                   : fmt::format(", and keeps {:.1f}% of the squared distances within ±{:.3g}%",
                                                 100 * distortion.within_eps, 100 * model.eps())));

@@ -58,7 +58,7 @@ public:
     static Model from(const ModelContents& contents);
     const ModelContents& contents() const;  ///< whose arrays last as long as the model
 
-    std::string_view kind() const;  ///< "zscale", "pca", "svd", "network", "gaussian", "sparse" or "lle"
+    std::string_view kind() const;  ///< "zscale", "pca", "svd", "network", "lle", or a projection's kind
     Index columns() const;          ///< of the data
     Index n_components() const;     ///< of the scores
     const std::vector<std::string>& warnings() const;
@@ -102,6 +102,11 @@ public:
     void transform(const Device& device, const Samples& data, const AnyView& scores,
                    const ProgressCallback& progress = {}) const;
     void inverse_transform(const Device& device, const Samples& scores, const AnyView& data) const;
+
+    /// `transform` of whole rows that lie one after another on the host. After a first call, a linear model's transform
+    /// of a few rows on the CPU allocates nothing and wakes no thread, in this form and the one above.
+    void transform(const Device& device, std::span<const float> rows, std::span<float> scores) const;
+    void transform(const Device& device, std::span<const double> rows, std::span<double> scores) const;
 
     /// Queues a transform within a GPU's memory on the device's stream, and returns without waiting. After a first call
     /// it can be captured in a CUDA graph, which serves for as long as the model and the device last. `Device::wait`

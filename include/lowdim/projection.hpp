@@ -17,10 +17,12 @@ LOWDIM_API Index johnson_lindenstrauss_min_dim(Index rows, double eps = 0.1);
 enum class ProjectionKind {
     gaussian,  ///< entries of N(0, 1/k)
     sparse,    ///< entries of ±1/√(k · density), each with probability density/2, and else 0
+    hadamard,  ///< k places of two rounds of random signs and a Walsh–Hadamard transform
 };
 
-/// "gaussian" or "sparse".
+/// "gaussian", "sparse" or "hadamard", and the same as a sentence spells it.
 LOWDIM_API std::string_view name_of(ProjectionKind kind);
+LOWDIM_API std::string_view title_of(ProjectionKind kind);
 
 struct ProjectionOptions {
     std::optional<Index> keep{};      ///< k, the dimensions to project to; by default as many as `eps` needs
@@ -49,7 +51,7 @@ struct Distortion {
 };
 
 /// scores = z · Rᵀ, for a random k × columns matrix R that is the same on every device. The model holds only its seed
-/// and shape, and generates it piece by piece for each call, unless it is `materialized`.
+/// and shape, and generates a large R piece by piece for each call, unless it is `materialized`.
 ///
 /// The first `inverse_transform` or `reconstruction_error` computes the pseudo-inverse, which the model and its copies
 /// then keep: k × columns doubles.
@@ -57,13 +59,13 @@ class LOWDIM_API RandomProjection : public LinearModel {
 public:
     ProjectionKind kind() const;  // NOLINT(bugprone-derived-method-shadowing-base-method): the word as an enum
     std::uint64_t seed() const;
-    double density() const;  ///< 1 for the Gaussian kind
+    double density() const;  ///< 1 for all but the sparse kind
     double eps() const;
     Index rows() const;         ///< that it was fitted on
     bool standardized() const;  ///< if not, `mean` and `scale` are empty
 
-    /// A copy that keeps R in the device's memory, for many transforms of small batches. It gives the same scores. On
-    /// another device, or if it is Gaussian in another precision, it generates R as before.
+    /// A copy that keeps R in the device's memory, for many transforms of small batches. It gives the same scores, to
+    /// rounding. On another device, or if it is Gaussian in another precision, it generates R as before.
     RandomProjection materialized(const Device& device, Dtype dtype) const;
 
     /// R, on the host. The second form is for the sparse kind only.
@@ -83,6 +85,8 @@ LOWDIM_API RandomProjection fit_gaussian(const Device& device, const Samples& sa
                                          const ProjectionOptions& options = {});
 LOWDIM_API RandomProjection fit_sparse(const Device& device, const Samples& samples,
                                        const ProjectionOptions& options = {});
+LOWDIM_API RandomProjection fit_hadamard(const Device& device, const Samples& samples,
+                                         const ProjectionOptions& options = {});
 
 /// The size of such a fit with a transform of the same rows, for `choose_device`. The fit alone needs no GPU.
 LOWDIM_API double fit_transform_operations(const Samples& samples, const ProjectionOptions& options,

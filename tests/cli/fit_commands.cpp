@@ -63,7 +63,7 @@ TEST_CASE("fit pca reports its variances and its solver", "[command]") {
 }
 
 TEST_CASE("a projection goes through every command, and repeats byte for byte", "[command]") {
-    const std::string kind = GENERATE("gaussian", "sparse");
+    const std::string kind = GENERATE("gaussian", "sparse", "hadamard");
     const Scratch folder;
     const std::string tail = " --json --device " + device_name();
     Data<double> data(low_rank(20, 200, 5, 1));
@@ -76,8 +76,9 @@ TEST_CASE("a projection goes through every command, and repeats byte for byte", 
     CHECK(result["distortion"]["within_eps"] == 1);
     CHECK(result["distortion"]["median"] < result["distortion"]["worst"]);
     CHECK(result["seconds"]["distortion"] > 0);
-    const Grid matrix = kind == "sparse" ? sparse_matrix(4294967299, 110, 200, 1 / std::sqrt(200))
-                                         : gaussian_matrix(4294967299, 110, 200);
+    const Grid matrix = kind == "sparse"     ? sparse_matrix(4294967299, 110, 200, 1 / std::sqrt(200))
+                        : kind == "gaussian" ? gaussian_matrix(4294967299, 110, 200)
+                                             : hadamard_matrix(4294967299, 110, 200);
     CHECK(largest_difference(read_grid(folder.path() / "scores.npy"), product(data.stored(), transpose(matrix))) <
           1e-4);
 

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "support/harness.hpp"
+#include "support/random_reference.hpp"
 
 namespace test {
 namespace {
@@ -90,6 +91,14 @@ TEMPLATE_TEST_CASE("the CPU's sweeps over wide rows find the variances of their 
     CHECK(largest_difference(to_vector(swept.explained_variance_ratio()), to_vector(exact.explained_variance_ratio())) <
           1e-6);
     CHECK(largest_difference(to_grid(swept.components()), to_grid(exact.components())) < 1e-5);
+}
+
+TEMPLATE_TEST_CASE("the CPU's Hadamard transform is Sylvester's, at every order", "[kernels][cpu]", float, double) {
+    const Index columns = (Index{1} << GENERATE(range(7, 17))) - 3;
+    Data<TestType> data(cloud(1, columns));
+    const RandomProjection model = fit_hadamard(Device::cpu(), data.samples(), {.keep = 125});
+    CHECK(largest_difference(to_grid(model.transform(Device::cpu(), data.view())),
+                             hadamard_scores(0, data.stored(), 125)) < kTolerance<TestType> * std::sqrt(columns) / 5);
 }
 
 }  // namespace test

@@ -106,6 +106,7 @@ TEST_CASE("the kept files of format version 1 open", "[kept]") {
                              product(x, transpose(gaussian_matrix(UINT64_MAX, 2, 3)))) < 1e-3);
     CHECK(largest_difference(scores_by("sparse-1.safetensors"), product(z, transpose(sparse_matrix(7, 3, 3, 0.7)))) <
           1e-12);
+    CHECK(largest_difference(scores_by("hadamard-1.safetensors"), hadamard_scores(5, z, 2)) < 1e-12);
 
     const auto lle = load<Lle>(kept("lle-1.safetensors"));
     Data<float> narrow(x);

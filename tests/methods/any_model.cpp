@@ -4,7 +4,7 @@
 namespace test {
 
 TEST_CASE("a loaded model is used and saved again without knowing its kind", "[saving]") {
-    const std::string kind = GENERATE("zscale", "pca", "network", "gaussian", "sparse", "lle");
+    const std::string kind = GENERATE("zscale", "pca", "network", "gaussian", "sparse", "hadamard", "lle");
     const SavedModel saved(fmt::format("{}/{}-1.safetensors", LOWDIM_KEPT_MODELS, kind));
     const Model again = SavedModel::from_bytes(to_bytes(saved.model())).model();
     const Model rebuilt = Model::from(again.contents());

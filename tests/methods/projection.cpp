@@ -85,7 +85,7 @@ TEST_CASE("the default density adapts to rows whose differences lie in a few col
 
 TEST_CASE("a matrix that is stored for one device and precision serves the others too", "[projection]") {
     Data<double> data(awkward(5, 70));
-    const RandomProjection model = fit_projection(GENERATE(gaussian, sparse), data.samples(), {.keep = 9});
+    const RandomProjection model = fit_projection(GENERATE(gaussian, sparse, hadamard), data.samples(), {.keep = 9});
     const RandomProjection stored = model.materialized(on_gpu() ? Device::cuda() : Device::cpu(), Dtype::f32);
     check_scores<double>(to_grid(stored.transform(device(), data.view())), model, data.stored());
     check_scores<double>(to_grid(model.materialized(device(), Dtype::f32).transform(device(), data.view())), model,
@@ -116,7 +116,7 @@ TEST_CASE("the inverse is the pseudo-inverse", "[projection]") {
 TEMPLATE_TEST_CASE("inverse rows project to the same scores, in the data's own units", "[projection]", float, double) {
     Data<TestType> data(awkward(20, 30), Place::device);
     const RandomProjection model =
-        fit_projection(GENERATE(gaussian, sparse), data.samples(), {.keep = 8, .standardize = true});
+        fit_projection(GENERATE(gaussian, sparse, hadamard), data.samples(), {.keep = 8, .standardize = true});
     const Matrix<TestType> scores = model.transform(device(), data.view());
     const Matrix<TestType> restored = model.inverse_transform(device(), scores);
     CHECK(largest_difference(to_grid(model.transform(device(), restored)), to_grid(scores)) <
@@ -197,7 +197,7 @@ TEST_CASE("threads share a projection, and its first inverse", "[threads]") {
 }
 
 TEST_CASE("a projection's bad options and bad data are named", "[projection]") {
-    const ProjectionKind kind = GENERATE(gaussian, sparse);
+    const ProjectionKind kind = GENERATE(gaussian, sparse, hadamard);
     Data<float> data(awkward(100, 300));
     const auto refused = [&](const ProjectionOptions& options, std::initializer_list<std::string_view> phrases) {
         check_error<InvalidArgument>([&] { fit_projection(kind, data.samples(), options); }, phrases);

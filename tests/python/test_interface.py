@@ -27,6 +27,7 @@ ESTIMATORS = {
     "zscale --no-center": lowdim.StandardScaler(with_mean=False),
     "incremental": lowdim.IncrementalPCA(),
     "network": lowdim.AutoAssociativeNetwork(),
+    "hadamard -k 2": lowdim.HadamardRandomProjection(2),
     "gaussian -k 2": lowdim.GaussianRandomProjection(2),
     "sparse -k 2": lowdim.SparseRandomProjection(2),
     "lle --neighbors 5": lowdim.LocallyLinearEmbedding(),

@@ -66,7 +66,9 @@ def test_incremental_pca_is_exact_and_resumes_from_a_pickle(x, device):
     assert_allclose(ours.var_, x.var(axis=0))
 
 
-@pytest.mark.parametrize("kind", [lowdim.GaussianRandomProjection, lowdim.SparseRandomProjection])
+@pytest.mark.parametrize(
+    "kind", [lowdim.GaussianRandomProjection, lowdim.SparseRandomProjection, lowdim.HadamardRandomProjection]
+)
 def test_projection_multiplies_by_its_components(device, kind):
     x = np.random.default_rng(0).normal(size=(20, 300))
     ours = kind(30, compute_inverse_components=True, random_state=1, device=device).fit(x)

@@ -9,6 +9,7 @@ namespace test {
 
 inline RandomProjection fit_projection(ProjectionKind kind, const Samples& samples, const ProjectionOptions& options,
                                        const Device& on = device()) {
+    if (kind == ProjectionKind::hadamard) return fit_hadamard(on, samples, options);
     return kind == ProjectionKind::sparse ? fit_sparse(on, samples, options) : fit_gaussian(on, samples, options);
 }
 

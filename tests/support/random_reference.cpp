@@ -1,5 +1,6 @@
 #include "support/random_reference.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <numbers>
@@ -20,6 +21,17 @@ std::array<std::uint32_t, 4> philox(std::uint64_t key, std::uint64_t position, s
              high(first) ^ x[3] ^ (high(key) + round * 0xBB67AE85), low(first)};
     }
     return x;
+}
+
+/// Sylvester's matrix of twice an order is [H H; H −H].
+Vector times_sylvester(const Vector& x) {  // NOLINT(misc-no-recursion)
+    if (x.size() == 1) return x;
+    const Index half = std::ssize(x) / 2;
+    const Vector a = times_sylvester({x.begin(), x.begin() + half});
+    const Vector b = times_sylvester({x.begin() + half, x.end()});
+    Vector y(x.size());
+    for (Index j = 0; j < half; ++j) std::tie(y[j], y[half + j]) = std::pair(a[j] + b[j], a[j] - b[j]);
+    return y;
 }
 
 }  // namespace
@@ -63,6 +75,33 @@ Grid sparse_matrix(std::uint64_t seed, Index rows, Index columns, double density
         }
     }
     return matrix;
+}
+
+Grid hadamard_scores(std::uint64_t seed, const Grid& x, Index count) {
+    Index order = 128;
+    while (order < std::max(std::ssize(x.front()), count)) order *= 2;
+    const auto word = [&](std::uint64_t stream, Index j) { return philox(seed, j / 4, (11ULL << 56) + stream)[j % 4]; };
+    std::vector<std::pair<std::uint32_t, Index>> places;
+    for (Index j = 0; j < order; ++j) places.emplace_back(word(1, j), j);
+    std::ranges::sort(places);
+
+    Grid scores;
+    for (Vector row : x) {
+        row.resize(order);
+        for (const int round : {0, 1}) {
+            for (Index j = 0; j < order; ++j) row[j] *= (word(0, j) >> round) % 2 == 0 ? 1 : -1;
+            row = times_sylvester(row);
+        }
+        scores.emplace_back();
+        for (Index k = 0; k < count; ++k) scores.back().push_back(row[places[k].second] / std::sqrt(order * count));
+    }
+    return scores;
+}
+
+Grid hadamard_matrix(std::uint64_t seed, Index rows, Index columns) {
+    Grid identity(columns, Vector(columns));
+    for (Index j = 0; j < columns; ++j) identity[j][j] = 1;
+    return transpose(hadamard_scores(seed, identity, rows));
 }
 
 }  // namespace test

@@ -10,5 +10,9 @@ Vector philox_normals(std::uint64_t seed, std::uint64_t stream, lowdim::Index co
 
 Grid gaussian_matrix(std::uint64_t seed, lowdim::Index rows, lowdim::Index columns);
 Grid sparse_matrix(std::uint64_t seed, lowdim::Index rows, lowdim::Index columns, double density);
+Grid hadamard_matrix(std::uint64_t seed, lowdim::Index rows, lowdim::Index columns);
+
+/// The rows `x` after a Hadamard projection to so many columns.
+Grid hadamard_scores(std::uint64_t seed, const Grid& x, lowdim::Index count);
 
 }  // namespace test

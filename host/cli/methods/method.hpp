@@ -53,8 +53,14 @@ std::shared_ptr<Method> lle_method();
 
 inline std::vector<std::shared_ptr<Method>> all_methods() {
     using enum ProjectionKind;
-    return {zscale_method(),           pca_method(), svd_method(), network_method(), projection_method(gaussian),
-            projection_method(sparse), lle_method()};
+    return {zscale_method(),
+            pca_method(),
+            svd_method(),
+            network_method(),
+            projection_method(gaussian),
+            projection_method(sparse),
+            projection_method(hadamard),
+            lle_method()};
 }
 
 std::shared_ptr<const Method> method_of(const Model& model);

@@ -1,3 +1,5 @@
+#include <array>
+
 #include "cli/methods/method.hpp"
 
 namespace lowdim::cli {
@@ -28,8 +30,9 @@ public:
     }
 
     Model fit(const Job& job, const Settings& settings, ProgressBar& bar) const override {
-        const auto fit_kind = kind_ == ProjectionKind::sparse ? fit_sparse : fit_gaussian;
-        return fit_kind(job.device, job.samples(), with_settings(options_, settings, bar));
+        constexpr std::array kFits{fit_gaussian, fit_sparse, fit_hadamard};
+        return kFits.at(static_cast<std::size_t>(kind_))(job.device, job.samples(),
+                                                         with_settings(options_, settings, bar));
     }
 
     std::optional<Distortion> distortion(const Model& fitted, Job& job) const override try {
@@ -53,7 +56,7 @@ public:
     void print(const Model& fitted) const override {
         const RandomProjection model = fitted.as<RandomProjection>().value();
         const bool sparse = model.kind() == ProjectionKind::sparse;
-        fmt::print("A {} random projection from {}{} columns to {}, with seed {}{}\n", sparse ? "sparse" : "Gaussian",
+        fmt::print("A {} random projection from {}{} columns to {}, with seed {}{}\n", title_of(model.kind()),
                    model.columns_after_steps(), model.standardized() ? " z-scaled" : "", model.n_components(),
                    model.seed(), sparse ? fmt::format(" and density {:.3g}", model.density()) : "");
     }
@@ -71,9 +74,12 @@ private:
 }  // namespace
 
 std::shared_ptr<Method> projection_method(ProjectionKind kind) {
-    constexpr Method::Names kGaussian{"gaussian", "Gaussian random projection", "RP"};
-    constexpr Method::Names kSparse{"sparse", "Sparse random projection: far faster, and as good on dense data", "RP"};
-    return std::make_shared<ProjectionMethod>(kind, kind == ProjectionKind::sparse ? kSparse : kGaussian);
+    constexpr std::array<Method::Names, 3> kNames{{
+        {"gaussian", "Gaussian random projection", "RP"},
+        {"sparse", "Sparse random projection: far faster, and as good on dense data", "RP"},
+        {"hadamard", "Hadamard random projection: far faster, and as good on any data", "RP"},
+    }};
+    return std::make_shared<ProjectionMethod>(kind, kNames.at(static_cast<std::size_t>(kind)));
 }
 
 Json to_json(const Distortion& distortion) {

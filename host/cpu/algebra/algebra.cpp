@@ -51,4 +51,11 @@ void Cpu::draw_normals(std::uint64_t seed, std::uint64_t first_stream, MatrixVie
     });
 }
 
+std::vector<std::uint32_t> Cpu::random_words(std::uint64_t seed, std::uint64_t stream, Index count) {
+    std::vector<std::uint32_t> words(count);
+    for (Index first = 0; first < count; first += 4)
+        std::copy_n(philox_words(seed, stream, first / 4).begin(), std::min<Index>(4, count - first), &words[first]);
+    return words;
+}
+
 }  // namespace lowdim::cpu

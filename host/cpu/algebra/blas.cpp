@@ -50,7 +50,8 @@ void add_serial_users(int change) {
 /// Barcelona, which is 3 to 4 times slower. This has it pick again, by the instructions that the processor has.
 [[gnu::constructor]] void correct_openblas_kernels() {
     constexpr const char* kSetting = "OPENBLAS_CORETYPE";
-    if (gotoblas_dynamic_init == nullptr || gotoblas_dynamic_quit == nullptr || std::getenv(kSetting) != nullptr) return;
+    if (gotoblas_dynamic_init == nullptr || gotoblas_dynamic_quit == nullptr || std::getenv(kSetting) != nullptr)
+        return;
     __builtin_cpu_init();
     const std::string_view core = openblas_get_corename();
     if ((core != "Prescott" && core != "Barcelona") || !processor_has(InstructionSet::avx2)) return;

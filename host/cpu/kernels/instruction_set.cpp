@@ -34,8 +34,8 @@ InstructionSet choose_instruction_set() {
 bool processor_has(InstructionSet set) {
 #ifdef __x86_64__
     const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-    const bool avx512 = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") &&
-                        __builtin_cpu_supports("avx512dq");
+    const bool avx512 =
+        __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq");
     unsigned features = 0;  // older Clangs have no name for AVX-VNNI
     unsigned others = 0;
     __get_cpuid_count(7, 1, &features, &others, &others, &others);

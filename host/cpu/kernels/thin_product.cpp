@@ -65,7 +65,8 @@ public:
 
 private:
     const Vector* panel(Index column) const {
-        return reinterpret_cast<const Vector*>(product_.right.panel(product_.first_row, product_.first_column + column));
+        return reinterpret_cast<const Vector*>(
+            product_.right.panel(product_.first_row, product_.first_column + column));
     }
 
     template <Index Vectors>

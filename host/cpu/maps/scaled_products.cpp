@@ -109,7 +109,8 @@ void add_combinations(const ScalingArrays& scaling, const Samples& rows, const P
                     const bool is_last = row + depth == begin + terms;
                     const auto upcoming =
                         memory_of(rows, is_last ? begin : row + depth, depth, is_last ? column + width : column, width);
-                    ThinProduct<T>{left.data, {1, left.stride}, depth, weights, row, 0, upcoming}.into(sums, row > begin);
+                    ThinProduct<T>{left.data, {1, left.stride}, depth, weights, row, 0, upcoming}.into(sums,
+                                                                                                       row > begin);
                 });
                 for (Index k = 0; k < out.rows; ++k) {
                     for (Index j = 0; j < width; ++j) out(k, column + j) += sums(j, k);

@@ -44,7 +44,8 @@ LOWDIM_VECTORIZED void survey_bytes(std::span<const std::uint8_t* const> rows, s
     };
     for (; rows.size() >= 4; rows = rows.subspan(4)) add(rows.first<4>());
     for (; !rows.empty(); rows = rows.subspan(1)) add(rows.first<1>());
-    for (Index j = 0; j < count; ++j) totals[first + j] += {1.0 * sums[j], 1.0 * squares[j], 1.0 * lows[j], 1.0 * highs[j]};
+    for (Index j = 0; j < count; ++j)
+        totals[first + j] += {1.0 * sums[j], 1.0 * squares[j], 1.0 * lows[j], 1.0 * highs[j]};
 }
 
 }  // namespace

@@ -7,8 +7,8 @@
 
 namespace lowdim::cpu {
 
-/// `MomentsWorker` for rows of `uint8` or `int8`. Its sums are whole numbers, so they have no rounding, and are the same
-/// with any number of threads.
+/// `MomentsWorker` for rows of `uint8` or `int8`. Its sums are whole numbers, so they have no rounding, and are the
+/// same with any number of threads.
 template <class T>
 class ByteWorker {
 public:

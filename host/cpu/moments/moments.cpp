@@ -89,9 +89,7 @@ std::optional<Cell> Cpu::find_non_finite(const Samples& samples) {
             if (bad != values.end()) found = {first + row, bad - values.begin()};
         }
     };
-    with_precision(samples, Dtype::f32, [&]<Real T>(T, auto) {
-        for_each_block_of<T>(samples, search, threads_);
-    });
+    with_precision(samples, Dtype::f32, [&]<Real T>(T, auto) { for_each_block_of<T>(samples, search, threads_); });
     return found;
 }
 

@@ -88,9 +88,8 @@ Matrix<double> triangle_of(const ScaledRows& z, int threads) {
         });
     };
     if (z.is_wide()) {
-        reduce(0, length, [&](Index first, MatrixView<double> stretch) {
-            scale_panel(scaling, z.samples, first, stretch, 1);
-        });
+        reduce(0, length,
+               [&](Index first, MatrixView<double> stretch) { scale_panel(scaling, z.samples, first, stretch, 1); });
     } else {
         for_each_slice(z.samples, [&](const Samples& block, Index done) {
             reduce(done, block.rows(), [&](Index first, MatrixView<double> stretch) {
@@ -98,8 +97,7 @@ Matrix<double> triangle_of(const ScaledRows& z, int threads) {
             });
         });
     }
-    for (int worker = 1; worker < workers; ++worker)
-        triangles.front().absorb(triangles[worker].lower(), threads);
+    for (int worker = 1; worker < workers; ++worker) triangles.front().absorb(triangles[worker].lower(), threads);
     return std::move(triangles.front().lower());
 }
 
@@ -118,7 +116,8 @@ void Cpu::combine(const ScaledRows& z, MatrixView<const double> weights, MatrixV
     if (z.samples.is_sparse()) return sparse::combine(z, weights, out, threads_);
     const ScalingArrays scaling(z.scaling);
     set_to_zero(out);
-    with_dtype(z.dtype(), [&]<Real P>(P) { add_combinations(scaling, z.samples, panels_of<P>({weights}, true), out, threads_); });
+    with_dtype(z.dtype(),
+               [&]<Real P>(P) { add_combinations(scaling, z.samples, panels_of<P>({weights}, true), out, threads_); });
 }
 
 void Cpu::triangle(const ScaledRows& z, MatrixView<double> out) { copy(triangle_of(z, threads_), out); }

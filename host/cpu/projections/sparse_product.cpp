@@ -114,8 +114,8 @@ bool SparseProduct<T>::apply(const Samples& in, MatrixView<T> out) const {
             const Index last = out.columns * (item % parts + 1) / parts;
             const Samples from = in.slice_rows(row, std::min(lanes_, in.rows() - row));
             const MatrixView<T> to = out.slice_rows(row, from.rows()).slice_columns(first, last - first);
-            const bool sound = lanes_ == 1 ? apply_to_tile<1>(from, first, to)
-                                           : apply_to_tile<kLanes<T>>(from, first, to);
+            const bool sound =
+                lanes_ == 1 ? apply_to_tile<1>(from, first, to) : apply_to_tile<kLanes<T>>(from, first, to);
             if (!sound) finite = false;
         }
     });

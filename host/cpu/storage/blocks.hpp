@@ -20,7 +20,8 @@ inline void for_each_slice(const Samples& samples, const std::function<void(cons
         visit(samples.slice_rows(first, std::min(length, samples.rows() - first)), first);
 }
 
-/// Calls `visit(block, first_row)` on consecutive blocks as rows of `T`. Bytes are never converted, but only rearranged.
+/// Calls `visit(block, first_row)` on consecutive blocks as rows of `T`. Bytes are never converted, but only
+/// rearranged.
 template <Storable T, class Visit>
 void for_each_block_of(const Samples& samples, const Visit& visit, int threads) {
     const Index length = std::min(block_rows(samples, samples.is<T>()), samples.rows());

@@ -83,6 +83,8 @@ void choose_density(Backend& backend, const Samples& samples, const ProjectionOp
 RandomProjection fit(const Device& device, const Samples& samples, const ProjectionOptions& options,
                      ProjectionKind kind) {
     Backend& backend = backend_of(device);
+    require(kind == ProjectionKind::sparse || !options.density, "density", options.density.value_or(1),
+            fmt::format("unset for a {} projection, which is dense", title_of(kind)));
     check(options);
     const Index rows = samples.rows();
     const Index columns = samples.columns();
@@ -91,7 +93,7 @@ RandomProjection fit(const Device& device, const Samples& samples, const Project
     if (columns > kLargestProjection)
         fail<DataError>("the data has {} columns, but a projection takes {} at most", columns, kLargestProjection);
 
-    const auto state = std::make_shared<ProjectionState>();
+    const auto state = std::make_shared<ProjectionState>(kind);
     ProjectionState& projection = *state;
     projection.seed = options.seed;
     projection.inputs = columns;
@@ -99,7 +101,7 @@ RandomProjection fit(const Device& device, const Samples& samples, const Project
     projection.eps = options.eps;
     projection.rows = rows;
     if (kind == ProjectionKind::sparse) choose_density(backend, samples, options, projection);
-    if (kind == ProjectionKind::gaussian && !options.standardize) check_finite(backend, samples);
+    if (kind != ProjectionKind::sparse && !options.standardize) check_finite(backend, samples);
     std::ranges::move(warnings_about(backend, projection, options.progress), std::back_inserter(projection.warnings));
     if (options.standardize)
         projection.standardization =
@@ -129,14 +131,17 @@ double fit_transform_operations(const Samples& samples, const ProjectionOptions&
     const auto columns = static_cast<double>(samples.columns());
     const double for_eps = dimensions_for(samples.rows(), options.eps);
     const double outputs = options.keep ? static_cast<double>(*options.keep) : for_eps <= columns ? for_eps : 0;
-    const double per_weight = kind == ProjectionKind::sparse ? options.density.value_or(1 / std::sqrt(columns)) : 2;
-    return static_cast<double>(samples.nonzeros()) * outputs * per_weight;
+    const double density = options.density.value_or(1 / std::sqrt(columns));
+    return static_cast<double>(samples.nonzeros()) *
+           methods::projection_operations(kind, std::max(columns, 1.0), outputs, density);
 }
 
 RandomProjection fit_gaussian(const Device& device, const Samples& samples, const ProjectionOptions& options) {
-    require(!options.density, "density", options.density.value_or(1),
-            "unset for a Gaussian projection, which is dense");
     return fit(device, samples, options, ProjectionKind::gaussian);
+}
+
+RandomProjection fit_hadamard(const Device& device, const Samples& samples, const ProjectionOptions& options) {
+    return fit(device, samples, options, ProjectionKind::hadamard);
 }
 
 RandomProjection fit_sparse(const Device& device, const Samples& samples, const ProjectionOptions& options) {

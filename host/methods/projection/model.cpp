@@ -1,4 +1,8 @@
+#include <array>
+#include <cmath>
+
 #include "linalg/pseudo_inverse.hpp"
+#include "methods/projection/hadamard.hpp"
 #include "methods/projection/state.hpp"
 
 namespace lowdim {
@@ -13,6 +17,10 @@ std::unique_ptr<backend::RowMap> open_matrix(Backend& backend, const ProjectionS
                                              std::optional<Dtype> stored_as) {
     const backend::Scaling scaling =
         state.standardization.scaling(Direction::forward, std::ssize(state.standardization.mean));
+    if (state.own_kind == ProjectionKind::hadamard) {
+        return backend.hadamard(methods::draw_hadamard(backend, state.seed, state.inputs, state.outputs), scaling,
+                                stored_as.value());
+    }
     return state.density ? backend.sparse(state.matrix(), scaling, stored_as.has_value())
                          : backend.gaussian(state.matrix(), scaling, stored_as);
 }
@@ -26,8 +34,14 @@ void check_room(const backend::RandomMatrix& matrix, double copies, std::string_
                       matrix.rows, matrix.columns, bytes / 1e9);
 }
 
-const methods::Registration kGaussian("gaussian", methods::blank<ProjectionState>);
-const methods::Registration kSparse("sparse", methods::blank<ProjectionState>);
+template <ProjectionKind Kind>
+std::shared_ptr<methods::ModelState> blank_projection() {
+    return std::make_shared<ProjectionState>(Kind);
+}
+
+const methods::Registration kGaussian("gaussian", blank_projection<ProjectionKind::gaussian>);
+const methods::Registration kSparse("sparse", blank_projection<ProjectionKind::sparse>);
+const methods::Registration kHadamard("hadamard", blank_projection<ProjectionKind::hadamard>);
 
 }  // namespace
 
@@ -56,16 +70,22 @@ backend::RandomMatrix ProjectionState::matrix() const {
             .density = density};
 }
 
+Matrix<double> ProjectionState::entries(Backend& backend) const {
+    if (own_kind != ProjectionKind::hadamard) return dense_entries(backend, matrix());
+    check_room(matrix(), 1, "the matrix");
+    return hadamard_entries(backend, draw_hadamard(backend, seed, inputs, outputs));
+}
+
 std::optional<backend::Weights> ProjectionState::weights(Backend& backend, Direction direction) const {
     if (direction == Direction::forward) {
-        const auto generated = std::make_shared<const Matrix<double>>(dense_entries(backend, matrix()));
+        const auto generated = std::make_shared<const Matrix<double>>(entries(backend));
         return {{.matrix = *generated, .storage = generated}};
     }
     const std::scoped_lock lock(inverse->mutex);
     if (inverse->decoder.rows() == 0) {
         const auto [shorter, longer] = std::minmax(outputs, inputs);
         check_room(matrix(), 5 + 5 * static_cast<double>(shorter) / static_cast<double>(longer), "the pseudo-inverse");
-        inverse->decoder = transposed_pseudo_inverse(backend, dense_entries(backend, matrix()));
+        inverse->decoder = transposed_pseudo_inverse(backend, entries(backend));
     }
     return {{inverse->decoder}};
 }
@@ -75,19 +95,28 @@ std::shared_ptr<const backend::RowMap> ProjectionState::prepare(Backend& backend
     if (direction == Direction::backward) return LinearState::prepare(backend, direction, dtype, until);
     if (stored && &backend_of(stored->device) == &backend && (density || stored->dtype == dtype)) return stored->map;
 
-    // A small matrix is kept, so that a few rows need not draw it, and so is any matrix for transforms that may not wait.
+    // A small matrix is kept, so that a few rows need not draw it, and so is any matrix for transforms that may not
+    // wait.
     constexpr double kSmall = 1 << 22;
-    const double entries = static_cast<double>(outputs * inputs) * density.value_or(1) + static_cast<double>(outputs);
-    const bool is_small = entries <= kSmall && backend.could_hold(static_cast<std::size_t>(64 * entries));
-    const std::optional stored_as = is_small || until == backend::Until::closing ? std::optional(dtype) : std::nullopt;
+    const double size = static_cast<double>(outputs * inputs) * density.value_or(1) + static_cast<double>(outputs);
+    const bool is_small = size <= kSmall && backend.could_hold(static_cast<std::size_t>(64 * size));
+    const bool is_kept = is_small || own_kind == ProjectionKind::hadamard || until == backend::Until::closing;
+    const std::optional stored_as = is_kept ? std::optional(dtype) : std::nullopt;
     return prepared.get<backend::RowMap>(backend, {stored_as ? static_cast<int>(dtype) : 0, until},
                                          [&] { return open_matrix(backend, *this, stored_as); });
 }
 
-// A sparse weight costs one sum, and only where it is not 0.
+// A sparse weight costs one sum, and only where it is not 0. So does each value at each level of a Hadamard transform.
+double methods::projection_operations(ProjectionKind kind, double inputs, double outputs, double density) {
+    if (kind != ProjectionKind::hadamard) return outputs * (kind == ProjectionKind::sparse ? density : 2);
+    const auto order = static_cast<double>(hadamard_order(std::llround(inputs), std::llround(outputs)));
+    return 2 * order * std::log2(order) / inputs;
+}
+
 double ProjectionState::operations_per_value(Direction direction) const {
-    return LinearState::operations_per_value(direction) *
-           (density && direction == Direction::forward ? *density / 2 : 1);
+    if (direction == Direction::backward) return LinearState::operations_per_value(direction);
+    return projection_operations(own_kind, static_cast<double>(inputs), static_cast<double>(outputs),
+                                 density.value_or(1));
 }
 
 void ProjectionState::exchange(Archive& archive) {
@@ -95,7 +124,8 @@ void ProjectionState::exchange(Archive& archive) {
     archive.field("seed", seed);
     archive.number("n_components", outputs, 1, kLargestProjection);
     archive.number("columns", inputs, 1, kLargestProjection);
-    if (archive.has("density", density.has_value()))
+    archive.expect(archive.has("density", density.has_value()) == (own_kind == ProjectionKind::sparse), "kind");
+    if (own_kind == ProjectionKind::sparse)
         archive.number("density", density ? *density : density.emplace(), kAboveZero, 1);
     archive.number("eps", eps, kAboveZero, std::nextafter(1.0, 0.0));
     archive.number("rows", rows, 1);
@@ -109,11 +139,17 @@ struct methods::StateOf<RandomProjection> {
 };
 template std::optional<RandomProjection> Model::as() const;
 
-std::string_view name_of(ProjectionKind kind) { return kind == ProjectionKind::sparse ? "sparse" : "gaussian"; }
-
-ProjectionKind RandomProjection::kind() const {
-    return own(*this).density ? ProjectionKind::sparse : ProjectionKind::gaussian;
+std::string_view name_of(ProjectionKind kind) {
+    constexpr std::array kNames{"gaussian", "sparse", "hadamard"};
+    return kNames.at(static_cast<std::size_t>(kind));
 }
+
+std::string_view title_of(ProjectionKind kind) {
+    constexpr std::array kTitles{"Gaussian", "sparse", "Hadamard"};
+    return kTitles.at(static_cast<std::size_t>(kind));
+}
+
+ProjectionKind RandomProjection::kind() const { return own(*this).own_kind; }
 std::uint64_t RandomProjection::seed() const { return own(*this).seed; }
 double RandomProjection::density() const { return own(*this).density.value_or(1); }
 double RandomProjection::eps() const { return own(*this).eps; }
@@ -128,12 +164,12 @@ RandomProjection RandomProjection::materialized(const Device& device, Dtype dtyp
 }
 
 Matrix<double> RandomProjection::components(const Device& device) const {
-    return methods::dense_entries(backend_of(device), own(*this).matrix());
+    return own(*this).entries(backend_of(device));
 }
 
 SparseMatrix RandomProjection::sparse_components(const Device& device) const {
     const backend::RandomMatrix matrix = own(*this).matrix();
-    if (!matrix.density) throw InvalidArgument("a Gaussian projection is dense: call components()");
+    if (!matrix.density) throw InvalidArgument("a Gaussian or Hadamard projection is dense: call components()");
     auto [starts, entries, none] = backend_of(device).signs(matrix);
     SparseMatrix result{std::move(starts), std::vector<Index>(entries.size()), std::vector<double>(entries.size())};
     for (std::size_t at = 0; at < entries.size(); ++at) {

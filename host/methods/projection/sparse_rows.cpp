@@ -38,6 +38,13 @@ std::shared_ptr<const SparseMap> ProjectionState::prepare_for_sparse(Backend& ba
     return made;
 }
 
+// A Hadamard transform needs each row dense anyway.
+void ProjectionState::map_sparse(Backend& backend, const Samples& in, const AnyView& out,
+                                 const ProgressCallback& progress) const {
+    if (own_kind != ProjectionKind::hadamard) return LinearState::map_sparse(backend, in, out, progress);
+    ModelState::map_sparse(backend, in, out, progress);  // NOLINT(bugprone-parent-virtual-call)
+}
+
 // A large Gaussian matrix is drawn in bands, each of which gives some columns of the scores.
 bool ProjectionState::apply_to_sparse(Backend& backend, const backend::MapTask& task) const {
     const Index band = round_up(1 + (Index{1} << 22) / inputs, backend::kSparseLanes);

@@ -7,7 +7,12 @@ from lowdim._files import load
 from lowdim._lle import LocallyLinearEmbedding
 from lowdim._network import AutoAssociativeNetwork
 from lowdim._pca import PCA, IncrementalPCA
-from lowdim._projection import GaussianRandomProjection, SparseRandomProjection, johnson_lindenstrauss_min_dim
+from lowdim._projection import (
+    GaussianRandomProjection,
+    HadamardRandomProjection,
+    SparseRandomProjection,
+    johnson_lindenstrauss_min_dim,
+)
 from lowdim._scaler import StandardScaler
 from lowdim._svd import TruncatedSVD
 
@@ -17,6 +22,7 @@ __all__ = [
     "AutoAssociativeNetwork",
     "Dimension",
     "GaussianRandomProjection",
+    "HadamardRandomProjection",
     "IncrementalPCA",
     "LocallyLinearEmbedding",
     "LowdimWarning",

@@ -87,6 +87,19 @@ def aligned(x: Data) -> Data:
     return x.copy() if is_packed else x
 
 
+def check_out(out: Data) -> None:
+    """The library checks its extents and its precision."""
+    if gpu_of(out) is None:
+        if not isinstance(out, np.ndarray):
+            raise TypeError(f"out is a {type(out).__name__}, but must be a NumPy array, or an array on a GPU")
+        if out.dtype not in (np.float32, np.float64):
+            raise ValueError(f"out holds {out.dtype}, but must hold float32 or float64")
+        if not out.flags.writeable or aligned(out) is not out:
+            raise ValueError("out must be writable and aligned")
+    if len(out.shape) != 2:
+        raise ValueError(f"out has the shape {tuple(out.shape)}, but must have two axes")
+
+
 def handle(x: Data) -> Data:
     """Naming our stream makes it wait for the work that is queued on the array's. Our calls return with theirs done."""
     if isinstance(x, Sparse):

@@ -14,13 +14,27 @@ from itertools import takewhile
 from typing import Any, ClassVar, Generic, Never, Self, TypeAlias, TypeVar, cast
 
 import numpy as np
+from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_array, check_random_state
+from sklearn.utils.metadata_routing import UNUSED
 from sklearn.utils.validation import validate_data
 
 from lowdim import _core
-from lowdim._arrays import Data, Floats, Sparse, aligned, empty_beside, gpu_of, handle, is_sparse, score_type, unmasked
+from lowdim._arrays import (
+    Data,
+    Floats,
+    Sparse,
+    aligned,
+    check_out,
+    empty_beside,
+    gpu_of,
+    handle,
+    is_sparse,
+    score_type,
+    unmasked,
+)
 
 RandomState: TypeAlias = int | np.random.RandomState | None
 Kinds: TypeAlias = tuple[object, ...]
@@ -30,6 +44,8 @@ Value = TypeVar("Value")
 FLAG: Kinds = (bool, np.bool_)
 _TYPES = [np.float64, np.float32, np.float16, np.uint8, np.int8]  # any other becomes the first
 _CHECKS: dict[str, Any] = {"dtype": _TYPES, "ensure_all_finite": False}  # the library checks that
+_FLOAT32 = np.dtype(np.float32)
+_FEW_VALUES = 2**18
 
 
 class LowdimWarning(UserWarning):
@@ -227,15 +243,49 @@ class Estimator(TransformerMixin, BaseEstimator, Generic[Model]):
 
     def _map(self, model: Model, x: Data, *, inverse: bool = False, device: _core.Device | None = None) -> Data:
         out = empty_beside(x, model.columns_after_steps if inverse else model.n_components)
+        return self._map_into(out, model, x, inverse, device)
+
+    def _map_into(
+        self, out: Data, model: Model, x: Data, inverse: bool = False, device: _core.Device | None = None
+    ) -> Data:
         density, first_row = (
             (x.matrix.nnz / math.prod(x.matrix.shape), x.first_row) if isinstance(x, Sparse) else (1, 0)
         )
-        device = device or self._device(x, density * model.operations(x.shape[0], inverse))
+        on_gpu = out if gpu_of(x) is None else x
+        device = device or self._device(on_gpu, density * model.operations(x.shape[0], inverse))
         model.map(device, handle(x), handle(out), inverse, first_row)
         return out
 
 
-class LinearEstimator(Estimator[Model]):
+# scikit-learn's wrapper for `set_output` takes longer than a row's scores, so it stays around `Estimator.transform`.
+class LinearEstimator(Estimator[Model], auto_wrap_output_keys=None):  # type: ignore[call-arg]
+    __metadata_request__transform: ClassVar = {"out": UNUSED}
+
+    def transform(self, X: Data, *, out: Data = None) -> Data:
+        """The scores, in float32 if X is and else in float64, and in X's library if it is on a GPU.
+
+        With `out`, they are written into that array, which is returned. A few rows in a NumPy array take microseconds.
+        """
+        model = self._model
+        if type(X) is np.ndarray and X.ndim == 2 and self.device in ("auto", "cpu"):
+            if out is not None:
+                if model.serve(X, out):
+                    return out
+            elif X.size <= _FEW_VALUES and self._gives_plain_arrays():
+                scores = np.empty((len(X), model.n_components), np.float32 if X.dtype == _FLOAT32 else np.float64)
+                if model.serve(X, scores):
+                    return scores
+        if out is None:
+            return super().transform(X)
+        check_out(out)
+        by_position = type(X) is np.ndarray
+        return self._map_into(out, model, self._filled(self._array(X)) if by_position else self._rows(X, reset=False))
+
+    def _gives_plain_arrays(self) -> bool:
+        """Whether there are no names to check, and no data frame to make."""
+        is_plain = not hasattr(self, "feature_names_in_") and not hasattr(self, "_sklearn_output_config")
+        return is_plain and get_config()["transform_output"] == "default"
+
     def inverse_transform(self, X: Data) -> Data:
         """Turns scores back into data, in its own units."""
         model = self._model

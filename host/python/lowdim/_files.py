@@ -9,7 +9,7 @@ from lowdim._base import Estimator, field
 from lowdim._lle import LocallyLinearEmbedding
 from lowdim._network import AutoAssociativeNetwork
 from lowdim._pca import PCA
-from lowdim._projection import GaussianRandomProjection, SparseRandomProjection
+from lowdim._projection import GaussianRandomProjection, HadamardRandomProjection, SparseRandomProjection
 from lowdim._scaler import StandardScaler
 from lowdim._svd import TruncatedSVD
 
@@ -21,6 +21,7 @@ _ESTIMATORS: dict[str, tuple[type[Estimator[Any]], list[str]]] = {
     "network": (AutoAssociativeNetwork, []),
     "gaussian": (GaussianRandomProjection, ["eps", "standardize"]),
     "sparse": (SparseRandomProjection, ["density", "eps", "standardize"]),
+    "hadamard": (HadamardRandomProjection, ["eps", "standardize"]),
     "lle": (LocallyLinearEmbedding, ["n_neighbors", "reg", "standardize"]),
 }
 

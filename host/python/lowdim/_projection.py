@@ -53,12 +53,7 @@ class _Projection(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_core.RandomP
         )
 
 
-class GaussianRandomProjection(_Projection):
-    """Multiplies by a random normal matrix, which is generated as it is needed and never stored.
-
-    The parameters are scikit-learn's, with `standardize` and `device` as for `PCA`.
-    """
-
+class _DenseProjection(_Projection):
     def __init__(
         self,
         n_components: int | Literal["auto"] = "auto",
@@ -81,8 +76,25 @@ class GaussianRandomProjection(_Projection):
         """Generated anew each time that it is read."""
         return self._model.components(self._device())
 
+
+class GaussianRandomProjection(_DenseProjection):
+    """Multiplies by a random normal matrix. A large one is generated as it is needed, and never stored.
+
+    The parameters are scikit-learn's, with `standardize` and `device` as for `PCA`.
+    """
+
     def _fit(self, x: Data) -> _core.RandomProjection:
         return _core.fit_gaussian(self._device(x), handle(x), self._options(None))
+
+
+class HadamardRandomProjection(_DenseProjection):
+    """A subsampled randomized Hadamard transform. It keeps distances as the Gaussian one does, in d log d steps a row.
+
+    The parameters are those of `GaussianRandomProjection`.
+    """
+
+    def _fit(self, x: Data) -> _core.RandomProjection:
+        return _core.fit_hadamard(self._device(x), handle(x), self._options(None))
 
 
 class SparseRandomProjection(_Projection):
