@@ -1,7 +1,7 @@
-"""Times the lowdim command's CSV reader beside pandas', and fits a file four times the size of a cap on its memory.
+"""Times the lowdim command's CSV reader beside its peers', and fits a file four times the size of a cap on its memory.
 
-It exits with 1 unless lowdim reads every table at least as fast, and the capped fit agrees with NumPy's. It needs 4 GB
-of disk in TMPDIR.
+It exits with 1 unless lowdim reads every table as fast as the fastest of pandas, pyarrow and Polars, and the capped fit
+agrees with NumPy's. It needs 4 GB of disk in TMPDIR.
 """
 
 import argparse
@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -21,53 +21,76 @@ import numpy as np
 import pandas as pd
 
 CAP = 768 << 20
-REPEATS = 5
+REPEATS = 9
+THREADS = 2
 
 
 def lowdim(program: Path, arguments: list[str | Path], cap: int | None = None) -> dict[str, Any]:
     line = [program, *arguments, "--device=cpu", "--json", "--quiet"]
     limit = ["prlimit", f"--data={cap}"] if cap else []
-    environment = os.environ | {"OMP_NUM_THREADS": "2"}
+    environment = os.environ | {"OMP_NUM_THREADS": str(THREADS)}
     return dict(json.loads(subprocess.check_output([*limit, *line], env=environment)))
 
 
-def tables(folder: Path) -> Iterator[tuple[str, Path, dict[str, str]]]:
-    """Each with the arguments that pandas needs for it."""
+def tables(folder: Path) -> Iterator[tuple[str, Path, str]]:
+    """Each with its decimal mark. A comma goes with semicolons."""
     random = np.random.default_rng(0)
     path = folder / "table.csv"
     normal = pd.DataFrame(random.normal(size=(100_000, 50))).add_prefix("x")
     normal.to_csv(path, index=False)
-    yield "100,000 x 50, 17 digits", path, {}
+    yield "100,000 x 50, 17 digits", path, "."
     normal.round(4).to_csv(path, index=False, sep=";", decimal=",")
-    yield "100,000 x 50, 4 decimals after a comma", path, {"sep": ";", "decimal": ","}
+    yield "100,000 x 50, 4 decimals after a comma", path, ","
     normal.round(4).to_csv(path, index=False)
-    yield "100,000 x 50, 4 decimals", path, {}
+    yield "100,000 x 50, 4 decimals", path, "."
     with path.open("rb") as plain, gzip.open(folder / "table.csv.gz", "wb", compresslevel=6) as packed:
         shutil.copyfileobj(plain, packed)
-    yield "the same, gzipped", folder / "table.csv.gz", {}
+    yield "the same, gzipped", folder / "table.csv.gz", "."
     pixels = random.integers(256, size=(20_000, 784)) * (random.random((20_000, 784)) < 0.2)
     pd.DataFrame(pixels).add_prefix("x").to_csv(path, index=False)
-    yield "20,000 x 784 pixels, mostly 0", path, {}
+    yield "20,000 x 784 pixels, mostly 0", path, "."
     mixed = pd.DataFrame(random.normal(size=(1_000_000, 4)).round(3)).add_prefix("x")
     mixed["kind"] = random.choice(["Adelie", "Gentoo", "Chinstrap, young"], len(mixed))
     mixed.to_csv(path, index=False)
-    yield "1,000,000 x 4, and a column of text", path, {}
+    yield "1,000,000 x 4, and a column of text", path, "."
+
+
+def readers(path: Path, decimal: str) -> dict[str, Callable[[], Any]]:
+    os.environ["POLARS_MAX_THREADS"] = str(THREADS)  # which its import reads
+    import polars
+    import pyarrow.csv
+
+    pyarrow.set_cpu_count(THREADS)
+    delimiter = ";" if decimal == "," else ","
+    parsing = pyarrow.csv.ParseOptions(delimiter=delimiter)
+    converting = pyarrow.csv.ConvertOptions(decimal_point=decimal)
+    return {
+        "pandas": lambda: pd.read_csv(path, sep=delimiter, decimal=decimal),
+        "pyarrow": lambda: pyarrow.csv.read_csv(path, parse_options=parsing, convert_options=converting),
+        "Polars": lambda: polars.read_csv(path, separator=delimiter, decimal_comma=decimal == ","),
+    }
 
 
 def compare_readers(program: Path, folder: Path) -> bool:
+    """The readers take turns. Each must give the same means."""
     reached = True
-    print(f"{'least of ' + str(REPEATS):<42}{'lowdim':>9}{'pandas':>10}")
-    for name, path, arguments in tables(folder):
-        ours, theirs = [], []
+    print(f"{f'ms, the least of {REPEATS}':<42}{'lowdim':>9}{'pandas':>9}{'pyarrow':>9}{'Polars':>9}")
+    for name, path, decimal in tables(folder):
+        peers = readers(path, decimal)
+        ours, theirs = float("inf"), dict.fromkeys(peers, float("inf"))
         for _ in range(REPEATS):
             result = lowdim(program, ["fit", "zscale", path])
-            ours.append(result["seconds"]["read"])
-            start = time.perf_counter()
-            frame = pd.read_csv(path, **arguments)
-            theirs.append(time.perf_counter() - start)
-        np.testing.assert_allclose(result["mean"], frame.mean(numeric_only=True), atol=1e-10)
-        ratio = min(theirs) / min(ours)
-        print(f"{name:<42}{min(ours):>7.3f} s{min(theirs):>8.3f} s{ratio:>6.1f}x{'' if ratio >= 1 else '  MISSED'}")
+            ours = min(ours, result["seconds"]["read"])
+            for peer, read in peers.items():
+                start = time.perf_counter()
+                table = read()
+                theirs[peer] = min(theirs[peer], time.perf_counter() - start)
+                frame = table if peer == "pandas" else table.to_pandas()
+                np.testing.assert_allclose(result["mean"], frame.mean(numeric_only=True), atol=1e-10)
+                del table, frame
+        ratio = min(theirs.values()) / ours
+        times = "".join(f"{1000 * seconds:>9.0f}" for seconds in (ours, *theirs.values()))
+        print(f"{name:<42}{times}{ratio:>7.2f}x{'' if ratio >= 1 else '  MISSED'}")
         reached &= ratio >= 1
     return reached
 

@@ -1,14 +1,16 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
-find_package(ZLIB REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
+find_path(ISAL_INCLUDE_DIR isa-l/igzip_lib.h REQUIRED)
+find_library(ISAL_LIBRARY isal REQUIRED)
 find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
 find_path(NANOFLANN_INCLUDE_DIR nanoflann.hpp REQUIRED)
-set(LOWDIM_INCLUDE_DIRS ${RANDOM123_INCLUDE_DIR} ${CSV_INCLUDE_DIR} ${FAST_FLOAT_INCLUDE_DIR} ${NANOFLANN_INCLUDE_DIR})
+set(LOWDIM_INCLUDE_DIRS ${RANDOM123_INCLUDE_DIR} ${CSV_INCLUDE_DIR} ${ISAL_INCLUDE_DIR} ${FAST_FLOAT_INCLUDE_DIR}
+                        ${NANOFLANN_INCLUDE_DIR})
 
 find_path(HDF5_INCLUDE_DIR hdf5.h PATH_SUFFIXES hdf5/serial REQUIRED)  # FindHDF5 would need a C compiler
 find_library(HDF5_LIBRARY NAMES hdf5_serial hdf5 REQUIRED)

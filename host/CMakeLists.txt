@@ -14,7 +14,7 @@ function(lowdim_add_part name options)
   target_sources(lowdim PRIVATE $<TARGET_OBJECTS:lowdim_${name}>)
 endfunction()
 
-set(libraries lowdim_lapack lowdim_cholesky OpenMP::OpenMP_CXX Threads::Threads ZLIB::ZLIB fmt::fmt
+set(libraries lowdim_lapack lowdim_cholesky OpenMP::OpenMP_CXX Threads::Threads ${ISAL_LIBRARY} fmt::fmt
               nlohmann_json::nlohmann_json ${CSV_LIBRARY} ${CMAKE_DL_LIBS})
 add_library(lowdim SHARED)
 set_target_properties(lowdim PROPERTIES VERSION ${PROJECT_VERSION}

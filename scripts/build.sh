@@ -4,6 +4,6 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 exec >&2
 
-[[ build/build.ninja -nt scripts/build-packages.sh ]] || scripts/build-packages.sh catch2
+[[ build/build.ninja -nt scripts/build-packages.sh ]] || scripts/build-packages.sh catch2 zlib1g-dev
 [[ -f build/build.ninja ]] || cmake --preset default
 cmake --build build --parallel "$(nproc)" --target "${@:-all}"

@@ -1,4 +1,5 @@
 find_package(Catch2 REQUIRED)
+find_package(ZLIB REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/programs/[^/]*$")

@@ -1,4 +1,5 @@
 #include <zlib.h>
+#include <random>
 
 #include "support/files.hpp"
 
@@ -122,6 +123,37 @@ TEST_CASE("a long gzipped table is read whole, and a cut one refused", "[files][
                            {"cut.gz", "truncated"});
     check_error<Cancelled>(
         [&] { read_table({folder.path() / "x.gz"}, {.progress = [](const Progress&) { return false; }}); }, {"x.gz"});
+}
+
+TEST_CASE("a gzip file of many members, as bgzip writes, is read whole, and a damaged one refused", "[files][cpu]") {
+    const Grid x = awkward(9000, 15);
+    const std::string text = csv_of(x);
+    const Scratch folder;
+    for (std::size_t first = 0; first < text.size(); first += 9973) {
+        gzFile file = gzopen((folder.path() / "x.gz").c_str(), "ab1");
+        gzfwrite(&text[first], 1, std::min<std::size_t>(9973, text.size() - first), file);
+        gzclose(file);
+    }
+    std::string bytes = folder.read("x.gz");
+    CHECK(values_of(read_table({folder.write("padded.gz", bytes + std::string(512, '\0'))})) == x);
+    bytes[bytes.size() - 6] ^= 1;  // in the last checksum
+    check_error<DataError>([&] { read_table({folder.write("bad.gz", bytes)}); }, {"bad.gz", "damaged"});
+}
+
+TEST_CASE("short numbers of every form are rounded as the C library rounds them", "[files][cpu]") {
+    std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the test must repeat
+    std::string text = "a,b\n";
+    Grid expected;
+    for (int row = 0; row < 20'000; ++row) {
+        std::string number(1 + random() % 10, '0');
+        for (char& digit : number) digit = static_cast<char>('0' + random() % 10);
+        if (random() % 4 > 0) number.insert(random() % (number.size() + 1), ".");
+        if (random() % 2 > 0) number.insert(0, "-");
+        if (random() % 16 == 0) number += "e-2";
+        text += fmt::format("{0},{0}\n", number);
+        expected.emplace_back(2, std::stod(number));
+    }
+    CHECK(values_of(read_bytes(text)) == expected);
 }
 
 TEST_CASE("a long table keeps its order on any number of threads, and its quoted line breaks", "[files][cpu]") {

@@ -55,14 +55,16 @@ public:
         if (header_.fortran_order && !file_.seekable()) copy_values(request);
         const bool may_round = type_.is_integer() && type_.size == 8 && !request.dtype_is_given;
         std::vector<std::string> carried(request.selection.carried.size());
+        std::vector<std::string_view> views;
         Index row = request.first_row;
         for_each_block(
             request.first_row, request.row_count.value_or(rows_), [&](const Samples& features, const char* stored) {
-                const auto carried_in = [&](Index i) -> std::span<const std::string> {
+                const auto carried_in = [&](Index i) -> std::span<const std::string_view> {
                     for (std::size_t k = 0; k < carried.size(); ++k)
                         carried[k] = type_.spell(stored + bytes_of(i) + request.selection.carried[k] * type_.size,
                                                  header_.swapped);
-                    return carried;
+                    views.assign(carried.begin(), carried.end());
+                    return views;
                 };
                 if (may_round) refuse_rounded(features.view<double>(), row);
                 if (const auto refused = request.rows.add(features, carried_in))

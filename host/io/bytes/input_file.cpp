@@ -11,10 +11,12 @@ namespace lowdim::io {
 
 InputFile::InputFile(const std::filesystem::path& path)
     : name_(path == "-" ? "standard input" : path.c_str()),
-      descriptor_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)),
-      file_(descriptor_ ? gzdopen(fcntl(descriptor_.number(), F_DUPFD_CLOEXEC, 0), "rb") : nullptr, gzclose) {
-    if (!file_) fail<IoError>("cannot open {}: {}", name_, std::strerror(errno));
-    gzbuffer(file_.get(), 1 << 17);
+      descriptor_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+    if (!descriptor_) fail<IoError>("cannot open {}: {}", name_, std::strerror(errno));
+    std::string start(kGzipMagic.size(), '\0');
+    start.resize(read_raw(start));
+    start_ = start;
+    if (start == kGzipMagic) gunzip_.emplace();
     std::error_code no_size;
     const auto size = std::filesystem::file_size(path, no_size);
     size_ = no_size || path == "-" ? 0 : static_cast<Index>(size);
@@ -56,17 +58,25 @@ Index InputFile::most_bytes() const {
     return seekable() ? size_ : size_ * kBestCompression;
 }
 
-Index InputFile::position() const { return source_ ? 0 : std::max<Index>(gzoffset(file_.get()), 0); }
+std::size_t InputFile::read_raw(std::span<char> buffer) {
+    std::size_t done = start_.copy(buffer.data(), buffer.size());
+    start_.erase(0, done);
+    while (done < buffer.size()) {
+        const ssize_t count = ::read(descriptor_.number(), &buffer[done], buffer.size() - done);
+        if (count == 0) break;
+        if (count < 0 && errno == EINTR) continue;
+        if (count < 0) fail<IoError>("cannot read {}: {}", name_, std::strerror(errno));
+        done += count;
+        position_ += count;
+    }
+    return done;
+}
 
 std::size_t InputFile::read_stored(std::span<char> buffer) {
-    const std::size_t count = source_ ? source_(buffer) : gzfread(buffer.data(), 1, buffer.size(), file_.get());
+    const ByteSource raw = [this](std::span<char> bytes) { return read_raw(bytes); };
+    const std::size_t count = gunzip_ ? gunzip_->read(raw, buffer) : source_ ? source_(buffer) : raw(buffer);
+    if (gunzip_ && !gunzip_->fault().empty()) throw error("{}", gunzip_->fault());
     delivered_ += static_cast<Index>(count);
-    if (count == buffer.size() || source_) return count;
-    int status = Z_OK;
-    gzerror(file_.get(), &status);
-    if (status == Z_ERRNO) fail<IoError>("cannot read {}: {}", name_, std::strerror(errno));
-    if (status == Z_BUF_ERROR) throw error("the file is truncated: its gzip stream ends early");
-    if (status != Z_OK) throw error("the gzip stream is damaged");
     return count;
 }
 

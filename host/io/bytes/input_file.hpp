@@ -1,7 +1,5 @@
 #pragma once
 
-#include <zlib.h>
-
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -13,6 +11,7 @@
 #include "io/bytes/byte_source.hpp"
 #include "io/bytes/decoder.hpp"
 #include "io/bytes/descriptor.hpp"
+#include "io/bytes/gunzip.hpp"
 
 namespace lowdim::io {
 
@@ -22,8 +21,7 @@ public:
     explicit InputFile(const std::filesystem::path& path);
 
     /// A stream that is no file, such as a member of an archive.
-    InputFile(std::string name, ByteSource source)
-        : name_(std::move(name)), file_(nullptr, gzclose), source_(std::move(source)) {}
+    InputFile(std::string name, ByteSource source) : name_(std::move(name)), source_(std::move(source)) {}
 
     const std::string& name() const { return name_; }
 
@@ -42,12 +40,12 @@ public:
     Index most_bytes() const;
 
     /// Whether `read_at` serves, which returns false if the file ends early.
-    bool seekable() const { return size_ > 0 && gzdirect(file_.get()) == 1; }
+    bool seekable() const { return size_ > 0 && !gunzip_; }
     bool read_at(Index offset, std::span<char> buffer) const { return descriptor_.read_at(offset, buffer); }
 
     /// The file's bytes as stored, and those read so far, for progress. A pipe's are 0.
     Index size() const { return size_; }
-    Index position() const;
+    Index position() const { return size_ > 0 ? position_ : 0; }
 
     /// An error about this file's contents.
     template <class... Arguments>
@@ -66,13 +64,16 @@ public:
     }
 
 private:
+    std::size_t read_raw(std::span<char> buffer);
     std::size_t read_stored(std::span<char> buffer);
     void decode(std::string_view bytes, bool last);
 
     std::string name_;
     Descriptor descriptor_;
-    std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
     ByteSource source_;  ///< in its place
+    std::string start_;  ///< the first raw bytes, until they are read
+    std::optional<Gunzip> gunzip_;
+    Index position_ = 0;
     Index delivered_ = 0;
     std::optional<Decoder> decoder_;
     std::string encoding_;

@@ -73,10 +73,10 @@ std::optional<Index> RowStore::inspect(std::span<const double> values, bool& com
 
 void RowStore::start_numbering() {
     if (std::exchange(numbered_, true) || tags_->size() > 0) return;
-    for (Index row = 1; row <= rows_; ++row) store_tag(*tags_, row, {});
+    for (Index row = 1; row <= rows_; ++row) store_tag<std::string>(*tags_, row, {});
 }
 
-void RowStore::count_kept(std::span<const std::string> carried) {
+void RowStore::count_kept(auto carried) {
     if (input_rows_ != rows_) start_numbering();
     ++input_rows_;
     ++rows_;
@@ -118,7 +118,7 @@ std::optional<Index> RowStore::add(std::span<const double> values, std::span<con
 }
 
 std::optional<RowStore::Refusal> RowStore::add(const Samples& block,
-                                               const std::function<std::span<const std::string>(Index)>& carried) {
+                                               const std::function<std::span<const std::string_view>(Index)>& carried) {
     bool is_usual = sums_.empty();
     const auto look = [&](const auto& all, Index) {
         is_usual &= all_within(all.data, all.rows * all.columns, range_of(dtype_));
@@ -129,13 +129,18 @@ std::optional<RowStore::Refusal> RowStore::add(const Samples& block,
         for (Index i = 0; i < block.rows(); ++i) count_kept(carried(i));
         return std::nullopt;
     }
-    std::vector<double> values(block.columns());
-    for (Index i = 0; i < block.rows(); ++i) {
-        const Samples row = block.slice_rows(i, 1);
-        row.read({values.data(), 1, block.columns()});
-        if (const auto place = add(values, carried(i), &row)) return Refusal{i, *place, values[*place]};
-    }
-    return std::nullopt;
+    std::optional<Refusal> refusal;
+    std::vector<std::string> cells;
+    for_each_block<double>(block, block.rows(), [&](MatrixView<const double> values, Index) {
+        for (Index i = 0; i < values.rows && !refusal; ++i) {
+            const std::span texts = carried(i);
+            cells.assign(texts.begin(), texts.end());
+            const Samples row = block.element() == Element::f64 ? Samples() : block.slice_rows(i, 1);
+            if (const auto place = add(values.row(i), cells, row.rows() > 0 ? &row : nullptr))
+                refusal = {i, *place, values(i, *place)};
+        }
+    });
+    return refusal;
 }
 
 std::string RowStore::why_refused(double value) {

@@ -37,7 +37,7 @@ public:
     };
     /// Adds a block with no padding, whose row i carries `carried(i)`, or its rows above a value that it refuses.
     [[nodiscard]] std::optional<Refusal> add(const Samples& block,
-                                             const std::function<std::span<const std::string>(Index)>& carried);
+                                             const std::function<std::span<const std::string_view>(Index)>& carried);
     static std::string why_refused(double value);
 
     /// Rows of the input that are left out, but count in its numbering.
@@ -58,7 +58,7 @@ public:
 
 private:
     std::optional<Index> inspect(std::span<const double> values, bool& complete);
-    void count_kept(std::span<const std::string> carried);
+    void count_kept(auto carried);
     void append(const Samples& block);
 
     Dtype dtype_;

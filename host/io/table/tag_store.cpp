@@ -47,20 +47,24 @@ private:
 
 }  // namespace
 
-void store_tag(Spool& spool, Index input_row, std::span<const std::string> cells) {
+template <class Text>
+void store_tag(Spool& spool, Index input_row, std::span<const Text> cells) {
     std::size_t total = sizeof(input_row);
-    for (const std::string& cell : cells) total += sizeof(CellLength) + cell.size();
+    for (const Text& cell : cells) total += sizeof(CellLength) + cell.size();
     char* next = spool.extend(total);
     const auto append = [&](const void* bytes, std::size_t size) {
         next = std::copy_n(static_cast<const char*>(bytes), size, next);
     };
     append(&input_row, sizeof(input_row));
-    for (const std::string& cell : cells) {
+    for (const Text& cell : cells) {
         const auto length = static_cast<CellLength>(cell.size());
         append(&length, sizeof(length));
         append(cell.data(), length);
     }
 }
+
+template void store_tag(Spool&, Index, std::span<const std::string>);
+template void store_tag(Spool&, Index, std::span<const std::string_view>);
 
 RowTags::Reader read_tags(std::shared_ptr<const Spool> spool, std::size_t cells, Index rows_before) {
     return TagReader(std::move(spool), cells, rows_before);

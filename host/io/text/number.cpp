@@ -74,8 +74,8 @@ std::optional<double> Notation::number(std::string_view text) const {
 }
 
 bool Notation::is_missing(std::string_view text) const {
-    constexpr std::array<std::string_view, 16> kMarks{"",    "NA",  "N/A", "#N/A", "na",   "n/a",  "<NA>", "NaN",
-                                                      "nan", "NAN", "?",   ".",    "null", "NULL", "None", "\\N"};
+    static constexpr std::array<std::string_view, 16> kMarks{
+        "", "NA", "N/A", "#N/A", "na", "n/a", "<NA>", "NaN", "nan", "NAN", "?", ".", "null", "NULL", "None", "\\N"};
     return std::ranges::find(kMarks, text) != kMarks.end() || is_users_mark(text);
 }
 

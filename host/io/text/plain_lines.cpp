@@ -1,6 +1,8 @@
 #include "io/text/plain_lines.hpp"
 
+#include "io/bytes/decoder.hpp"
 #include "io/text/number.hpp"
+#include "io/text/short_number.hpp"
 #include "io/text/totals.hpp"
 
 namespace lowdim::io {
@@ -9,7 +11,8 @@ namespace {
 /// Walks along one line, and agrees with the tokenizer on whatever it accepts.
 class LineScanner {
 public:
-    /// The line's break must follow it in memory, so that `*at_` can always be read.
+    /// The line's break must follow it in memory, and then the slack of a short number, so that those can always be
+    /// read.
     LineScanner(std::string_view line, const TextLayout& layout)
         : at_(line.data()),
           end_(at_ + line.size()),
@@ -29,7 +32,9 @@ public:
                 if (!number(values[place])) return false;
                 has_number |= !std::isnan(values[place]);
             } else if (const auto text = cell(); text && !is_summary_label(*text)) {
-                if (places.carried[column] != kAbsent) carried[places.carried[column]] = *text;
+                if (places.carried[column] == kAbsent) continue;
+                if (!is_utf8(*text)) return false;
+                carried[places.carried[column]] = *text;
             } else {
                 return false;
             }
@@ -57,6 +62,8 @@ private:
     bool number(double& value) {
         const char* start = at_;
         if (is_quick_) {
+            at_ = read_short_number(start, decimal_, value);
+            if (at_ != nullptr && at_cell_end() && at_[-1] != ',') return true;
             at_ = read_finite(start, end_, decimal_, value);
             if (at_ != nullptr && at_cell_end() && at_[-1] != ',') return true;
             at_ = start;
@@ -105,7 +112,8 @@ Item* room_in(std::vector<Item>& items, std::size_t rows_before, std::size_t wid
 void parse_plain_lines(const TextLayout& layout, const Places& places, ParsedText& parsed) {
     parsed.lines.clear();
     std::size_t rows = 0;
-    std::string_view rest = parsed.text;
+    const std::size_t size = parsed.text.size();
+    std::string_view rest = std::string_view(parsed.text.append(kShortNumberBytes, '\0')).substr(0, size);
     for (std::size_t feed = 0; (feed = rest.find(layout.dialect.line_end)) != std::string_view::npos;
          rest.remove_prefix(feed + 1)) {
         const std::string_view line = rest.substr(0, feed > 0 && rest[feed - 1] == '\r' ? feed - 1 : feed);

@@ -2,6 +2,7 @@
 // parsed by any thread, with no regard to the lines before it. Every other line is left to the tokenizer.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,7 +24,15 @@ struct ParsedText {
     std::vector<std::string_view> carried;  ///< and its carried cells
 };
 
-/// Sets the other members from `parsed.text`.
+/// Plain lines that follow each other, and their cells.
+struct PlainRun {
+    Index first_line;  ///< its number
+    std::span<const ParsedText::Line> lines;
+    MatrixView<const double> values;
+    MatrixView<const std::string_view> carried;
+};
+
+/// Sets the other members from `parsed.text`, which it pads.
 void parse_plain_lines(const TextLayout& layout, const Places& places, ParsedText& parsed);
 
 }  // namespace lowdim::io

@@ -41,11 +41,46 @@ void RowBuilder::take(const Record& record) {
     }
 }
 
-void RowBuilder::take(Index line, std::string_view text, const double* values, const std::string_view* carried) {
+void RowBuilder::tally(const auto& carried, Index line) {
+    for (TextColumn& column : text_columns_) {
+        if (column.tally.see(carried[column.place], layout_.notation))
+            column.first_word = fmt::format("line {} has {}", line, in_quotes(carried[column.place]));
+    }
+}
+
+// Nearly all rows go to the store together. The others may be above the data, the first, a total or the last.
+void RowBuilder::take(const PlainRun& run) {
+    Index begin = 0;
+    for (Index row = 0; row < run.values.rows; ++row) {
+        if (rows() == 0 || !footer_.empty() || row + 1 == run.values.rows || sums_.mostly_in(run.values.row(row))) {
+            store_rows(run, std::exchange(begin, row + 1), row);
+            take_line(run, row);
+        } else {
+            tally(run.carried.row(row), run.first_line + row);
+            sums_.add(run.values.row(row));
+        }
+    }
+}
+
+void RowBuilder::store_rows(const PlainRun& run, Index begin, Index end) {
+    if (begin == end) return;
+    store_held();
+    const auto refused = request_.rows.add(run.values.slice_rows(begin, end - begin),
+                                           [&](Index i) { return run.carried.row(begin + i); });
+    if (refused) {
+        throw error_at({{}, {}, rows() + 1 + refused->row, run.first_line + begin + refused->row},
+                       request_.selection.features[refused->column], RowStore::why_refused(refused->value));
+    }
+    current_.number += end - begin;
+}
+
+void RowBuilder::take_line(const PlainRun& run, Index row) {
+    const Index line = run.first_line + row;
+    const std::string_view text = run.lines[row].text;
     if (line < layout_.first_line) return;
     if (!footer_.empty()) release_footer();
-    std::copy_n(values, current_.values.size(), current_.values.begin());
-    std::copy_n(carried, current_.carried.size(), current_.carried.begin());
+    std::ranges::copy(run.values.row(row), current_.values.begin());
+    std::ranges::copy(run.carried.row(row), current_.carried.begin());
     start_row(line);
     const auto has_cell = [&](const auto& holds) {
         return std::ranges::any_of(pieces_of(text, std::string{layout_.dialect.delimiter, '\t', '"', '\r', '\n'}),
@@ -142,11 +177,7 @@ void RowBuilder::hold_row() {
     for (std::size_t k = 0; k < current_.carried.size(); ++k) {
         if (!is_utf8(current_.carried[k])) throw error_at(current_, request_.selection.carried[k], kNotUtf8);
     }
-    for (TextColumn& column : text_columns_) {
-        const std::string& text = current_.carried[column.place];
-        if (column.tally.see(text, layout_.notation))
-            column.first_word = fmt::format("line {} has {}", current_.line, in_quotes(text));
-    }
+    tally(current_.carried, current_.line);
     sums_.add(current_.values);
     current_.values.swap(held_.values);
     current_.carried.swap(held_.carried);

@@ -6,6 +6,7 @@
 #include "io/table/reader.hpp"
 #include "io/text/layout/column_kinds.hpp"
 #include "io/text/layout/text_layout.hpp"
+#include "io/text/plain_lines.hpp"
 #include "io/text/totals.hpp"
 
 namespace lowdim::io {
@@ -18,8 +19,7 @@ public:
 
     void take(const Record& record);
 
-    /// Takes a [plain line](plain_lines.hpp), whose cells are parsed already.
-    void take(Index line, std::string_view text, const double* values, const std::string_view* carried);
+    void take(const PlainRun& run);
 
     /// What follows is a last line with no line break.
     void reach_end() { at_end_ = true; }
@@ -45,6 +45,9 @@ private:
     };
 
     bool fits(const Record& record) const { return record.fits(layout_.columns); }
+    void take_line(const PlainRun& run, Index row);
+    void store_rows(const PlainRun& run, Index begin, Index end);
+    void tally(const auto& carried, Index line);
     bool is_note(const Record& record);
     bool is_new_summary(const Record& record) const;
     void release_footer();

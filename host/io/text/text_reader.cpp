@@ -51,16 +51,24 @@ private:
 
     /// A line that looks plain may yet lie inside a quoted cell, which only the tokenizer knows.
     void store(const ParsedText& parsed, const Places& places, Tokenizer& tokenizer, RowBuilder& builder) const {
-        std::size_t row = 0;
-        for (const auto& [text, plain] : parsed.lines) {
-            if (plain && tokenizer.between_records()) {
-                builder.take(tokenizer.skip_line(layout_.columns), text,
-                             parsed.values.data() + row * places.feature_count,
-                             parsed.carried.data() + row * places.carried_count);
+        Index row = 0;
+        for (std::span lines = parsed.lines; !lines.empty();) {
+            const Index run = tokenizer.between_records()
+                                  ? std::ranges::find(lines, false, &ParsedText::Line::plain) - lines.begin()
+                                  : 0;
+            if (run == 0) {
+                tokenizer.feed(lines.front().text);
+                row += lines.front().plain ? 1 : 0;
             } else {
-                tokenizer.feed(text);
+                const auto features = static_cast<Index>(places.feature_count);
+                const auto carried = static_cast<Index>(places.carried_count);
+                builder.take({tokenizer.skip_lines(run, layout_.columns),
+                              lines.first(run),
+                              {parsed.values.data() + row * features, run, features},
+                              {parsed.carried.data() + row * carried, run, carried}});
+                row += run;
             }
-            row += plain ? 1 : 0;
+            lines = lines.subspan(std::max<Index>(run, 1));
         }
     }
 

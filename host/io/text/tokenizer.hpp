@@ -46,14 +46,14 @@ public:
     /// Takes whole lines with their ends, which only the file's last may lack.
     void feed(std::string_view text);
 
-    /// Whether the caller may cut the next line itself, and `skip_line` in place of `feed`.
+    /// Whether the caller may cut the next line itself, and `skip_lines` in place of `feed`.
     bool between_records() const { return between_records_ && held_.empty(); }
 
-    /// Returns the number of the line, which has so many cells.
-    Index skip_line(Index cells) {
+    /// Returns the number of the first of the lines, each of which has so many cells.
+    Index skip_lines(Index count, Index cells) {
         cells_above_ = cells;
         after_gap_ = false;
-        return line_++;
+        return std::exchange(line_, line_ + count);
     }
 
     /// The number of the line that the next record starts on.

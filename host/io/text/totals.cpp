@@ -24,7 +24,7 @@ bool is_total_label(std::string_view text) {
 }
 
 bool is_summary_label(std::string_view text) {
-    constexpr std::array<std::string_view, 22> kLabels{
+    static constexpr std::array<std::string_view, 22> kLabels{
         "total",   "totals", "sum",      "all", "mean", "average", "avg",     "median", "sd",  "std", "stdev",
         "std dev", "sem",    "variance", "min", "max",  "minimum", "maximum", "count",  "25%", "50%", "75%"};
     // A bit for each pair of a first and a last letter rules out most text at once.

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <isa-l/igzip_lib.h>
+
+#include <memory>
+#include <vector>
+
+#include "io/bytes/byte_source.hpp"
+
+namespace lowdim::io {
+
+inline constexpr std::string_view kGzipMagic = "\x1F\x8B";
+
+/// Inflates a gzip stream of any number of members, with ISA-L, which takes a third of zlib's time.
+class Gunzip {
+public:
+    Gunzip();
+
+    /// Returns how much of `buffer` it filled from the `packed` bytes: all of it, unless they end or it has a `fault`.
+    std::size_t read(const ByteSource& packed, std::span<char> buffer);
+
+    /// What is wrong with the stream, or nothing.
+    std::string_view fault() const { return fault_; }
+
+private:
+    void top_up(const ByteSource& packed);
+
+    std::unique_ptr<inflate_state> state_ = std::make_unique<inflate_state>();
+    std::vector<char> input_;
+    bool input_ended_ = false;
+    std::string_view fault_;
+};
+
+}  // namespace lowdim::io
