@@ -66,6 +66,7 @@ Data in_own_precision(const DataSpec& spec) {
             return {generate_low_rank<float>(Device::cpu(), options), fmt::format("rank {}", options.rank),
                     options.rank};
         }
+        case Source::embeddings: return {factor_product(spec, std::min(spec.rows, spec.columns), 1), "generated"};
         case Source::isolet: {
             const char* folder = std::getenv("LOWDIM_DATA_DIR");
             const auto file =
@@ -90,6 +91,26 @@ Data make_data(const DataSpec& spec) {
     if (data.dtype() == spec.dtype) return data;
     data.values = spec.dtype == Dtype::f32 ? AnyMatrix(converted<float>(data.view())) : converted<double>(data.view());
     return data;
+}
+
+Bytes::Bytes(const Data& data) {
+    Matrix<float> rounded = converted<float>(data.view());
+    const auto [least, most] = std::ranges::minmax(std::span(rounded.data(), data.rows() * data.columns()));
+    Matrix<float> words(data.rows(), (data.columns() + 3) / 4);
+    std::fill_n(words.data(), words.rows() * words.columns(), 0.0F);
+    for (Index i = 0; i < data.rows(); ++i) {
+        for (Index j = 0; j < data.columns(); ++j) {
+            rounded(i, j) = static_cast<float>(std::round(255 * (1.0 * rounded(i, j) - least) / (1.0 * most - least)));
+            std::as_writable_bytes(words.row(i))[j] = static_cast<std::byte>(static_cast<int>(rounded(i, j)));
+        }
+    }
+    levels = {std::move(rounded), data.name, std::nullopt, data.from_user};
+    packed = share(AnyMatrix(std::move(words)));
+}
+
+Samples Bytes::in(const HostView& packed, Index columns) {
+    const auto words = std::get<MatrixView<const float>>(packed);
+    return {words.data, Element::u8, words.rows, columns, 4 * words.stride, words.memory};
 }
 
 Data read_data(const std::vector<std::filesystem::path>& files, const ReadOptions& options) {

@@ -24,29 +24,15 @@ Workload covariance(const Data& data, Index /*count*/) {
             [&data] { bare::cross_products(data.view()); }};
 }
 
-/// The data is rounded to 256 levels. Its bytes travel four to a float, since a `Matrix` holds only those.
 Workload covariance_of_bytes(const Data& data, Index /*count*/) {
-    const Index columns = data.columns();
-    Matrix<double> levels = converted<double>(data.view());
-    const auto [least, most] = std::ranges::minmax(std::span(levels.data(), data.rows() * columns));
-    Matrix<float> packed(data.rows(), (columns + 3) / 4);
-    std::ranges::fill(std::span(packed.data(), packed.rows() * packed.columns()), 0.0F);
-    for (Index i = 0; i < data.rows(); ++i) {
-        for (Index j = 0; j < columns; ++j) {
-            levels(i, j) = std::round(255 * (levels(i, j) - least) / (most - least));
-            std::as_writable_bytes(packed.row(i))[j] = static_cast<std::byte>(static_cast<int>(levels(i, j)));
-        }
-    }
-    const auto compute = [=](const Device& device, const HostView& x) {
-        const auto words = std::get<MatrixView<const float>>(x);
-        const Samples bytes(words.data, Element::u8, words.rows, columns, 4 * words.stride, words.memory);
-        return compute_moments(device, bytes).correlation();
+    const Bytes bytes(data);
+    const auto compute = [columns = data.columns()](const Device& device, const HostView& x) {
+        return compute_moments(device, Bytes::in(x, columns)).correlation();
     };
-    const auto error_of = [expected = share(Centred(std::as_const(levels).view(), true).second_moments())](
+    const auto error_of = [expected = share(Centred(bytes.levels.view(), true).second_moments())](
                               const Device&, const Matrix<double>& r) { return largest_difference(r, *expected); };
     constexpr double kFewValues = 1e-5;  // the promise for columns of few distinct values
-    return {
-        .tolerance = kFewValues, .run = checked_run(compute, error_of), .input = share(AnyMatrix(std::move(packed)))};
+    return {.tolerance = kFewValues, .run = checked_run(compute, error_of), .input = bytes.packed};
 }
 
 Workload eigensolver(const Data& data, Index count) {

@@ -83,6 +83,14 @@ AnyMatrix serve(const Pca& model, const Device& device, MatrixView<const T> x, I
     return scores;
 }
 
+template <Real T>
+std::function<void()> bare_products(const Pca& model, MatrixView<const T> x, Index calls) {
+    return [=, weights = share(converted<T>(model.components()))] {
+        Matrix<T> scores(x.rows, weights->rows());
+        for (Index call = 0; call < calls; ++call) bare::multiply<T>(x, false, *weights, true, scores);
+    };
+}
+
 }  // namespace
 
 Workload scaled_pca(const Data& data, Index count) {
@@ -91,6 +99,18 @@ Workload scaled_pca(const Data& data, Index count) {
 Workload pca_for_variance(const Data& data, Index /*count*/) {
     return beside_bare_calls(data, {.keep = Variance{0.95}});
 }
+Workload pca_beside_bare_calls(const Data& data, Index count) { return beside_bare_calls(data, {.keep = count}); }
+
+Workload pca_of_bytes(const Data& data, Index /*count*/) {
+    const auto bytes = share(Bytes(data));
+    Workload workload = pca(bytes->levels, {.keep = Variance{0.95}},
+                            [bytes](const Device& device, const HostView& x, const PcaOptions& options) {
+                                return fit_pca(device, Bytes::in(x, bytes->levels.columns()), options);
+                            });
+    workload.input = bytes->packed;
+    return workload;
+}
+
 Workload pca_for_count(const Data& data, Index count) { return pca(data, {.keep = count}); }
 Workload pca_by_covariance(const Data& data, Index count) {
     return pca(data, {.keep = count, .solver = PcaSolver::covariance});
@@ -117,7 +137,10 @@ Workload serving(const Data& data, Index count) {
                                                                             const AnyMatrix& scores) {
         return relative_difference(converted<double>(view_of(download(device, view_of(scores)))), *expected);
     };
-    return {.tolerance = promised_tolerance(data), .run = checked_run(compute, error_of), .calls = calls};
+    return {.tolerance = promised_tolerance(data),
+            .run = checked_run(compute, error_of),
+            .bare = std::visit([&](const auto& x) { return bare_products(model, x, calls); }, data.view()),
+            .calls = calls};
 }
 
 }  // namespace bench

@@ -1,7 +1,7 @@
 """Times lowdim beside its peers, on the same data and threads, in one run, and holds it to its targets.
 
-On the CPU the peers are scikit-learn, NumPy and PyTorch, and on a GPU PyTorch, CuPy and cuML: whichever are installed.
-It exits with 1 if a result of lowdim's is wrong, or a target is missed.
+On the CPU the peers are scikit-learn, Intel's extension for it, NumPy, PyTorch and Faiss, and on a GPU PyTorch, CuPy
+and cuML: whichever are installed. It exits with 1 if a result of lowdim's is wrong, or a target is missed.
 """
 
 import argparse
@@ -16,16 +16,16 @@ from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
-from peer import arrays, estimators, loops, targets
+from peer import arrays, estimators, faiss, loops, targets
 from peer.common import Record, installed, release_gpu_memory
 from peer.job import Job, Peer
 
 WORKLOADS = [
-    *["zscale", "pca-scaled", *targets.OTHER_PCA, "serving"],
-    *["conjugate", "sgd", "sgd-617", "gaussian", "sparse", "neighbors", "lle-roll", "lle-images"],
+    *["zscale", "pca-scaled", *targets.OTHER_PCA, "serving", "serving-row"],
+    *["conjugate", "sgd", "sgd-617", "gaussian", "sparse", "hadamard", "neighbors", "lle-roll", "lle-images"],
 ]
 WITHOUT_PEERS = ["moments-narrow", "moments-f64", "moments-u8"]  # run only by name, for their alternatives
-PACKAGES = ["lowdim", "numpy", "sklearn", "torch", "cupy", "cuml"]
+PACKAGES = ["lowdim", "numpy", "sklearn", "sklearnex", "torch", "faiss", "cupy", "cuml"]
 LINE = "{:<16}{:<5}{:<14}{:<52}{:>10}{:>6}{:>9}{:>13}"
 
 # After a first run that takes longer than this, one more is enough: the warm-up is lost in it.
@@ -42,8 +42,8 @@ def measure(peer: Peer, repeats: int, calls: int) -> Record:
         seconds.append(time.perf_counter() - start)
     runs = [run / calls for run in seconds[1:]]
     median = statistics.median(runs)
-    error = peer.error_of(result)
-    return {"seconds": median, "spread": (max(runs) - min(runs)) / 2 / median, "runs": runs, "error": error}
+    quality = {"error": peer.error_of(result)} | ({"within_eps": peer.within_eps(result)} if peer.within_eps else {})
+    return {"seconds": median, "spread": (max(runs) - min(runs)) / 2 / median, "runs": runs} | quality
 
 
 def measure_peers(job: Job, side: str, repeats: int) -> Iterator[Record]:
@@ -52,7 +52,7 @@ def measure_peers(job: Job, side: str, repeats: int) -> Iterator[Record]:
     def failed(library: str, settings: str, error: Exception) -> Record:
         return {"side": side, "library": library, "settings": settings, "failure": f"{type(error).__name__}: {error}"}
 
-    for family in (estimators, arrays, loops):
+    for family in (estimators, arrays, faiss, loops):
         try:
             for peer in family.peers(job, side == "gpu"):
                 try:
@@ -75,10 +75,11 @@ def print_line(workload: str, side: str, library: str, settings: str, run: Recor
     if run.get("failure"):
         print(f"{workload:<16}{side:<5}{library:<14}{settings}: FAILED: {run['failure'][:200]}", flush=True)
         return
-    error = f"{run['error']:.1e}"
+    error = "" if run.get("error") is None else f"{run['error']:.1e}"
     spread = f"±{100 * run['spread']:.0f}%" if len(run["runs"]) > 1 else ""
     figures = milliseconds(run), spread, error, f"{run['seconds'] / ours['seconds']:.2f}"
-    print(LINE.format(workload, side, library, settings, *figures), flush=True)
+    pairs = f"  {run['within_eps']:.2%} of the pairs within eps" if "within_eps" in run else ""
+    print(LINE.format(workload, side, library, settings, *figures) + pairs, flush=True)
 
 
 def compare(job: Job, repeats: int, gpu_only: bool) -> None:
@@ -92,6 +93,8 @@ def compare(job: Job, repeats: int, gpu_only: bool) -> None:
         print_line(job.workload, "gpu", "lowdim", f"{data}, from the host", streamed, streamed)
     for side in (side for side in ("cpu", "gpu") if side in result):
         print_line(job.workload, side, "lowdim", data, result[side], result[side])
+        if side == "cpu" and "bare" in result:
+            print_line("", side, "bare BLAS", "", result["bare"], result[side])
         for name, run in result.get("gpu_alternatives", {}).items() if side == "gpu" else []:
             print_line("", side, "lowdim", f"with the alternative '{name}'", run, result[side])
         for peer in [] if gpu_only and side == "cpu" else measure_peers(job, side, repeats):

@@ -53,8 +53,8 @@ inline AnyMatrix download(const Device& device, const HostView& x) {
 using MakeWorkload = Workload(const Data& data, Index count);
 
 MakeWorkload zscale, covariance, covariance_of_bytes, eigensolver;
-MakeWorkload scaled_pca, pca_for_variance, pca_for_count, pca_by_covariance, pca_by_svd, pca_randomized,
-    pca_incremental, serving;
+MakeWorkload scaled_pca, pca_for_variance, pca_of_bytes, pca_beside_bare_calls, pca_for_count, pca_by_covariance,
+    pca_by_svd, pca_randomized, pca_incremental, serving;
 MakeWorkload conjugate, sgd, pipeline;
 MakeWorkload gaussian, gaussian_stored, sparse, hadamard;
 MakeWorkload neighbors, lle;

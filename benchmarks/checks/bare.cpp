@@ -14,6 +14,12 @@ void multiply(MatrixView<const T> left, bool transpose_left, MatrixView<const T>
     const auto rows = static_cast<int>(out.rows);
     const auto columns = static_cast<int>(out.columns);
     const auto depth = static_cast<int>(transpose_left ? left.rows : left.columns);
+    if (rows == 1 && !transpose_left) {
+        return std::get<std::same_as<T, double>>(std::pair(&cblas_sgemv, &cblas_dgemv))(
+            CblasRowMajor, transpose_right ? CblasNoTrans : CblasTrans, static_cast<int>(right.rows),
+            static_cast<int>(right.columns), 1, right.data, static_cast<int>(right.stride), left.data, 1, beta,
+            out.data, 1);
+    }
     std::get<std::same_as<T, double>>(std::pair(&cblas_sgemm, &cblas_dgemm))(
         CblasRowMajor, transpose_left ? CblasTrans : CblasNoTrans, transpose_right ? CblasTrans : CblasNoTrans, rows,
         columns, depth, 1, left.data, static_cast<int>(left.stride), right.data, static_cast<int>(right.stride), beta,

@@ -5,7 +5,7 @@
 
 namespace bench::bare {
 
-/// out = left · right + beta · out, with each alpha transposed if so flagged.
+/// out = left · right + beta · out, with each factor transposed if so flagged. One row goes to GEMV.
 template <Real T>
 void multiply(MatrixView<const T> left, bool transpose_left, MatrixView<const T> right, bool transpose_right,
               MatrixView<T> out, T beta = 0);

@@ -76,6 +76,10 @@ def pca(library: Library, job: Job) -> Iterator[Peer]:
     scales = job.workload == "pca-scaled"
 
     def centred() -> Any:
+        if job.workload == "pca-bytes":
+            z = x.float() if library.is_torch else x.astype("float32")
+            z -= z.mean(0)
+            return z
         return library.z_scores(x) if scales else x - x.mean(0)
 
     def leading(scatter: Any) -> tuple[Any, Any]:
@@ -126,6 +130,7 @@ def pca(library: Library, job: Job) -> Iterator[Peer]:
     if kind in ("randomized", "wide", "auto") and library.is_torch:
         width = min(2 * job.k + 10, *x.shape)
         yield peer("svd_lowrank", partial(by_sketch, q=job.k))
+        yield peer(f"svd_lowrank, q={width}, niter=1", partial(by_sketch, q=width, niter=1))
         yield peer(f"svd_lowrank, q={width}", partial(by_sketch, q=width))
         yield peer(f"svd_lowrank, q={width}, niter=8", partial(by_sketch, q=width, niter=8))
 

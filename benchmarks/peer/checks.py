@@ -73,6 +73,17 @@ def projection_error(x: Array, scores: Any, matrix: Any, mean: Any = 0) -> float
     return float(np.linalg.norm(to_numpy(scores)[sample] - expected) / np.linalg.norm(expected))
 
 
+def share_within_eps(x: Array, scores: Any, eps: float = 0.1) -> float:
+    """Of all the pairs among 500 rows: those whose squared distance changed by no more than eps."""
+
+    def squared_distances(rows: Array) -> Array:
+        gram = rows.astype(np.float64) @ rows.T.astype(np.float64)
+        return np.asarray((gram.diagonal()[:, None] + gram.diagonal() - 2 * gram)[np.triu_indices(len(rows), 1)])
+
+    sample = spread_rows(x, min(len(x), 500))
+    return float(np.mean(abs(squared_distances(to_numpy(scores)[sample]) / squared_distances(x[sample]) - 1) <= eps))
+
+
 def neighbor_error(x: Array, lists: Any) -> float:
     """The share of 50 rows whose lists are wrong. Each list starts with its own row."""
     sample = spread_rows(x, 50)

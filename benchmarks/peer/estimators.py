@@ -1,4 +1,4 @@
-"""scikit-learn on the CPU, cuML on the GPU, and lowdim's own Python package, which share an interface.
+"""scikit-learn and Intel's extension on the CPU, cuML on the GPU, and lowdim's own package, which share an interface.
 
 The first peer of each workload has the library's defaults, but for what the workload itself names. Those after it have
 the best settings that we know.
@@ -6,7 +6,7 @@ the best settings that we know.
 
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import islice
 from typing import Any
@@ -30,7 +30,7 @@ class Library:
 
     @property
     def on_cpu(self) -> bool:
-        return self.package == "sklearn"
+        return self.package != "cuml"
 
     def find(self, module: str, name: str) -> Any:
         return getattr(installed(f"{self.package}.{module}"), name, None)
@@ -54,6 +54,8 @@ class Library:
 def libraries(on_gpu: bool) -> Iterator[Library]:
     if not on_gpu and installed("sklearn"):
         yield Library("scikit-learn", "sklearn", lambda x: x, lambda: None)
+    if not on_gpu and installed("sklearnex"):
+        yield Library("Intel", "sklearnex", lambda x: x, lambda: None)
     if on_gpu and installed("cuml"):
         cupy = installed("cupy")
         yield Library("cuML", "cuml", cupy.asarray, cupy.cuda.Device().synchronize)
@@ -62,6 +64,8 @@ def libraries(on_gpu: bool) -> Iterator[Library]:
 def zscale(library: Library, job: Job) -> Iterator[Peer]:
     x = library.upload(job.x)
     scaler = library.find("preprocessing", "StandardScaler")
+    if scaler is None:
+        return
     error_of = job.truth.score_error
     yield library.peer(lambda: scaler().fit_transform(x), error_of)
     if library.on_cpu:
@@ -70,19 +74,22 @@ def zscale(library: Library, job: Job) -> Iterator[Peer]:
 
 def pca(library: Library, job: Job) -> Iterator[Peer]:
     kind = job.workload.removeprefix("pca-")
-    if not library.on_cpu and kind in ("variance", "svd", "randomized", "wide"):
+    if not library.on_cpu and kind in ("variance", "bytes", "svd", "randomized", "wide"):
         return  # cuML has no such option, and would solve for all the columns of wide data
     x = library.upload(job.x)
     estimator = library.find("decomposition", "IncrementalPCA" if kind == "incremental" else "PCA")
-    named: dict[str, Any] = {"n_components": 0.95 if kind == "variance" else job.k}
+    if estimator is None:
+        return
+    scaler = library.find("preprocessing", "StandardScaler") or installed("sklearn.preprocessing").StandardScaler
+    named: dict[str, Any] = {"n_components": job.k or 0.95}
     if kind == "incremental":
         named["batch_size"] = max(len(x) // 100, job.k)
     elif library.on_cpu:
         solver = {"covariance": "covariance_eigh", "svd": "full", "randomized": "randomized"}.get(kind, "auto")
         named |= {"svd_solver": solver, "random_state": 0}
 
-    def fit(**tuned: Any) -> Any:
-        rows = library.find("preprocessing", "StandardScaler")().fit_transform(x) if kind == "scaled" else x
+    def fit(astype: str | None = None, **tuned: Any) -> Any:
+        rows = scaler().fit_transform(x) if kind == "scaled" else x.astype(astype) if astype else x
         return estimator(**named | tuned).fit(rows)
 
     def error_of(model: Any) -> float:
@@ -91,6 +98,7 @@ def pca(library: Library, job: Job) -> Iterator[Peer]:
     yield library.peer(fit, error_of)
     best: dict[str, dict[str, Any]] = {
         "scaled": {"copy": False},
+        "bytes": {"astype": "float32"},
         "randomized": {"iterated_power": 2, "n_oversamples": job.k // 2},
         "incremental": {"batch_size": 10 * x.shape[1]},
         "wide": {"iterated_power": 1, "n_oversamples": job.k + 10},
@@ -107,7 +115,9 @@ def serving(library: Library, job: Job) -> Iterator[Peer]:
     model = library.find("decomposition", "PCA")(n_components=job.k).fit(library.upload(training))
 
     def serve() -> Any:
-        return [model.transform(x) for _ in range(job.calls)][-1]
+        for _ in range(job.calls):
+            scores = model.transform(x)
+        return scores
 
     def error_of(scores: Any) -> float:
         return checks.projection_error(job.x, scores, model.components_, model.mean_)
@@ -119,7 +129,10 @@ def serving(library: Library, job: Job) -> Iterator[Peer]:
 
 def projection(library: Library, job: Job) -> Iterator[Peer]:
     x = library.upload(job.x)
-    estimator = library.find("random_projection", f"{job.workload.title()}RandomProjection")
+    kind = "gaussian" if job.workload == "hadamard" and library.name != OWN_PACKAGE else job.workload
+    estimator = library.find("random_projection", f"{kind.title()}RandomProjection")
+    if estimator is None:
+        return
 
     def project() -> tuple[Any, Any]:
         model = estimator(n_components=job.k, random_state=0)
@@ -128,9 +141,9 @@ def projection(library: Library, job: Job) -> Iterator[Peer]:
     def error_of(result: tuple[Any, Any]) -> float:
         return checks.projection_error(job.x, result[0], result[1].components_)
 
-    yield library.peer(project, error_of)
-    if library.on_cpu:
-        yield library.peer(project, error_of, {})
+    for tuned in [None, {}] if library.on_cpu else [None]:
+        peer = library.peer(project, error_of, tuned)
+        yield replace(peer, within_eps=lambda result: checks.share_within_eps(job.x, result[0]))
 
 
 def neighbors(library: Library, job: Job) -> Iterator[Peer]:
@@ -181,6 +194,7 @@ def peers(job: Job, on_gpu: bool) -> Iterator[Peer]:
         "serving": serving,
         "gaussian": projection,
         "sparse": projection,
+        "hadamard": projection,
         "neighbors": neighbors,
         "lle": lle,
     }

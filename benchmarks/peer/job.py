@@ -36,7 +36,11 @@ class Job:
 
     @cached_property
     def x(self) -> Array:
-        return np.asarray(np.load(self.input_file))
+        x = np.asarray(np.load(self.input_file))
+        if self.workload != "pca-bytes":
+            return x
+        least, most = float(x.min()), float(x.max())
+        return np.asarray(np.floor(255 * (x.astype(np.float64) - least) / (most - least) + 0.5), np.uint8)
 
     @cached_property
     def truth(self) -> Centred:
@@ -51,6 +55,7 @@ class Peer:
     settings: str
     run: Callable[[], Any]
     error_of: Callable[[Any], float]
+    within_eps: Callable[[Any], float] | None = None  # for a projection, the share of the pairs
 
 
 def guarded(library: str, peers: Iterator[Peer]) -> Iterator[Peer]:

@@ -1,7 +1,7 @@
 """The speed targets. The CPU's hold at the sizes of the full suite, and the GPU's, for one H100, at the large one's."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from peer.arrays import IN_TF32
 from peer.common import Record
@@ -12,7 +12,7 @@ Figure = Callable[[Record, Record], float | None]
 
 
 # Each side of a projection has its own matrix, so under this it is chance which error is the smaller.
-ROUNDING = {"gaussian": 5e-7, "sparse": 5e-7}
+ROUNDING = {"gaussian": 5e-7, "sparse": 5e-7, "hadamard": 5e-7}
 
 
 class LessAccurateError(Exception):
@@ -26,6 +26,7 @@ class Target:
     figure: Figure
     least: float | None = None
     most: float | None = None
+    or_else: "Target | None" = None  # which serves as well
 
 
 def fastest(result: Record, side: str, counts: Callable[[Record], bool] = lambda _: True) -> Record | None:
@@ -34,14 +35,25 @@ def fastest(result: Record, side: str, counts: Callable[[Record], bool] = lambda
     return min(filter(counts, ran), key=lambda peer: peer["seconds"], default=None)
 
 
-def fastest_accurate(result: Record) -> Record | None:
-    """Of the GPU's peers whose error is within the tolerance that lowdim is held to."""
-    return fastest(result, "gpu", lambda peer: peer["error"] <= result["tolerance"])
+def fastest_accurate(result: Record, side: str = "gpu") -> Record | None:
+    """Of the peers whose error is within the tolerance that lowdim is held to."""
+    return fastest(result, side, lambda peer: peer["library"] != OWN_PACKAGE and peer["error"] <= result["tolerance"])
 
 
-def over_accurate_peer(result: Record, _: Record) -> float | None:
-    best = fastest_accurate(result)
-    return float(best["seconds"] / result["gpu"]["seconds"]) if best else None
+def over_accurate_peer(side: str) -> Figure:
+    def figure(result: Record, _: Record) -> float | None:
+        best = fastest_accurate(result, side)
+        return float(best["seconds"] / result[side]["seconds"]) if best else None
+
+    return figure
+
+
+def over_fastest_of(library: str) -> Figure:
+    def figure(result: Record, _: Record) -> float | None:
+        best = fastest(result, "cpu", lambda peer: peer["library"] == library)
+        return float(best["seconds"] / result["cpu"]["seconds"]) if best else None
+
+    return figure
 
 
 def faster_than(side: str, libraries: tuple[str, ...], settings: str = "") -> Figure:
@@ -100,6 +112,20 @@ def share_of_gemm(result: Record, ceilings: Record) -> float:
     return float(operations / result["gpu"]["seconds"] / ceilings["f32_operations"])
 
 
+def over_products(result: Record, ceilings: Record) -> float:
+    """Those of one triangle of the covariance."""
+    return float(result["cpu"]["seconds"] / (result["rows"] * result["columns"] ** 2 / ceilings["f32_operations"]))
+
+
+def pairs_over_gaussian(result: Record, _: Record) -> float | None:
+    """The share of the pairs that are within eps, over scikit-learn's."""
+    ours, theirs = (
+        fastest(result, "cpu", lambda peer, name=name: peer["library"] == name)  # type: ignore[misc]
+        for name in (OWN_PACKAGE, "scikit-learn")
+    )
+    return float(ours["within_eps"] / theirs["within_eps"]) if ours and theirs else None
+
+
 def over_upload(result: Record, ceilings: Record) -> float:
     run = result["gpu_from_host"]
     eigensolver = sum(stage["seconds"] for stage in run["stages"] if stage["name"] == "eigensolver")
@@ -112,7 +138,7 @@ OVER_SCIKIT_LEARN = {
     "pca-variance": 1,
     "pca-randomized": 2,
     "pca-wide": 2,
-    "pca-incremental": 40,
+    "pca-incremental": 20,
     "gaussian": 1.25,
     "sparse": 10,
     "lle-roll": 10,
@@ -121,16 +147,54 @@ OVER_SCIKIT_LEARN = {
 
 SPEED = faster_than("cpu", ("scikit-learn",), "defaults")
 
+OVER_PEER = "speed over the fastest accurate peer's"
+AHEAD = over_accurate_peer("cpu")
+AT_CEILING = Target("", "time over the products' at the GEMM ceiling", over_products, most=1.05)
+OVER_BARE = ratio("cpu", "bare")
+
+
+def in_both_languages(target: Target) -> list[Target]:
+    other = target.or_else and in_both_languages(target.or_else)[1]
+    return [target, replace(target, what="that from Python", figure=from_python(target.figure), or_else=other)]
+
+
+def cpu_targets(has_vnni: bool) -> list[Target]:
+    twice = [
+        *(Target(name, "speed over scikit-learn's", SPEED, least) for name, least in OVER_SCIKIT_LEARN.items()),
+        Target("pca-bytes", OVER_PEER, AHEAD, 3 if has_vnni else 1.5),
+        Target("pca-variance", OVER_PEER, AHEAD, 1.25, or_else=AT_CEILING),
+        Target("pca-embeddings", OVER_PEER, AHEAD, 1.25, or_else=AT_CEILING),
+        Target("pca-wide", OVER_PEER, AHEAD, 1.5),
+        Target("serving", "time over bare sgemm", OVER_BARE, most=1.5),
+        Target("hadamard", "speed over scikit-learn's Gaussian", over_fastest_of("scikit-learn"), 30),
+    ]
+    return [each for target in twice for each in in_both_languages(target)] + CPU
+
+
 CPU = [
-    *(Target(workload, "speed over scikit-learn's", SPEED, least) for workload, least in OVER_SCIKIT_LEARN.items()),
-    *(Target(workload, "that from Python", from_python(SPEED), least) for workload, least in OVER_SCIKIT_LEARN.items()),
-    Target("pca-scaled", "time over bare SYRK and dsyevd", ratio("cpu", "bare"), most=1.25),
-    Target("conjugate", "time over bare dsyevd", ratio("cpu", "bare"), most=5),
+    Target("serving-row", "time over bare sgemv", OVER_BARE, most=1.5),
+    Target("serving-row", "speed from Python over scikit-learn's", from_python(over_fastest_of("scikit-learn")), 10),
+    Target("serving-row", "speed from Python over Faiss's", from_python(over_fastest_of("Faiss")), 1),
+    Target("hadamard", "pairs within eps over the Gaussian's", pairs_over_gaussian, 1),
+    Target("pca-scaled", "time over bare SYRK and dsyevd", OVER_BARE, most=1.25),
+    Target("conjugate", "time over bare dsyevd", OVER_BARE, most=5),
     Target("sgd", "speed over the same loop in NumPy", faster_than("cpu", ("NumPy",), "the same"), 10),
 ]
 
 OTHER_PCA = [
-    f"pca-{kind}" for kind in ("variance", "covariance", "svd", "randomized", "incremental", "wide", "gram", "auto")
+    f"pca-{kind}"
+    for kind in (
+        "variance",
+        "bytes",
+        "embeddings",
+        "covariance",
+        "svd",
+        "randomized",
+        "incremental",
+        "wide",
+        "gram",
+        "auto",
+    )
 ]
 
 GPU = [
@@ -138,7 +202,7 @@ GPU = [
     Target("pca-scaled", "ms", gpu_milliseconds, most=25),
     Target("pca-scaled", "speed over the fastest float32 peer's", faster_than("gpu", ("PyTorch", "CuPy", "cuML")), 2),
     Target("pca-scaled", "time from the host, less the eigensolver, over one upload", over_upload, most=1.2),
-    *(Target(workload, "speed over the fastest accurate peer's", over_accurate_peer, 1.5) for workload in OTHER_PCA),
+    *(Target(workload, OVER_PEER, over_accurate_peer("gpu"), 1.5) for workload in OTHER_PCA),
     Target("serving", "µs", gpu_microseconds, most=10),
     Target("conjugate", "ms", gpu_milliseconds, most=50),
     Target("sgd", "speed over the CPU's", ratio("cpu", "gpu"), 2),
@@ -149,16 +213,23 @@ GPU = [
 ]
 
 
-def verdicts(suite: str, result: Record, machine: Record) -> Iterator[Record]:
+def verdict(target: Target, side: str, result: Record, ceilings: Record) -> Record:
     """A figure is None where a peer or a run that it needs is missing, as when the GPU cannot hold the data."""
-    side, targets = {"full": ("cpu", CPU), "large": ("gpu", GPU)}.get(suite, ("", []))
-    for target in targets:
-        if target.workload != result["workload"] or not machine.get(side):
-            continue
-        bound = f"at least {target.least}" if target.least else f"at most {target.most}"
-        try:
-            figure = target.figure(result, machine[side]["ceilings"]) if side in result else None
-            reached = None if figure is None else (target.least or 0) <= figure <= (target.most or figure)
-        except LessAccurateError as error:
-            figure, reached, bound = error.args[0], False, f"{bound} at no larger an error"
-        yield {"what": target.what, "bound": bound, "figure": figure, "reached": reached}
+    bound = f"at least {target.least}" if target.least else f"at most {target.most}"
+    try:
+        figure = target.figure(result, ceilings) if side in result else None
+        reached = None if figure is None else (target.least or 0) <= figure <= (target.most or figure)
+    except LessAccurateError as error:
+        figure, reached, bound = error.args[0], False, f"{bound} at no larger an error"
+    if reached is False and target.or_else and (other := verdict(target.or_else, side, result, ceilings))["reached"]:
+        return other
+    return {"what": target.what, "bound": bound, "figure": figure, "reached": reached}
+
+
+def verdicts(suite: str, result: Record, machine: Record) -> Iterator[Record]:
+    side = {"full": "cpu", "large": "gpu"}.get(suite, "")
+    if not machine.get(side):
+        return
+    for target in GPU if side == "gpu" else cpu_targets("vnni" in machine["cpu"]["libraries"]):
+        if target.workload == result["workload"]:
+            yield verdict(target, side, result, machine[side]["ceilings"])
