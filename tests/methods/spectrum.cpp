@@ -26,6 +26,44 @@ TEST_CASE("eigenpairs match Jacobi's, signs included", "[spectrum]") {
     CHECK(data.current() == matrix);
 }
 
+TEST_CASE("the top of a large spectrum is right, however its values crowd", "[spectrum]") {
+    constexpr Index kSize = 150;
+    const auto [name, value_at] = GENERATE(table<std::string, double (*)(double)>({
+        {"falling", [](double k) { return 1 / (1 + k); }},
+        {"graded", [](double k) { return std::pow(0.5, k); }},
+        {"negative", [](double k) { return -1 - k; }},
+        {"in close pairs", [](double k) { return 200 - std::floor(k / 2) - 1e-7 * k; }},
+        {"in equal threes", [](double k) { return 200 - std::floor(k / 3); }},
+        {"of rank 1", [](double k) { return k == 0 ? 1e-290 : 0; }},
+        {"huge", [](double k) { return 1e290 / (1 + k); }},
+        {"zero", [](double) { return 0.0; }},
+    }));
+    const int reflections = GENERATE(0, 3);
+    const Index count = GENERATE(1, 40);
+    CAPTURE(name, reflections, count);
+    const double unit = std::max({std::abs(value_at(0)), std::abs(value_at(kSize - 1)), 1e-300});
+    Vector expected;
+    Grid matrix(kSize, Vector(kSize));
+    for (Index k = 0; k < kSize; ++k) matrix[k][k] = expected.emplace_back(value_at(static_cast<double>(k)) / unit);
+    for (const Vector& v : cloud(reflections, kSize)) {
+        Grid mirror = times(product(transpose({v}), {v}), -2 / dot(v, v));
+        for (Index k = 0; k < kSize; ++k) mirror[k][k] += 1;
+        matrix = product(mirror, product(matrix, mirror));
+    }
+
+    const Spectrum spectrum = decompose(device(), Data<double>(times(matrix, unit)).view(), count);
+    CHECK(largest_difference(times({spectrum.eigenvalues}, 1 / unit), {expected}) < 1e-14);
+    const Grid vectors = to_grid(spectrum.eigenvectors);
+    Grid stretched;
+    Grid identity(count, Vector(count));
+    for (Index k = 0; k < count; ++k) {
+        stretched.push_back(times({vectors[k]}, expected[k]).front());
+        identity[k][k] = 1;
+    }
+    CHECK(largest_difference(product(vectors, matrix), stretched) < 1e-14);
+    CHECK(largest_difference(product(vectors, transpose(vectors)), identity) < 1e-14);
+}
+
 TEST_CASE("a matrix in extreme units has the same eigenvectors", "[spectrum]") {
     const Grid matrix = second_moments(low_rank(100, 40, 40, 0.5));
     const Eigenpairs expected = eigenpairs(matrix);

@@ -1,9 +1,9 @@
 #include "backend/formulas/normal.hpp"
 #include "core/parallel.hpp"
-#include "cpu/algebra/blas.hpp"
 #include "cpu/algebra/dense.hpp"
 #include "cpu/algebra/lapack.hpp"
 #include "cpu/algebra/philox.hpp"
+#include "cpu/algebra/symmetric_eigen.hpp"
 #include "cpu/cpu.hpp"
 
 namespace lowdim::cpu {
@@ -13,7 +13,7 @@ void Cpu::gemm(const Operand& left, const Operand& right, MatrixView<double> out
 }
 
 Eigensystem Cpu::decompose(MatrixView<const double> symmetric, const Wanted& wanted) {
-    const auto eigen = std::make_shared<lapack::SymmetricEigen>(symmetric, wanted.vectors, threads_);
+    const auto eigen = std::make_shared<SymmetricEigen>(symmetric, wanted, threads_);
     return {eigen->values(), [eigen](Index count) { return eigen->vectors(count); }};
 }
 
@@ -24,17 +24,7 @@ void Cpu::rescale(MatrixView<const double> lower, std::span<const RescaledLine> 
     }
 }
 
-void Cpu::cholesky_qr(MatrixView<double> rows, MatrixView<double> gram) {
-    dense::row_products<double>(threads_, rows, gram);
-    for (Index i = 0; i < gram.rows; ++i) {
-        for (Index j = 0; j < i; ++j) gram(j, i) = gram(i, j);
-    }
-    const std::optional<Matrix<double>> lower = lapack::cholesky(gram);
-    if (!lower) return;
-    const int workers = workers_for(rows.rows * rows.rows * rows.columns / 32, threads_);
-    share_out(rows.columns, workers,
-              [&](int, Index begin, Index end) { blas::solve_lower(*lower, rows.slice_columns(begin, end - begin)); });
-}
+void Cpu::cholesky_qr(MatrixView<double> rows, MatrixView<double> gram) { lapack::cholesky_qr(rows, gram, threads_); }
 
 std::optional<Matrix<double>> Cpu::invert(MatrixView<const double> symmetric) { return lapack::invert(symmetric); }
 

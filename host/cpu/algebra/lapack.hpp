@@ -2,34 +2,22 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include "lowdim/matrix.hpp"
 
 namespace lowdim::cpu::lapack {
 
-/// The three steps of `dsyevd`, taken apart so that threads share the first and the last, and the last serves only the
-/// vectors that are wanted.
-class SymmetricEigen {
-public:
-    SymmetricEigen(MatrixView<const double> symmetric, bool with_vectors, int threads);
+/// LAPACKE would copy a row-major matrix. As column-major it sees each view transposed.
+inline constexpr int kTransposed = 102;
 
-    /// Largest first.
-    std::vector<double> values() const { return {values_.rbegin(), values_.rend()}; }
-
-    /// The eigenvectors of the `count` largest values, one per row.
-    Matrix<double> vectors(Index count) const;
-
-private:
-    int threads_;
-    Matrix<double> reflectors_;
-    std::vector<double> reflector_factors_;
-    std::vector<double> values_;
-    Matrix<double> tridiagonal_vectors_;
-};
+/// Throws unless a routine's `info` is 0.
+void succeed(const char* routine, int info);
 
 /// L, with LLᵀ the matrix, in a copy's lower triangle, if it is positive definite.
 std::optional<Matrix<double>> cholesky(MatrixView<const double> symmetric);
+
+/// `Algebra::cholesky_qr`. Returns whether the factorisation succeeded.
+bool cholesky_qr(MatrixView<double> rows, MatrixView<double> gram, int threads);
 
 /// The inverse, if the matrix is positive definite.
 std::optional<Matrix<double>> invert(MatrixView<const double> symmetric);
