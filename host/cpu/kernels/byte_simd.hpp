@@ -82,9 +82,9 @@ void with_fastest_bytes(const Work& work) {
     switch (instruction_set()) {
 #ifdef __x86_64__
         case InstructionSet::avx512_vnni: return Avx512VnniBytes::run(work);
-        case InstructionSet::avx512: return in_avx512([&] { work(Avx512Bytes()); });
+        case InstructionSet::avx512: return in_avx512(work, Avx512Bytes());
         case InstructionSet::avx_vnni: return AvxVnniBytes::run(work);
-        case InstructionSet::avx2: return in_avx2([&] { work(Avx2Bytes()); });
+        case InstructionSet::avx2: return in_avx2(work, Avx2Bytes());
 #elif defined(__aarch64__)
         case InstructionSet::dotprod: return work(DotprodBytes());
 #endif

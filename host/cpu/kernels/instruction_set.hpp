@@ -5,6 +5,15 @@
 
 #include "lowdim/matrix.hpp"
 
+// Kernels lie between these two. GCC's `flatten` inlines all that a function leads to, but Clang's only what it calls.
+#ifdef __clang__
+#define LOWDIM_BEGIN_KERNELS _Pragma("clang attribute push(__attribute__((always_inline)), apply_to = function)")
+#define LOWDIM_END_KERNELS _Pragma("clang attribute pop")
+#else
+#define LOWDIM_BEGIN_KERNELS
+#define LOWDIM_END_KERNELS
+#endif
+
 namespace lowdim::cpu {
 
 /// From the slowest to the fastest. `dotprod` is Arm's, and those after it are x86's.
@@ -32,13 +41,13 @@ struct Simd {
 // Each of these compiles all that `work` calls for its own instruction set.
 #ifdef __x86_64__
 template <class Work>
-[[gnu::target("avx2,fma"), gnu::flatten]] void in_avx2(const Work& work) {
-    work();
+[[gnu::target("avx2,fma"), gnu::flatten]] void in_avx2(const Work& work, auto simd) {
+    work(simd);
 }
 
 template <class Work>
-[[gnu::target("avx512f,avx512bw,avx512vl,avx512dq,fma"), gnu::flatten]] void in_avx512(const Work& work) {
-    work();
+[[gnu::target("avx512f,avx512bw,avx512vl,avx512dq,fma"), gnu::flatten]] void in_avx512(const Work& work, auto simd) {
+    work(simd);
 }
 #endif
 
@@ -46,8 +55,8 @@ template <class Work>
 template <Real T, class Work>
 void with_widest_simd(const Work& work) {
 #ifdef __x86_64__
-    if (instruction_set() >= InstructionSet::avx512) return in_avx512([&] { work(Simd<T, 64>()); });
-    if (instruction_set() >= InstructionSet::avx2) return in_avx2([&] { work(Simd<T, 32>()); });
+    if (instruction_set() >= InstructionSet::avx512) return in_avx512(work, Simd<T, 64>());
+    if (instruction_set() >= InstructionSet::avx2) return in_avx2(work, Simd<T, 32>());
 #endif
     work(Simd<T, 16>());
 }

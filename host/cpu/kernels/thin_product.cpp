@@ -11,6 +11,8 @@
 namespace lowdim::cpu {
 namespace {
 
+LOWDIM_BEGIN_KERNELS
+
 /// Walks over a block's cache lines. Asked for all at once, they would fill the processor's queue and stall it.
 class Prefetcher {
 public:
@@ -147,6 +149,8 @@ private:
     Index interval_ = 0;  ///< the terms between its steps
 };
 // NOLINTEND(modernize-avoid-c-arrays)
+
+LOWDIM_END_KERNELS
 
 }  // namespace
 

@@ -3,13 +3,13 @@
 #include "core/host_matrix.hpp"
 #include "core/parallel.hpp"
 #include "cpu/kernels/instruction_set.hpp"
-#include "cpu/moments/panel_products.hpp"
+#include "cpu/moments/panel_syrk.hpp"
 
 namespace lowdim::cpu {
 
 template <Real P>
 PackedBlock<P>::PackedBlock(Index most_rows, Index columns) {
-    with_widest_simd<P>([&]<class S>(S) { width_ = PanelProducts<S>::kWidth; });
+    with_widest_simd<P>([&]<class S>(S) { width_ = PanelSyrk<S>::kWidth; });
     // The spare rows keep the panels from starting in the same cache set.
     panels_ = zeros<P>(divide_up(columns, width_), (most_rows + 2) * width_);
 }
@@ -21,7 +21,7 @@ void PackedBlock<P>::centre(const ScalingArrays& centring, std::span<const T* co
     const double* origin = centring.origin.data();
     const double* offset = centring.offset.data();
     with_widest_simd<P>([&]<class S>(S) {
-        constexpr Index kWidth = PanelProducts<S>::kWidth;
+        constexpr Index kWidth = PanelSyrk<S>::kWidth;
         const auto fill = [&](Index row, Index first, Index count) {
             const T* from = rows[row];
             P* to = &panels_(first / kWidth, row * kWidth);
@@ -44,7 +44,7 @@ template <Real P>
 void PackedBlock<P>::add_cross_products(Index rows, MatrixView<double> total, int threads) const {
     const Index tiles = panels_.rows() * (panels_.rows() + 1) / 2;
     share_out(tiles, workers_for(tiles * width_ * rows, threads), [&](int, Index begin, Index end) {
-        with_widest_simd<P>([&]<class S>(S) { PanelProducts<S>::add(panels_, rows, begin, end, total); });
+        with_widest_simd<P>([&]<class S>(S) { PanelSyrk<S>::add(panels_, rows, begin, end, total); });
     });
 }
 

@@ -7,7 +7,7 @@
 
 namespace lowdim::cpu {
 
-/// A block of rows, centred straight into the panels of `PanelProducts`, and its cross-products.
+/// A block of rows, centred straight into the panels of `PanelSyrk`, and its cross-products.
 template <Real P>
 class PackedBlock {
 public:

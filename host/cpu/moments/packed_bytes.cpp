@@ -4,13 +4,13 @@
 
 #include "core/parallel.hpp"
 #include "cpu/kernels/byte_simd.hpp"
-#include "cpu/moments/panel_products.hpp"
+#include "cpu/moments/panel_syrk.hpp"
 
 namespace lowdim::cpu {
 
 PackedBytes::PackedBytes(Index most_rows, Index columns, std::uint8_t flip) : flip_(flip), zero_row_(columns, flip) {
     with_fastest_bytes([&]<class S>(S) {
-        width_ = PanelProducts<S>::kWidth;
+        width_ = PanelSyrk<S>::kWidth;
         rows_per_word_ = sizeof(typename S::Word) / sizeof(typename S::Term);
     });
     // The spare words keep the panels from starting in the same cache set.
@@ -24,7 +24,7 @@ void PackedBytes::pack(std::span<const std::uint8_t* const> rows, Index begin, I
     with_fastest_bytes([&, flip = flip_]<class S>(S) {
         using Term = std::make_unsigned_t<typename S::Term>;
         constexpr Index kTerms = sizeof(typename S::Word) / sizeof(Term);
-        constexpr Index kWidth = PanelProducts<S>::kWidth;
+        constexpr Index kWidth = PanelSyrk<S>::kWidth;
         std::array<const std::uint8_t*, kTerms> from{};
         const auto fill = [&](Index word, Index first, Index count) {
             std::int32_t* to = &panels_(first / kWidth, word * kWidth);
@@ -52,7 +52,7 @@ void PackedBytes::add_cross_products(Index rows, MatrixView<double> total, int t
     const Index words = divide_up(rows, rows_per_word_);
     const Index tiles = panels_.rows * (panels_.rows + 1) / 2;
     share_out(tiles, workers_for(tiles * width_ * words, threads), [&](int, Index begin, Index end) {
-        with_fastest_bytes([&]<class S>(S) { PanelProducts<S>::add(panels_, words, begin, end, total); });
+        with_fastest_bytes([&]<class S>(S) { PanelSyrk<S>::add(panels_, words, begin, end, total); });
     });
 }
 

@@ -10,6 +10,8 @@
 namespace lowdim::cpu {
 namespace {
 
+LOWDIM_BEGIN_KERNELS
+
 // NOLINTBEGIN(modernize-avoid-c-arrays): a template argument drops the attributes of a vector
 /// A butterfly turns two values a and b into a + b and a − b. H is those of values that lie 1, 2, 4, ... apart.
 template <class S>
@@ -90,6 +92,8 @@ private:
     }
 };
 // NOLINTEND(modernize-avoid-c-arrays)
+
+LOWDIM_END_KERNELS
 
 template <Real T>
 class HadamardMap final : public RowMap {

@@ -6,14 +6,16 @@
 #include <algorithm>
 #include <array>
 
-#include "core/arithmetic.hpp"
+#include "cpu/kernels/instruction_set.hpp"
 
 namespace lowdim::cpu {
+
+LOWDIM_BEGIN_KERNELS
 
 /// A panel is three vectors wide, and a strip of its columns is so tall that their products with a panel fill the
 /// registers. `S` is `Simd` or `ByteSimd`.
 template <class S>
-class PanelProducts {
+class PanelSyrk {
     using Word = typename S::Word;
     using Vector = typename S::Vector;
     static constexpr Index kVectors = 3;
@@ -80,5 +82,7 @@ private:
         }
     }
 };
+
+LOWDIM_END_KERNELS
 
 }  // namespace lowdim::cpu
