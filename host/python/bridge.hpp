@@ -59,9 +59,9 @@ inline nb::tuple owned_arrays(SparseMatrix matrix) {
                           owned(std::move(matrix.row_starts)));
 }
 
-/// Transforms a few rows of float32 or float64 on this thread. Returns false for any other job, and for any fault,
-/// which `Model.map` then names.
-bool serve(const Model& model, nb::handle rows, nb::handle scores);
+/// The scores of a few rows of float32 or float64, from the calling thread, in `out` unless that is None. It gives None
+/// for any other job, and for any fault, which `Model.map` then names.
+nb::object serve(const Model& model, nb::handle rows, nb::handle out);
 
 void bind_models(nb::module_& module);
 void bind_fits(nb::module_& module);

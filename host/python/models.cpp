@@ -50,7 +50,7 @@ void bind_model(nb::module_& module) {
                     });
                 });
             })
-        .def("serve", serve)
+        .def("serve", serve, nb::arg("rows"), nb::arg("out").none())
         .def("save",
              [](const Model& model, const std::filesystem::path& path, const std::vector<std::string>& names,
                 const std::vector<double>& fill_values) {

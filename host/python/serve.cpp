@@ -31,29 +31,45 @@ private:
     Py_buffer buffer_{};
 };
 
+/// The GIL guards what it looks up once. A static's own guard could wait for a thread that waits for the GIL.
 template <Real T>
-bool serve_as(const Model& model, const Exported& from, const Exported& to) try {
+nb::object empty(Index rows, Index columns) {
+    static nb::handle function;
+    static nb::handle dtype;
+    if (!function) {
+        const nb::module_ numpy = nb::module_::import_("numpy");
+        dtype = numpy.attr("dtype")(std::same_as<T, float> ? "f4" : "f8").release();
+        function = nb::getattr(numpy, "empty").release();
+    }
+    return function(nb::make_tuple(rows, columns), dtype);
+}
+
+/// Returns the scores, in `out` unless that is None, or else None.
+template <Real T>
+nb::object serve_as(const Model& model, MatrixView<T> rows, nb::object out) try {
     constexpr double kForOneThread = 1 << 24;
     constexpr double kTooShortToYield = 1 << 20;
     static const Device kCpu = Device::cpu({.threads = 1});
-    const std::optional rows = from.rows<T>();
+    const double operations = model.operations(rows.rows);
+    if (rows.columns != model.columns() || operations > kForOneThread) return nb::none();
+    if (out.is_none()) out = empty<T>(rows.rows, model.n_components());
+    const Exported to(out, PyBUF_WRITABLE);
     const std::optional scores = to.rows<T>();
-    if (!rows || !scores) return false;
-    const double operations = model.operations(rows->rows);
-    if (operations > kForOneThread) return false;
-    const auto work = [&] { model.transform(kCpu, *rows, *scores); };
+    if (!scores) return nb::none();
+    const auto work = [&] { model.transform(kCpu, rows, *scores); };
     operations > kTooShortToYield ? without_gil(work) : work();
-    return true;
+    return out;
 } catch (const Error&) {
-    return false;
+    return nb::none();
 }
 
 }  // namespace
 
-bool serve(const Model& model, nb::handle rows, nb::handle scores) {
+nb::object serve(const Model& model, nb::handle rows, nb::handle out) {
     const Exported from(rows, 0);
-    const Exported to(scores, PyBUF_WRITABLE);
-    return serve_as<float>(model, from, to) || serve_as<double>(model, from, to);
+    if (const auto narrow = from.rows<float>()) return serve_as(model, *narrow, nb::borrow(out));
+    if (const auto wide = from.rows<double>()) return serve_as(model, *wide, nb::borrow(out));
+    return nb::none();
 }
 
 }  // namespace lowdim::python

@@ -47,6 +47,8 @@ struct Avx512Bytes : ByteSimd<std::int16_t, 64> {
 };
 
 struct AvxVnniBytes : ByteSimd<std::int8_t, 32, 128> {
+    static constexpr Index kSums = 9;  // since the sign bits need a register too
+
     [[gnu::target("avx2,avxvnni")]] static void multiply_add(Vector& sum, Word left, const Vector& right) {
         sum = Vector(_mm256_dpbusd_avx_epi32(__m256i(sum), __m256i(right ^ kSignBits), _mm256_set1_epi32(left)));
     }
@@ -71,7 +73,14 @@ struct Avx512VnniBytes : ByteSimd<std::int8_t, 64, 128> {
 struct DotprodBytes : ByteSimd<std::int8_t, 16> {
     // In assembly, since GCC and Clang spell the intrinsic's target differently.
     static void multiply_add(Vector& sum, Word left, const Vector& right) {
-        asm(".arch armv8.2-a+dotprod\nsdot %0.4s, %1.16b, %2.16b" : "+w"(sum) : "w"(Vector() + left), "w"(right));
+#ifndef __ARM_FEATURE_DOTPROD
+#define LOWDIM_WITH_DOTPROD ".arch armv8.2-a+dotprod\n"
+#else
+#define LOWDIM_WITH_DOTPROD
+#endif
+        Vector total = sum;
+        asm(LOWDIM_WITH_DOTPROD "sdot %0.4s, %1.16b, %2.16b" : "+w"(total) : "w"(Vector() + left), "w"(right));
+        sum = total;
     }
 };
 #endif

@@ -44,8 +44,6 @@ Value = TypeVar("Value")
 FLAG: Kinds = (bool, np.bool_)
 _TYPES = [np.float64, np.float32, np.float16, np.uint8, np.int8]  # any other becomes the first
 _CHECKS: dict[str, Any] = {"dtype": _TYPES, "ensure_all_finite": False}  # the library checks that
-_FLOAT32 = np.dtype(np.float32)
-_FEW_VALUES = 2**18
 
 
 class LowdimWarning(UserWarning):
@@ -267,19 +265,14 @@ class LinearEstimator(Estimator[Model], auto_wrap_output_keys=None):  # type: ig
         With `out`, they are written into that array, which is returned. A few rows in a NumPy array take microseconds.
         """
         model = self._model
-        if type(X) is np.ndarray and X.ndim == 2 and self.device in ("auto", "cpu"):
-            if out is not None:
-                if model.serve(X, out):
-                    return out
-            elif X.size <= _FEW_VALUES and self._gives_plain_arrays():
-                scores = np.empty((len(X), model.n_components), np.float32 if X.dtype == _FLOAT32 else np.float64)
-                if model.serve(X, scores):
-                    return scores
+        is_array = type(X) is np.ndarray
+        is_plain = is_array and self.device in ("auto", "cpu") and (out is not None or self._gives_plain_arrays())
+        if is_plain and (scores := model.serve(X, out)) is not None:
+            return scores
         if out is None:
             return super().transform(X)
         check_out(out)
-        by_position = type(X) is np.ndarray
-        return self._map_into(out, model, self._filled(self._array(X)) if by_position else self._rows(X, reset=False))
+        return self._map_into(out, model, self._filled(self._array(X)) if is_array else self._rows(X, reset=False))
 
     def _gives_plain_arrays(self) -> bool:
         """Whether there are no names to check, and no data frame to make."""
