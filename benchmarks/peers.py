@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 from pathlib import Path
@@ -168,6 +169,7 @@ def parse_options() -> tuple[argparse.Namespace, list[str]]:
 
 
 def main() -> int:
+    warnings.simplefilter("ignore", FutureWarning)  # of one peer about another
     options, settings = parse_options()
     packages = {name: getattr(installed(name), "__version__", None) for name in PACKAGES}
     report: Record = {}

@@ -17,7 +17,7 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
 
-from peer.estimators import OWN_PACKAGE
+from peer.targets import fastest, fastest_accurate
 
 Record = dict[str, Any]
 SIDES = {"cpu": "CPU", "gpu": "GPU, data resident", "gpu_from_host": "GPU, from host memory"}
@@ -29,16 +29,17 @@ def hardware(report: Record) -> str:
 
 
 def speedups(result: Record) -> dict[str, float]:
-    """Over a library's defaults and its fastest settings where it has both, and else its fastest."""
     ratios: dict[str, float] = {}
-    for peer in result.get("peers", []):
-        if peer["failure"] or peer["library"] == OWN_PACKAGE:
-            continue
-        name = f"over {peer['library']}" + (" on the GPU" if peer["side"] == "gpu" else "")
-        ratio = peer["seconds"] / result[peer["side"]]["seconds"]
-        if peer["settings"] == "defaults":
-            ratios[f"{name}, defaults"] = ratio
-        ratios[f"{name}, fastest settings"] = min(ratio, ratios.get(f"{name}, fastest settings", math.inf))
+    if result.get("peers"):
+        defaults = fastest(
+            result, "cpu", lambda peer: (peer["library"], peer["settings"]) == ("scikit-learn", "defaults")
+        )
+        peers = {
+            "over scikit-learn's defaults": defaults,
+            "over the fastest accurate peer": fastest_accurate(result, "cpu"),
+            "over the fastest accurate peer on the GPU": fastest_accurate(result, "gpu"),
+        }
+        ratios = {name: peer["seconds"] / result[peer["side"]]["seconds"] for name, peer in peers.items() if peer}
     for side in ("gpu", "gpu_from_host"):
         if side in result and "cpu" in result:
             ratios[f"{SIDES[side]}, over the CPU"] = result["cpu"]["seconds"] / result[side]["seconds"]
