@@ -53,6 +53,19 @@ assert outcomes("neighbors", peers=[torch(0.15, 1e-8, "cdist")], **ours) == [(3,
 assert outcomes("serving", gpu={"seconds": 8e-6}) == [(8, True)]
 
 
+def on_cpu(workload, instructions, seconds, peers):
+    machine = {"cpu": {"libraries": f"OpenBLAS; {instructions}", "ceilings": {"f32_operations": 1e11}}}
+    result = {"workload": workload, "rows": 100_000, "columns": 1000, "tolerance": 2e-6, "cpu": {"seconds": seconds}}
+    found = next(verdicts("full", result | {"peers": [peer | {"side": "cpu"} for peer in peers]}, machine))
+    return round(found["figure"], 6), found["reached"]
+
+
+assert on_cpu("pca-bytes", "avx2", 1, [torch(2, 1e-7), tf32]) == (2, True)
+assert on_cpu("pca-bytes", "avx512-vnni", 1, [torch(2, 1e-7)]) == (2, False)
+assert on_cpu("pca-embeddings", "avx2", 1.04, [torch(1.04, 1e-7)]) == (1.04, True)  # by the ceiling
+assert on_cpu("pca-embeddings", "avx2", 1.1, [torch(1.1, 1e-7)]) == (1, False)
+
+
 def unable():
     raise MemoryError
     yield

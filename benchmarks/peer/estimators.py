@@ -141,7 +141,8 @@ def projection(library: Library, job: Job) -> Iterator[Peer]:
     def error_of(result: tuple[Any, Any]) -> float:
         return checks.projection_error(job.x, result[0], result[1].components_)
 
-    for tuned in [None, {}] if library.on_cpu else [None]:
+    settings: list[dict[str, Any] | None] = [None, {}] if library.on_cpu else [None]
+    for tuned in settings:
         peer = library.peer(project, error_of, tuned)
         yield replace(peer, within_eps=lambda result: checks.share_within_eps(job.x, result[0]))
 

@@ -1,4 +1,7 @@
-"""Faiss on the CPU: its PCA, its transform of a few rows, and its exact search."""
+"""Faiss on the CPU: its PCA, its transform of a few rows, and its exact search.
+
+Wide data is left out, since Faiss solves for every eigenvector of its Gram matrix, which takes minutes.
+"""
 
 from collections.abc import Iterator
 from functools import partial
@@ -54,7 +57,7 @@ def neighbors(faiss: Any, job: Job) -> Iterator[Peer]:
 
 def peers(job: Job, on_gpu: bool) -> Iterator[Peer]:
     makers = {
-        **dict.fromkeys(["pca-variance", "pca-bytes", "pca-embeddings", "pca-covariance", "pca-auto", "pca-wide"], pca),
+        **dict.fromkeys(["pca-variance", "pca-bytes", "pca-embeddings", "pca-covariance", "pca-auto"], pca),
         **dict.fromkeys(["serving", "serving-row"], serving),
         "neighbors": neighbors,
     }

@@ -119,10 +119,8 @@ def over_products(result: Record, ceilings: Record) -> float:
 
 def pairs_over_gaussian(result: Record, _: Record) -> float | None:
     """The share of the pairs that are within eps, over scikit-learn's."""
-    ours, theirs = (
-        fastest(result, "cpu", lambda peer, name=name: peer["library"] == name)  # type: ignore[misc]
-        for name in (OWN_PACKAGE, "scikit-learn")
-    )
+    ours = fastest(result, "cpu", lambda peer: peer["library"] == OWN_PACKAGE)
+    theirs = fastest(result, "cpu", lambda peer: peer["library"] == "scikit-learn")
     return float(ours["within_eps"] / theirs["within_eps"]) if ours and theirs else None
 
 

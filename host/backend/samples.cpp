@@ -25,7 +25,8 @@ void check_output(Backend& backend, const AnyView& out, Index rows, Index column
     if (place.rows() != rows || place.columns() != columns)
         fail<InvalidArgument>("the output is {} × {}, but must be {} × {}", place.rows(), place.columns(), rows,
                               columns);
-    if (place.dtype() < dtype) throw InvalidArgument("the output is float32, but must be float64 as the input is");
+    if (place.dtype() < dtype)
+        throw InvalidArgument("the output is float32, but must be float64, in which this input is computed");
 }
 
 void check_finite(Backend& backend, const Samples& samples) {

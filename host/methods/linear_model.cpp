@@ -113,7 +113,10 @@ void LinearState::map(Backend& backend, Direction direction, const Samples& in, 
     const auto tell = [&](double share) {
         report(progress, {"scores", std::llround(share * static_cast<double>(in.rows())), in.rows()});
     };
-    const backend::MapTask task{rows, out, backend.info.cores, tell};
+    constexpr Index kFewRows = 64;
+    constexpr double kForOneThread = 1 << 24;
+    const bool is_few = in.rows() <= kFewRows && stage.work.operations <= kForOneThread;
+    const backend::MapTask task{rows, out, is_few ? 1 : backend.info.cores, tell};
     if (!(in.is_sparse() ? apply_to_sparse(backend, task)
                          : prepare(backend, direction, result.dtype(), backend::Until::needed)->apply(task)))
         explain_non_finite(backend, rows, result, result.dtype());

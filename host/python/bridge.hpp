@@ -22,8 +22,9 @@ using Out = nb::ndarray<nb::ndim<2>>;
 /// Samples of either kind. Those that are sparse come from `sparse_samples`.
 using In = std::variant<const Samples*, Dense>;
 
-/// The array where it lies. Bytes and float16 are computed in float64, as in scikit-learn.
-Samples samples_of(const In& data);
+/// The array where it lies. Bytes and float16 are computed in float64, as in scikit-learn, unless they are
+/// to give scores in float32.
+Samples samples_of(const In& data, Dtype scores = Dtype::f64);
 AnyView view_of(const Out& array);
 
 /// Lets Python handle its signals now and then. If a handler raises, it cancels the work and leaves that error set.

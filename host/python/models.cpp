@@ -43,7 +43,8 @@ void bind_model(nb::module_& module) {
         .def(
             "map",
             [](const Model& model, const Device& device, const In& from, const Out& to, bool inverse, Index first_row) {
-                without_gil([&, in = samples_of(from), out = view_of(to)] {
+                const Dtype scores = to.dtype() == nb::dtype<float>() ? Dtype::f32 : Dtype::f64;
+                without_gil([&, in = samples_of(from, scores), out = view_of(to)] {
                     counting_from(first_row, [&] {
                         inverse ? model.inverse_transform(device, in, out)
                                 : model.transform(device, in, out, check_signals);

@@ -110,12 +110,12 @@ Samples sparse_samples(Index rows, Index columns, bool is_csr, const Line& start
 
 }  // namespace
 
-Samples samples_of(const In& data) {
+Samples samples_of(const In& data, Dtype scores) {
     if (const auto* const* sparse = std::get_if<const Samples*>(&data)) return **sparse;
     const auto& array = std::get<Dense>(data);
     const Samples samples(array.data(), element_in(array), array.shape_ptr()[0], array.shape_ptr()[1],
                           {array.stride(0), array.stride(1)}, memory_of(array));
-    return samples.element() == Element::f32 ? samples : samples.in_float64();
+    return samples.element() == Element::f32 || scores == Dtype::f32 ? samples : samples.in_float64();
 }
 
 AnyView view_of(const Out& array) {

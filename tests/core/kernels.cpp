@@ -58,6 +58,22 @@ TEMPLATE_TEST_CASE("the CPU's moments of bytes have no rounding of their own", "
     CHECK(largest_difference(to_vector(fit_zscale(Device::cpu(), samples).deviation()), deviations(x)) < 1e-9);
 }
 
+TEMPLATE_TEST_CASE("floats are multiplied exactly while they hold bytes, and rightly after that", "[kernels][cpu]",
+                   float, double) {
+    constexpr Index kRows = 9000;
+    Grid x = GENERATE(false, true) ? byte_table<std::int8_t>(kRows, 36) : byte_table<std::uint8_t>(kRows, 36);
+    const auto [row, value] =
+        GENERATE(table<Index, double>({{0, 1}, {0, 0.5}, {8000, 256}, {8000, -129}, {8999, 1e-30}, {8000, 1e9}}));
+    x[row][4] = value;
+    CAPTURE(row, value);
+    Data<TestType> data(x, row == 0 ? Place::source : Place::host);
+    const Moments moments = compute_moments(Device::cpu({.threads = 1}), data.samples());
+    const Grid& stored = data.stored();
+    CHECK(largest_difference(moments.mean(), means(stored)) < 1e-9);
+    CHECK(largest_difference(to_grid(moments.correlation()), second_moments(z_scores(stored, stored))) <
+          (value == 1 ? 1e-12 : 5 * kTolerance<TestType>));
+}
+
 TEMPLATE_TEST_CASE("the CPU's moments of floats are those of plain loops", "[kernels][cpu]", float, double) {
     Data<TestType> data(awkward(300, 53));
     const Grid& x = data.stored();

@@ -136,6 +136,9 @@ TEST_CASE("a gzip file of many members, as bgzip writes, is read whole, and a da
     }
     std::string bytes = folder.read("x.gz");
     CHECK(values_of(read_table({folder.write("padded.gz", bytes + std::string(512, '\0'))})) == x);
+    CHECK(read_table({folder.write("gap.gz", bytes + std::string(1 << 20, '\0') + bytes)}).samples().rows() == 18'000);
+    for (const std::string& rest : {bytes.substr(0, 1), bytes.substr(1)})
+        check_error<DataError>([&] { read_table({folder.write("more.gz", bytes + rest)}); }, {"more.gz", "damaged"});
     bytes[bytes.size() - 6] ^= 1;  // in the last checksum
     check_error<DataError>([&] { read_table({folder.write("bad.gz", bytes)}); }, {"bad.gz", "damaged"});
 }

@@ -18,17 +18,18 @@ double status_bytes(std::string_view field) {
     skip("the system does not report the peak of resident memory");
 }
 
-Matrix<float> noise(Index rows, Index columns) {
+/// Whole numbers of so many bits.
+Matrix<float> noise(Index rows, Index columns, int bits = 16) {
     Matrix<float> x(rows, columns);
     std::uint32_t state = 1;
     std::generate_n(x.data(), rows * columns,
-                    [&] { return static_cast<float>((state = state * 1664525 + 1013904223) >> 24); });
+                    [&] { return static_cast<float>((state = state * 1664525 + 1013904223) >> (32 - bits)); });
     return x;
 }
 
 /// Fits ten components, and gives the memory that took as a share of the input's.
-double extra_memory(Index rows, Index columns, int threads) {
-    const Matrix<float> x = noise(rows, columns);
+double extra_memory(Index rows, Index columns, int threads, int bits = 16) {
+    const Matrix<float> x = noise(rows, columns, bits);
     const double before = status_bytes("VmRSS:");
     const Pca pca = fit_pca(Device::cpu({threads}), x, {.keep = 10});
     const double extra = status_bytes("VmHWM:") - before;
@@ -44,6 +45,10 @@ double extra_memory(Index rows, Index columns, int threads) {
 TEST_CASE("a tall fit needs under a tenth of its input, with any number of threads",
           "[.][tall_memory][cpu][unsanitized]") {
     CHECK(extra_memory(200'000, 300, 16) < 0.1);
+}
+
+TEST_CASE("so does one of floats that hold bytes", "[.][byte_memory][cpu][unsanitized]") {
+    CHECK(extra_memory(200'000, 300, 16, 8) < 0.1);
 }
 
 TEST_CASE("a wide fit needs less than its input", "[.][wide_memory][cpu][unsanitized]") {

@@ -27,10 +27,13 @@ TEMPLATE_TEST_CASE("a loaded model serves a few rows with no allocation", "[serv
     const Device cpu = Device::cpu({.threads = 13});  // whose helpers would be allocated on first use
     const Device alone = Device::cpu({.threads = 1});
     const ProjectionOptions random{.keep = 64, .standardize = GENERATE(false, true)};
-    const std::vector<Model> fitted{
-        fit_zscale(alone, data.samples()),           fit_pca(alone, data.samples(), {.keep = 30, .whiten = true}),
-        fit_svd(alone, data.samples(), {.keep = 3}), fit_gaussian(alone, data.samples(), random),
-        fit_sparse(alone, data.samples(), random),   fit_hadamard(alone, data.samples(), random)};
+    const std::vector<Model> fitted{fit_zscale(alone, data.samples()),
+                                    fit_pca(alone, data.samples(), {.keep = 30, .whiten = true}),
+                                    fit_svd(alone, data.samples(), {.keep = 3}),
+                                    fit_gaussian(alone, data.samples(), random),
+                                    fit_gaussian(alone, data.samples(), {.keep = 300}),
+                                    fit_sparse(alone, data.samples(), random),
+                                    fit_hadamard(alone, data.samples(), random)};
     for (const Model& original : fitted) {
         const Model model = SavedModel::from_bytes(to_bytes(original)).model();
         const Grid expected = to_grid(original.transform(alone, data.view()));

@@ -51,6 +51,12 @@ def test_any_rows_get_their_scores_with_and_without_out(pca, x, form):
     assert np.isnan(wider[:, [0, 4]]).all()
 
 
+@pytest.mark.parametrize("dtype", [np.uint8, np.float16])
+def test_narrow_rows_may_have_float32_scores(pca, x, dtype):
+    rows = x.astype(dtype)
+    assert_allclose(pca.transform(rows, out=np.empty((200, 3), np.float32)), by_hand(pca, rows), atol=1e-5)
+
+
 def test_out_takes_the_scores_of_sparse_rows(pca, x):
     assert_allclose(pca.transform(sparse.csr_array(x), out=np.empty((200, 3))), by_hand(pca, x), atol=1e-9)
 

@@ -12,7 +12,7 @@ namespace lowdim::cpu {
 template <Real T>
 Panels<T> panels_of(const backend::Weights& weights, bool transposed);
 
-/// out = the scaled rows · right. It allocates nothing, and wakes no thread for a few rows.
+/// out = the scaled rows · right. On one thread it allocates nothing.
 template <Real T>
 void multiply_scaled(const ScalingArrays& scaling, const Samples& rows, const Panels<T>& right, MatrixView<T> out,
                      int threads);

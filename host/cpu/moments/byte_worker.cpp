@@ -55,13 +55,12 @@ ByteWorker<T>::ByteWorker(const std::vector<double>& prescale, backend::Order or
     : threads_(threads),
       total_{.prescale = prescale, .bits = std::numeric_limits<double>::digits},
       sums_(prescale.size(), {0, 0, HUGE_VAL, -HUGE_VAL}) {
-    pending_.reserve(kBlockRows);
     if (order == backend::Order::pairs) total_.products = zeros<double>(std::ssize(prescale), std::ssize(prescale));
 }
 
 template <class T>
 Index ByteWorker<T>::bytes(Index columns, backend::Order order) {
-    const Index for_products = 2 * kBlockRows + columns * Index{sizeof(double)};
+    const Index for_products = PackedBytes::kWords * Index{sizeof(std::int32_t)} + columns * Index{sizeof(double)};
     return columns * (Index{sizeof(ColumnSums)} + (order == backend::Order::pairs ? for_products : 0));
 }
 

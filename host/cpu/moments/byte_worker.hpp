@@ -14,7 +14,7 @@ class ByteWorker {
 public:
     using Scratch = PackedBytes;
     static Scratch make_scratch(Index columns, backend::Order order) {
-        return {kBlockRows, order == backend::Order::pairs ? columns : 0, kFlip};
+        return {order == backend::Order::pairs ? columns : 0, kFlip};
     }
 
     ByteWorker(const std::vector<double>& prescale, backend::Order order, int threads);
@@ -22,15 +22,13 @@ public:
 
     void add(const T* row, Scratch& scratch) {
         pending_.push_back(reinterpret_cast<const std::uint8_t*>(row));
-        if (std::ssize(pending_) == kBlockRows) flush(scratch);
+        if (std::ssize(pending_) == scratch.most_rows()) flush(scratch);
     }
     void flush(Scratch& scratch);
     void merge(const ByteWorker& other);
     backend::PartMoments take();
 
 private:
-    static constexpr Index kBlockRows = 1024;
-
     /// All sums are of the values less this, which a flip of the top bit takes from an unsigned byte.
     static constexpr std::uint8_t kFlip = std::is_signed_v<T> ? 0 : 128;
 

@@ -112,8 +112,7 @@ void MomentsWorker<T, P>::flush(Scratch& scratch) {
 }
 
 template <Real T, Real P>
-void MomentsWorker<T, P>::merge(const MomentsWorker& other) {
-    const backend::PartMoments& more = other.total_;
+void MomentsWorker<T, P>::merge(const backend::PartMoments& more) {
     if (more.rows == 0) return;
     for (std::size_t j = 0; j < shifts_.size(); ++j) {
         shifts_[j] = backend::merge(total_.columns[j], total_.rows, more.columns[j], more.rows);

@@ -32,7 +32,8 @@ public:
     void flush(Scratch& scratch);
 
     /// Folds in another worker's rows.
-    void merge(const MomentsWorker& other);
+    void merge(const MomentsWorker& other) { merge(other.total_); }
+    void merge(const backend::PartMoments& more);
 
     backend::PartMoments take() { return std::move(total_); }
 

@@ -8,13 +8,13 @@
 
 namespace lowdim::cpu {
 
-PackedBytes::PackedBytes(Index most_rows, Index columns, std::uint8_t flip) : flip_(flip), zero_row_(columns, flip) {
+PackedBytes::PackedBytes(Index columns, std::uint8_t flip) : flip_(flip), zero_row_(columns, flip) {
     with_fastest_bytes([&]<class S>(S) {
         width_ = PanelSyrk<S>::kWidth;
         rows_per_word_ = sizeof(typename S::Word) / sizeof(typename S::Term);
     });
     // The spare words keep the panels from starting in the same cache set.
-    panels_ = {nullptr, divide_up(columns, width_), (divide_up(most_rows, rows_per_word_) + 2) * width_};
+    panels_ = {nullptr, divide_up(columns, width_), (kWords + 2) * width_};
     storage_ = detail::allocate_host(panels_.rows * panels_.columns * sizeof(std::int32_t));
     panels_.data = static_cast<std::int32_t*>(storage_.get());
     std::fill_n(panels_.data, panels_.rows * panels_.columns, 0);

@@ -12,10 +12,13 @@ namespace lowdim::cpu {
 /// `PackedBlock` for bytes. A word of a panel holds a column of two or four rows, which one instruction multiplies.
 class PackedBytes {
 public:
-    /// A value is the signed byte that is left once the bits of `flip` are flipped. Sums have 32 bits, so there are at
-    /// most 2¹⁶ rows.
-    PackedBytes(Index most_rows, Index columns, std::uint8_t flip);
+    /// Those of a column in a block, which are far too few to overflow a sum.
+    static constexpr Index kWords = 256;
 
+    /// A value is the signed byte that is left once the bits of `flip` are flipped.
+    PackedBytes(Index columns, std::uint8_t flip);
+
+    Index most_rows() const { return kWords * rows_per_word_; }
     Index panel_width() const { return width_; }
 
     /// Stores these rows' columns from `begin`, where a panel starts, to `end`.

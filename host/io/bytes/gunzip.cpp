@@ -25,9 +25,17 @@ std::size_t Gunzip::read(const ByteSource& packed, std::span<char> buffer) {
     while (done < buffer.size() && fault_.empty()) {
         top_up(packed);
         if (state_->block_state == ISAL_BLOCK_FINISH) {
-            // As for gzip itself, what follows the last member is padding.
             const std::string_view rest(reinterpret_cast<char*>(state_->next_in), state_->avail_in);
-            if (!rest.starts_with(kGzipMagic)) break;
+            if (rest.empty()) break;
+            if (const std::size_t padding = std::min(rest.find_first_not_of('\0'), rest.size()); padding > 0) {
+                state_->next_in += padding;
+                state_->avail_in -= padding;
+                continue;
+            }
+            if (!rest.starts_with(kGzipMagic)) {
+                fault_ = "the gzip stream is damaged: what follows a part of it is no other part";
+                break;
+            }
             isal_inflate_reset(state_.get());
         }
         const std::size_t room = std::min<std::size_t>(buffer.size() - done, 1 << 30);

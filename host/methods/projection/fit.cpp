@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "methods/projection/density.hpp"
+#include "methods/projection/hadamard.hpp"
 #include "methods/projection/state.hpp"
 
 namespace lowdim {
@@ -100,6 +101,7 @@ RandomProjection fit(const Device& device, const Samples& samples, const Project
     projection.outputs = options.keep ? *options.keep : count_for_eps(rows, columns, options.eps);
     projection.eps = options.eps;
     projection.rows = rows;
+    if (kind == ProjectionKind::hadamard) methods::check_hadamard_fits(columns, projection.outputs);
     if (kind == ProjectionKind::sparse) choose_density(backend, samples, options, projection);
     if (kind != ProjectionKind::sparse && !options.standardize) check_finite(backend, samples);
     std::ranges::move(warnings_about(backend, projection, options.progress), std::back_inserter(projection.warnings));

@@ -10,10 +10,14 @@ Index hadamard_order(Index inputs, Index outputs) {
     return static_cast<Index>(std::bit_ceil<std::uint64_t>(std::max({inputs, outputs, backend::kLeastHadamardOrder})));
 }
 
+void check_hadamard_fits(Index inputs, Index outputs) {
+    check_host_memory(64 * static_cast<double>(hadamard_order(inputs, outputs)),
+                      "the signs and buffers of a Hadamard projection", "`keep` fewer");
+}
+
 backend::HadamardMatrix draw_hadamard(Backend& backend, std::uint64_t seed, Index inputs, Index outputs) {
     const Index order = hadamard_order(inputs, outputs);
-    check_host_memory(64 * static_cast<double>(order), "the signs and buffers of a Hadamard projection",
-                      "`keep` fewer");
+    check_hadamard_fits(inputs, outputs);
     const std::vector signs = backend.on_host().random_words(seed, stream(Purpose::hadamard_rounds, 0), order);
     const std::vector keys = backend.on_host().random_words(seed, stream(Purpose::hadamard_rounds, 1), order);
 
@@ -22,7 +26,7 @@ backend::HadamardMatrix draw_hadamard(Backend& backend, std::uint64_t seed, Inde
     for (const std::uint32_t word : signs) matrix.diagonals.push_back((word & 1) == 0 ? 1 : -1);
     for (const std::uint32_t word : signs) matrix.diagonals.push_back((word & 2) == 0 ? factor : -factor);
     std::iota(matrix.picks.begin(), matrix.picks.end(), 0);
-    std::ranges::stable_sort(matrix.picks, {}, [&](std::uint32_t j) { return keys[j]; });
+    std::ranges::sort(matrix.picks, {}, [&](std::uint32_t j) { return std::pair(keys[j], j); });
     matrix.picks.resize(outputs);
     return matrix;
 }

@@ -11,6 +11,9 @@ namespace lowdim::methods {
 /// n, the length to which rows are padded.
 Index hadamard_order(Index inputs, Index outputs);
 
+/// Throws `OutOfMemory` if no transform could run here.
+void check_hadamard_fits(Index inputs, Index outputs);
+
 /// Saved models depend on every sign and pick, so nothing here may change.
 backend::HadamardMatrix draw_hadamard(Backend& backend, std::uint64_t seed, Index inputs, Index outputs);
 

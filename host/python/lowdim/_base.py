@@ -276,8 +276,9 @@ class LinearEstimator(Estimator[Model], auto_wrap_output_keys=None):  # type: ig
 
     def _gives_plain_arrays(self) -> bool:
         """Whether there are no names to check, and no data frame to make."""
-        is_plain = not hasattr(self, "feature_names_in_") and not hasattr(self, "_sklearn_output_config")
-        return is_plain and get_config()["transform_output"] == "default"
+        own = getattr(self, "_sklearn_output_config", None)
+        output = own["transform"] if own else get_config()["transform_output"]
+        return bool(output == "default") and not hasattr(self, "feature_names_in_")
 
     def inverse_transform(self, X: Data) -> Data:
         """Turns scores back into data, in its own units."""
