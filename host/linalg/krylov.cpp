@@ -4,6 +4,7 @@
 
 #include "core/checks.hpp"
 #include "core/streams.hpp"
+#include "linalg/directions.hpp"
 #include "linalg/subspace.hpp"
 #include "lowdim/error.hpp"
 
@@ -90,6 +91,9 @@ public:
                                                          split.gram, request_.rounding);
                 if (is_last || residual <= request_.tolerance(sweeps))
                     return KrylovResult{axes(ritz.values, wanted), residual, sweeps};
+                if (const double bound = residual * shrinkage(split.gram, ritz.values[request_.count - 1]);
+                    bound <= request_.tolerance(sweeps))
+                    return KrylovResult{multiplied_axes(ritz.values, wanted), bound, sweeps};
                 schedule.note(vectors, residual, request_.tolerance(sweeps));
                 if (is_full) restart(ritz);
             }
@@ -137,6 +141,43 @@ private:
     Axes axes(const std::vector<double>& values, const Matrix<double>& wanted) const {
         Axes found =
             axes_from({values.begin(), values.begin() + request_.count}, backend_.multiply({wanted}, {span()}));
+        found.partial = true;
+        return found;
+    }
+
+    /// A Ritz vector's image is known, and is v + r / θ, up to its length. The residual of that is Ar / θ. The matrix
+    /// takes r back into the basis by no more than the newest image leaves it, and keeps it outside by no more than the
+    /// trace that is left there. So this bounds the ratio of the two residuals, and for data of low rank it saves a
+    /// sweep.
+    double shrinkage(MatrixView<const double> gram, double least_value) const {
+        if (request_.trace <= 0 || least_value <= 0) return HUGE_VAL;
+        double left = request_.trace * (1 + 100 * request_.rounding);
+        for (Index i = 0; i < used_; ++i) left -= projected_(i, i);
+        double leaving = 0;
+        for (Index i = 0; i < gram.rows; ++i) leaving += gram(i, i);
+        return (std::max(left, 0.0) + std::sqrt(leaving)) / least_value;
+    }
+
+    /// The axes of Nyström's approximation from those images: Σ (Av)(Av)ᵀ / θ.
+    Axes multiplied_axes(const std::vector<double>& values, const Matrix<double>& wanted) {
+        Matrix<double> images = backend_.scratch(request_.count, request_.size);
+        Matrix<double> steps = copy_as<double>(wanted.view().slice_columns(used_ - newest_, newest_));
+        for (Index k = 0; k < steps.rows(); ++k) multiply(steps.row(k), 1 / values[k]);
+        backend_.gemm({wanted}, {span()}, images, 1, 0);
+        backend_.gemm({steps}, {outside()}, images, 1, 1);
+
+        Matrix<double> mixed = backend_.multiply({images}, backend::transposed(images));
+        for (Index i = 0; i < mixed.rows(); ++i) {
+            for (Index j = 0; j < mixed.rows(); ++j) mixed(i, j) *= std::sqrt(values[i]) * std::sqrt(values[j]);
+        }
+        const backend::Eigensystem small = backend_.on_host().decompose(mixed, {.at_once = mixed.rows()});
+        Matrix<double> turn = small.vectors(mixed.rows());
+        for (Index k = 0; k < turn.rows(); ++k) {
+            for (Index j = 0; j < turn.rows(); ++j) turn(k, j) *= std::sqrt(values[j] / small.values[k]);
+        }
+        Matrix<double> turned = backend_.scratch(request_.count, request_.size);
+        backend_.gemm({turn}, {images}, turned, 1, 0);
+        Axes found = axes_from(small.values, orthonormalized(backend_, std::move(turned)));
         found.partial = true;
         return found;
     }

@@ -16,6 +16,7 @@ struct KrylovRequest {
 
     std::uint64_t seed = 0;
     double rounding = 0;  ///< of a product, as a share of the largest eigenvalue
+    double trace = 0;     ///< of a matrix that has no negative eigenvalue, or 0 if that is unknown
 
     /// out = vectors · the matrix. Each is in host or native memory.
     std::function<void(MatrixView<const double> vectors, MatrixView<double> out)> multiply;

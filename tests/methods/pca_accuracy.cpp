@@ -124,4 +124,19 @@ TEST_CASE("a large table with a far row gets float64 products, and a plain one d
     CHECK(sweeps_of_fit() == 2);
 }
 
+TEST_CASE("the residual that the randomized solver reports bounds the true one, however low the rank", "[accuracy]") {
+    const Index rank = GENERATE(8, 25);
+    const double noise = GENERATE(1e-1, 1e-2, 1e-3);
+    CAPTURE(rank, noise);
+    Data<double> data(low_rank(150, 120, rank, noise));
+    const Pca pca = fit_pca(device(), data.samples(), {.keep = 5, .solver = PcaSolver::randomized, .tolerance = 1e-4});
+    const Grid components = to_grid(pca.components());
+    const Grid images = product(components, times(second_moments(scaled(data.stored(), false)), 150.0 / 149));
+    for (Index k = 0; k < 5; ++k) {
+        Vector residual = images[k];
+        for (Index j = 0; j < 120; ++j) residual[j] = residual[j] / pca.explained_variance()[k] - components[k][j];
+        CHECK(std::sqrt(dot(residual, residual)) <= pca.convergence().value_or(Convergence()).residual + 1e-11);
+    }
+}
+
 }  // namespace test

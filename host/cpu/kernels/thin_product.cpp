@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 
 #include "core/arithmetic.hpp"
@@ -16,24 +17,24 @@ LOWDIM_BEGIN_KERNELS
 /// Walks over a block's cache lines. Asked for all at once, they would fill the processor's queue and stall it.
 class Prefetcher {
 public:
-    static constexpr Index kStep = 128;
-
     explicit Prefetcher(MatrixView<const std::byte> block) : block_(block) {}
 
-    Index steps() const { return block_.rows * divide_up(block_.columns + kStep / 2, kStep); }
+    Index steps() const { return block_.rows * divide_up(block_.columns + kLine, kStep); }
 
     void step() {
         if (block_.rows == 0) return;
-        __builtin_prefetch(block_.data + column_, 0, 2);
-        __builtin_prefetch(block_.data + column_ + kStep / 2, 0, 2);
-        column_ += kStep;
-        if (column_ < block_.columns + kStep / 2) return;
+        const Index end = std::min(column_ + kStep, block_.columns + kLine);
+        for (; column_ < end; column_ += kLine) __builtin_prefetch(block_.data + column_, 0, 2);
+        if (end < block_.columns + kLine) return;
         column_ = 0;
         block_.data += block_.stride;
         --block_.rows;
     }
 
 private:
+    static constexpr Index kLine = 64;
+    static constexpr Index kStep = 8 * kLine;
+
     MatrixView<const std::byte> block_;
     Index column_ = 0;
 };
@@ -51,7 +52,8 @@ public:
     ThinKernel(const ThinProduct<T>& product, MatrixView<T> out, bool add)
         : product_(product), out_(out), add_(add), prefetcher_(product.upcoming) {
         const Index terms = divide_up(out.rows, kStripRows) * divide_up(out.columns, kWidth) * product.depth;
-        interval_ = std::max<Index>(terms / (prefetcher_.steps() + 1) / 4 * 4, 4);
+        interval_ =
+            static_cast<Index>(std::bit_floor<std::size_t>(1 + terms / std::max<Index>(prefetcher_.steps(), 1)));
     }
 
     /// A strip costs as much as three single rows.
@@ -67,8 +69,8 @@ public:
 
 private:
     const Vector* panel(Index column) const {
-        return reinterpret_cast<const Vector*>(
-            product_.right.panel(product_.first_row, product_.first_column + column));
+        const T* start = product_.right.panel((product_.first_column + column) / kWidth);
+        return reinterpret_cast<const Vector*>(start) + product_.first_row * kVectors;
     }
 
     template <Index Vectors>

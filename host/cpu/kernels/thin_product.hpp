@@ -20,7 +20,7 @@ public:
     Index panel_width() const { return width_; }
 
     T& operator()(Index row, Index column) { return values_(column / width_, row * width_ + column % width_); }
-    const T* panel(Index row, Index first_column) const { return &values_(first_column / width_, row * width_); }
+    const T* panel(Index index) const { return &values_(index, 0); }
 
     /// Sets the rows from `first` on.
     void set_rows(Index first, MatrixView<const T> rows);

@@ -30,16 +30,17 @@ Solution iterate(Problem& problem, const PcaOptions& options, bool through_gram)
     const bool is_of_rows = through_gram ? problem.is_wide() : problem.multiplies_rows();
     const Index size = is_of_rows ? columns.rows : columns.size();
     const Stage stage(backend, "Lanczos");
-    auto [axes, residual, sweeps] =
-        leading_eigenpairs(backend, {.size = size,
-                                     .count = count,
-                                     .block = std::min(block_size(count), size),
-                                     .narrow_block = problem.is_sparse() ? backend::kSparseLanes : 0,
-                                     .seed = options.seed,
-                                     .rounding = problem.precision() == Dtype::f32 && !through_gram ? 1e-7 : 1e-14,
-                                     .multiply = multiply_once,
-                                     .tolerance = tolerance,
-                                     .max_sweeps = options.max_sweeps});
+    auto [axes, residual, sweeps] = leading_eigenpairs(
+        backend, {.size = size,
+                  .count = count,
+                  .block = std::min(block_size(count), size),
+                  .narrow_block = problem.is_sparse() ? backend::kSparseLanes : 0,
+                  .seed = options.seed,
+                  .rounding = problem.precision() == Dtype::f32 && !through_gram ? 1e-7 : 1e-14,
+                  .trace = columns.total_variance * (through_gram ? 1 : static_cast<double>(columns.rows)),
+                  .multiply = multiply_once,
+                  .tolerance = tolerance,
+                  .max_sweeps = options.max_sweeps});
     const Convergence convergence{residual, sweeps};
 
     axes = truncated(std::move(axes), columns.most_axes, kEigenFloor);
