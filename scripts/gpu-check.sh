@@ -85,7 +85,7 @@ sanitize() {
 measure_targets() {
     local python=${PYTHON:-python3} all=480
     local large=(pca-scaled serving neighbors pca-{variance,covariance,auto,randomized,wide,gram,svd,incremental}
-        conjugate sgd sgd-617 gaussian sparse zscale moments-{narrow,f64,u8}
+        conjugate sgd sgd-617 gaussian sparse hadamard zscale moments-{narrow,f64,u8}
         --suite "${suite:-large}" --repeats 3 -o "${results%.*}-large.json")
     rm -f "$table"
     if "$python" -c 'import numpy' 2>/dev/null; then
