@@ -21,7 +21,7 @@ thread_local lowdim::Index allocations = 0;
 
 namespace test {
 
-TEMPLATE_TEST_CASE("a loaded model serves a few rows with no allocation", "[serving][cpu][unsanitized]", float,
+TEMPLATE_TEST_CASE("a loaded model serves a few rows with no allocation", "[allocations][cpu][unsanitized]", float,
                    double) {
     Data<TestType> data(low_rank(40, 768, 5, 0.1));
     const Device cpu = Device::cpu({.threads = 13});  // whose helpers would be allocated on first use
