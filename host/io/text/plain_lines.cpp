@@ -13,14 +13,15 @@ class LineScanner {
 public:
     /// The line's break must follow it in memory, and then the slack of a short number, so that those can always be
     /// read.
-    LineScanner(std::string_view line, const TextLayout& layout)
+    LineScanner(std::string_view line, const TextLayout& layout, bool is_ascii)
         : at_(line.data()),
           end_(at_ + line.size()),
           notation_(layout.notation),
           delimiter_(layout.dialect.delimiter),
           decimal_(notation_.decimal),
           quote_(layout.dialect.quotes == false ? '\r' : '"'),
-          is_quick_(decimal_ != delimiter_ && notation_.na.empty()) {}
+          is_quick_(decimal_ != delimiter_ && notation_.na.empty()),
+          is_ascii_(is_ascii) {}
 
     /// Whether the line is plain. Rows of empty cells are not, and so it must have a number.
     [[gnu::flatten]] bool scan(const Places& places, double* values, std::string_view* carried) {
@@ -30,10 +31,10 @@ public:
             skip_blanks();
             if (const Index place = places.features[column]; place != kAbsent) {
                 if (!number(values[place])) return false;
-                has_number |= !std::isnan(values[place]);
+                has_number = has_number || !std::isnan(values[place]);
             } else if (const auto text = cell(); text && !is_summary_label(*text)) {
                 if (places.carried[column] == kAbsent) continue;
-                if (!is_utf8(*text)) return false;
+                if (!is_ascii_ && !is_utf8(*text)) return false;
                 carried[places.carried[column]] = *text;
             } else {
                 return false;
@@ -99,7 +100,15 @@ private:
     char decimal_;
     char quote_;     ///< or a character that ends a cell anyway, if quotes are text
     bool is_quick_;  ///< whether a number can be read before its cell's end is known
+    bool is_ascii_;
 };
+
+bool all_ascii(std::string_view text) {
+    unsigned char bits = 0;
+#pragma omp simd reduction(| : bits)
+    for (const char byte : text) bits |= static_cast<unsigned char>(byte);
+    return bits < 0x80;
+}
 
 template <class Item>
 Item* room_in(std::vector<Item>& items, std::size_t rows_before, std::size_t width) {
@@ -112,12 +121,13 @@ Item* room_in(std::vector<Item>& items, std::size_t rows_before, std::size_t wid
 void parse_plain_lines(const TextLayout& layout, const Places& places, ParsedText& parsed) {
     parsed.lines.clear();
     std::size_t rows = 0;
+    const bool is_ascii = places.carried_count == 0 || all_ascii(parsed.text);
     const std::size_t size = parsed.text.size();
     std::string_view rest = std::string_view(parsed.text.append(kShortNumberBytes, '\0')).substr(0, size);
     for (std::size_t feed = 0; (feed = rest.find(layout.dialect.line_end)) != std::string_view::npos;
          rest.remove_prefix(feed + 1)) {
         const std::string_view line = rest.substr(0, feed > 0 && rest[feed - 1] == '\r' ? feed - 1 : feed);
-        const bool plain = LineScanner(line, layout)
+        const bool plain = LineScanner(line, layout, is_ascii)
                                .scan(places, room_in(parsed.values, rows, places.feature_count),
                                      room_in(parsed.carried, rows, places.carried_count));
         parsed.lines.push_back({rest.substr(0, feed + 1), plain});

@@ -1,7 +1,6 @@
 #include "io/text/totals.hpp"
 
 #include <array>
-#include <numeric>
 
 #include "io/text/words.hpp"
 
@@ -27,13 +26,16 @@ bool is_summary_label(std::string_view text) {
     static constexpr std::array<std::string_view, 22> kLabels{
         "total",   "totals", "sum",      "all", "mean", "average", "avg",     "median", "sd",  "std", "stdev",
         "std dev", "sem",    "variance", "min", "max",  "minimum", "maximum", "count",  "25%", "50%", "75%"};
-    // A bit for each pair of a first and a last letter rules out most text at once.
-    constexpr auto kBit = [](std::string_view word) {
+    // A bit for each length, first and last letter rules out most text at once.
+    static constexpr auto kBit = [](std::string_view word) {
         return std::uint64_t{1} << ((5 * (word.front() | ' ') + (word.back() | ' ')) & 63);
     };
-    constexpr std::uint64_t kEnds =
-        std::transform_reduce(kLabels.begin(), kLabels.end(), std::uint64_t{0}, std::bit_or(), kBit);
-    if (text.empty() || (kEnds & kBit(text)) == 0) return false;
+    static constexpr auto kEnds = [] {
+        std::array<std::uint64_t, 9> by_length{};
+        for (const std::string_view label : kLabels) by_length.at(label.size()) |= kBit(label);
+        return by_length;
+    }();
+    if (text.empty() || text.size() > 8 || (kEnds[text.size()] & kBit(text)) == 0) return false;
     return std::ranges::any_of(kLabels, [&](std::string_view label) {
         return std::ranges::equal(text, label, [](char own, char lower) { return (own | ' ') == lower; });
     });
