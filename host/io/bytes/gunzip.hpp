@@ -11,7 +11,7 @@ namespace lowdim::io {
 
 inline constexpr std::string_view kGzipMagic = "\x1F\x8B";
 
-/// Inflates a gzip stream of any number of members, with ISA-L, which takes a third of zlib's time.
+/// Inflates a gzip stream of any number of members, with ISA-L, which is faster than zlib.
 class Gunzip {
 public:
     Gunzip();
