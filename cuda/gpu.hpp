@@ -58,6 +58,9 @@ public:
                                                 const std::vector<double>& offsets) override;
     Samples sparse_on_host(const Samples& samples) override;
 
+    // gaps/
+    GapSums expect(const GapTask& task) override;
+
     // maps/
     std::unique_ptr<RowMap> prepare(Direction direction, const Scaling& scaling, const std::optional<Weights>& weights,
                                     Dtype dtype) override;

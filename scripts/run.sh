@@ -4,7 +4,7 @@ set -euo pipefail
 root=$(dirname "$0")/..
 
 # The CUDA module takes as long again, so it waits until there is a GPU, or the arguments ask for one.
-targets=(lowdim_cli lowdim_containers)
+targets=(lowdim_cli lowdim_formats)
 if command -v nvidia-smi >/dev/null || [[ $* == *cuda* || -f $root/build/lib/liblowdim-cuda.so ]]; then
     targets+=(lowdim_modules)
 fi

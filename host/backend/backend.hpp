@@ -6,6 +6,7 @@
 #pragma once
 
 #include "backend/algebra.hpp"
+#include "backend/gaps.hpp"
 #include "backend/maps.hpp"
 #include "backend/moments.hpp"
 #include "backend/neighbors.hpp"
@@ -30,6 +31,7 @@ class Backend : public Storage,
                 public Statistics,
                 public Products,
                 public SparseProducts,
+                public Gaps,
                 public Maps,
                 public Projections,
                 public Neighborhoods,

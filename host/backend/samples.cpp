@@ -1,8 +1,47 @@
 #include "backend/samples.hpp"
 #include "backend/stage.hpp"
+#include "core/parallel.hpp"
 #include "core/sparse/rows.hpp"
 
 namespace lowdim {
+namespace {
+
+template <Real T>
+class EditedSource final : public RowSource<T> {
+public:
+    EditedSource(Backend& backend, Samples all, DenseEdit edit, Index more)
+        : backend_(backend), all_(std::move(all)), edit_(std::move(edit)), more_(more) {}
+
+    Index rows() const override { return all_.rows() + more_; }
+    Index columns() const override { return all_.columns(); }
+    bool may_be_held() const override { return all_.may_be_held(); }
+
+    void read(Index first, MatrixView<T> block) override {
+        const Index own = std::clamp<Index>(all_.rows() - first, 0, block.rows);
+        if (own > 0) backend_.nearest_to(all_).copy(all_.slice_rows(first, own), block.slice_rows(0, own));
+        const int workers = workers_for(block.rows * block.columns, backend_.on_host().info.cores);
+        share_out(block.rows, workers, [&](int, Index begin, Index end) {
+            std::vector<double> wide(std::same_as<T, double> ? 0 : block.columns);
+            for (Index i = begin; i < end; ++i) {
+                if constexpr (std::same_as<T, double>) {
+                    edit_(first + i, block.row(i));
+                } else {
+                    std::ranges::copy(block.row(i), wide.begin());
+                    edit_(first + i, wide);
+                    std::ranges::copy(wide, block.row(i).begin());
+                }
+            }
+        });
+    }
+
+private:
+    Backend& backend_;
+    Samples all_;
+    DenseEdit edit_;
+    Index more_;
+};
+
+}  // namespace
 
 void check_reachable(Backend& backend, const Samples& samples) {
     if (const SparseView* view = samples.is_sparse() ? sparse_rows_of(samples).on_device() : nullptr) {
@@ -62,6 +101,13 @@ AnyMatrix copy_to_host(Backend& backend, const Samples& samples) {
 Samples on_host(Backend& backend, const Samples& samples) {
     if (samples.memory() == Memory::host) return samples;
     return samples.is_sparse() ? backend.sparse_on_host(samples) : owning(copy_to_host(backend, samples));
+}
+
+Samples edited(Backend& backend, const Samples& samples, Dtype dtype, DenseEdit edit, Index more) {
+    return with_dtype(dtype, [&]<Real T>(T) {
+        const auto source = std::make_shared<EditedSource<T>>(backend, samples, std::move(edit), more);
+        return Samples(*source).held_by(source);
+    });
 }
 
 Matrix<double> draw_rows(Backend& backend, const Samples& samples, Index count, std::uint64_t seed,

@@ -27,6 +27,11 @@ Samples on_host(Backend& backend, const Samples& samples);
 /// The samples in host memory, in their own precision.
 AnyMatrix copy_to_host(Backend& backend, const Samples& samples);
 
+/// The same rows in this precision, and so many `more`, which start as anything. `edit(row, values)` changes each as it
+/// is read, on the host and on any thread.
+using DenseEdit = std::function<void(Index row, std::span<double> values)>;
+Samples edited(Backend& backend, const Samples& samples, Dtype dtype, DenseEdit edit, Index more = 0);
+
 /// A seeded choice of `count` rows, scaled, on the host and in their order. Host rows are not sent to a GPU for this.
 Matrix<double> draw_rows(Backend& backend, const Samples& samples, Index count, std::uint64_t seed,
                          const backend::Scaling& scaling);

@@ -17,6 +17,8 @@ enum class Purpose : std::uint64_t {
     swiss_roll_rows,
     embedding_start,
     hadamard_rounds,
+    residual_probes,
+    drawn_gaps,
 };
 
 constexpr std::uint64_t stream(Purpose purpose, std::uint64_t index) {

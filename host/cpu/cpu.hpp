@@ -50,6 +50,9 @@ public:
     std::unique_ptr<RowMap> prepare_sparse_pair(const SparseBlock& weights,
                                                 const std::vector<double>& offsets) override;
 
+    // gaps/
+    GapSums expect(const GapTask& task) override;
+
     // maps/
     std::unique_ptr<RowMap> prepare(Direction direction, const Scaling& scaling, const std::optional<Weights>& weights,
                                     Dtype dtype) override;

@@ -79,6 +79,7 @@ public:
         first_.times_gram(z, vectors, out);
     }
     Samples sparse_on_host(const Samples& samples) override { return first_.sparse_on_host(samples); }
+    GapSums expect(const GapTask& task) override { return first_.expect(task); }
     Matrix<double> gather(const ScaledPart& part) override { return first_.gather(part); }
 
     Matrix<double> gaussian_entries(const RandomMatrix& matrix) override { return first_.gaussian_entries(matrix); }

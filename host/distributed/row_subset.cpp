@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "backend/samples.hpp"
+
 namespace lowdim::distributed {
 namespace {
 
@@ -50,12 +52,51 @@ private:
 
 SharedRows SharedRows::subset(RowSubset subset) const {
     SharedRows result = *this;
+    if (is_weighted()) {
+        std::vector<double> kept;
+        for (Index i = 0; i < share_.rows(); ++i) {
+            if (subset.kept[i]) kept.push_back(weights()[i]);
+        }
+        result.weights_ = std::make_shared<const std::vector<double>>(std::move(kept));
+    }
     result.share_ = with_dtype(share_.dtype(), [&]<Real T>(T) {
         const auto source = std::make_shared<SubsetSource<T>>(*backend_, share_, std::move(subset));
         return Samples(*source).held_by(source);
     });
     result.place_ = group_->place(result.share_.rows());
     return result;
+}
+
+SharedRows SharedRows::weighted(std::span<const double> weights) const {
+    SharedRows result = *this;
+    if (group_->place(std::ssize(weights)).total == 0) return result;
+    if (std::ssize(weights) != share_.rows())
+        refuse("weights", "has {}, but there are {}", counted(std::ssize(weights), "value"),
+               counted(share_.rows(), "row"));
+    for (Index i = 0; i < share_.rows(); ++i) {
+        if (weights[i] >= 0 && std::isfinite(weights[i])) continue;
+        throw RowError(place_.before + i,
+                       fmt::format("has a weight of {}, but `weights` must be finite, and not negative", weights[i]));
+    }
+    const Index positive = group_->place(share_.rows() - std::ranges::count(weights, 0)).total;
+    if (positive < 2) refuse<DataError>("weights", "is zero in all but {}, and a fit needs 2", counted(positive, "row"));
+    result.weights_ = std::make_shared<const std::vector<double>>(weights.begin(), weights.end());
+    return result;
+}
+
+std::optional<RowSubset> SharedRows::rows_with_weight() const try {
+    if (!is_weighted() || group_->place(std::ranges::count(weights(), 0)).total == 0) return std::nullopt;
+    if (share_.rows() > 0) check_finite(*backend_, share_);  // while the rows have their own numbers
+    RowSubset subset;
+    for (const double weight : weights()) subset.kept.push_back(weight > 0);
+    return subset;
+} catch (const RowError& error) {
+    throw error.after(place_.before);
+}
+
+SharedRows SharedRows::without_weightless() const {
+    std::optional<RowSubset> kept = rows_with_weight();
+    return kept ? subset(std::move(*kept)) : *this;
 }
 
 }  // namespace lowdim::distributed

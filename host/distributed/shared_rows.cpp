@@ -83,11 +83,12 @@ bool SharedRows::serve() {
     const Form z{scaling, static_cast<Dtype>(head.at(1))};
     const MatrixView<double> vectors{values.data(), std::ssize(values) / columns_, columns_};
 
+    // Rank 0 has put the request in terms of this class's own rows.
     if (request == Request::column_moments || request == Request::pair_moments)
-        moments(request == Request::pair_moments ? Order::pairs : Order::columns, z.precision);
-    if (request == Request::times_scatter) times_scatter(z, vectors, vectors);
-    if (request == Request::squared_residual) squared_residual(z, vectors);
-    if (request == Request::triangle) triangle(z);
+        SharedRows::moments(request == Request::pair_moments ? Order::pairs : Order::columns, z.precision);
+    if (request == Request::times_scatter) SharedRows::times_scatter(z, vectors, vectors);
+    if (request == Request::squared_residual) SharedRows::squared_residual(z, vectors);
+    if (request == Request::triangle) SharedRows::triangle(z);
     return request != Request::done;
 }
 

@@ -21,13 +21,25 @@ public:
     SharedRows(Group& group, Backend& backend, const Samples& share, ProgressCallback progress = {});
 
     const Samples& share() const { return share_; }
+    const ProgressCallback& progress() const { return progress_; }
+    bool is_alone() const { return group_->size() == 1; }
     bool is_first() const { return group_->rank() == 0; }
     Index rows_before() const { return place_.before; }
 
     /// Some of this rank's rows, as a source that copies only a block of them at a time.
     SharedRows subset(RowSubset subset) const;
 
-    /// Each part's moments over all the rows, on rank 0. The products of a rank that is alone may stay in `memory`.
+    /// The same rows with these weights, which are checked. If no rank has any, they stay unweighted.
+    SharedRows weighted(std::span<const double> weights) const;
+    bool is_weighted() const { return weights_ != nullptr; }
+    std::span<const double> weights() const { return is_weighted() ? *weights_ : std::span<const double>(); }
+
+    /// This rank's rows that have a weight above 0, if any rank has others.
+    std::optional<RowSubset> rows_with_weight() const;
+    SharedRows without_weightless() const;
+
+    /// Each part's moments over all the rows, on rank 0, whatever their weights. The products of a rank that is alone may
+    /// stay in `memory`.
     std::vector<backend::PartMoments> measure(const backend::Partition& whole, backend::Order order,
                                               Dtype precision = Dtype::f32, Memory memory = Memory::host) const;
 
@@ -56,10 +68,15 @@ public:
     Matrix<double> row_products(const Form& z) override;
     Matrix<double> combine(const Form& z, MatrixView<const double> weights) override;
 
+protected:
+    Group* group_;
+    Backend* backend_;
+    Samples share_;
+    std::optional<Index> nonzeros_;
+
 private:
     enum class Request : char { done, column_moments, pair_moments, times_scatter, squared_residual, triangle };
 
-    bool is_alone() const { return group_->size() == 1; }
     void announce(Request request, const Form& z, const Samples& vectors = {}) const;
     bool serve();
     backend::ScaledRows scaled(const Form& z) const;
@@ -67,14 +84,11 @@ private:
     /// Calls `multiply` with the rows in the form that a product with a few vectors takes.
     void with_factor(const Form& z, const std::function<void(const backend::ScaledRows&)>& multiply) const;
 
-    Group* group_;
-    Backend* backend_;
-    Samples share_;
     ProgressCallback progress_;
     Group::Place place_;
     Index columns_;
     Dtype dtype_;
-    std::optional<Index> nonzeros_;
+    std::shared_ptr<const std::vector<double>> weights_;
 };
 
 }  // namespace lowdim::distributed

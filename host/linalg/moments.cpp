@@ -155,6 +155,22 @@ void merge(PartMoments& total, const PartMoments& more) {
     total.bits = std::min(total.bits, more.bits);
 }
 
+void take_about_zero(Backend& backend, PartMoments& moments) {
+    std::vector<backend::RescaledLine> lines;
+    for (Index j = 0; j < std::ssize(moments.columns); ++j) {
+        ColumnMoments& column = moments.columns[j];
+        const double prescale = prescale_for(std::max(-column.low, column.high), Dtype::f64);
+        const backend::RescaledLine line{j, prescale / moments.prescale[j],
+                                         std::sqrt(moments.rows) * (mean_of(moments, j) * prescale)};
+        column = {0, 0, backend::rescaled(column.squares, line, line), std::min(column.low, 0.0),
+                  std::max(column.high, 0.0)};
+        moments.prescale[j] = prescale;
+        if (!moments.diagonal.empty()) moments.diagonal[j] = backend::rescaled(moments.diagonal[j], line, line);
+        lines.push_back(line);
+    }
+    if (moments.products.rows() > 0) backend.rescale(moments.products, lines, moments.products);
+}
+
 double mean_of(const PartMoments& moments, Index column) {
     return (moments.columns[column].origin + moments.columns[column].offset) / moments.prescale[column];
 }

@@ -18,6 +18,9 @@ std::vector<backend::PartMoments> measure(Backend& backend, const Samples& sampl
 void merge(backend::PartMoments& total, const backend::PartMoments& more);
 void merge(backend::PartMoments& total, backend::PartMoments&& more);
 
+/// Turns moments about the means into those about 0.
+void take_about_zero(Backend& backend, backend::PartMoments& moments);
+
 /// 1 if deviations of this size can be squared and summed in `precision` with no overflow or underflow, and else a
 /// power of two that brings them near 1.
 double prescale_for(double size, Dtype precision);

@@ -21,6 +21,9 @@ public:
     virtual Index columns() const = 0;
     virtual Dtype dtype() const = 0;  ///< the coarsest that any rows have
 
+    /// The rows that they stand for, which differs if they have weights.
+    virtual double count() const { return static_cast<double>(rows()); }
+
     /// The entries of all the rows, if they are sparse.
     virtual std::optional<Index> nonzeros() const = 0;
 

@@ -153,7 +153,7 @@ std::vector<double> LinearModel::reconstruction_error(const Device& device, cons
     check_reachable(backend, data);
     check_columns(data.columns(), columns());
     if (data.rows() == 0) return {};
-    const Samples samples = methods::after_steps(backend, steps(), data);
+    const Samples samples = state.admit(backend, data);
 
     // A row of zeros stands in for a network with no nodes.
     const Matrix<double> nothing = zeros<double>(n_components() > 0 ? 0 : 1, state.columns());

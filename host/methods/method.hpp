@@ -4,7 +4,7 @@
 #include "backend/samples.hpp"
 #include "backend/stage.hpp"
 #include "core/streams.hpp"
-#include "distributed/shared_rows.hpp"
+#include "distributed/weighted_rows.hpp"
 #include "linalg/directions.hpp"
 #include "linalg/moments.hpp"
 

@@ -64,7 +64,7 @@ void map_rows(Backend& backend, const ModelState& state, Direction direction, co
     if (given.rows() == 0) return;
     if (!given.is_source()) check_apart(given, out);
     const bool forward = direction == Direction::forward;
-    const Samples in = forward ? methods::after_steps(backend, state.steps, given) : given;
+    const Samples in = forward ? state.admit(backend, given) : given;
     if (samples_in(out).columns() == 0) return check_finite(backend, in);  // no score would show it
     if (forward && in.is_sparse()) return state.map_sparse(backend, in, out, progress);
     if (in.is_source()) return map_source(backend, state, direction, on_host(backend, in), out, progress);

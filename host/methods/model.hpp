@@ -17,6 +17,11 @@ struct detail::ModelState {
     virtual bool has_inverse() const { return false; }
     virtual double operations(Index rows, backend::Direction direction) const = 0;
 
+    /// The given rows as `map` takes them: after the steps, and with any gaps filled if the model does that.
+    virtual Samples admit(Backend& backend, const Samples& given) const {
+        return methods::after_steps(backend, steps, given);
+    }
+
     /// Transforms rows in memory, of which there is at least one, into an output that suits them.
     virtual void map(Backend& backend, backend::Direction direction, const Samples& in, const AnyView& out,
                      const ProgressCallback& progress) const = 0;

@@ -8,12 +8,18 @@
 
 #include "lowdim/manifold.hpp"
 #include "lowdim/network.hpp"
+#include "lowdim/pca/gaps.hpp"
 #include "lowdim/spectrum.hpp"
 
 namespace lowdim {
 
 struct AnalyzeOptions {
     NetworkOptions network{};  ///< its split, seed and progress callback serve the other estimates too
+
+    // As for PCA, but a row stays in one part, whatever its weight.
+    std::span<const double> weights{};
+    Missing missing = Missing::error;
+    std::optional<Index> min_cells{};
 };
 
 /// What decided the spectrum's count.
@@ -67,6 +73,7 @@ struct Analysis {
     std::vector<std::string> warnings;
     NoiseSpectrum noise{};
     std::vector<ManifoldScale> manifold_by_scale{};
+    std::optional<GapModel> gap_model{};  ///< set if the rows had gaps, which the network itself does not take
 
     const Screening& screening() const { return network.screening(); }
 };

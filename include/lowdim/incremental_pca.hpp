@@ -10,7 +10,7 @@ namespace lowdim {
 /// to rounding, whatever the batches were. One thread may use it at a time.
 class LOWDIM_API IncrementalPca {
 public:
-    /// The solver must be `automatic` or `covariance`.
+    /// The solver must be `automatic` or `covariance`, and it takes no weights and no gaps.
     explicit IncrementalPca(const Device& device, const PcaOptions& options = {});
     ~IncrementalPca();
     IncrementalPca(IncrementalPca&& other) noexcept;

@@ -8,17 +8,11 @@
 #include <vector>
 
 #include "lowdim/group.hpp"
+#include "lowdim/pca/gaps.hpp"
 #include "lowdim/progress.hpp"
 #include "lowdim/samples.hpp"
 
 namespace lowdim {
-
-/// What becomes of a cell that is empty, NaN, NA or the like.
-enum class Missing {
-    error,
-    drop,  ///< its row is left out
-    mean,  ///< it takes the mean of its column
-};
 
 /// What becomes of a row that looks like the sum of the others.
 enum class Totals { drop, keep };
@@ -58,6 +52,14 @@ struct ReadOptions {
     /// A group, each of whose ranks gets a share of the rows: whole files, or ranges of a plain array. The columns,
     /// counts, fill values, warnings and row numbers are those of the whole.
     Group* group = nullptr;
+
+    std::optional<std::string> sheet{};    ///< of a workbook, by name or by number from 1; by default the first
+    std::optional<std::string> weights{};  ///< the column of the rows' weights, which is carried
+    std::optional<Index> min_cells{};      ///< with `Missing::fit`, rows that have fewer are left out
+
+    /// A file with a `label` for each row of the input. A table of several columns has them in its last, and is matched
+    /// by its first if that names the rows.
+    std::optional<std::filesystem::path> labels{};
 };
 
 /// What identifies a row of a table.
@@ -82,7 +84,7 @@ struct RowTags {
     std::function<Reader()> open{};  ///< starts at the first row; unset if there are no names and no dropped rows
 };
 
-/// All its values are finite. Of sparse rows that stay in their file, one that is not is an error of the first sweep.
+/// All its values are finite, but for the gaps of `Missing::fit`. Of sparse rows that stay in their file, one that is not is an error of the first sweep.
 struct Table {
     Samples values;  ///< which own their memory or their source; bytes and float16 stay as they are stored
     std::vector<std::string> column_names{};  ///< empty if no file has a header
@@ -93,11 +95,12 @@ struct Table {
     std::vector<double> fill_values{};  ///< with `Missing::mean`, one for each column
     Index missing_cells = 0;
     Index incomplete_rows = 0;
+    std::vector<double> weights{};  ///< one for each row, if the options name their column
     bool streamed() const { return !values.may_be_held(); }
     const Samples& samples() const { return values; }
 };
 
-/// Reads tables of text, arrays and sparse matrices, and stacks their rows. Formats are told by content, and the path
+/// Reads tables of text, workbooks, Parquet, arrays and sparse matrices, and stacks their rows. Formats are told by content, and the path
 /// "-" is standard input.
 LOWDIM_API Table read_table(const std::vector<std::filesystem::path>& paths, const ReadOptions& options = {});
 

@@ -17,6 +17,8 @@
 #include "lowdim/network.hpp"
 #include "lowdim/output.hpp"
 #include "lowdim/pca.hpp"
+#include "lowdim/pca/meaning.hpp"
+#include "lowdim/pca/outliers.hpp"
 #include "lowdim/profile.hpp"
 #include "lowdim/progress.hpp"
 #include "lowdim/projection.hpp"

@@ -10,11 +10,15 @@
 
 namespace lowdim {
 
+namespace io {
+class ParquetWriter;
+}
+
 /// Where a symbolic link leads, even to a file that is not there yet. Any other path is itself.
 LOWDIM_API std::filesystem::path link_target(std::filesystem::path path);
 
 /// A symbolic link is written through. The file has no name until `commit`, so whatever ends the program before that
-/// leaves nothing behind.
+/// leaves nothing behind. The path "-" is standard output, which gets each byte as it comes.
 class LOWDIM_API OutputFile {
 public:
     explicit OutputFile(std::filesystem::path path);
@@ -49,7 +53,7 @@ private:
     bool handed_over_ = false;
 };
 
-/// What a file holds besides the values. CSV has a header if it has names or tags. `.npy` and `.mtx` have room for
+/// What a file holds besides the values. In Parquet, columns named v[0], v[1] and so on become one list, v. CSV has a header if it has names or tags. `.npy` and `.mtx` have room for
 /// none.
 struct WriteOptions {
     std::vector<std::string> column_names{};  ///< none, or one for each column
@@ -61,8 +65,8 @@ struct WriteOptions {
     std::vector<std::string> model_columns{};
 };
 
-/// Throws `InvalidArgument` unless the path ends in `.npy`, `.csv`, `.h5ad` or `.mtx`, so that a caller can know before
-/// the work.
+/// Throws `InvalidArgument` unless the path ends in `.npy`, `.csv`, `.tsv`, `.parquet`, `.h5ad` or `.mtx`, or is "-" for
+/// CSV on standard output, so that a caller can know before the work.
 LOWDIM_API void check_matrix_path(const std::filesystem::path& path);
 
 /// Writes a matrix in the format of the path's extension, a block of rows at a time.
@@ -88,9 +92,11 @@ private:
     void append_rows(MatrixView<const T> block);
 
     void append_entries(const Samples& block);
+    void append_row_group(const Samples& block);
+    char delimiter() const { return format_ == Format::tsv ? '\t' : ','; }
 
     OutputFile file_;
-    enum class Format { npy, csv, h5ad, mtx } format_;
+    enum class Format { npy, csv, tsv, parquet, h5ad, mtx } format_;
     Index rows_left_;
     Index columns_;
     Dtype dtype_;
@@ -99,6 +105,7 @@ private:
     Index next_row_ = 0;  ///< among all the ranks'
     Index entries_ = 0;   ///< of `.mtx`, whose header is yet to count them
     std::string ending_;  ///< of `.h5ad`
+    std::shared_ptr<io::ParquetWriter> parquet_;
     bool is_finished_ = false;
     Group* group_;  ///< null for one rank
 };

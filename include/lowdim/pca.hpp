@@ -11,6 +11,7 @@
 
 #include "lowdim/group.hpp"
 #include "lowdim/model.hpp"
+#include "lowdim/pca/gaps.hpp"
 
 namespace lowdim {
 
@@ -43,6 +44,11 @@ enum class PcaSolver {
 /// "auto", "covariance", "svd" or "randomized".
 LOWDIM_API std::string_view name_of(PcaSolver solver);
 
+enum class Rotation { none, varimax };
+
+/// "none" or "varimax".
+LOWDIM_API std::string_view name_of(Rotation rotation);
+
 struct PcaOptions {
     Keep keep{};
     bool standardize = false;  ///< z-scale the columns, and not only centre them
@@ -52,6 +58,13 @@ struct PcaOptions {
     std::optional<double> tolerance{};  ///< `randomized`: the residual to reach; see docs/pca.md for the default
     Index max_sweeps = 100;             ///< `randomized`
     ProgressCallback progress{};
+
+    // docs/analysis.md has the rest.
+    std::span<const double> weights{};  ///< none, or one for each row: a whole number counts as so many copies
+    Missing missing = Missing::error;   ///< with `fit`, NaN is a gap, here and in the model's transforms
+    std::optional<Index> min_cells{};   ///< rows with fewer are left out; if unset, those with too few are an error
+    Rotation rotate = Rotation::none;
+    bool limits = false;  ///< measure what the limit of Q needs, even where that takes three sweeps more
 };
 
 /// Throws `InvalidArgument` for an option that no data could make valid. Every fit starts with this.
@@ -66,7 +79,8 @@ struct Convergence {
 /// Principal components of the scaled rows z. Names and conventions are scikit-learn's.
 class LOWDIM_API Pca : public LinearModel {
 public:
-    /// Orthonormal rows, by falling variance. Each one's largest-magnitude entry is positive.
+    /// Rows of length 1, by falling variance, which are orthogonal unless they are rotated. Each one's
+    /// largest-magnitude entry is positive.
     MatrixView<const double> components() const;
 
     std::span<const double> explained_variance() const;  ///< with a divisor of N − 1
@@ -77,10 +91,17 @@ public:
     double noise_variance() const;
 
     Index rows() const;  ///< that it was fitted on
+    double effective_rows() const;  ///< N: those rows, or what their weights stand for
+    Rotation rotation() const;
     bool standardized() const;
     bool whitened() const;
     PcaSolver solver() const;                        ///< the one that ran: never `automatic`
     std::optional<Convergence> convergence() const;  ///< set if that was `randomized`
+
+    /// Whether its transforms take rows with gaps, and what fills those. Any PCA has such a model: if its rows had no
+    /// gaps, that of its own components.
+    bool takes_gaps() const;
+    GapModel gap_model() const;
 
     /// Probabilistic PCA takes z for normal, with the explained variances along the components and the noise variance
     /// across them. These give that covariance, its inverse, and each row's log-density. The last two throw

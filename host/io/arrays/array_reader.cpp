@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <limits>
 
+#include "core/arithmetic.hpp"
 #include "io/bytes/limits.hpp"
 
 namespace lowdim::io {
@@ -38,7 +40,8 @@ public:
           rows_(header_.shape.front()),
           start_(file.offset()),
           memory_(memory) {
-        if (start_ + bytes_of(rows_) > file.most_bytes()) throw truncated();
+        if (header_.rows_have_lengths) count_rows();
+        if (start_ + stored_bytes(rows_) > file.most_bytes() && !copy_) throw truncated();
     }
 
     Schema schema() const override {
@@ -75,7 +78,7 @@ public:
             });
         copy_.reset();
 
-        if (file_.seekable() ? start_ + bytes_of(rows_) < file_.size() : !file_.peek(1).empty())
+        if (file_.seekable() ? start_ + stored_bytes(rows_) < file_.size() : !file_.peek(1).empty())
             throw file_.error(
                 "more bytes follow the array; if they are further arrays, save each in a file of its own");
     }
@@ -86,8 +89,35 @@ public:
 
 private:
     static constexpr Index kChunkBytes = 1 << 18;
+    static constexpr Index kLengthBytes = 4;
 
     Index bytes_of(Index rows) const { return rows * columns_ * type_.size; }
+
+    Index stored_bytes(Index rows) const { return bytes_of(rows) + (header_.rows_have_lengths ? kLengthBytes * rows : 0); }
+
+    void count_rows() {
+        Index size = file_.size();
+        if (!file_.seekable()) {
+            copy_ = std::make_unique<Spool>(memory_);
+            std::vector<char> chunk(kChunkBytes);
+            while (const std::size_t count = file_.read(chunk)) std::copy_n(chunk.begin(), count, copy_->extend(count));
+            size = static_cast<Index>(copy_->size());
+        }
+        rows_ = divide_up(size, stored_bytes(1));
+        if (size < stored_bytes(rows_))
+            throw file_.error("the file is truncated, or its vectors differ in length: it ends inside row {}", rows_);
+    }
+
+    /// Closes up rows that each start with their length.
+    void remove_lengths(Index first, Index count, std::vector<char>& bytes) const {
+        for (Index i = 0; i < count; ++i) {
+            std::int32_t length = 0;
+            std::memcpy(&length, &bytes[stored_bytes(i)], kLengthBytes);
+            if (length != columns_)
+                throw file_.error("row {} has a length of {}, but the first has {}", first + i + 1, length, columns_);
+            std::memmove(&bytes[bytes_of(i)], &bytes[stored_bytes(i) + kLengthBytes], bytes_of(1));
+        }
+    }
 
     std::optional<Element> element() const { return header_.swapped && type_.size > 1 ? std::nullopt : type_.element; }
 
@@ -135,8 +165,12 @@ private:
 
     /// Fills `bytes` with these rows, in C order.
     void fetch_rows(Index first, Index count, std::vector<char>& bytes) {
-        bytes.resize(bytes_of(count));
-        if (!header_.fortran_order) return fetch(bytes_of(first), bytes);
+        bytes.resize(stored_bytes(count));
+        if (!header_.fortran_order) {
+            fetch(stored_bytes(first), bytes);
+            if (header_.rows_have_lengths) remove_lengths(first, count, bytes);
+            return;
+        }
         const Index size = type_.size;
         std::vector<char> column(count * size);
         for (Index j = 0; j < columns_; ++j) {

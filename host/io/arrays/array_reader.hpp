@@ -11,12 +11,13 @@ struct ArrayHeader {
     bool swapped = false;
     bool fortran_order = false;
     std::vector<Index> shape{};
+    bool rows_have_lengths = false;  ///< each then starts with its own in 4 bytes, and the file's size gives their count
 };
 
 /// Leaves the file at the first value.
 ArrayHeader read_npy_header(InputFile& file);
 
-/// The file stands at the first value. Only Fortran order needs `memory`.
+/// The file stands at the first value. Only a stream that must be copied first needs `memory`.
 std::unique_ptr<Reader> open_array(InputFile& file, ArrayHeader header, std::size_t memory = 0);
 
 }  // namespace lowdim::io

@@ -1,10 +1,11 @@
-// HDF5 files and zip archives. Their libraries take longer to load than a small job takes, so they are in a module of
-// their own, liblowdim-containers.so, whose source is in io/containers.
+// HDF5 files, zip archives, workbooks, and compression other than gzip's. Their libraries take longer to load than a
+// small job takes, so they are in a module of their own, liblowdim-containers.so, whose source is in io/containers.
 #pragma once
 
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -70,6 +71,20 @@ public:
 struct ZipMember {
     std::string name;
     std::function<ByteSource()> open;
+    std::uint64_t size;  ///< once it is unpacked; to read more is an error
+};
+
+/// A cell that is not empty. Its row and column count from 0. A date is text, in ISO's form.
+struct SheetCell {
+    Index row;
+    Index column;
+    std::string_view text;
+    bool is_number;
+};
+
+struct SheetNames {
+    std::string chosen;
+    std::vector<std::string> others;
 };
 
 struct ContainersModule {
@@ -77,6 +92,13 @@ struct ContainersModule {
     std::unique_ptr<Hdf5File> (*open_hdf5)(const std::filesystem::path& path);
     std::unique_ptr<Hdf5Writer> (*create_hdf5)(const std::filesystem::path& path, const std::string& shown_as);
     std::vector<ZipMember> (*open_zip)(const std::filesystem::path& path);
+
+    /// Visits the cells of a sheet, row by row. It is given by its name or number, or is the first that is not hidden.
+    SheetNames (*read_sheet)(const std::filesystem::path& path, const std::optional<std::string>& sheet,
+                             const std::function<void(const SheetCell&)>& visit);
+
+    /// For zstd, xz and bzip2.
+    std::unique_ptr<Decompressor> (*open_decompressor)();
 };
 
 /// Loads the module on first use. Throws `IoError` if that fails.

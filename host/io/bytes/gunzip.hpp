@@ -12,15 +12,12 @@ namespace lowdim::io {
 inline constexpr std::string_view kGzipMagic = "\x1F\x8B";
 
 /// Inflates a gzip stream of any number of members, with ISA-L, which is faster than zlib.
-class Gunzip {
+class Gunzip final : public Decompressor {
 public:
     Gunzip();
 
-    /// Returns how much of `buffer` it filled from the `packed` bytes: all of it, unless they end or it has a `fault`.
-    std::size_t read(const ByteSource& packed, std::span<char> buffer);
-
-    /// What is wrong with the stream, or nothing.
-    std::string_view fault() const { return fault_; }
+    std::size_t read(const ByteSource& packed, std::span<char> buffer) override;
+    std::string_view fault() const override { return fault_; }
 
 private:
     void top_up(const ByteSource& packed);

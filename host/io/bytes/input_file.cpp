@@ -7,16 +7,30 @@
 #include <cstring>
 #include <limits>
 
+#include "io/bytes/containers.hpp"
+#include "io/bytes/gunzip.hpp"
+
 namespace lowdim::io {
+namespace {
+
+std::unique_ptr<Decompressor> decompressor_for(std::string_view start) {
+    if (start.starts_with(kGzipMagic)) return std::make_unique<Gunzip>();
+    const bool is_zstd = start.starts_with("\x28\xB5\x2F\xFD") || start.starts_with("P*M\x18");  // as pzstd starts
+    const bool is_bzip2 = start.starts_with("BZh") && start.ends_with("1AY&SY");
+    return is_zstd || is_bzip2 || start.starts_with("\xFD\x37zXZ") ? containers().open_decompressor() : nullptr;
+}
+
+}  // namespace
 
 InputFile::InputFile(const std::filesystem::path& path)
     : name_(path == "-" ? "standard input" : path.c_str()),
       descriptor_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
     if (!descriptor_) fail<IoError>("cannot open {}: {}", name_, std::strerror(errno));
-    std::string start(kGzipMagic.size(), '\0');
+    constexpr std::size_t kLongestMagic = 10;
+    std::string start(kLongestMagic, '\0');
     start.resize(read_raw(start));
     start_ = start;
-    if (start == kGzipMagic) gunzip_.emplace();
+    decompressor_ = decompressor_for(start);
     std::error_code no_size;
     const auto size = std::filesystem::file_size(path, no_size);
     size_ = no_size || path == "-" ? 0 : static_cast<Index>(size);
@@ -53,9 +67,10 @@ void InputFile::decode(std::string_view bytes, bool last) {
 }
 
 Index InputFile::most_bytes() const {
-    constexpr Index kBestCompression = 1032;
-    if (size_ == 0) return std::numeric_limits<Index>::max();
-    return seekable() ? size_ : size_ * kBestCompression;
+    constexpr Index kBestOfGzip = 1032;
+    if (seekable()) return size_;
+    const bool is_bounded = size_ > 0 && dynamic_cast<const Gunzip*>(decompressor_.get()) != nullptr;
+    return is_bounded ? size_ * kBestOfGzip : std::numeric_limits<Index>::max();
 }
 
 std::size_t InputFile::read_raw(std::span<char> buffer) {
@@ -74,8 +89,8 @@ std::size_t InputFile::read_raw(std::span<char> buffer) {
 
 std::size_t InputFile::read_stored(std::span<char> buffer) {
     const ByteSource raw = [this](std::span<char> bytes) { return read_raw(bytes); };
-    const std::size_t count = gunzip_ ? gunzip_->read(raw, buffer) : source_ ? source_(buffer) : raw(buffer);
-    if (gunzip_ && !gunzip_->fault().empty()) throw error("{}", gunzip_->fault());
+    const std::size_t count = decompressor_ ? decompressor_->read(raw, buffer) : source_ ? source_(buffer) : raw(buffer);
+    if (decompressor_ && !decompressor_->fault().empty()) throw error("{}", decompressor_->fault());
     delivered_ += static_cast<Index>(count);
     return count;
 }

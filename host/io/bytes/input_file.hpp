@@ -11,17 +11,20 @@
 #include "io/bytes/byte_source.hpp"
 #include "io/bytes/decoder.hpp"
 #include "io/bytes/descriptor.hpp"
-#include "io/bytes/gunzip.hpp"
 
 namespace lowdim::io {
 
-/// The bytes of a file, gunzipped if need be, from first to last. A pipe will do, and "-" is standard input.
+/// The bytes of a file, decompressed if need be, from first to last. A pipe will do, and "-" is standard input.
 class InputFile {
 public:
     explicit InputFile(const std::filesystem::path& path);
 
     /// A stream that is no file, such as a member of an archive.
-    InputFile(std::string name, ByteSource source) : name_(std::move(name)), source_(std::move(source)) {}
+    InputFile(std::string name, ByteSource source, bool is_sheet = false)
+        : name_(std::move(name)), source_(std::move(source)), is_sheet_(is_sheet) {}
+
+    /// Whether it is a workbook's sheet, as text with tabs, quotes and decimal points.
+    bool is_sheet() const { return is_sheet_; }
 
     const std::string& name() const { return name_; }
 
@@ -40,7 +43,7 @@ public:
     Index most_bytes() const;
 
     /// Whether `read_at` serves, which returns false if the file ends early.
-    bool seekable() const { return size_ > 0 && !gunzip_; }
+    bool seekable() const { return size_ > 0 && !decompressor_; }
     bool read_at(Index offset, std::span<char> buffer) const { return descriptor_.read_at(offset, buffer); }
 
     /// The file's bytes as stored, and those read so far, for progress. A pipe's are 0.
@@ -71,8 +74,9 @@ private:
     std::string name_;
     Descriptor descriptor_;
     ByteSource source_;  ///< in its place
+    bool is_sheet_ = false;
     std::string start_;  ///< the first raw bytes, until they are read
-    std::optional<Gunzip> gunzip_;
+    std::unique_ptr<Decompressor> decompressor_;
     Index position_ = 0;
     Index delivered_ = 0;
     std::optional<Decoder> decoder_;

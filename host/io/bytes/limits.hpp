@@ -20,6 +20,9 @@ inline constexpr std::size_t kLongestNpyHeader = std::size_t{1} << 20;
 inline constexpr Index kMostIdleLines = Index{1} << 20;
 inline constexpr Index kIdleLinesPerRow = 10;
 
+/// What a workbook's parts may unpack to, and what a sheet may take as text.
+inline constexpr std::uint64_t kMostWorkbookBytes = std::uint64_t{2} << 30;
+
 inline constexpr std::size_t kLongestModelHeader = 100'000'000;
 inline constexpr Index kMostHeaderItems = 100'000;
 

@@ -25,8 +25,13 @@ std::filesystem::path link_target(std::filesystem::path path) {
 }
 
 OutputFile::OutputFile(std::filesystem::path path)
-    : path_(link_target(std::move(path))),
+    : path_(path == "-" ? std::move(path) : link_target(std::move(path))),
       draft_(path_.parent_path() / fmt::format(".lowdim-{:08x}.part", std::random_device()())) {
+    if (path_ == "-") {
+        file_ = fdopen(dup(STDOUT_FILENO), "wb");
+        if (file_ == nullptr) refuse();
+        return;
+    }
     struct stat older {};
     const bool replaces = stat(path_.c_str(), &older) == 0;
     if (replaces && !S_ISREG(older.st_mode)) fail<IoError>("cannot write {}: it is not a regular file", path_.string());
@@ -57,7 +62,7 @@ void OutputFile::overwrite(Index offset, std::string_view bytes) {
 }
 
 void OutputFile::flush() {
-    if (std::fflush(file_) != 0 || fsync(fileno(file_)) != 0) refuse();
+    if (std::fflush(file_) != 0 || (path_ != "-" && fsync(fileno(file_)) != 0)) refuse();
 }
 
 void OutputFile::name_draft() {
@@ -88,6 +93,7 @@ void OutputFile::join(Group& group) {
 void OutputFile::commit() {
     if (handed_over_) return;
     flush();
+    if (path_ == "-") return;
     if (mode_) fchmod(fileno(file_), *mode_);
     name_draft();
     has_draft_ = std::rename(draft_.c_str(), path_.c_str()) != 0;

@@ -279,7 +279,7 @@ bool is_hdf5(InputFile& file) { return file.peek(4) == "\x89HDF"; }
 
 MatrixFile read_hdf5(InputFile& file, const ReadOptions& options) {
     if (!file.seekable())
-        throw file.error("an HDF5 file cannot be read from a pipe or from gzip; give the file itself");
+        throw file.error("an HDF5 file cannot be read from a pipe or a compressed file; give the file itself");
     const Source source(file.name(), options);
     Strings groups = source.file->members("/");
     std::erase_if(groups, [&](const std::string& group) {

@@ -8,6 +8,7 @@
 #include "io/sparse/entry_sorter.hpp"
 #include "io/table/columns.hpp"
 #include "io/table/row_store.hpp"
+#include "io/table/side_columns.hpp"
 #include "io/text/words.hpp"
 
 namespace lowdim::io {
@@ -197,11 +198,13 @@ private:
                     found.missing_cells[row.columns[at]] += static_cast<Index>(std::isnan(row.values[at]));
                     if (!std::isnan(row.values[at])) sums[row.columns[at]] += row.values[at];
                 }
-                is_whole_.push_back(std::ranges::none_of(row.values, [](double value) { return std::isnan(value); }));
+                const Index gaps = std::ranges::count_if(row.values, [](double value) { return std::isnan(value); });
+                found.incomplete_rows += static_cast<Index>(gaps > 0);
+                is_kept_.push_back(gaps == 0 || rows_.columns() - gaps >= cells_needed(options_, missing, rows_.columns()));
             }
         });
-        found.incomplete_rows = std::ranges::count(is_whole_, false);
-        found.rows = rows_.rows() - (missing == Missing::drop ? found.incomplete_rows : 0);
+        found.dropped_rows = std::ranges::count(is_kept_, false);
+        found.rows = rows_.rows() - found.dropped_rows;
         for (Index j = 0; missing == Missing::mean && j < rows_.columns(); ++j)
             found.means.push_back(sums[j] / static_cast<double>(found.rows - found.missing_cells[j]));
         return found;
@@ -214,16 +217,17 @@ private:
                                                : describe_column(table_.column_names, j);
         };
         const ReadSummary own = find_gaps(missing);
-        account_for_missing(group_.size() > 1 ? pooled(group_, own) : own, missing, describe, table_);
-        table_.tags.rows_dropped = missing == Missing::drop && table_.incomplete_rows > 0;
-        if (!table_.tags.rows_dropped) is_whole_.clear();
+        const ReadSummary all = group_.size() > 1 ? pooled(group_, own) : own;
+        account_for_missing(all, missing, describe, table_);
+        table_.tags.rows_dropped = all.dropped_rows > 0;
+        if (!table_.tags.rows_dropped) is_kept_.clear();
         if (table_.incomplete_rows == 0) return;
         const auto fill = [means = table_.fill_values](Index, SparseRow& row) {
             for (Index at = 0; at < row.size(); ++at) {
                 if (std::isnan(row.values[at])) row.values[at] = means[row.columns[at]];
             }
         };
-        rows_ = stored(missing == Missing::drop ? rows_ : rewritten(rows_, facts_of(rows_), fill), budget_, is_whole_);
+        rows_ = stored(missing != Missing::mean ? rows_ : rewritten(rows_, facts_of(rows_), fill), budget_, is_kept_);
     }
 
     /// A dense file's rows are dense again, if they fit.
@@ -243,7 +247,7 @@ private:
     void set_tags() {
         if (carried_.empty() && !table_.tags.rows_dropped) return;
         const auto kept = std::make_shared<const std::pair<decltype(carried_), std::vector<bool>>>(
-            std::move(carried_), std::move(is_whole_));
+            std::move(carried_), std::move(is_kept_));
         table_.tags.open = [kept, before = before_, rows = table_.values.rows()] {
             return RowTags::Reader(
                 [kept, before, left = rows, next = Index{0}, tag = RowTag()]() mutable -> const RowTag& {
@@ -267,7 +271,7 @@ private:
     bool is_settled_ = false;
     std::vector<Index> features_;
     std::vector<std::vector<std::string>> carried_;
-    std::vector<bool> is_whole_;  ///< for each row, and empty unless some are dropped
+    std::vector<bool> is_kept_;  ///< for each row, and empty unless some are dropped
     Table table_;
 };
 
@@ -288,7 +292,16 @@ void transpose(MatrixFile& file, const Budget& budget) {
 }
 
 Table join_files(std::vector<MatrixFile> files, const ReadOptions& options, Group& group) {
-    return Joiner(stack_files(std::move(files)), options, group).finish();
+    MatrixFile all = stack_files(std::move(files));
+    const Index input_rows = all.rows.rows();
+    Table table = Joiner(std::move(all), options, group).finish();
+    if (options.weights && !options.expected) {  // one of the matrix's own columns is the last to be carried
+        const std::vector<std::string>& names = table.tags.names;
+        const auto named = std::ranges::find_if(names, [&](const auto& name) { return same_name(name, *options.weights); });
+        read_weights(table, (named != names.end() ? named : names.end() - 1) - names.begin(), [](Index) { return Notation(); });
+    }
+    attach_labels(table, options, input_rows);
+    return table;
 }
 
 }  // namespace lowdim::io

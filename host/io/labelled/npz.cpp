@@ -198,7 +198,7 @@ bool is_npz(InputFile& file) {
 std::variant<MatrixFile, InputFile> open_npz(InputFile& file, const ReadOptions& options,
                                              std::vector<std::string>& notes) {
     if (!file.seekable())
-        throw file.error("a zip archive (npz) cannot be read from a pipe or from gzip; give the file itself");
+        throw file.error("a zip archive (npz) cannot be read from a pipe or a compressed file; give the file itself");
     const Npz npz(file.name());
     if (npz.members.empty()) throw file.error("the file is a zip archive with no .npy file in it; unzip it");
     if (!options.layer && npz.members.contains("format") && npz.members.contains("shape"))

@@ -12,8 +12,13 @@
 namespace lowdim {
 namespace {
 
-/// Only a model with steps has version 2, so that a release that would not apply them refuses it.
 constexpr Index kFormatVersion = 2;
+
+/// Only a model with parts that version 1 lacks has version 2, so that a release that would ignore them refuses it.
+Index version_for(const ModelContents& contents) {
+    const auto has = [&](const char* field) { return contents.fields.contains(field); };
+    return has("input_columns") || has("effective_rows") || has("takes_gaps") || has("rotate") ? kFormatVersion : 1;
+}
 
 bool is_ours(const ModelContents& contents) {
     return contents.fields.contains("format") && contents.fields.at("format") == "lowdim";
@@ -31,7 +36,7 @@ ModelContents with_file_fields(const Model& model, const SaveOptions& options) {
 
     ModelContents contents = model.contents();
     contents.fields.insert({{"format", "lowdim"},
-                            {"format_version", json_text(model.steps().any() ? kFormatVersion : 1)},
+                            {"format_version", json_text(version_for(contents))},
                             {"written_by", fmt::format("lowdim {}", version())}});
     if (contents.fields.contains("warnings"))
         contents.fields["warnings"] =

@@ -44,6 +44,16 @@ std::optional<std::vector<Index>> pick_by_name(const Schema& schema, const Expec
     return picked;
 }
 
+/// A vector's name stands for all its columns.
+std::vector<Index> find_columns(const Schema& schema, std::string_view option, const std::string& column) {
+    std::vector<Index> found;
+    const bool is_own_name = std::ranges::count(schema.names, column) > 0;
+    for (Index j = 0; j < std::ssize(schema.names) && !is_own_name; ++j) {
+        if (schema.names[j] == fmt::format("{}[{}]", column, found.size())) found.push_back(j);
+    }
+    return found.empty() ? std::vector{find_column(schema, option, column)} : found;
+}
+
 DataError id_question(const Schema& schema, const std::vector<Index>& columns) {
     return DataError(
         fmt::format("{} may only number the rows, and would then outweigh the data; if so give {} to `carry` or "
@@ -110,8 +120,12 @@ Selection select_columns(const Schema& schema, const ReadOptions& options, std::
     std::vector<Role> roles(schema.columns, Role::feature);
     const bool takes_none = options.expected && options.expected->count == 0;  // the inverse of a network with no nodes
     if (schema.columns == 0 && !takes_none) throw DataError("the data is empty: the array has an axis of length 0");
-    for (const std::string& column : options.drop) roles[find_column(schema, "drop", column)] = Role::dropped;
-    for (const std::string& column : options.carry) roles[find_column(schema, "carry", column)] = Role::carried;
+    for (const auto& [option, columns, role] :
+         {std::tuple("drop", &options.drop, Role::dropped), {"carry", &options.carry, Role::carried}}) {
+        for (const std::string& column : *columns) {
+            for (const Index j : find_columns(schema, option, column)) roles[j] = role;
+        }
+    }
     const Index label = options.label ? find_column(schema, "label", *options.label) : kAbsent;
     if (label != kAbsent) roles[label] = Role::carried;
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "io/text/number.hpp"
 #include "lowdim/io.hpp"
 
 namespace lowdim::io {
@@ -29,6 +30,8 @@ struct Schema {
     std::optional<Element> element{};  ///< set if samples can hold them as they are stored
     std::vector<Index> row_shape{};
     std::optional<Index> rows_in_place{};  ///< set if any row can be read again from where it lies
+    Notation notation{};                   ///< of the numbers in its carried cells
+    std::vector<CellType> types{};         ///< for each column, or empty if none is known
 };
 
 struct Selection {

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "core/sparse/rows.hpp"
+#include "io/bytes/parquet.hpp"
 #include "io/table/anndata_writer.hpp"
 #include "io/table/reader.hpp"
 #include "io/text/number.hpp"
@@ -13,10 +14,10 @@ namespace lowdim {
 namespace {
 
 Index format_of(const std::filesystem::path& path) {
-    constexpr std::array kExtensions{".npy", ".csv", ".h5ad", ".mtx"};
-    const auto* found = std::ranges::find(kExtensions, path.extension());
+    constexpr std::array kExtensions{".npy", ".csv", ".tsv", ".parquet", ".h5ad", ".mtx"};
+    const auto* found = std::ranges::find(kExtensions, path == "-" ? ".csv" : path.extension());
     if (found == kExtensions.end())
-        fail<InvalidArgument>("the output is '{}', but must end in .npy, .csv, .h5ad or .mtx", path.string());
+        fail<InvalidArgument>("the output is '{}', but must end in .npy, .csv, .tsv, .parquet, .h5ad or .mtx", path.string());
     return found - kExtensions.begin();
 }
 
@@ -35,8 +36,8 @@ std::string market_header(Index rows, Index columns, Index entries) {
     return fmt::format("%%MatrixMarket matrix coordinate real general\n{} {} {:>19}\n", rows, columns, entries);
 }
 
-/// Appends a cell and a comma. An apostrophe keeps a spreadsheet from running what would be a formula.
-void add_text(std::string& line, std::string_view text) {
+/// Appends a cell and the delimiter. An apostrophe keeps a spreadsheet from running what would be a formula.
+void add_text(std::string& line, std::string_view text, char delimiter) {
     const std::size_t start = text.find_first_not_of(" \t\r\n");
     const std::optional<double> number =
         io::Notation{text.find(',') == std::string_view::npos ? '.' : ',', false}.number(text);
@@ -48,7 +49,8 @@ void add_text(std::string& line, std::string_view text) {
     if (quoted) line += '"';
     if (is_formula) line += '\'';
     for (const char character : text) line.append(character == '"' ? 2 : 1, character);
-    line += quoted ? "\"," : ",";
+    if (quoted) line += '"';
+    line += delimiter;
 }
 
 void end_line(std::string& line) {
@@ -56,19 +58,46 @@ void end_line(std::string& line) {
     line += '\n';
 }
 
-std::string csv_header(Index columns, const WriteOptions& options) {
+std::string name_of_column(const WriteOptions& options, Index column) {
+    return options.column_names.empty() ? fmt::format("x{}", column + 1) : options.column_names[column];
+}
+
+std::string text_header(Index columns, const WriteOptions& options, char delimiter) {
     if (options.column_names.empty() && !options.tags.open) return "";
-    std::string line = options.tags.rows_dropped ? "input_row," : "";
-    for (const std::string& name : options.tags.names) add_text(line, name);
-    for (Index j = 0; j < columns; ++j)
-        add_text(line, options.column_names.empty() ? fmt::format("x{}", j + 1) : options.column_names[j]);
+    std::string line;
+    if (options.tags.rows_dropped) add_text(line, "input_row", delimiter);
+    for (const std::string& name : options.tags.names) add_text(line, name, delimiter);
+    for (Index j = 0; j < columns; ++j) add_text(line, name_of_column(options, j), delimiter);
     end_line(line);
     return line;
 }
 
+std::vector<io::ParquetColumn> parquet_columns(Index columns, Dtype dtype, const WriteOptions& options) {
+    using enum io::ParquetColumn::Kind;
+    const RowTags& tags = options.tags;
+    std::vector<io::ParquetColumn> all;
+    if (tags.rows_dropped) all.push_back({"input_row", text, CellType::integer});
+    for (std::size_t k = 0; k < tags.names.size(); ++k)
+        all.push_back({tags.names[k], text, tags.types.empty() ? CellType::unknown : tags.types[k]});
+    for (Index j = 0; j < columns; ++j) {
+        const std::string name = name_of_column(options, j);
+        if (j > 0 && all.back().kind == vector && name == fmt::format("{}[{}]", all.back().name, all.back().width)) {
+            ++all.back().width;
+        } else if (name.ends_with("[0]")) {
+            all.push_back({name.substr(0, name.size() - 3), vector, CellType::real, dtype});
+        } else {
+            all.push_back({name, number, CellType::real, dtype});
+        }
+    }
+    return all;
+}
+
 }  // namespace
 
-void check_matrix_path(const std::filesystem::path& path) { format_of(path); }
+void check_matrix_path(const std::filesystem::path& path) {
+    format_of(path);
+    if (path.extension() == ".parquet") io::parquet();
+}
 
 MatrixWriter::MatrixWriter(const std::filesystem::path& path, Index rows, Index columns, Dtype dtype,
                            const WriteOptions& options)
@@ -91,6 +120,12 @@ MatrixWriter::MatrixWriter(const std::filesystem::path& path, Index rows, Index 
       group_(options.group != nullptr && options.group->size() > 1 ? options.group : nullptr) {
     if (!options.column_names.empty() && std::ssize(options.column_names) != columns)
         fail<InvalidArgument>("there are {} `column_names` for {} columns", options.column_names.size(), columns);
+    if (group_ != nullptr && (format_ == Format::parquet || path == "-"))
+        fail<InvalidArgument>("several ranks cannot write '{}' together: give a .npy, .csv or .h5ad file", path.string());
+    if (format_ == Format::parquet) {
+        parquet_ = io::parquet().create([this](std::string_view bytes) { file_.write(bytes); },
+                                        parquet_columns(columns, dtype, options));
+    }
     const Index all_rows = group_ != nullptr ? group_->place(rows).total : rows;
     if (group_ != nullptr) next_row_ = group_->place(rows).before;
     if (format_ == Format::h5ad && whole != nullptr && whole->is_sparse() && group_ == nullptr && !options.scores_of) {
@@ -101,7 +136,7 @@ MatrixWriter::MatrixWriter(const std::filesystem::path& path, Index rows, Index 
     if (format_ == Format::h5ad) ending_ = io::start_anndata(file_, path.string(), rows, columns, dtype, options);
     if (group_ != nullptr && group_->rank() > 0) return;
     if (format_ == Format::npy) file_.write(npy_header(all_rows, columns, dtype));
-    if (format_ == Format::csv) file_.write(csv_header(columns, options));
+    if (format_ == Format::csv || format_ == Format::tsv) file_.write(text_header(columns, options, delimiter()));
     if (format_ == Format::mtx) file_.write(market_header(all_rows, columns, 0));
 }
 
@@ -128,20 +163,32 @@ template <Real T>
 void MatrixWriter::append_rows(MatrixView<const T> block) {
     std::string line;
     for (Index row = 0; row < block.rows; ++row, line.clear()) {
-        if (format_ != Format::csv) {
+        if (format_ != Format::csv && format_ != Format::tsv) {
             file_.write({reinterpret_cast<const char*>(block.row(row).data()), block.row(row).size_bytes()});
             continue;
         }
         if (next_tag_) {
             const RowTag& tag = next_tag_();
-            if (numbers_rows_) line = fmt::format("{},", tag.input_row);
-            for (const std::string& cell : tag.cells) add_text(line, cell);
+            if (numbers_rows_) line = fmt::format("{}{}", tag.input_row, delimiter());
+            for (const std::string& cell : tag.cells) add_text(line, cell, delimiter());
         }
         // Each value in the fewest digits that read back as itself.
-        for (const T value : block.row(row)) fmt::format_to(std::back_inserter(line), FMT_COMPILE("{},"), value);
+        for (const T value : block.row(row)) fmt::format_to(std::back_inserter(line), FMT_COMPILE("{}{}"), value, delimiter());
         end_line(line);
         file_.write(line);
     }
+}
+
+void MatrixWriter::append_row_group(const Samples& block) {
+    std::vector<std::vector<std::string>> text;
+    for (Index i = 0; i < block.rows() && next_tag_; ++i) {
+        const RowTag& tag = next_tag_();
+        text.resize(tag.cells.size() + (numbers_rows_ ? 1 : 0));
+        auto column = text.begin();
+        if (numbers_rows_) (column++)->push_back(std::to_string(tag.input_row));
+        for (const std::string& cell : tag.cells) (column++)->push_back(cell);
+    }
+    parquet_->append(text, block);
 }
 
 void MatrixWriter::append(const Samples& block) {
@@ -151,12 +198,16 @@ void MatrixWriter::append(const Samples& block) {
                               rows_left_);
     rows_left_ -= block.rows();
     if (format_ == Format::mtx) return append_entries(block);
+    if (parquet_) {
+        return for_each_block(block, 1 + (1 << 23) / (8 + columns_), [&](const auto& rows, Index) { append_row_group(rows); });
+    }
     for_each_block(block, 1 + (1 << 18) / (1 + columns_), [&](const auto& rows, Index) { append_rows(rows); });
 }
 
 OutputFile& MatrixWriter::finish() {
     if (rows_left_ > 0) fail<InvalidArgument>("{} rows are still to be appended", rows_left_);
     if (std::exchange(is_finished_, true)) return file_;
+    if (parquet_) parquet_->close();
     Group& group = group_ != nullptr ? *group_ : Group::alone();
     if (group.rank() + 1 == group.size()) file_.write(ending_);
     if (format_ == Format::mtx) {

@@ -1,5 +1,7 @@
 #include "io/table/open_files.hpp"
 
+#include "io/table/reader.hpp"
+
 namespace lowdim::io {
 namespace {
 
@@ -20,7 +22,8 @@ OpenFile open_file(const std::filesystem::path& path, const ReadOptions& options
         refuse_if(options.layer.has_value(), "layer", "an .h5ad or .npz file");
         return read_10x_folder(path, options);
     }
-    InputFile file(path);
+    InputFile file = as_sheet(InputFile(path), options, notes);
+    refuse_if(options.sheet && !file.is_sheet(), "sheet", "an .xlsx file");
     if (is_hdf5(file)) return read_hdf5(file, options);
     refuse_if(options.genome.has_value(), "genome", "Cell Ranger's");
     if (is_npz(file)) return open_npz(file, options, notes);
@@ -46,7 +49,7 @@ std::vector<OpenFile> open_files(const std::vector<std::filesystem::path>& paths
     std::vector<InputFile*> indexed;
     for (OpenFile& file : files) {
         auto* input = std::get_if<InputFile>(&file);
-        if (input != nullptr && !options.delimiter && !options.header && is_svmlight(*input)) indexed.push_back(input);
+        if (input != nullptr && !input->is_sheet() && !options.delimiter && !options.header && is_svmlight(*input)) indexed.push_back(input);
     }
     if (indexed.empty()) return files;
     std::vector<MatrixFile> matrices = read_svmlight(indexed, each);

@@ -14,22 +14,15 @@ struct Signature {
     std::string_view later{};  ///< what must also come among the first bytes
 };
 
-constexpr std::array<Signature, 15> kSignatures{{
-    {"PK\x03\x04", "an Excel workbook (xlsx); save the sheet as CSV", "xl/"},
+constexpr std::array<Signature, 10> kSignatures{{
+    {"PK\x03\x04", "a workbook in a pipe, a compressed one, or an .xlsb; give an .xlsx file itself", "xl/"},
     {"PK\x03\x04", "an OpenDocument file (ods); save the sheet as CSV", "opendocument"},
-    {"PK\x03\x04", "a zip archive; unzip it, or if it is a workbook (xlsx), save the sheet as CSV"},
-    {"\xD0\xCF\x11\xE0", "an Excel workbook (xls); save the sheet as CSV"},
-    {"PAR1\x15", "Parquet; convert it with pandas.read_parquet(FILE).to_csv(NEW, index=False)"},
-    {"PAR1", "Parquet; convert it with pandas.read_parquet(FILE).to_csv(NEW, index=False)", "\0"sv},
-    {"ARROW1\0"sv, "Arrow or Feather; convert it with pandas.read_feather(FILE).to_csv(NEW, index=False)"},
+    {"PK\x03\x04", "a zip archive; unzip it, or if it is a workbook (xlsx), give the file itself"},
+    {"\xD0\xCF\x11\xE0", "an old Excel workbook (xls), or one with a password; save it as a plain .xlsx"},
+    {"ARROW1\0"sv, "Arrow or Feather; convert it with pandas.read_feather(FILE).to_parquet(NEW)"},
     {"MATLAB ", "a MATLAB file; write the matrix with writematrix", "MAT-file"},
     {"SQLite format 3", "an SQLite database; export the table with 'sqlite3 -csv -header'"},
     {"\x1F\x9D", "compressed as .Z; unpack it with 'gzip -d' or 'uncompress'"},
-    {"\xFD"
-     "7zXZ",
-     "compressed as .xz; unpack it with 'xz -d'"},
-    {"BZh", "compressed as .bz2; unpack it with 'bzip2 -d'", "1AY&SY"},
-    {"\x28\xB5\x2F\xFD", "compressed as .zst; unpack it with 'zstd -d'"},
     {"", "a tar archive; unpack it with 'tar -xf'", "\0ustar"sv},
     {"", "a lowdim model or other safetensors file, and no data", "\0{\"__metadata__"sv},
 }};

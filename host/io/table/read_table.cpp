@@ -5,6 +5,7 @@
 #include "core/precision.hpp"
 #include "core/wording.hpp"
 #include "io/table/open_files.hpp"
+#include "io/table/side_columns.hpp"
 #include "io/table/stack.hpp"
 #include "io/table/tag_store.hpp"
 
@@ -18,6 +19,8 @@ void check_options(const ReadOptions& options) {
     const char delimiter = options.delimiter.value_or(',');
     if (std::string_view("0123456789+-.eE\"\r\n").find(delimiter) != std::string_view::npos)
         refuse("delimiter", "is '{}', but must be no quote, line break or part of a number", delimiter);
+    require(options.min_cells.value_or(1) >= 1, "min_cells", options.min_cells.value_or(1), "at least 1");
+    if (options.label && options.labels) refuse("labels", "and `label` both classify the rows; give one of them");
     if (const auto& expected = options.expected) {
         for (const Index size : {std::ssize(expected->names), std::ssize(expected->fill_values)}) {
             if (size > 0 && size != expected->count)
@@ -105,8 +108,10 @@ Index number_among(Group& group, io::RowStore& store) {
 
 RowTags tags_of(const io::RowStore& store, const io::Schema& schema, const io::Selection& selection, Index before) {
     RowTags tags{.label = selection.label, .rows_dropped = store.numbered()};
-    for (const Index column : selection.carried)
+    for (const Index column : selection.carried) {
         tags.names.push_back(schema.names.empty() ? fmt::format("column{}", column + 1) : schema.names[column]);
+        if (!schema.types.empty()) tags.types.push_back(schema.types[column]);
+    }
     if (tags.rows_dropped || !tags.names.empty()) {
         tags.open = [spool = store.tags(), cells = tags.names.size(), before] {
             return io::read_tags(spool, cells, before);
@@ -120,6 +125,7 @@ Table read_dense(std::vector<io::InputFile> inputs, const ReadOptions& options, 
     const auto files = std::make_shared<io::Stack>(std::move(inputs), options, group);
     const io::Schema& schema = files->schema();
     Table table;
+    const Index weights = options.weights ? io::find_column(schema, "weights", *options.weights) : io::kAbsent;
     const io::Selection selection = io::select_columns(schema, options, table.notes);
     const Index columns = std::ssize(selection.features);
     if (columns == schema.columns) table.row_shape = schema.row_shape;
@@ -135,9 +141,10 @@ Table read_dense(std::vector<io::InputFile> inputs, const ReadOptions& options, 
     const std::size_t memory = options.memory.value_or(SIZE_MAX);
     const std::size_t rows_held =
         io::RowStore::bytes_for_values(memory) / std::max<Index>(columns, 1) / size_of(element);
+    const Index min_cells = io::cells_needed(options, missing, columns);
     const bool in_place =
-        std::cmp_greater(schema.rows_in_place.value_or(0), rows_held) && columns > 0 && missing != Missing::drop;
-    io::RowStore store({columns, dtype, element, missing, memory, !in_place});
+        std::cmp_greater(schema.rows_in_place.value_or(0), rows_held) && columns > 0 && min_cells == 0;
+    io::RowStore store({columns, dtype, element, missing, memory, !in_place, min_cells});
     files->read(selection, store, table, options);
     io::ReadSummary all = store.summary();
     all.warnings.insert(all.warnings.begin(), table.warnings.begin(), table.warnings.end());
@@ -148,15 +155,23 @@ Table read_dense(std::vector<io::InputFile> inputs, const ReadOptions& options, 
 
     const auto describe = [&](Index j) { return describe_column(schema.names, selection.features[j]); };
     if (!keeps_gaps) account_for_missing(all, missing, describe, table);
-    table.tags = tags_of(store, schema, selection, group.size() > 1 ? number_among(group, store) : 0);
+    const Index before = group.size() > 1 ? number_among(group, store) : 0;
+    table.tags = tags_of(store, schema, selection, before);
     (dtype == Dtype::f32 ? hand_over_values<float> : hand_over_values<double>)(store, files, table);
+    if (options.weights && !options.expected) {
+        io::read_weights(table, std::ranges::find(selection.carried, weights) - selection.carried.begin(),
+                         [&](Index row) { return files->notation_of(row - before); });
+    }
+    io::attach_labels(table, options, group.place(store.input_rows()).total);
     return table;
 }
 
 /// A table that is to be transposed, or stacked with sparse rows. Its first column of text names its rows.
 io::MatrixFile as_matrix(io::InputFile input, ReadOptions options) {
     io::MatrixFile matrix{.name = input.name(), .rows = {}, .in_place = true, .is_dense = true};
-    options.label = {};
+    options.label = options.weights = {};
+    options.labels = {};
+    options.min_cells = {};
     options.expected = {};
     options.drop = options.carry = {};
     options.missing = Missing::mean;
@@ -181,8 +196,9 @@ io::MatrixFile as_matrix(io::InputFile input, ReadOptions options) {
     return matrix;
 }
 
-Table read_own_rows(const std::vector<std::filesystem::path>& paths, const ReadOptions& options, Group& group) {
+Table read_own_rows(const std::vector<std::filesystem::path>& paths, ReadOptions options, Group& group) {
     check_options(options);
+    if (options.weights) options.carry.push_back(*options.weights);
     std::vector<std::string> notes;
     std::vector<io::OpenFile> files = io::open_files(paths, options, group, notes);
     const bool are_tables = !options.transpose && std::ranges::all_of(files, [](const io::OpenFile& file) {

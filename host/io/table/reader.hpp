@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "io/arrays/stored_types.hpp"
 #include "io/bytes/input_file.hpp"
 #include "io/table/columns.hpp"
 #include "io/table/row_store.hpp"
@@ -44,7 +45,17 @@ inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 std::unique_ptr<Reader> open_npy(InputFile& file, std::size_t memory);
 bool is_idx(InputFile& file);
 std::unique_ptr<Reader> open_idx(InputFile& file);
+const StoredType* type_of_vecs(InputFile& file);  ///< null, unless it is an .fvecs, .bvecs or .ivecs file
+std::unique_ptr<Reader> open_vecs(InputFile& file, const StoredType& type, std::size_t memory);
+bool is_parquet(InputFile& file);
+std::unique_ptr<Reader> open_parquet(InputFile& file);
 void refuse_other_formats(InputFile& file);
+
+/// Any of the above, by the file's content. Null if it is text.
+std::unique_ptr<Reader> open_binary(InputFile& file, std::size_t memory);
 std::unique_ptr<Reader> open_text(InputFile& file, const ReadOptions& options);
+
+/// A workbook's sheet, as a text table whose lines are its rows. Any other file comes back as it is.
+InputFile as_sheet(InputFile file, const ReadOptions& options, std::vector<std::string>& notes);
 
 }  // namespace lowdim::io

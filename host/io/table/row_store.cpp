@@ -48,13 +48,14 @@ RowStore::RowStore(const Setup& setup)
     : dtype_(setup.dtype),
       element_(setup.element),
       missing_(setup.missing),
+      min_cells_(setup.min_cells),
       values_(setup.keeps_values ? std::make_shared<Spool>(bytes_for_values(setup.memory)) : nullptr),
       tags_(std::make_shared<Spool>(setup.memory - bytes_for_values(setup.memory))),
       missing_cells_(setup.columns),
       origins_(missing_ == Missing::mean ? setup.columns : 0, NAN),
       sums_(origins_.size()) {}
 
-std::optional<Index> RowStore::inspect(std::span<const double> values, bool& complete) {
+std::optional<Index> RowStore::inspect(std::span<const double> values, Index& gaps) {
     constexpr std::size_t kWorthVectors = 16;
     const Range range = range_of(dtype_);
     const auto is_usual = [&](double value) { return std::abs(value) <= range.most && std::abs(value) >= range.least; };
@@ -65,8 +66,8 @@ std::optional<Index> RowStore::inspect(std::span<const double> values, bool& com
         const double size = std::abs(values[j]);
         if (size > range.most || (std::isnan(size) && missing_ == Missing::error)) return j;
         underflowed_ |= size > 0 && size < range.least;
-        complete &= !std::isnan(size);
-        if (std::isnan(size)) ++missing_cells_[j];
+        gaps += static_cast<Index>(std::isnan(size));
+        missing_cells_[j] += static_cast<Index>(std::isnan(size));
     }
     return std::nullopt;
 }
@@ -96,10 +97,11 @@ void RowStore::append(const Samples& block) {
 
 std::optional<Index> RowStore::add(std::span<const double> values, std::span<const std::string> carried,
                                    const Samples* as_stored) {
-    bool complete = true;
-    if (const auto refused = inspect(values, complete)) return refused;
-    if (!complete) ++incomplete_rows_;
-    if (!complete && missing_ == Missing::drop) {
+    Index gaps = 0;
+    if (const auto refused = inspect(values, gaps)) return refused;
+    if (gaps > 0) ++incomplete_rows_;
+    if (gaps > 0 && std::ssize(values) - gaps < min_cells_) {
+        ++dropped_rows_;
         start_numbering();
         skip(1);
         return std::nullopt;
@@ -144,7 +146,7 @@ std::optional<RowStore::Refusal> RowStore::add(const Samples& block,
 }
 
 std::string RowStore::why_refused(double value) {
-    if (std::isnan(value)) return "the value is missing (empty, NA or NaN); set `missing` to drop or mean";
+    if (std::isnan(value)) return "the value is missing (empty, NA or NaN); set `missing` to drop, mean or fit";
     return fmt::format("{} is {}", value, std::isfinite(value) ? "too large for float32" : "not a finite number");
 }
 
@@ -152,7 +154,7 @@ ReadSummary RowStore::summary() const {
     std::vector<double> means = origins_;
     for (std::size_t j = 0; j < means.size(); ++j)
         means[j] += sums_[j] / static_cast<double>(std::max<Index>(rows_ - missing_cells_[j], 1));
-    ReadSummary found{rows_, incomplete_rows_, missing_cells_, means};
+    ReadSummary found{rows_, incomplete_rows_, dropped_rows_, missing_cells_, means};
     if (underflowed_) found.warnings.emplace_back("some values are too small for float32; `dtype` f64 keeps them");
     return found;
 }

@@ -18,6 +18,7 @@ public:
         Missing missing;
         std::size_t memory;
         bool keeps_values;  ///< false if they will be read again from their files
+        Index min_cells;    ///< that a row with gaps needs, to be kept
     };
 
     explicit RowStore(const Setup& setup);
@@ -57,18 +58,20 @@ public:
     std::shared_ptr<const Spool> tags() const { return tags_; }
 
 private:
-    std::optional<Index> inspect(std::span<const double> values, bool& complete);
+    std::optional<Index> inspect(std::span<const double> values, Index& gaps);
     void count_kept(auto carried);
     void append(const Samples& block);
 
     Dtype dtype_;
     Element element_;
     Missing missing_;
+    Index min_cells_;
     std::shared_ptr<Spool> values_;
     std::shared_ptr<Spool> tags_;
     Index input_rows_ = 0;
     Index rows_ = 0;
     Index incomplete_rows_ = 0;
+    Index dropped_rows_ = 0;
     std::vector<Index> missing_cells_;
     std::vector<double> origins_;  ///< each column's first value, so that a constant column's mean is exact
     std::vector<double> sums_;     ///< of the differences from that

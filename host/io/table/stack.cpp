@@ -4,19 +4,23 @@
 #include <cmath>
 
 namespace lowdim::io {
-namespace {
 
-std::unique_ptr<Reader> open_reader(InputFile& file, const ReadOptions& options, std::size_t memory) {
+std::unique_ptr<Reader> open_binary(InputFile& file, std::size_t memory) {
+    if (file.is_sheet()) return nullptr;
     if (file.peek(kNpyMagic.size()) == kNpyMagic) return open_npy(file, memory);
+    if (const StoredType* type = type_of_vecs(file)) return open_vecs(file, *type, memory);
     if (is_idx(file)) return open_idx(file);
+    if (is_parquet(file)) return open_parquet(file);
     refuse_other_formats(file);
-    return open_text(file, options);
+    return nullptr;
 }
 
-}  // namespace
-
 Stack::Member::Member(InputFile input, const ReadOptions& options, std::size_t memory)
-    : file(std::move(input)), reader(open_reader(file, options, memory)), schema(reader->schema()) {}
+    : file(std::move(input)), reader(open_binary(file, memory)) {
+    if (!reader) reader = open_text(file, options);
+    schema = reader->schema();
+    row_count = schema.rows_in_place;
+}
 
 Stack::Stack(std::vector<InputFile> files, const ReadOptions& options, const Group& group) {
     const std::size_t memory = options.memory.value_or(SIZE_MAX) / 4;
@@ -69,6 +73,7 @@ void Stack::merge_schema(Member& member) {
     for (Index j = 0; j < std::ssize(schema_.kinds); ++j)
         schema_.kinds[j] = std::max(schema_.kinds[j], own.kinds[member.places.empty() ? j : member.places[j]]);
     if (own.dtype == Dtype::f64) schema_.dtype = Dtype::f64;
+    if (own.types != schema_.types || !member.places.empty()) schema_.types.clear();
     if (own.element != schema_.element) schema_.element.reset();
     if (own.row_shape != schema_.row_shape) schema_.row_shape.clear();
     schema_.rows_in_place = schema_.rows_in_place && own.rows_in_place
@@ -89,7 +94,12 @@ void Stack::read(const Selection& selection, RowStore& rows, Table& table, const
         member.reader->read({member.places.empty() ? selection : moved(selection, member.places), rows, table.warnings,
                              table.notes, report, options.dtype.has_value(), member.first_row, member.row_count});
         before += member.file.size();
+        member.input_rows_so_far = rows.input_rows();
     }
+}
+
+const Notation& Stack::notation_of(Index row) const {
+    return std::ranges::find_if(members_, [&](const Member& own) { return own.input_rows_so_far > row; })->schema.notation;
 }
 
 void Stack::read_again(Index first, Index count, const BlockVisitor& visit) {

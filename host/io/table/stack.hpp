@@ -18,17 +18,21 @@ public:
     void read(const Selection& selection, RowStore& rows, Table& table, const ReadOptions& options);
     void read_again(Index first, Index count, const BlockVisitor& visit);
 
+    /// That of the file which has this input row, from 0, after `read`.
+    const Notation& notation_of(Index row) const;
+
 private:
     struct Member {
         Member(InputFile input, const ReadOptions& options, std::size_t memory);
 
         InputFile file;
         std::unique_ptr<Reader> reader;
-        Schema schema;
+        Schema schema{};
         std::vector<Index> places{};  ///< of the stack's columns; empty if they are its own
         bool taken = true;
         Index first_row = 0;
-        std::optional<Index> row_count = schema.rows_in_place;
+        Index input_rows_so_far = 0;
+        std::optional<Index> row_count{};
     };
 
     void merge_schema(Member& member);

@@ -8,7 +8,7 @@
 
 namespace lowdim::io {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReadSummary, rows, incomplete_rows, missing_cells, means, warnings, notes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReadSummary, rows, incomplete_rows, dropped_rows, missing_cells, means, warnings, notes)
 
 namespace {
 
@@ -36,6 +36,7 @@ ReadSummary combined(ReadSummary all, const ReadSummary& more) {
     for (std::size_t j = 0; j < all.missing_cells.size(); ++j) all.missing_cells[j] += more.missing_cells.at(j);
     all.rows += more.rows;
     all.incomplete_rows += more.incomplete_rows;
+    all.dropped_rows += more.dropped_rows;
     add_new(all.warnings, more.warnings);
     add_new(all.notes, more.notes);
     return all;
@@ -51,6 +52,7 @@ void account_for_missing(const ReadSummary& all, Missing missing, const std::fun
     if (cells.empty()) return;
     const auto worst = std::ranges::max_element(cells);
     const std::string worst_name = describe(worst - cells.begin());
+    if (all.rows == 0 && missing == Missing::fit) refuse<DataError>("min_cells", "leaves no row");
     const bool own_means = missing == Missing::mean && table.fill_values.empty();
     if (all.rows == 0 || (own_means && *worst == all.rows))
         fail<DataError>("every row has a missing value, and column {} has {}; leave it out with `drop`", worst_name,
@@ -60,17 +62,21 @@ void account_for_missing(const ReadSummary& all, Missing missing, const std::fun
     const std::string found =
         fmt::format("{} (most in column {})", counted(table.missing_cells, "missing cell"), worst_name);
     const std::string rows = counted(table.incomplete_rows, "row");
-    table.warnings.push_back(
-        missing == Missing::drop
-            ? fmt::format("dropped {} of {}, with {}", rows, all.rows + table.incomplete_rows, found)
-            : fmt::format("filled {} in {} with {}", found, rows,
-                          own_means ? "the columns' means" : "the means of the fit"));
+    const Index before = all.rows + all.dropped_rows;
+    if (missing == Missing::drop) return table.warnings.push_back(fmt::format("dropped {} of {}, with {}", rows, before, found));
+    if (all.dropped_rows > 0)
+        table.warnings.push_back(fmt::format("dropped {} of {}, with fewer than `min_cells`", counted(all.dropped_rows, "row"), before));
+    table.warnings.push_back(missing == Missing::fit
+                                 ? fmt::format("used the cells that are there, beside {} in {}", found, rows)
+                                 : fmt::format("filled {} in {} with {}", found, rows,
+                                               own_means ? "the columns' means" : "the means of the fit"));
 }
 
 Missing choose_missing(const ReadOptions& options, Table& table) {
     const bool can_fill = options.expected && !options.expected->fill_values.empty();
     const Missing missing = options.missing.value_or(can_fill ? Missing::mean : Missing::error);
     if (can_fill && missing == Missing::mean) table.fill_values = options.expected->fill_values;
+    if (options.min_cells && missing != Missing::fit) refuse("min_cells", "has no effect without `missing=fit`");
     return missing;
 }
 

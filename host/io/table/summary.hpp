@@ -11,6 +11,7 @@ namespace lowdim::io {
 struct ReadSummary {
     Index rows = 0;  ///< that are kept
     Index incomplete_rows = 0;
+    Index dropped_rows = 0;  ///< among those
     std::vector<Index> missing_cells{};  ///< in each column
     std::vector<double> means{};         ///< with `Missing::mean`; NaN for a column with no value
     std::vector<std::string> warnings{};
@@ -22,6 +23,11 @@ inline constexpr std::string_view kStreamedNote =
 
 /// The rule for missing values. It gives the table a model's fill values, if those are to serve.
 Missing choose_missing(const ReadOptions& options, Table& table);
+
+/// The cells that a row with gaps needs, to be kept.
+inline Index cells_needed(const ReadOptions& options, Missing missing, Index columns) {
+    return missing == Missing::drop ? columns : options.min_cells.value_or(0);
+}
 
 /// Sets the table's counts and fill values, and says what was done. `describe(j)` names a feature.
 void account_for_missing(const ReadSummary& all, Missing missing, const std::function<std::string(Index)>& describe,

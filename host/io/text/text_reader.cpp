@@ -14,7 +14,9 @@ public:
     TextReader(InputFile& file, const ReadOptions& options)
         : file_(file), options_(options), layout_(find_layout(file, options)) {}
 
-    Schema schema() const override { return {layout_.columns, layout_.names, layout_.kinds, Dtype::f64}; }
+    Schema schema() const override {
+        return {.columns = layout_.columns, .names = layout_.names, .kinds = layout_.kinds, .notation = layout_.notation};
+    }
 
     void read(const ReadRequest& request) override {
         const Places places(request.selection, layout_.columns);
@@ -80,7 +82,9 @@ private:
 }  // namespace
 
 std::unique_ptr<Reader> open_text(InputFile& file, const ReadOptions& options) {
-    return std::make_unique<TextReader>(file, options);
+    ReadOptions own = options;
+    if (file.is_sheet()) std::tie(own.delimiter, own.decimal, own.quotes, own.encoding) = std::tuple('\t', '.', true, std::nullopt);
+    return std::make_unique<TextReader>(file, own);
 }
 
 }  // namespace lowdim::io

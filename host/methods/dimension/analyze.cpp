@@ -5,11 +5,13 @@
 #include <numeric>
 
 #include "methods/dimension/manifold.hpp"
-#include "methods/dimension/screen.hpp"
+#include "methods/gaps/fit.hpp"
 #include "methods/network/network.hpp"
 
 namespace lowdim {
 namespace {
+
+using namespace methods;
 
 /// Eigenvalues this close are one as far as training can tell, and only the span of their eigenvectors is defined.
 bool tie(double a, double b) { return std::abs(a - b) <= 1e-4 * std::max(a, b); }
@@ -36,7 +38,7 @@ std::vector<double> alignment_of(MatrixView<const double> decoder, const Spectru
 }
 
 /// Where the spectrum only fades, its count holds directions that are of no use, and the network's is the answer.
-Dimension weigh_up(const methods::LinearCount& count, const Growth& growth, std::span<const double> eigenvalues) {
+Dimension weigh_up(const LinearCount& count, const Growth& growth, std::span<const double> eigenvalues) {
     const Index nodes = std::ssize(growth.nodes);
     const bool by_network = count.rule == SpectrumRule::fading && growth.stop == StopReason::held_out && nodes > 0;
     const Index value = by_network ? nodes : count.keep;
@@ -53,10 +55,10 @@ Dimension weigh_up(const methods::LinearCount& count, const Growth& growth, std:
 }
 
 /// All of an analysis but the manifold's dimension.
-Analysis analyze_moments(const methods::SplitData& data, const methods::LinearCount& count,
+Analysis analyze_moments(const SplitData& data, const LinearCount& count,
                          const NetworkOptions& options) {
-    auto network = methods::make_model<Network>(
-        methods::grow_network(data, options, count.spectrum + std::ssize(data.screening.independent_columns)));
+    auto network = make_model<Network>(
+        grow_network(data, options, count.spectrum + std::ssize(data.screening.independent_columns)));
     const Index nodes = network.n_components();
 
     const Index needed = with_ties(data.training().spectrum(0).eigenvalues, nodes, data.most_dimensions());
@@ -82,23 +84,55 @@ void add_manifold(Analysis& analysis, const ManifoldDimension& manifold) {
     analysis.warnings.insert(analysis.warnings.end(), manifold.warnings.begin(), manifold.warnings.end());
 }
 
+/// A flat model's draws would fill a curved surface in, so with gaps only the whole rows can show one.
+ManifoldDimension manifold_of_whole_rows(const Device& device, const SharedRows& rows, const Cells& cells,
+                                         const std::vector<Index>& far, std::uint64_t seed) {
+    constexpr Index kFewest = 100;
+    RowSubset whole;
+    for (Index i = 0; const Index count : count_cells(rows.backend(), rows.share())) {
+        whole.kept.push_back(count == rows.columns() && cells.weights[i] > 0 && !std::ranges::binary_search(far, i));
+        ++i;
+    }
+    const Index count = std::ranges::count(whole.kept, true);
+    if (count >= std::min(kFewest, (cells.rows + 1) / 2) && count >= 2)
+        return estimate_manifold_dimension(device, rows.subset(whole).share(), {.standardize = true, .seed = seed});
+    return {std::nullopt, count,
+            {fmt::format("the manifold dimension is undefined: it needs rows with no gap, and found {}", count)}};
+}
+
+std::optional<Analysis> analyze_rows(const Device& device, const SharedRows& rows, const AnalyzeOptions& options) {
+    const NetworkOptions& network = options.network;
+    if (rows.is_weighted() && network.optimizer == Optimizer::sgd)
+        refuse("optimizer", "is sgd, which takes no `weights`: use conjugate");
+    const std::optional<Cells> cells =
+        options.missing == Missing::fit ? find_gaps(rows, {options.min_cells}) : std::nullopt;
+    const auto [screened, gaps] =
+        cells ? screen_with_gaps(rows, *cells, network) : ScreenedGaps{screen(rows, network), {}};
+    if (!screened.data) return std::nullopt;
+    const SplitData& data = *screened.data;
+    report(network.progress, {"spectrum", 0, 1});
+    const LinearCount count = count_linear(data);
+    Analysis analysis = analyze_moments(data, count, network);
+    if (cells) {
+        analysis.gap_model = gaps.fit.model;
+        analysis.warnings.insert(analysis.warnings.end(), gaps.warnings.begin(), gaps.warnings.end());
+        add_manifold(analysis, manifold_of_whole_rows(device, rows, *cells, data.screening.outlier_rows, network.seed));
+    } else if (rows.is_alone()) {
+        add_manifold(analysis, manifold_dimension(data, count, {.standardize = true, .seed = network.seed}));
+    }
+    return analysis;
+}
+
 }  // namespace
 
 std::optional<Analysis> analyze(Group& group, const Device& device, const Samples& share,
                                 const AnalyzeOptions& options) {
-    using namespace methods;
     std::optional<Analysis> analysis;
     group.together([&] {
         check(options.network, group);
-        const auto [rows, data] =
-            screen(SharedRows(group, backend_of(device), share, options.network.progress), options.network);
-        if (!data) return;
-        report(options.network.progress, {"spectrum", 0, 1});
-        const LinearCount count = count_linear(*data);
-        analysis = analyze_moments(*data, count, options.network);
-        if (group.size() == 1)
-            add_manifold(*analysis,
-                         manifold_dimension(*data, count, {.standardize = true, .seed = options.network.seed}));
+        check_gap_options(options.missing, options.min_cells);
+        const SharedRows rows(group, backend_of(device), share, options.network.progress);
+        analysis = analyze_rows(device, rows.weighted(options.weights), options);
     });
     return analysis;
 }

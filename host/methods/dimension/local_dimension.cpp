@@ -4,26 +4,16 @@
 #include <cmath>
 
 #include "graph/neighbor_index.hpp"
+#include "linalg/distributions.hpp"
 
 namespace lowdim::methods {
 namespace {
 
-/// Where a rising function passes 0.
-double bisect(double low, double high, const auto& function) {
-    for (int step = 0; step < 24; ++step) (function((low + high) / 2) < 0 ? low : high) = (low + high) / 2;
-    return (low + high) / 2;
-}
+constexpr int kHalvings = 24;
 
 /// On a sphere of m dimensions and diameter 1, the logarithm of the share that lies within a squared distance x ≤ ½ of
 /// a point. It is the incomplete beta function of x with both parameters m / 2.
-double log_cap(double m, double x) {
-    const double a = m / 2;
-    double sum = 1;
-    double term = 1;
-    for (int n = 0; term > 1e-9 * sum; ++n) sum += term *= (2 * a + n) / (a + 1 + n) * x;
-    int sign = 0;
-    return a * std::log(x * (1 - x)) + std::log(sum / a) + lgamma_r(2 * a, &sign) - 2 * lgamma_r(a, &sign);
-}
+double log_cap(double m, double x) { return log_beta_share(x, m / 2, m / 2); }
 
 /// The dimension of the sphere on which `count` points have this mean ln(r_outer / r_inner), of the distances to two of
 /// their neighbours. For a flat space that is the estimator of Denti, Doimo, Laio and Mira (2022), which reads too low
@@ -34,9 +24,9 @@ double matching_sphere(double log_ratio, Index inner, Index outer, Index count) 
         for (Index i = neighbor; i < count && i < neighbor + 64; ++i) log_share -= 1 / static_cast<double>(i);
         if (count > neighbor + 64)
             log_share -= std::log((static_cast<double>(count) - 0.5) / (static_cast<double>(neighbor) + 63.5));
-        return bisect(-200, std::log(0.5), [&](double log_x) { return log_cap(m, std::exp(log_x)) - log_share; }) / 2;
+        return bisect(-200, std::log(0.5), kHalvings, [&](double log_x) { return log_cap(m, std::exp(log_x)) - log_share; }) / 2;
     };
-    return std::exp(bisect(std::log(0.25), std::log(1000), [&](double log_m) {
+    return std::exp(bisect(std::log(0.25), std::log(1000), kHalvings, [&](double log_m) {
         return log_ratio - (log_radius(std::exp(log_m), outer) - log_radius(std::exp(log_m), inner));
     }));
 }

@@ -21,14 +21,14 @@ std::optional<RowSubset> measure_or_reject(const SharedRows& rows, const Network
                                            std::optional<SplitData>& data) {
     data.reset();
     const backend::Partition partition(count_parts(rows.rows(), options.split), options.seed);
-    std::vector<backend::PartMoments> moments =
-        rows.measure(partition, rows.is_wide() ? backend::Order::columns : backend::Order::pairs, first_precision(rows),
+    Measured measured =
+        measure_parts(rows, partition, rows.is_wide() ? backend::Order::columns : backend::Order::pairs, first_precision(rows),
                      home_for(rows));
-    const std::vector<ColumnBulk> bulk = measure_bulk(rows, moments, options.seed);
+    const std::vector<ColumnBulk> bulk = measure_bulk(rows, measured.moments, options.seed);
     if (auto near = looks ? without_far_cells(rows, bulk) : std::nullopt) return near;
 
     if (rows.is_first())
-        data.emplace(rows.backend(), rows.share(), partition, rows.dtype(), std::move(moments), rare_columns(bulk));
+        data.emplace(rows.backend(), rows.share(), partition, rows.dtype(), std::move(measured), rare_columns(bulk));
     Mahalanobis distances = mahalanobis(rows, data);
     if (data) data->kurtosis = distances.kurtosis;
     return looks ? without_stray_rows(rows, partition, std::move(distances)) : std::nullopt;
@@ -43,19 +43,18 @@ void refine(const SharedRows& rows, const NetworkOptions& options, std::optional
         data->training().spectrum(0).eigenvalues[data->most_dimensions() - 1] < kMargin * data->product_error;
     if (rows.broadcast(std::array{is_coarse ? 1.0 : 0.0}).front() == 0) return;
     const backend::Partition partition(count_parts(rows.rows(), options.split), options.seed);
-    std::vector<backend::PartMoments> moments =
-        rows.measure(partition, backend::Order::pairs, Dtype::f64, home_for(rows));
+    Measured measured = measure_parts(rows, partition, backend::Order::pairs, Dtype::f64, home_for(rows));
     if (!data) return;
     const double kurtosis = data->kurtosis;
     const std::vector<Index> rare = data->screening.rare_columns;
-    data.emplace(rows.backend(), rows.share(), partition, rows.dtype(), std::move(moments), rare).kurtosis = kurtosis;
+    data.emplace(rows.backend(), rows.share(), partition, rows.dtype(), std::move(measured), rare).kurtosis = kurtosis;
 }
 
-/// The places among all the ranks' rows of those that are not kept.
+/// The places among all the ranks' rows of those that have weight, and are not kept.
 std::vector<Index> pool_far_rows(const SharedRows& all, const std::vector<bool>& kept) {
     std::vector<double> far;
     for (Index row = 0; row < std::ssize(kept); ++row) {
-        if (!kept[row]) far.push_back(static_cast<double>(all.rows_before() + row));
+        if (!kept[row] && (!all.is_weighted() || all.weights()[row] > 0)) far.push_back(static_cast<double>(all.rows_before() + row));
     }
     far = all.pool(far);
     return {far.begin(), far.end()};
@@ -73,6 +72,10 @@ Screened screen(const SharedRows& all, const NetworkOptions& options, Dependence
     held.hold();
     Screened result{held, {}};
     std::vector<bool> kept(all.share().rows(), true);
+    if (std::optional<RowSubset> weighed = held.rows_with_weight()) {
+        kept = weighed->kept;
+        result.rows = held.subset(std::move(*weighed));
+    }
     for (int round = 1; const auto near = measure_or_reject(result.rows, options, round < kMostRounds, result.data);
          ++round) {
         auto verdict = near->kept.begin();

@@ -9,7 +9,7 @@
 namespace lowdim::methods {
 
 struct Screened {
-    SharedRows rows;                ///< without the far ones
+    SharedRows rows;                ///< without the far ones, and those of no weight
     std::optional<SplitData> data;  ///< of those rows, on rank 0
 };
 

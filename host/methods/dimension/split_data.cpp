@@ -6,12 +6,14 @@
 namespace lowdim::methods {
 
 SplitData::SplitData(Backend& device, Samples rows, const backend::Partition& whole, Dtype precision,
-                     std::vector<backend::PartMoments> moments, std::span<const Index> rare_columns)
+                     Measured measured, std::span<const Index> rare_columns)
     : backend(device),
       samples(std::move(rows)),
       partition(whole),
+      effective(measured.effective),
       dtype(precision),
-      scaling(standardizing(moments.front())) {
+      scaling(standardizing(measured.moments.front())) {
+    std::vector<backend::PartMoments>& moments = measured.moments;
     for (Index j = 0; j < std::ssize(scaling); ++j) {
         if (scaling[j].gain == 0) {
             screening.constant_columns.push_back(j);
@@ -27,9 +29,15 @@ SplitData::SplitData(Backend& device, Samples rows, const backend::Partition& wh
 
     const bool wide = moments.front().products.rows() == 0;
     Backend& algebra = backend.suited_to(std::ssize(scaling));
+    const auto weighted_rows = [&](int part) {
+        Matrix<double> z = backend.gather({samples, partition, part, scaling});
+        for (Index row = 0, place = 0; row < std::ssize(measured.factors); ++row) {
+            if (partition.part_of(row) == part) multiply(z.row(place++), measured.factors[row]);
+        }
+        return z;
+    };
     for (int part = 0; part < partition.parts(); ++part) {
-        parts.push_back(wide ? SecondMoments::from_rows(backend, backend.gather({samples, partition, part, scaling}),
-                                                        part == backend::Partition::kTraining)
+        parts.push_back(wide ? SecondMoments::from_rows(backend, weighted_rows(part), part == backend::Partition::kTraining)
                              : SecondMoments::of(algebra, moments[part], scaling));
         moments[part].products = {};
         if (!std::isfinite(parts.back().trace()))

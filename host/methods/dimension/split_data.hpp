@@ -13,19 +13,18 @@ namespace lowdim::methods {
 /// depends on its units. So is a rare column.
 struct SplitData {
     /// Wide samples have moments with no products, and take one more sweep for each part.
-    SplitData(Backend& device, Samples rows, const backend::Partition& whole, Dtype precision,
-              std::vector<backend::PartMoments> moments, std::span<const Index> rare_columns);
+    SplitData(Backend& device, Samples rows, const backend::Partition& whole, Dtype precision, Measured measured, std::span<const Index> rare_columns);
 
     const SecondMoments& training() const { return parts[static_cast<int>(Part::training)]; }
     const SecondMoments& validation() const { return parts[static_cast<int>(Part::validation)]; }
-    Index training_rows() const { return partition.counts().training; }
+    Index training_rows() const { return effective.training; }  ///< as statistics count them
 
     /// 1 for each column that is not left out, and else 0.
     std::vector<double> active() const;
     Index active_columns() const;
 
     /// The most independent directions that the training rows can have.
-    Index most_dimensions() const { return std::min(active_columns(), training_rows() - 1); }
+    Index most_dimensions() const { return std::min(active_columns(), partition.counts().training - 1); }
 
     /// vectors · R of each part, on the host, for one wait.
     std::vector<Matrix<double>> times(MatrixView<const double> vectors) const;
@@ -37,6 +36,7 @@ struct SplitData {
     Samples samples;          ///< among ranks, rank 0's share alone
     bool may_be_held = true;  ///< as the caller gave them, whether or not a GPU has found room for them since
     backend::Partition partition;
+    SplitCounts effective;  ///< the partition's counts, or fewer if the rows have weights
     Dtype dtype;
     backend::PartMoments training_columns;
     backend::Scaling scaling;

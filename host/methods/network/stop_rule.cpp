@@ -17,7 +17,7 @@ void StopRule::see(const Growth& growth, std::span<const double> training_produc
     const Index nodes = std::ssize(growth.nodes);
     idle_ += static_cast<Index>(held_out.add(training_product, validation_product));
     // Among very many columns a useless node costs so little that chance can make it look useful.
-    const auto validation_rows = static_cast<double>(data_.partition.counts().validation);
+    const auto validation_rows = static_cast<double>(data_.effective.validation);
     const double chance =
         data_.noise_is_measured
             ? 0

@@ -90,7 +90,7 @@ std::shared_ptr<PcaState> assemble(const Problem& problem, const Solution& solut
     const Index count = std::holds_alternative<Mle>(options.keep)
                             ? most_likely_count(problem.backend(), solution.axes, columns)
                             : count_for(options.keep, solution.axes, columns);
-    const auto rows = static_cast<double>(columns.rows);
+    const auto rows = columns.effective_rows;
     const auto in_model_units = [&](double variance) {
         return variance * rows / (rows - 1) * columns.unit * columns.unit;
     };
@@ -99,6 +99,7 @@ std::shared_ptr<PcaState> assemble(const Problem& problem, const Solution& solut
 
     const auto state = std::make_shared<PcaState>();
     state->rows = columns.rows;
+    if (rows != static_cast<double>(columns.rows)) state->effective_rows = rows;
     state->standardized = options.standardize;
     state->whitened = options.whiten;
     state->solver = solution.solver;
@@ -114,11 +115,12 @@ std::shared_ptr<PcaState> assemble(const Problem& problem, const Solution& solut
 
     state->components = components_of(problem.backend(), solution.axes, count);
     fix_signs(state->components);
-    if (const Index left = std::min(columns.rows, columns.size()) - count; left > 0) {
-        state->noise_variance =
-            in_model_units(variance_left(problem, solution, state->components) / static_cast<double>(left));
-    }
+    const Index across = most_components(columns.rows, rows, columns.size()) - count;
+    const double left = across > 0 ? variance_left(problem, solution, state->components) : 0;
+    state->noise_variance = in_model_units(left / static_cast<double>(std::max<Index>(across, 1)));
+    state->residual_shape = residual_shape(problem, solution.axes, state->components, left, options.limits);
     state->standardization = Standardization::of(problem.moments(), options.standardize, state->screening);
+    if (options.rotate == Rotation::varimax) rotate_by_varimax(problem.backend().on_host(), *state, options.progress);
     return state;
 }
 

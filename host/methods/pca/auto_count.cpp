@@ -1,13 +1,11 @@
 #include "methods/pca/solvers.hpp"
 
 #include "methods/dimension/factors.hpp"
-#include "methods/dimension/screen.hpp"
 #include "methods/pca/state.hpp"
 
 namespace lowdim::methods::pca {
 
-std::shared_ptr<PcaState> fit_with_auto_count(const SharedRows& all, PcaOptions options) {
-    Screened screened = screen(all, {.seed = options.seed});
+std::shared_ptr<PcaState> fit_with_auto_count(Screened screened, PcaOptions options) {
     SharedRows& rows = screened.rows;
     Screening screening;
 
@@ -30,16 +28,13 @@ std::shared_ptr<PcaState> fit_with_auto_count(const SharedRows& all, PcaOptions 
         rows = rows.subset(std::move(filled));
     }
 
-    std::shared_ptr<PcaState> state;
-    rows.lead([&] {
-        state = solve(rows, options);
-        state->screening = screening;
-        const Index varying =
-            state->columns() - std::ssize(screening.constant_columns) - std::ssize(screening.rare_columns);
-        if (state->n_components() == std::min(varying, state->rows - 1))
-            state->warnings.push_back(fmt::format("nothing can be dropped, so all are kept: {}",
-                                                  counted(state->n_components(), "component")));
-    });
+    const std::shared_ptr<PcaState> state = solve_together(rows, options);
+    if (!state) return nullptr;
+    state->screening = screening;
+    const Index varying = state->columns() - std::ssize(screening.constant_columns) - std::ssize(screening.rare_columns);
+    if (state->n_components() == std::min(varying, state->rows - 1))
+        state->warnings.push_back(
+            fmt::format("nothing can be dropped, so all are kept: {}", counted(state->n_components(), "component")));
     return state;
 }
 

@@ -20,6 +20,7 @@ double rounding_variance(const backend::ColumnScale& standard, Dtype dtype) {
 
 Columns::Columns(const backend::PartMoments& moments, Dtype stored_as, bool standardize, bool is_centred)
     : rows(moments.rows),
+      effective_rows(static_cast<double>(moments.rows)),
       dtype(stored_as),
       is_fine(!is_centred || outruns_float64_products(moments, stored_as)),
       standard(standardizing(moments)),

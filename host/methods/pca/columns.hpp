@@ -31,6 +31,7 @@ struct Columns {
     Axes above_rounding(const Axes& axes, bool of_z_scores) const;
 
     Index rows;
+    double effective_rows;  ///< the rows that they stand for
     Dtype dtype;
     bool is_fine;                    ///< see `outruns_float64_products`; a large mean does as a far row would
     backend::Scaling standard;       ///< to z-scores

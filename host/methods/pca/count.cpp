@@ -7,6 +7,7 @@
 #include "lowdim/spectrum.hpp"
 #include "methods/dimension/factors.hpp"
 #include "methods/dimension/repeats.hpp"
+#include "methods/pca/state.hpp"
 
 namespace lowdim::methods::pca {
 namespace {
@@ -15,10 +16,9 @@ namespace {
 /// for PCA" (2000). Sums are carried from each k to the next, so it takes columns² steps and not columns³.
 ///
 /// The approximation has no value for equal eigenvalues. So a tied pair adds nothing, and no k parts one.
-Index count_by_evidence(std::span<const double> values, Index rows) {
+Index count_by_evidence(std::span<const double> values, double n) {
     constexpr double kTie = 1e-5;  // far more than rounding, and far less than any sample can tell apart
     const Index size = std::ssize(values);
-    const auto n = static_cast<double>(rows);
     const auto tied = [&](Index i, Index j) { return values[i] - values[j] <= kTie * values[i]; };
 
     Index best = 1;
@@ -70,7 +70,7 @@ void check_count(const Keep& keep, Index rows, Index columns) {
 
 Index count_for(const Keep& keep, const Axes& axes, const Columns& columns) {
     if (const auto* count = std::get_if<Index>(&keep)) return *count;
-    if (std::holds_alternative<std::monostate>(keep)) return std::min(columns.rows, columns.size());
+    if (std::holds_alternative<std::monostate>(keep)) return most_components(columns.rows, columns.effective_rows, columns.size());
 
     const Index rank = std::ssize(axes.values);
     if (rank == 0) return 1;
@@ -80,7 +80,7 @@ Index count_for(const Keep& keep, const Axes& axes, const Columns& columns) {
 
 Index most_likely_count(Backend& backend, const Axes& axes, const Columns& columns) {
     const Index rank = std::ssize(axes.values);
-    if (rank == columns.size()) return count_by_evidence(axes.values, columns.rows);
+    if (rank == columns.size()) return count_by_evidence(axes.values, columns.effective_rows);
     if (rank == 0 || rank == columns.rows - 1 || 2 * rank < columns.most_axes) return std::max<Index>(rank, 1);
 
     // A copy doubles its column's noise, which would count. So the evidence is that of the other columns alone.
@@ -99,7 +99,7 @@ Index most_likely_count(Backend& backend, const Axes& axes, const Columns& colum
         if (weights[j] > 0) weights[j] = std::ranges::binary_search(repeats, varying++) ? 0 : 1;
     }
     const std::vector<double> values = covariance.weighted(weights).spectrum(0).eigenvalues;
-    const Index count = values.back() > 0 ? count_by_evidence(values, columns.rows) : rank;
+    const Index count = values.back() > 0 ? count_by_evidence(values, columns.effective_rows) : rank;
     return can_tell_noise(count, std::ssize(values)) ? count : rank;
 }
 

@@ -49,11 +49,18 @@ Index needed(const Problem& problem, const Axes& axes, const PcaOptions& options
     return remainder_of(problem, axes, count) == Remainder::from_axes ? problem.columns().most_axes : count;
 }
 
+/// The limit of Q needs the other variances too, which cost a CPU next to nothing unless they are many.
+backend::Wanted leading_axes(const Problem& problem, Index count, bool with_limits) {
+    constexpr Index kFewAxes = 1024;
+    const bool are_cheap = problem.backend().native() == Memory::host && problem.columns().most_axes <= kFewAxes;
+    return {.at_once = count, .no_others = !with_limits && !are_cheap};
+}
+
 Solution solve_directly(Problem& problem, const PcaOptions& options, PcaSolver solver) {
     const Columns& columns = problem.columns();
     const auto* keep = std::get_if<Index>(&options.keep);
     Axes axes = gram_axes(problem, columns.working, solver,
-                          keep != nullptr ? backend::Wanted::leading(*keep) : backend::Wanted());
+                          keep != nullptr ? leading_axes(problem, *keep, options.limits) : backend::Wanted());
     if (axes.partial && needed(problem, axes, options) > std::ssize(axes.values))
         axes = gram_axes(problem, columns.working, solver);
     const Index count = needed(problem, axes, options);

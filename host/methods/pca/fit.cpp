@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 
+#include "methods/gaps/fit.hpp"
 #include "methods/pca/count.hpp"
 #include "methods/pca/solvers.hpp"
 #include "methods/pca/used_columns.hpp"
@@ -117,10 +118,56 @@ Fitted fit_automatically(Operator& rows, const PcaOptions& options) {
     return fit_randomized_or_exactly(rows, options, std::llround(sweeps), through_gram);
 }
 
+Fitted fit_whole_rows(Group& group, const SharedRows& rows, const PcaOptions& options) {
+    if (std::holds_alternative<Auto>(options.keep)) return fit_with_auto_count(screen(rows, {.seed = options.seed}), options);
+    if (rows.is_weighted() || options.rotate != Rotation::none) return solve_together(rows, options);
+    const auto* count = std::get_if<Index>(&options.keep);
+    const Samples& share = rows.share();
+    const Index fewest = count != nullptr ? *count : options.keep.index() == 0 ? std::min(share.rows(), share.columns()) : 1;
+    return std::static_pointer_cast<PcaState>(on_used_columns(group, rows.backend(), share, fewest, [&](const Samples& used) {
+        return solve_together({group, rows.backend(), used, options.progress}, options);
+    }));
+}
+
+/// Nothing, if the rows have no gaps.
+Fitted fit_with_gaps(const SharedRows& rows, const PcaOptions& options) {
+    const auto* count = std::get_if<Index>(&options.keep);
+    check_count(options.keep, std::max<Index>(rows.rows(), std::llround(count_of(rows))), rows.columns());
+    const GapOptions wanted{options.min_cells, count != nullptr ? std::optional(*count) : std::nullopt,
+                            options.standardize, options.seed};
+    const std::optional<Cells> cells = find_gaps(rows, wanted);
+    if (!cells) return nullptr;
+
+    const auto with_model_of = [](GapFit gaps, Fitted state) {
+        state->gaps = std::move(gaps.fit.model);
+        state->warnings.insert(state->warnings.end(), gaps.warnings.begin(), gaps.warnings.end());
+        return state;
+    };
+    if (std::holds_alternative<Auto>(options.keep)) {
+        auto [screened, gaps] = screen_with_gaps(rows, *cells, {.seed = options.seed});
+        return with_model_of(std::move(gaps), fit_with_auto_count(std::move(screened), options));
+    }
+    GapFit gaps = fit_gaps(*cells, wanted);
+    const Completed whole = complete(rows, *cells, gaps.fit);
+    const bool is_wide = cells->rows < rows.columns();  // whose Gram matrix has no room for hidden scatter
+    return with_model_of(std::move(gaps), solve_together(whole.rows, options, is_wide ? nullptr : &whole.hidden));
+}
+
 }  // namespace
 
+Fitted methods::pca::solve_together(const SharedRows& rows, const PcaOptions& options, const HiddenScatter* hidden) {
+    const auto lead = [&](SharedRows&& own) {
+        Fitted state;
+        own.lead([&] { state = solve(own, options); });
+        return state;
+    };
+    SharedRows kept = rows.without_weightless();
+    if (!kept.is_weighted() && hidden == nullptr) return lead(std::move(kept));
+    return lead(WeightedRows(kept, backend::Partition(kept.rows()), hidden));
+}
+
 Fitted methods::pca::solve(Operator& rows, const PcaOptions& options) {
-    check_count(options.keep, rows.rows(), rows.columns());
+    check_count(options.keep, std::max<Index>(rows.rows(), std::llround(rows.count())), rows.columns());
     switch (options.solver) {
         case PcaSolver::automatic: return fit_automatically(rows, options);
         case PcaSolver::randomized: return fit_randomized(rows, options);
@@ -133,7 +180,10 @@ std::string_view name_of(PcaSolver solver) {
     return kNames.at(static_cast<std::size_t>(solver));
 }
 
+std::string_view name_of(Rotation rotation) { return rotation == Rotation::varimax ? "varimax" : "none"; }
+
 void check(const PcaOptions& options) {
+    check_gap_options(options.missing, options.min_cells);
     if (const auto* count = std::get_if<Index>(&options.keep)) {
         require(*count >= 1, "keep", *count, "at least 1");
     } else if (options.solver == PcaSolver::randomized && !std::holds_alternative<Auto>(options.keep)) {
@@ -150,19 +200,11 @@ void check(const PcaOptions& options) {
 Pca fit_pca(Group& group, const Device& device, const Samples& share, const PcaOptions& options) {
     return fit_together<Pca>(group, [&]() -> std::shared_ptr<ModelState> {
         check(options);
-        Backend& backend = backend_of(device);
-        if (std::holds_alternative<Auto>(options.keep))
-            return fit_with_auto_count({group, backend, share, options.progress}, options);
-        const auto* count = std::get_if<Index>(&options.keep);
-        const Index fewest = count != nullptr            ? *count
-                             : options.keep.index() == 0 ? std::min(share.rows(), share.columns())
-                                                         : 1;
-        return on_used_columns(group, backend, share, fewest, [&](const Samples& used) {
-            SharedRows rows(group, backend, used, options.progress);
-            Fitted state;
-            rows.lead([&] { state = solve(rows, options); });
-            return state;
-        });
+        const SharedRows rows = SharedRows(group, backend_of(device), share, options.progress).weighted(options.weights);
+        Fitted state = options.missing == Missing::fit ? fit_with_gaps(rows, options) : nullptr;
+        if (!state) state = fit_whole_rows(group, rows, options);
+        if (state) state->takes_gaps = options.missing == Missing::fit;
+        return state;
     });
 }
 
@@ -171,6 +213,9 @@ Pca fit_pca(const Device& device, const Samples& samples, const PcaOptions& opti
 }
 
 double fit_operations(const Samples& samples, const PcaOptions& options) {
+    constexpr double kForGaps = 5e3;  // for each value: some ten sweeps with ten factors
+    if (options.missing == Missing::fit)
+        return kForGaps * static_cast<double>(samples.rows() * samples.columns()) + fit_operations(samples, PcaOptions{options.keep});
     const auto* count = std::get_if<Index>(&options.keep);
     const Estimate time{samples.rows(),
                         samples.columns(),

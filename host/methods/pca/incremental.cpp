@@ -116,6 +116,8 @@ IncrementalPca::IncrementalPca(const Device& device, const PcaOptions& options) 
             name_of(options.solver), "auto or covariance for an incremental fit, which keeps no rows");
     require(!std::holds_alternative<Auto>(options.keep), "keep", "auto",
             "a count, a share or mle for an incremental fit, which cannot go back for far rows");
+    if (!options.weights.empty()) refuse("weights", "is given, but an incremental fit takes none");
+    if (options.missing == Missing::fit) refuse("missing", "is fit, which needs the rows again: fit them all at once");
     check(options);
     state_ = std::make_unique<State>(device, options);
 }

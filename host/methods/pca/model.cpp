@@ -1,6 +1,8 @@
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
+#include "methods/gaps/em.hpp"
 #include "methods/pca/state.hpp"
 
 namespace lowdim {
@@ -25,9 +27,9 @@ void check_has_density(const Pca& pca) {
 Matrix<double> function_of_covariance(const Device& device, const Pca& pca, double (*function)(double)) {
     const std::optional<double> noise = noise_of(pca);
     const double across = noise ? function(*noise) : 0;
-    backend::Weights weighted{pca.components()};
-    for (const double variance : pca.explained_variance()) weighted.factors.push_back(function(variance) - across);
-    Matrix<double> result = backend_of(device).multiply(backend::transposed(pca.components()), {weighted.as<double>()});
+    backend::Weights weighted{own(pca).principal_components()};
+    for (const double variance : own(pca).principal_variances()) weighted.factors.push_back(function(variance) - across);
+    Matrix<double> result = backend_of(device).multiply(backend::transposed(weighted.matrix), {weighted.as<double>()});
     for (Index j = 0; j < result.rows(); ++j) result(j, j) += across;
     return result;
 }
@@ -39,7 +41,7 @@ void check_agreement(const Archive& archive, const PcaState& pca) {
     double shares = 0;
     for (Index k = 0; k < pca.n_components(); ++k) {
         const double variance = pca.explained_variance[k];
-        const double deviation = pca.singular_values[k] / std::sqrt(pca.rows - 1);
+        const double deviation = pca.singular_values[k] / std::sqrt(pca.count() - 1);
         archive.require(
             std::abs(deviation * deviation - variance) <= kSlack * variance + std::numeric_limits<double>::min(),
             "its variances do not follow from its singular values and its 'rows'");
@@ -48,18 +50,91 @@ void check_agreement(const Archive& archive, const PcaState& pca) {
     archive.require(shares <= 1.01, "its shares of the variance add up to {}", shares);
 }
 
+void exchange_rotated(Archive& archive, methods::Rotated& rotated, Index count, Index columns) {
+    Rotation rotation = Rotation::varimax;
+    archive.choice("rotate", rotation, {Rotation::varimax});
+    archive.matrix("principal_components", rotated.components, count, columns);
+    archive.vector("principal_variance", rotated.variances, count, std::numeric_limits<double>::denorm_min());
+    archive.matrix("rotation", rotated.rotation, count, count);
+}
+
+/// An optional part of a model, which is made if it is to be restored.
+template <class Part>
+Part* part_if(const Archive& archive, const char* name, std::optional<Part>& part) {
+    if (!archive.has(name, part.has_value())) return nullptr;
+    return part ? &*part : &part.emplace();
+}
+
 const methods::Registration kPca("pca", methods::blank<PcaState>);
 
 }  // namespace
 
 // Whitening divides each score by its deviation, or makes it 0 where that is 0.
-std::optional<backend::Weights> PcaState::weights(Backend& /*backend*/, Direction direction) const {
+std::optional<backend::Weights> PcaState::weights(Backend& backend, Direction direction) const {
     backend::Weights weights{components};
-    for (const double value : whitened ? singular_values : std::vector<double>()) {
-        const double deviation = value * (1 / std::sqrt(static_cast<double>(rows - 1)));
-        weights.factors.push_back(direction == Direction::backward || deviation == 0 ? deviation : 1 / deviation);
+    const bool unrotates = rotated && direction == Direction::forward;
+    if (unrotates) {
+        const auto encoder = std::make_shared<const Matrix<double>>(standard_weights(backend, direction));
+        weights = {*encoder, {}, encoder};
+    }
+    for (const double value : whitened != unrotates ? singular_values : std::vector<double>()) {
+        const double deviation = value * (1 / std::sqrt(count() - 1));
+        const bool divides = whitened && direction == Direction::forward && deviation > 0;
+        weights.factors.push_back(divides ? 1 / deviation : deviation);
     }
     return weights;
+}
+
+Matrix<double> PcaState::standard_weights(Backend& backend, Direction direction) const {
+    backend::Weights principal{principal_components()};
+    for (const double variance : principal_variances())
+        principal.factors.push_back(variance > 0 ? std::pow(variance, direction == Direction::forward ? -0.5 : 0.5) : 0);
+    return rotated ? backend.on_host().multiply({rotated->rotation}, {principal.as<double>()}) : principal.as<double>();
+}
+
+Samples PcaState::admit(Backend& backend, const Samples& given) const {
+    const Samples rows_so_far = ModelState::admit(backend, given);
+    const bool has_gaps = takes_gaps && backend.nearest_to(rows_so_far).find_non_finite(rows_so_far);
+    return has_gaps ? methods::filled(backend, gap_model(), rows_so_far) : rows_so_far;
+}
+
+double PcaState::variance_left() const {
+    return noise_variance * static_cast<double>(methods::most_components(rows, count(), columns()) - n_components());
+}
+
+double PcaState::total_variance() const {
+    return std::reduce(explained_variance.begin(), explained_variance.end(), variance_left());
+}
+
+GapModel PcaState::gap_model() const {
+    const Index with_variance = n_components() - std::ranges::count(explained_variance, 0);
+    return gaps ? *gaps : methods::probabilistic_pca(*this, std::min(with_variance, columns() - 1));
+}
+
+GapModel methods::probabilistic_pca(const PcaState& pca, Index factors) {
+    const std::span variances = pca.principal_variances();
+    const double left = std::reduce(variances.begin() + factors, variances.end(), pca.variance_left());
+    const double noise = std::max(left / static_cast<double>(pca.columns() - factors), kLeastNoise * variances.front());
+    GapModel model{pca.standardization.mean, {}, {}};
+    for (Index j = 0; j < pca.columns(); ++j) {
+        const double scale = pca.standardization.scale[j];
+        model.noise.push_back(scale * std::sqrt(noise));
+        for (Index k = 0; k < factors; ++k) {
+            const double variance = std::max(variances[k] - noise, 1e-6 * variances[k]);
+            model.loadings.push_back(scale * std::sqrt(variance) * pca.principal_components()(k, j));
+        }
+    }
+    return model;
+}
+
+Matrix<double> methods::standard_scores(const Device& device, const Pca& pca, const Samples& data) {
+    Matrix<double> scores(data.rows(), pca.n_components());
+    pca.transform(device, data, scores);
+    std::vector<double> factors;
+    for (const double variance : pca.explained_variance()) factors.push_back(variance > 0 ? 1 / std::sqrt(variance) : 0);
+    for (Index i = 0; i < scores.rows() && !pca.whitened(); ++i)
+        std::ranges::transform(scores.row(i), factors, scores.row(i).begin(), std::multiplies());
+    return scores;
 }
 
 void methods::ComponentsState::exchange(Archive& archive) {
@@ -86,6 +161,12 @@ void PcaState::exchange(Archive& archive) {
     archive.number("noise_variance", noise_variance, 0);
     archive.field("standardize", standardized);
     archive.field("whiten", whitened);
+    if (archive.has("takes_gaps", takes_gaps)) archive.field("takes_gaps", takes_gaps);
+    if (archive.has("residual_shape", !residual_shape.empty())) archive.vector("residual_shape", residual_shape, 2, 0);
+    if (double* part = part_if(archive, "effective_rows", effective_rows))
+        archive.number("effective_rows", *part, 1 + 1e-9, 1e15);
+    if (auto* part = part_if(archive, "rotate", rotated)) exchange_rotated(archive, *part, n_components(), columns());
+    if (GapModel* part = part_if(archive, "gap_mean", gaps)) methods::exchange_gap_model(archive, *part, columns());
     if (archive.restores()) check_agreement(archive, *this);
 }
 
@@ -101,6 +182,10 @@ std::span<const double> Pca::explained_variance_ratio() const { return own(*this
 std::span<const double> Pca::singular_values() const { return own(*this).singular_values; }
 double Pca::noise_variance() const { return own(*this).noise_variance; }
 Index Pca::rows() const { return own(*this).rows; }
+double Pca::effective_rows() const { return own(*this).count(); }
+Rotation Pca::rotation() const { return own(*this).rotated ? Rotation::varimax : Rotation::none; }
+bool Pca::takes_gaps() const { return own(*this).takes_gaps; }
+GapModel Pca::gap_model() const { return own(*this).gap_model(); }
 bool Pca::standardized() const { return own(*this).standardized; }
 bool Pca::whitened() const { return own(*this).whitened; }
 PcaSolver Pca::solver() const { return own(*this).solver; }
@@ -119,23 +204,16 @@ Matrix<double> Pca::precision(const Device& device) const {
 std::vector<double> Pca::log_likelihood(const Device& device, const Samples& data) const {
     check_has_density(*this);
     const std::optional<double> noise = noise_of(*this);
-    const std::span variances = explained_variance();
+    const std::span variances = own(*this).principal_variances();
     double normalizer = static_cast<double>(columns_after_steps()) * std::log(2 * std::numbers::pi);
     for (Index k = 0; k < columns_after_steps(); ++k)
         normalizer += std::log(k < n_components() ? variances[k] : noise_variance());
 
-    return with_dtype(data.dtype(), [&]<Real T>(T) {
-        Matrix<T> scores(data.rows(), n_components());
-        transform(device, data, scores);
-        std::vector<double> densities = noise ? reconstruction_error(device, data) : std::vector<double>(data.rows());
-        for (Index i = 0; i < data.rows(); ++i) {
-            double distance = densities[i] / noise.value_or(1);
-            for (Index k = 0; k < scores.columns(); ++k)
-                distance += std::pow(scores(i, k), 2) / (whitened() ? 1 : variances[k]);
-            densities[i] = -(normalizer + distance) / 2;
-        }
-        return densities;
-    });
+    const Matrix<double> scores = methods::standard_scores(device, *this, data);
+    std::vector<double> densities = noise ? reconstruction_error(device, data) : std::vector<double>(data.rows());
+    for (Index i = 0; i < data.rows(); ++i)
+        densities[i] = -(normalizer + densities[i] / noise.value_or(1) + dot(scores.row(i), scores.row(i))) / 2;
+    return densities;
 }
 
 }  // namespace lowdim

@@ -27,7 +27,9 @@ Problem::Problem(Operator& rows, const PcaOptions& options, bool from_gram)
       precision_(counts_by_rank(options.keep) ? Dtype::f64 : rows.dtype()),
       moments_(first_sweep(rows, from_gram, precision_)),
       has_products_(moments_.products.rows() > 0),
-      columns_(moments_, rows.dtype(), options.standardize, rows.is_centred()) {}
+      columns_(moments_, rows.dtype(), options.standardize, rows.is_centred()) {
+    columns_.effective_rows = rows.count();
+}
 
 Problem::Problem(Backend& device, Scatter scatter, Dtype precision, const PcaOptions& options)
     : backend_(device),
@@ -106,6 +108,10 @@ bool Problem::multiplies_rows() const { return is_sparse() && is_wide() && backe
 
 void Problem::multiply_by_data(MatrixView<const double> vectors, MatrixView<double> out) const {
     if (multiplies_rows()) return rows_->times_gram({columns_.working, precision_}, vectors, out);
+    times_scatter(vectors, out);
+}
+
+void Problem::times_scatter(MatrixView<const double> vectors, MatrixView<double> out) const {
     rows_->times_scatter({columns_.working, precision_}, vectors, out);
 }
 

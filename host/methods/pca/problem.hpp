@@ -57,6 +57,9 @@ public:
     bool multiplies_rows() const;
     void multiply_by_data(MatrixView<const double> vectors, MatrixView<double> out) const;
 
+    /// out = vectors · ZᵀZ
+    void times_scatter(MatrixView<const double> vectors, MatrixView<double> out) const;
+
 private:
     Backend& backend_;
     Operator* rows_ = nullptr;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "lowdim/pca/meaning.hpp"
+#include "methods/dimension/screen.hpp"
 #include "methods/pca/problem.hpp"
 #include "methods/pca/state.hpp"
 
@@ -35,10 +37,20 @@ constexpr Index block_size(Index count) { return count + 10; }
 
 /// Turns a fit with `Auto` into one with a count, of the rows without the far ones and with rare columns at their
 /// means. Every rank calls it, and rank 0 gets the result.
-std::shared_ptr<PcaState> fit_with_auto_count(const SharedRows& all, PcaOptions options);
+std::shared_ptr<PcaState> fit_with_auto_count(Screened screened, PcaOptions options);
 
 /// Chooses a solver, and fits. The options keep anything but `Auto`.
 std::shared_ptr<PcaState> solve(Operator& rows, const PcaOptions& options);
+
+/// `solve` for rows that may have weights, or scatter that is `hidden`. Every rank calls it, and rank 0 gets the result.
+std::shared_ptr<PcaState> solve_together(const SharedRows& rows, const PcaOptions& options,
+                                         const HiddenScatter* hidden = nullptr);
+
+/// `PcaState::residual_shape`, from the axes if they are all there. If not, and it `must_know`, it takes three sweeps.
+std::vector<double> residual_shape(const Problem& problem, const Axes& axes, MatrixView<const double> components,
+                                   double variance_left, bool must_know);
+
+void rotate_by_varimax(Backend& backend, PcaState& pca, const ProgressCallback& progress);
 
 /// The model that a solution gives.
 std::shared_ptr<PcaState> assemble(const Problem& problem, const Solution& solution, const PcaOptions& options);

@@ -65,8 +65,10 @@ Samples ZScale::transform_sparse(const Device& device, const Samples& data) cons
 ZScale fit_zscale(Group& group, const Device& device, const Samples& share, const ZScaleOptions& options) {
     using namespace methods;
     return fit_together<ZScale>(group, [&]() -> std::shared_ptr<ModelState> {
-        const SharedRows rows(group, backend_of(device), share, options.progress);
-        const auto parts = rows.measure(backend::Partition(rows.rows()), backend::Order::columns);
+        const SharedRows rows = SharedRows(group, backend_of(device), share, options.progress)
+                                    .weighted(options.weights)
+                                    .without_weightless();
+        const auto parts = measure_parts(rows, backend::Partition(rows.rows()), backend::Order::columns).moments;
         if (!rows.is_first()) return nullptr;
         const auto state = std::make_shared<ZScaleState>();
         state->standardization = Standardization::of(parts.front(), true, state->screening);

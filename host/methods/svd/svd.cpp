@@ -26,20 +26,7 @@ public:
     backend::PartMoments moments(backend::Order order, Dtype precision) override {
         backend::PartMoments moments = SharedRows::moments(order, precision);
         centred = {moments.rows, moments.prescale, moments.columns};
-        const auto rows = static_cast<double>(moments.rows);
-        std::vector<backend::RescaledLine> lines;
-        for (Index j = 0; j < std::ssize(moments.columns); ++j) {
-            backend::ColumnMoments& column = moments.columns[j];
-            const double prescale = prescale_for(std::max(-column.low, column.high), Dtype::f64);
-            const backend::RescaledLine line{j, prescale / moments.prescale[j],
-                                             std::sqrt(rows) * (mean_of(moments, j) * prescale)};
-            column = {0, 0, rescaled(column.squares, line, line), std::min(column.low, 0.0),
-                      std::max(column.high, 0.0)};
-            moments.prescale[j] = prescale;
-            if (!moments.diagonal.empty()) moments.diagonal[j] = rescaled(moments.diagonal[j], line, line);
-            lines.push_back(line);
-        }
-        if (moments.products.rows() > 0) backend().rescale(moments.products, lines, moments.products);
+        take_about_zero(backend(), moments);
         return moments;
     }
 

@@ -42,6 +42,7 @@ public:
         if (header_ != nullptr) layout.names = names();
         layout.columns = std::max(excerpt_.width, std::ssize(layout.names));
         layout.kinds = find_text_columns(rows_, layout.columns, notation_, whole_file);
+        if (options.missing == Missing::fit && !options.expected) keep_empty_columns(layout);
         find_id_columns(rows_, layout.names, notation_, layout.kinds);
         mark_declared_columns(declarations, layout.names, layout.kinds);
         layout.first_line = data_->line;
@@ -51,6 +52,14 @@ public:
     }
 
 private:
+    /// A fit with gaps is to name an empty column, and not to pass over it. One with no name only parts two others.
+    void keep_empty_columns(TextLayout& layout) const {
+        const std::vector<ColumnKind> kinds = find_text_columns(rows_, layout.columns, notation_, false);
+        for (Index j = 0; j < layout.columns; ++j) {
+            if (layout.names.empty() || !layout.names[j].empty()) layout.kinds[j] = kinds[j];
+        }
+    }
+
     bool has_blanks() const { return excerpt_.dialect.delimiter == ' '; }
 
     /// The columns of numbers in which `record` has text for which `holds` is true.
