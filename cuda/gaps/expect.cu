@@ -20,9 +20,9 @@ __global__ void __launch_bounds__(kItemThreads) close_gaps(MatrixView<double> z,
 }
 
 /// A thread owns a row of the data, and so a column of `systems`. With no `weights` it only finds the scores.
-__global__ void __launch_bounds__(kItemThreads) solve_gaps(GapSystem system, MatrixView<double> systems,
-                                                           MatrixView<double> scores, const double* weights,
-                                                           bool about_scores) {
+__global__ void __launch_bounds__(kItemThreads)
+    solve_gaps(GapSystem system, MatrixView<double> systems, MatrixView<double> scores, const double* weights,
+               bool about_scores) {
     const Index row = thread_index();
     if (row >= systems.columns) return;
     const auto at = [&](Index place) -> double& { return systems(place, row); };

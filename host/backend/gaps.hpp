@@ -19,7 +19,7 @@ struct GapTask {
     MatrixView<const double> terms;
     static constexpr Index kPadding = 16;
 
-    std::span<const double> weights;    ///< one for each row, if there are sums
+    std::span<const double> weights;  ///< one for each row, if there are sums
     Sums sums;
     MatrixView<double> scores{};  ///< on the host, for each row's t and one entry more, unless it has no rows
 };

@@ -6,7 +6,40 @@ namespace lowdim::cli {
 namespace {
 
 constexpr const char* kDataHelp =
-    "CSV, .npy, .npz, IDX, .mtx, SVMlight, .h5ad or 10x files or folders, to be stacked; - is standard input";
+    "CSV, .xlsx, Parquet, .npy, .npz, IDX, .fvecs, .mtx, SVMlight, .h5ad or 10x data, to be stacked; - is standard "
+    "input";
+
+CLI::Option* add_file(CLI::App& app, const std::string& name, std::optional<std::filesystem::path>& path,
+                      const std::string& help) {
+    return app.add_option(name, path, help)->type_name("FILE");
+}
+
+std::string in_any_format(std::string_view help) {
+    return fmt::format("{}, as .csv, .tsv, .parquet, .npy, .h5ad or .mtx; - is CSV on standard output", help);
+}
+
+void add_filled(CLI::App& app, std::optional<std::filesystem::path>& path) {
+    add_file(app, "--filled", path, "Write the table with its gaps filled; it implies --missing fit");
+}
+
+void add_diagnostics(CLI::App& app, Diagnostics& wanted, bool with_pca) {
+    add_file(app, "--errors", wanted.errors, "Write each row's squared reconstruction error");
+    if (!with_pca) return;
+    CLI::Option* outliers = add_file(app, "--outliers", wanted.outliers,
+                                     "PCA: write each row's T² and Q, their limits, and the columns behind an excess");
+    add_number<double>(app, "--confidence", wanted.limits.confidence, "Of those limits")->needs(outliers);
+    add_file(app, "--row-shares", wanted.row_shares,
+             "PCA: write each row's contribution to each component, and its cos²");
+    add_filled(app, wanted.filled);
+}
+
+void add_matrices(CLI::App& app, MatrixFiles& wanted, bool with_pca) {
+    add_file(app, "--components", wanted.components,
+             "Write the model's matrix, a component per row, or an LLE's embedding");
+    if (with_pca)
+        add_file(app, "--loadings", wanted.loadings,
+                 "PCA: write each column's loadings, correlations, contributions and cos²");
+}
 
 CLI::App* add_analyze(CLI::App& parent, AnalyzeCommand& command, Settings& settings) {
     CLI::App& app = *parent.add_subcommand(
@@ -14,6 +47,7 @@ CLI::App* add_analyze(CLI::App& parent, AnalyzeCommand& command, Settings& setti
         "Find a data set's intrinsic dimension, from its spectrum, by growing a network, and from its neighbours");
     app.add_option("DATA", command.input.files, kDataHelp + std::string(" [a generated example of rank 5]"))
         ->type_name("");
+    add_filled(app, command.filled);
     add_network(app, command.network);
     add_steps(app, command.input.steps);
     add_report(app, command.report);
@@ -42,8 +76,10 @@ CLI::App* add_fit(CLI::App& parent, FitCommand& command, Settings& settings) {
         app.preparse_callback([&command, method](std::size_t) { command.method = method; });
         add_data(app, command.input.files);
         app.add_option("-m,--model", command.model, "Save the model, in the safetensors format")->type_name("FILE");
-        app.add_option("-o,--output", command.scores, "Write the data's scores, as .npy, .csv, .h5ad or .mtx")
-            ->type_name("FILE");
+        add_file(app, "-o,--output", command.scores, in_any_format("Write the data's scores"));
+        const bool is_pca = method->names.kind == std::string_view("pca");
+        if (!method->holds_scores()) add_diagnostics(app, command.diagnostics, is_pca);
+        if (method->names.scores != nullptr) add_matrices(app, command.matrices, is_pca);
         method->add_options(app);
         add_steps(app, command.input.steps);
         add_report(app, command.report);
@@ -53,6 +89,7 @@ CLI::App* add_fit(CLI::App& parent, FitCommand& command, Settings& settings) {
     methods.footer(
         "Examples:\n"
         "  lowdim fit pca data.csv --scale --variance 0.95 -m pca.safetensors -o scores.csv\n"
+        "  lowdim fit pca lab.xlsx --scale -k 3 --missing fit --outliers rows.csv --report lab.html\n"
         "  lowdim fit pca images.npy -k 50 --whiten -o scores.npy\n"
         "  lowdim fit pca cells.h5ad --normalize 10000 --log1p --top-variable 2000 -k 50 -o pcs.h5ad\n"
         "  lowdim fit svd words.mtx --tfidf -k 100 -o topics.npy\n"
@@ -66,9 +103,8 @@ CLI::App* add_transform(CLI::App& parent, MapCommand& command, Settings& setting
     CLI::App& app = *parent.add_subcommand("transform", "Turn data into a saved model's scores");
     add_model(app, command.model);
     add_data(app, command.input.files);
-    app.add_option("-o,--output", command.output, "Write the scores, as .npy, .csv, .h5ad or .mtx")->type_name("FILE");
-    app.add_option("--errors", command.errors, "Write each row's squared reconstruction error, likewise")
-        ->type_name("FILE");
+    add_file(app, "-o,--output", command.output, in_any_format("Write the scores"));
+    add_diagnostics(app, command.diagnostics, true);
     add_reading(app, command.input);
     add_settings(app, settings);
     app.footer("Example:\n  lowdim transform pca.safetensors new.csv -o scores.csv");
@@ -80,9 +116,7 @@ CLI::App* add_inverse(CLI::App& parent, MapCommand& command, Settings& settings)
     app.preparse_callback([&command](std::size_t) { command.inverse = true; });
     add_model(app, command.model);
     app.add_option("SCORES", command.input.files, "Files of scores, to be stacked")->type_name("")->required();
-    app.add_option("-o,--output", command.output, "Write the data, as .npy, .csv, .h5ad or .mtx")
-        ->type_name("FILE")
-        ->required();
+    add_file(app, "-o,--output", command.output, in_any_format("Write the data"))->required();
     add_reading(app, command.input);
     add_settings(app, settings);
     app.footer("Example:\n  lowdim inverse pca.safetensors scores.csv -o restored.csv");
@@ -92,9 +126,7 @@ CLI::App* add_inverse(CLI::App& parent, MapCommand& command, Settings& settings)
 CLI::App* add_info(CLI::App& parent, InfoCommand& command, Settings& settings) {
     CLI::App& app = *parent.add_subcommand("info", "Describe a saved model");
     add_model(app, command.model);
-    app.add_option("--components", command.components,
-                   "Write its matrix, a component per row, or an LLE's embedding, as .npy, .csv, .h5ad or .mtx")
-        ->type_name("FILE");
+    add_matrices(app, command.matrices, true);
     add_settings(app, settings);
     return &app;
 }
@@ -111,7 +143,7 @@ CLI::App& add_generate(CLI::App& parent) {
 template <class Command>
 CLI::App& add_generated(CLI::App& kinds, const char* name, const char* help, Command& command) {
     CLI::App& app = *kinds.add_subcommand(name, help);
-    app.add_option("-o,--output", command.output, "A .npy, .csv, .h5ad or .mtx file")->type_name("FILE")->required();
+    app.add_option("-o,--output", command.output, in_any_format("Write the rows"))->type_name("FILE")->required();
     add_number<Index>(app, "--rows", command.data.rows, "Rows");
     return app;
 }

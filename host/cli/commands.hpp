@@ -31,15 +31,39 @@ struct Input {
     StepOptions steps;
 };
 
+inline std::vector<std::filesystem::path> files_read_by(const Input& input) {
+    std::vector<std::filesystem::path> files = input.files;
+    if (input.read.labels) files.push_back(*input.read.labels);
+    return files;
+}
+
 struct ReportOptions {
     std::optional<std::filesystem::path> path;
     std::vector<Index> image;
+};
+
+/// Files that have a row for each of the data's, besides the scores.
+struct Diagnostics {
+    bool any() const { return errors || outliers || row_shares || filled; }
+
+    std::optional<std::filesystem::path> errors;
+    std::optional<std::filesystem::path> outliers;
+    std::optional<std::filesystem::path> row_shares;
+    std::optional<std::filesystem::path> filled;
+    OutlierOptions limits;
+};
+
+/// Files of a model's own matrices.
+struct MatrixFiles {
+    std::optional<std::filesystem::path> components;
+    std::optional<std::filesystem::path> loadings;
 };
 
 struct AnalyzeCommand {
     Input input;
     std::vector<std::string> reading;  ///< its options, as words for another command line
     NetworkOptions network;
+    std::optional<std::filesystem::path> filled;
     ReportOptions report;
 };
 
@@ -50,6 +74,8 @@ struct FitCommand {
     Input input;
     std::optional<std::filesystem::path> model;
     std::optional<std::filesystem::path> scores;
+    Diagnostics diagnostics;
+    MatrixFiles matrices;
     ReportOptions report;
 };
 
@@ -59,12 +85,12 @@ struct MapCommand {
     std::filesystem::path model;
     Input input;
     std::optional<std::filesystem::path> output;
-    std::optional<std::filesystem::path> errors;
+    Diagnostics diagnostics;
 };
 
 struct InfoCommand {
     std::filesystem::path model;
-    std::optional<std::filesystem::path> components;
+    MatrixFiles matrices;
 };
 
 struct LowRankCommand {

@@ -15,7 +15,21 @@ std::vector<std::string> arguments_with_backquotes;
 bool is_silent = false;
 
 void print_line(std::string_view kind, std::string_view message) {
-    std::string line(kind);
+    print_to_stderr(fmt::format("{}{}\n", kind, printable(message)));
+}
+
+std::string flag_for(std::string_view option, std::string_view value) {
+    std::string flag = option == "n_neighbors"   ? "--neighbors"
+                       : option == "standardize" ? "--scale"
+                                                 : fmt::format("--{}", option);
+    std::ranges::replace(flag, '_', '-');
+    return value.empty() ? flag : fmt::format("{} {}", flag, value);
+}
+
+}  // namespace
+
+std::string printable(std::string_view message) {
+    std::string line;
     for (std::size_t i = 0; i < message.size(); ++i) {
         const auto byte = static_cast<unsigned char>(message[i]);
         const bool is_c1 =
@@ -26,16 +40,8 @@ void print_line(std::string_view kind, std::string_view message) {
             line += message[i];
         }
     }
-    print_to_stderr(line + '\n');
+    return line;
 }
-
-std::string flag_for(std::string_view option, std::string_view value) {
-    std::string flag = option == "n_neighbors" ? "--neighbors" : fmt::format("--{}", option);
-    std::ranges::replace(flag, '_', '-');
-    return value.empty() ? flag : fmt::format("{} {}", flag, value);
-}
-
-}  // namespace
 
 void open_console(std::span<const char* const> arguments) {
     // Reading a closed input, or writing to a closed output, still fails.
@@ -53,6 +59,8 @@ void silence_console() {
     is_silent = true;
     dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
 }
+
+void leave_stdout_to_a_file() { stdout = stderr; }
 
 std::string with_flags(std::string_view message) { return reworded(message, flag_for, arguments_with_backquotes); }
 

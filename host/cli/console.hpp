@@ -16,6 +16,12 @@ void open_console(std::span<const char* const> arguments);
 /// Makes this process print nothing, for a rank whose messages go through the first.
 void silence_console();
 
+/// Sends what would be printed to stdout to stderr, since an output is to be written there.
+void leave_stdout_to_a_file();
+
+/// A user's text, with control characters as escapes.
+std::string printable(std::string_view message);
+
 /// A message with the library's options, such as `max_nodes`, spelt as flags: --max-nodes.
 std::string with_flags(std::string_view message);
 

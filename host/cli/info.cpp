@@ -1,16 +1,17 @@
 #include "cli/console.hpp"
 #include "cli/methods/method.hpp"
+#include "cli/model_output.hpp"
 #include "cli/outputs.hpp"
 
 namespace lowdim::cli {
 void run(const InfoCommand& command, const Settings& settings) {
-    Outputs({command.model}).add_matrix(command.components);
+    Outputs outputs({command.model});
+    outputs.add_matrix(command.matrices.components);
+    outputs.add_matrix(command.matrices.loadings);
     const SavedModel saved(command.model);
     const Model& model = saved.model();
-    if (command.components) {
-        method_of(model)->write_components(model, *command.components, settings);
-        print_note(settings, "wrote the components to " + command.components->string());
-    }
+    const std::vector<std::string> names = model.steps().names_after(saved.column_names());
+    ModelOutputs(command.matrices, model, names, settings).commit();
     std::vector<std::string> warnings = model.warnings();
     warnings.insert(warnings.begin(), model.steps().warnings.begin(), model.steps().warnings.end());
     for (std::string& warning : warnings) warning = with_flags(warning);
@@ -24,7 +25,7 @@ void run(const InfoCommand& command, const Settings& settings) {
         return;
     }
     fmt::print("{}: format version {}\n", command.model.string(), saved.format_version());
-    print_model(model, model.steps());
+    print_model(model, model.steps(), names);
     for (const std::string& warning : warnings) fmt::print("\nThe fit warned: {}\n", warning);
 }
 

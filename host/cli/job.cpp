@@ -7,6 +7,8 @@
 #include <iterator>
 #include <sstream>
 
+#include "core/wording.hpp"
+
 namespace lowdim::cli {
 namespace {
 
@@ -65,6 +67,12 @@ std::vector<Index> input_numbers(const Table& table, Group* group, Index before,
         group->reduce(as_words(numbers), [](std::string& lower, std::string_view higher) { lower += higher; }));
 }
 
+RowTag tag_of(const Table& table, Index row) {
+    const RowTags::Reader next = table.tags.open();
+    for (Index i = 0; i < row; ++i) next();
+    return next();
+}
+
 /// On rank 0, what each other rank has to say of itself, unless rank 0 says the same.
 std::vector<std::string> said_by_other_ranks(Group& group, const std::vector<std::string>& own) {
     const auto append = [](std::string& lower, std::string_view higher) { lower.append(",").append(higher); };
@@ -96,6 +104,10 @@ Device open_device(const Settings& settings, double operations) {
 Job Job::start(const Settings& settings, const Input& input, const std::function<double(const Samples&)>& operations,
                const std::function<Table()>& load) {
     check(input.steps);
+    if (input.steps.any() && input.read.missing == Missing::fit)
+        refuse("missing", "is fit, but the steps need whole rows: write the table with `filled` first");
+    if ((input.steps.top_variable || input.steps.tfidf) && input.read.weights)
+        refuse("weights", "is given, but `top_variable` and `tfidf` count every row alike");
     std::optional<Device> device;
     if (settings.device != "auto") device = open_device(settings, 0);
     const std::size_t memory = memory_budget(settings, input);
@@ -112,6 +124,8 @@ Job Job::start(const Settings& settings, const Input& input, const std::function
     Job job{
         std::move(table), Device::cpu({settings.threads}), seconds, memory, peak_at_start, settings.group, place.total,
         place.before};
+    if (input.read.missing == Missing::fit)
+        std::tie(job.missing, job.min_cells) = std::pair(Missing::fit, input.read.min_cells);
     job.input_names = job.table.column_names;
     if (input.steps.any()) timed(job.seconds.read, [&] { job.take_steps(input, settings); });
     job.nonzeros = settings.group->place(job.samples().nonzeros()).total;
@@ -130,6 +144,24 @@ void Job::take_steps(const Input& input, const Settings& settings) try {
     table.column_names = steps.names_after(table.column_names);
     if (!steps.kept.empty()) table.row_shape.clear();
     warn(steps.warnings);
+} catch (const RowError& error) {
+    throw error.at(input_number(error.row.value_or(0)) - 1);
+}
+
+std::string Job::describe(const TooFewCells& error) const {
+    const auto row_name = [&](Index row) {
+        if (!table.tags.open) return std::to_string(row + 1);
+        const RowTag tag = tag_of(table, row);
+        return fmt::format("{}{}", tag.input_row, tag.cells.empty() ? "" : " (" + in_quotes(tag.cells.front()) + ")");
+    };
+    return error.worded(row_name, [&](Index j) {
+        const bool has_name = !table.column_names.empty() && !table.column_names[j].empty();
+        return has_name ? in_quotes(table.column_names[j]) : std::to_string(table.column_numbers.at(j));
+    });
+}
+
+void Job::fill_gaps(const GapModel& model) try {
+    table.values = timed(seconds.transform, [&] { return model.fill(device, samples()); });
 } catch (const RowError& error) {
     throw error.at(input_number(error.row.value_or(0)) - 1);
 }
@@ -161,10 +193,7 @@ void Job::account(const Input& input) {
 }
 
 Index Job::input_number(Index row) const {
-    if (!table.tags.rows_dropped) return rows_before + row + 1;
-    const RowTags::Reader next = table.tags.open();
-    for (Index i = 0; i < row; ++i) next();
-    return next().input_row;
+    return table.tags.rows_dropped ? tag_of(table, row).input_row : rows_before + row + 1;
 }
 
 Json Job::screening_json() const {

@@ -41,6 +41,15 @@ struct Job {
     /// Fits the input's steps, and puts the table's rows through them.
     void take_steps(const Input& input, const Settings& settings);
 
+    /// Runs a fit, whose error about too few cells is to name rows and columns as the input does.
+    auto fit(const auto& work) try { return timed(seconds.fit, work); } catch (const TooFewCells& error) {
+        throw DataError(describe(error));
+    }
+    std::string describe(const TooFewCells& error) const;
+
+    /// Puts the expected values in place of the table's gaps, for all that follows.
+    void fill_gaps(const GapModel& model);
+
     void warn(const std::vector<std::string>& messages);
 
     /// Keeps a fit's warnings. Those about its screening get the columns' names, and the rows' numbers in the input.
@@ -80,6 +89,9 @@ struct Job {
     Steps steps{};                           ///< that the table has been through
     std::vector<std::string> input_names{};  ///< of the columns before them
     Screening screening{};                   ///< with its rows as the input numbers them, from 1
+    Missing missing = Missing::error;        ///< as a fit takes it
+    std::optional<Index> min_cells{};
+    bool needs_limits = false;  ///< whether a PCA's outliers may be asked for
 };
 
 template <class Options>

@@ -67,12 +67,17 @@ void add_reading(CLI::App& app, Input& input) {
     app.option_defaults()->group(kReadingGroup);
     app.add_option("--label", read.label, "The column that classifies the rows: it is carried, and colours plots")
         ->type_name("COLUMN");
+    app.add_option("--labels", read.labels, "A file with such a label for each row: text, IDX, .npy or a table")
+        ->type_name("FILE");
+    app.add_option("--weights", read.weights, "The column of the rows' weights, for zscale, pca and analyze")
+        ->type_name("COLUMN");
     const auto add_columns = [&](const char* name, std::vector<std::string>& columns, const char* help) {
         app.add_option(name, columns, help)->type_name("COLUMN,")->delimiter(',')->allow_extra_args(false);
     };
     add_columns("--drop", read.drop, "Columns to leave out");
     add_columns("--carry", read.carry, "Columns that are no features, to copy to CSV output as text columns are");
     add_columns("--feature", read.feature, "Columns that are features, although they look like ids");
+    app.add_option("--sheet", read.sheet, "Of an .xlsx: a name, or a number from 1 [the first]")->type_name("NAME");
     app.add_option("--layer", read.layer, "Of an .h5ad: a layer, raw, or a key of obsm [X]; of an .npz: an array")
         ->type_name("NAME");
     app.add_option("--genome", read.genome, "Of Cell Ranger's files that hold several")->type_name("NAME");
@@ -83,9 +88,12 @@ void add_reading(CLI::App& app, Input& input) {
                    "One more mark for a missing value, such as ND or -999; '<*' is any that starts with <")
         ->type_name("TEXT")
         ->allow_extra_args(false);
-    add_choice<Missing>(app, "--missing", read.missing,
-                        "For empty and NA cells [error, or mean if the model's fit filled them]",
-                        {{"error", Missing::error}, {"drop", Missing::drop}, {"mean", Missing::mean}});
+    add_choice<Missing>(
+        app, "--missing", read.missing,
+        "For empty and NA cells; fit, for pca and analyze, uses the others [error, or as the model's fit did]",
+        {{"error", Missing::error}, {"drop", Missing::drop}, {"mean", Missing::mean}, {"fit", Missing::fit}});
+    add_number<Index>(app, "--min-cells", read.min_cells,
+                      "With --missing fit: leave out the rows that have fewer cells");
     add_parsed(app, "--memory", "SIZE", input.memory,
                "The budget for rows and results; larger data is streamed [what is free]", to_bytes,
                "a size with a unit, such as 500M or 2G");

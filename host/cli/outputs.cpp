@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "cli/console.hpp"
 #include "core/wording.hpp"
 #include "lowdim/model_file.hpp"
 
@@ -39,6 +40,7 @@ void Outputs::add(const std::optional<fs::path>& path) {
 }
 
 void Outputs::add_model(const std::optional<fs::path>& path) {
+    if (path == "-") refuse("model", "is '-', but must be a file");
     add(path);
     if (path && fs::exists(*path) && !fs::is_empty(*path) && !is_model_file(*path))
         refuse("model", "is {}, which is no lowdim model, and would be replaced; give another name, or remove the file",
@@ -56,7 +58,9 @@ void Outputs::add_page(const std::optional<fs::path>& path) {
 
 void Outputs::add_matrix(const std::optional<fs::path>& path) {
     if (path) check_matrix_path(*path);
-    add(path);
+    if (path != "-") return add(path);
+    if (std::exchange(takes_stdout_, true)) throw InvalidArgument("only one output can be '-', standard output");
+    leave_stdout_to_a_file();
 }
 
 void Outputs::add_rows(const std::optional<fs::path>& path) {

@@ -22,7 +22,7 @@ public:
     /// And it is named as a web page.
     void add_page(const std::optional<std::filesystem::path>& path);
 
-    /// And its extension names a format.
+    /// And its extension names a format, or it is "-".
     void add_matrix(const std::optional<std::filesystem::path>& path);
 
     /// And so can the list of kept rows that it may need.
@@ -30,6 +30,7 @@ public:
 
 private:
     std::vector<std::filesystem::path> taken_;
+    bool takes_stdout_ = false;
 };
 
 /// Where the numbers of the kept rows go, for a format that has no room for them.

@@ -5,12 +5,50 @@
 
 namespace lowdim::cli {
 
+AnyMatrix copy_of(const Samples& samples, Dtype dtype) {
+    AnyMatrix copy = dtype == Dtype::f32 ? AnyMatrix(Matrix<float>(samples.rows(), samples.columns()))
+                                         : Matrix<double>(samples.rows(), samples.columns());
+    samples.read(copy);
+    return copy;
+}
+
 void RowOutputs::write(const std::filesystem::path& path, Index columns, Dtype dtype, std::vector<std::string> names,
                        const Map& map, const std::optional<Model>& scores_of, std::vector<std::string> model_columns) {
-    const Index rows = job_.samples().rows();
+    // Rows that came as a vector go as one.
+    const std::vector<std::string>& own = job_.table.column_names;
+    if (scores_of && path.extension() == ".parquet" &&
+        std::ranges::any_of(own, [](auto& name) { return name.ends_with("[0]"); })) {
+        for (std::size_t k = 0; k < names.size(); ++k) names[k] = fmt::format("scores[{}]", k);
+    }
     const WriteOptions options =
         announce(path, columns,
                  {.column_names = std::move(names), .scores_of = scores_of, .model_columns = std::move(model_columns)});
+    write_blocks(path, columns, dtype, options, map);
+}
+
+void RowOutputs::write_with_remarks(const std::filesystem::path& path, std::vector<std::string> names, const Map& map,
+                                    Remarks& remarks) {
+    WriteOptions options = announce(path, std::ssize(names), {});
+    options.column_names = std::move(names);
+    if (RowTags& tags = options.tags; path.extension() != ".h5ad") {
+        tags.names.insert(tags.names.end(), remarks.names.begin(), remarks.names.end());
+        if (!tags.types.empty()) tags.types.resize(tags.names.size());
+        tags.open = [open = tags.open, &remarks] {
+            return RowTags::Reader(
+                [next = open ? open() : nullptr, &remarks, tag = RowTag()]() mutable -> const RowTag& {
+                    tag = next ? next() : RowTag();
+                    std::ranges::move(remarks.cells.front(), std::back_inserter(tag.cells));
+                    remarks.cells.pop_front();
+                    return tag;
+                });
+        };
+    }
+    write_blocks(path, std::ssize(options.column_names), Dtype::f64, options, map);
+}
+
+void RowOutputs::write_blocks(const std::filesystem::path& path, Index columns, Dtype dtype,
+                              const WriteOptions& options, const Map& map) {
+    const Index rows = job_.samples().rows();
     MatrixWriter& writer = writers_.emplace_back(path, rows, columns, dtype, options);
     ProgressBar bar(settings_);
     const ProgressCallback show = bar.callback();
@@ -69,7 +107,8 @@ WriteOptions RowOutputs::announce(const std::filesystem::path& path, Index colum
         };
         if (!tags.open) tags.open = [count] { return RowTags::Reader(count); };
     }
-    notes_.push_back(fmt::format("wrote {} × {} to {}", job_.rows, columns, path.string()));
+    notes_.push_back(
+        fmt::format("wrote {} × {} to {}", job_.rows, columns, path == "-" ? "standard output" : path.string()));
     if (const auto beside = row_numbers_beside(path); beside && table.tags.rows_dropped) {
         write_row_numbers(*beside);
     } else if (beside && std::filesystem::exists(*beside)) {

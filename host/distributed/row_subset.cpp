@@ -79,7 +79,8 @@ SharedRows SharedRows::weighted(std::span<const double> weights) const {
                        fmt::format("has a weight of {}, but `weights` must be finite, and not negative", weights[i]));
     }
     const Index positive = group_->place(share_.rows() - std::ranges::count(weights, 0)).total;
-    if (positive < 2) refuse<DataError>("weights", "is zero in all but {}, and a fit needs 2", counted(positive, "row"));
+    if (positive < 2)
+        refuse<DataError>("weights", "is zero in all but {}, and a fit needs 2", counted(positive, "row"));
     result.weights_ = std::make_shared<const std::vector<double>>(weights.begin(), weights.end());
     return result;
 }

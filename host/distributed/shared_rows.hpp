@@ -38,8 +38,8 @@ public:
     std::optional<RowSubset> rows_with_weight() const;
     SharedRows without_weightless() const;
 
-    /// Each part's moments over all the rows, on rank 0, whatever their weights. The products of a rank that is alone may
-    /// stay in `memory`.
+    /// Each part's moments over all the rows, on rank 0, whatever their weights. The products of a rank that is alone
+    /// may stay in `memory`.
     std::vector<backend::PartMoments> measure(const backend::Partition& whole, backend::Order order,
                                               Dtype precision = Dtype::f32, Memory memory = Memory::host) const;
 

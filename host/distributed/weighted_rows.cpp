@@ -135,7 +135,8 @@ backend::PartMoments WeightedRows::moments(backend::Order order, Dtype precision
 backend::Scaling WeightedRows::for_y(const Form& z) const {
     backend::Scaling scaling;
     for (Index j = 0; j < columns(); ++j)
-        scaling.push_back({.prescale = z.scaling[j].prescale / columns_of_x_[0].prescale[j], .gain = z.scaling[j].gain});
+        scaling.push_back(
+            {.prescale = z.scaling[j].prescale / columns_of_x_[0].prescale[j], .gain = z.scaling[j].gain});
     return scaling;
 }
 

@@ -17,8 +17,8 @@ double count_of(const SharedRows& rows);
 
 struct Measured {
     std::vector<backend::PartMoments> moments;  ///< of each part, on rank 0
-    SplitCounts effective;                      ///< the rows of equal weight whose noise reaches as far: Σw Σw² / Σw³
-    std::vector<double> factors{};              ///< √w for each of this rank's rows, if they have weights
+    SplitCounts effective;          ///< the rows of equal weight whose noise reaches as far: Σw Σw² / Σw³
+    std::vector<double> factors{};  ///< √w for each of this rank's rows, if they have weights
 };
 
 /// `SharedRows::measure`, with any weights, which are above 0.

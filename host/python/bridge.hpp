@@ -19,6 +19,12 @@ namespace nb = nanobind;
 using Dense = nb::ndarray<nb::ro, nb::ndim<2>>;
 using Out = nb::ndarray<nb::ndim<2>>;
 
+/// The rows' weights, if they have any.
+using Weights = std::optional<nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>>;
+inline std::span<const double> span_of(const Weights& weights) {
+    return weights ? std::span(weights->data(), weights->size()) : std::span<const double>();
+}
+
 /// Samples of either kind. Those that are sparse come from `sparse_samples`.
 using In = std::variant<const Samples*, Dense>;
 

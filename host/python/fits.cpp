@@ -49,17 +49,23 @@ void bind_options(nb::module_& module) {
         .def(
             "__init__",
             [](PcaOptions* self, const PythonKeep& keep, bool standardize, bool whiten, PcaSolver solver,
-               std::uint64_t seed, std::optional<double> tolerance) {
+               std::uint64_t seed, std::optional<double> tolerance, bool fits_gaps, std::optional<Index> min_cells,
+               bool varimax, bool limits) {
                 new (self) PcaOptions{.keep = keep_of(keep),
                                       .standardize = standardize,
                                       .whiten = whiten,
                                       .solver = solver,
                                       .seed = seed,
                                       .tolerance = tolerance,
-                                      .progress = check_signals};
+                                      .progress = check_signals,
+                                      .missing = fits_gaps ? Missing::fit : Missing::error,
+                                      .min_cells = min_cells,
+                                      .rotate = varimax ? Rotation::varimax : Rotation::none,
+                                      .limits = limits};
             },
             "keep"_a.none(), "standardize"_a, "whiten"_a, "solver"_a = PcaSolver::automatic, "seed"_a = 0,
-            "tolerance"_a = nb::none());
+            "tolerance"_a = nb::none(), "fits_gaps"_a = false, "min_cells"_a = nb::none(), "varimax"_a = false,
+            "limits"_a = false);
     nb::class_<SvdOptions>(module, "SvdOptions")
         .def("operations", operations_for<SvdOptions>)
         .def(nb::init<Index, PcaSolver, std::uint64_t, std::optional<double>>(), "keep"_a, "solver"_a, "seed"_a,
@@ -147,8 +153,10 @@ void bind_accumulator(nb::module_& module) {
 }
 
 nb::dict analyze_array(const Device& device, const In& data, const NetworkOptions& options,
-                       const std::vector<std::string>& names) {
-    Analysis analysis = without_gil([&, samples = samples_of(data)] { return analyze(device, samples, {options}); });
+                       const std::vector<std::string>& names, const Weights& weights, bool fits_gaps,
+                       std::optional<Index> min_cells) {
+    const AnalyzeOptions all{options, span_of(weights), fits_gaps ? Missing::fit : Missing::error, min_cells};
+    Analysis analysis = without_gil([&, samples = samples_of(data)] { return analyze(device, samples, all); });
     nb::dict result;
     const Dimension& dimension = analysis.dimension;
     result["dimension"] = nb::make_tuple(dimension.spectrum, dimension.clear, dimension.network, dimension.manifold,
@@ -174,17 +182,27 @@ nb::dict analyze_array(const Device& device, const In& data, const NetworkOption
 void bind_fits(nb::module_& module) {
     bind_options(module);
     bind_accumulator(module);
-    module.def("fit_zscale", [](const Device& device, const In& data, bool center) {
-        return fit_of<ZScaleOptions>(fit_zscale)(device, data, {.center = center});
-    });
-    module.def("fit_pca", fit_of<PcaOptions>(fit_pca));
+    module.def(
+        "fit_zscale",
+        [](const Device& device, const In& data, bool center, const Weights& weights) {
+            return fit_of<ZScaleOptions>(fit_zscale)(device, data, {.center = center, .weights = span_of(weights)});
+        },
+        "device"_a, "data"_a, "center"_a, "weights"_a.none());
+    module.def(
+        "fit_pca",
+        [](const Device& device, const In& data, PcaOptions options, const Weights& weights) {
+            options.weights = span_of(weights);
+            return fit_of<PcaOptions>(fit_pca)(device, data, options);
+        },
+        "device"_a, "data"_a, "options"_a, "weights"_a.none());
     module.def("fit_svd", fit_of<SvdOptions>(fit_svd));
     module.def("fit_network", fit_of<NetworkOptions>(fit_network));
     module.def("fit_gaussian", fit_of<ProjectionOptions>(fit_gaussian));
     module.def("fit_sparse", fit_of<ProjectionOptions>(fit_sparse));
     module.def("fit_hadamard", fit_of<ProjectionOptions>(fit_hadamard));
     module.def("fit_lle", fit_of<LleOptions>(fit_lle));
-    module.def("analyze", analyze_array);
+    module.def("analyze", analyze_array, "device"_a, "data"_a, "options"_a, "names"_a, "weights"_a.none(),
+               "fits_gaps"_a, "min_cells"_a.none());
     module.def("johnson_lindenstrauss_min_dim", johnson_lindenstrauss_min_dim);
 }
 

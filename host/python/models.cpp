@@ -71,6 +71,54 @@ auto computed(Matrix<double> (Kind::*member)(const Device&) const) {
     };
 }
 
+/// Calls `work(samples)` outside the GIL.
+auto on_samples(const In& data, const auto& work) {
+    return without_gil([&, samples = samples_of(data)] { return work(samples); });
+}
+
+void bind_pca(nb::module_& module) {
+    bind_kind<Pca>(module, "Pca")
+        .def_prop_ro("takes_gaps", &Pca::takes_gaps)
+        .def_prop_ro("rotation", [](const Pca& pca) { return name_of(pca.rotation()); })
+        .def("covariance", computed(&Pca::covariance))
+        .def("precision", computed(&Pca::precision))
+        .def("log_likelihood",
+             [](const Pca& pca, const Device& device, const In& data) {
+                 return owned(on_samples(data, [&](const Samples& rows) { return pca.log_likelihood(device, rows); }));
+             })
+        .def("fill",
+             [](const Pca& pca, const Device& device, const In& data, const Out& to) {
+                 on_samples(data, [&, out = view_of(to)](const Samples& rows) {
+                     device.copy(pca.gap_model().fill(device, rows), out);
+                 });
+             })
+        .def("column_shares",
+             [](const Pca& pca) {
+                 auto [loadings, correlations, contributions, cos2] = column_shares(pca);
+                 return nb::make_tuple(owned(std::move(loadings)), owned(std::move(correlations)),
+                                       owned(std::move(contributions)), owned(std::move(cos2)));
+             })
+        .def("row_shares",
+             [](const Pca& pca, const Device& device, const In& data) {
+                 RowShares shares =
+                     on_samples(data, [&](const Samples& rows) { return row_shares(device, pca, rows); });
+                 return nb::make_tuple(owned(std::move(shares.contributions)), owned(std::move(shares.cos2)));
+             })
+        .def("outliers",
+             [](const Pca& pca, const Device& device, const In& data, double confidence, bool fitted) {
+                 Outliers found = on_samples(data, [&](const Samples& rows) {
+                     return find_outliers(device, pca, rows, {confidence, fitted});
+                 });
+                 return nb::make_tuple(owned(std::move(found.t2)), owned(std::move(found.q)), found.limits.t2,
+                                       found.limits.q);
+             })
+        .def("outlier_causes", [](const Pca& pca, const Device& device, const In& data) {
+            OutlierCauses causes =
+                on_samples(data, [&](const Samples& rows) { return outlier_causes(device, pca, rows); });
+            return nb::make_tuple(owned(std::move(causes.t2)), owned(std::move(causes.q)));
+        });
+}
+
 }  // namespace
 
 void bind_models(nb::module_& module) {
@@ -84,12 +132,7 @@ void bind_models(nb::module_& module) {
     bind_kind<TruncatedSvd>(module, "TruncatedSvd");
     bind_kind<Network>(module, "Network");
     bind_kind<Lle>(module, "Lle");
-    bind_kind<Pca>(module, "Pca")
-        .def("covariance", computed(&Pca::covariance))
-        .def("precision", computed(&Pca::precision))
-        .def("log_likelihood", [](const Pca& pca, const Device& device, const In& data) {
-            return owned(without_gil([&, samples = samples_of(data)] { return pca.log_likelihood(device, samples); }));
-        });
+    bind_pca(module);
     bind_kind<RandomProjection>(module, "RandomProjection")
         .def("components", computed(&RandomProjection::components))
         .def("sparse_components", [](const RandomProjection& model, const Device& device) {

@@ -10,13 +10,15 @@ namespace {
 
 std::string python_name(std::string_view name) {
     static const std::map<std::string_view, std::string_view> kNames{
-        {"keep", "n_components"}, {"variance", "n_components"}, {"solver", "svd_solver"},
-        {"tolerance", "tol"},     {"max_sweeps", "tol"},        {"covariance", "covariance_eigh"}};
+        {"keep", "n_components"}, {"variance", "n_components"},      {"solver", "svd_solver"},    {"tolerance", "tol"},
+        {"max_sweeps", "tol"},    {"covariance", "covariance_eigh"}, {"weights", "sample_weight"}};
     return std::string(kNames.contains(name) ? kNames.at(name) : name);
 }
 
 std::string spell(std::string_view option, std::string_view value) {
-    return "`" + python_name(option) + (value.empty() ? "`" : "='" + python_name(value) + "'`");
+    if (option == "drop") return "`DataFrame.drop`";
+    const std::string quote = value.find_first_not_of("0123456789") == std::string_view::npos ? "" : "'";
+    return "`" + python_name(option) + (value.empty() ? "`" : "=" + quote + python_name(value) + quote + "`");
 }
 
 /// A message with the options under scikit-learn's names.

@@ -22,6 +22,12 @@ std::string tick_label(double value, const Axis& axis) {
     return fmt::format("{:.{}g}", value, size < 1e6 ? std::max(digits, 6) : digits);
 }
 
+/// About that of a label. An entity, or a character of several bytes, is one letter.
+double half_width_of(std::string_view html) {
+    const auto letters = std::ranges::count_if(html, [](unsigned char byte) { return (byte & 0xC0) != 0x80; });
+    return 3.4 * static_cast<double>(letters - 4 * std::ranges::count(html, '&')) + 1;
+}
+
 }  // namespace
 
 Axis Axis::around(std::string title, std::span<const double> values, Kind kind) {
@@ -70,6 +76,13 @@ std::vector<double> Axis::ticks() const {
 
 Chart::Chart(Axis x, Axis y, int height) : x_(std::move(x)), y_(std::move(y)), height_(height) {}
 
+Chart Chart::around(std::span<const Point> points, std::string x_title, std::string y_title, int height) {
+    const auto [left, right] = std::ranges::minmax(points, {}, &Point::x);
+    const auto [bottom, top] = std::ranges::minmax(points, {}, &Point::y);
+    return {Axis::around(std::move(x_title), std::array{left.x, right.x}),
+            Axis::around(std::move(y_title), std::array{bottom.y, top.y}), height};
+}
+
 Point Chart::place(Point point) const {
     return {kLeft + x_.share(point.x) * (kWidth - kLeft - kRight),
             height_ - kBottom - y_.share(point.y) * (height_ - kTop - kBottom)};
@@ -83,24 +96,80 @@ void Chart::curve(std::span<const double> values, Index first, std::string_view 
     curve(points, colour);
 }
 
-void Chart::curve(std::span<const Point> points, std::string_view colour) {
+std::string Chart::path_through(std::span<const Point> points) const {
     std::string path;
-    curve_.clear();
-    for (const Point& point : points) {
-        const Point at = curve_.emplace_back(place(point));
-        path += fmt::format("{}{:.1f} {:.1f}", path.empty() ? 'M' : 'L', at.x, at.y);
-    }
-    body_ +=
-        fmt::format(R"(<path fill="none" stroke="{}" stroke-width="2" stroke-linejoin="round" d="{}"/>)", colour, path);
-    if (points.size() <= 40) dots(points, colour, 7);
+    for (const Point& point : points)
+        path += fmt::format("{}{:.1f} {:.1f}", path.empty() ? 'M' : 'L', place(point).x, place(point).y);
+    return path;
 }
 
-// A line of no length with round ends is the shortest way to write a dot.
-void Chart::dots(std::span<const Point> points, std::string_view colour, double size) {
-    body_ +=
-        fmt::format(R"(<path stroke="{}" stroke-width="{}" stroke-linecap="round" opacity=".8" d=")", colour, size);
-    for (const Point& point : points) body_ += fmt::format("M{:.1f} {:.1f}h0", place(point).x, place(point).y);
-    body_ += "\"/>";
+void Chart::curve(std::span<const Point> points, std::string_view colour) {
+    curve_.clear();
+    for (const Point& point : points) curve_.push_back(place(point));
+    body_ += fmt::format(R"(<path fill="none" stroke="{}" stroke-width="2" stroke-linejoin="round" d="{}"/>)", colour,
+                         path_through(points));
+    for (const Point& point : points.first(points.size() <= 40 ? points.size() : 0))
+        dot(point, colour, 3.5, fmt::format("{:.6g}: {:.4g}", point.x, point.y));
+}
+
+void Chart::dot(Point point, std::string_view colour, double radius, std::string_view title) {
+    body_ += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="{}" fill="{}"><title>{}</title></circle>)",
+                         place(point).x, place(point).y, radius, colour, title);
+}
+
+void Chart::outline(std::span<const Point> points, std::string_view colour) {
+    body_ += fmt::format(R"(<path class="over" fill="none" stroke="{}" stroke-width="1.3" d="{}"/>)", colour,
+                         path_through(points));
+}
+
+void Chart::label_at(Point centre, std::string_view text) {
+    constexpr double kLine = 12;
+    Box box{centre, half_width_of(text)};
+    box.centre.x = std::clamp(centre.x, box.half_width + 20, std::max(kWidth - box.half_width, box.half_width + 20));
+    for (const double lines : {0, -1, 1, -2, 2}) {
+        box.centre.y = centre.y + lines * kLine;
+        const auto overlaps = [&](const Box& other) {
+            return std::abs(other.centre.x - box.centre.x) < other.half_width + box.half_width &&
+                   std::abs(other.centre.y - box.centre.y) < kLine - 0.5;
+        };
+        if (box.centre.y < kTop || std::ranges::any_of(labels_, overlaps)) continue;
+        labels_.push_back(box);
+        body_ +=
+            fmt::format(R"(<text class="label" x="{:.1f}" y="{:.1f}">{}</text>)", box.centre.x, box.centre.y + 4, text);
+        return;
+    }
+}
+
+void Chart::arrows(std::span<const Arrow> arrows) {
+    constexpr std::size_t kMostLabels = 12;
+    const Point origin = place({0, 0});
+    const auto angle_of = [&](const Arrow& arrow) {
+        return std::atan2(place(arrow.tip).y - origin.y, place(arrow.tip).x - origin.x);
+    };
+    for (std::size_t k = arrows.size(); k-- > 0;) {
+        const Point tip = place(arrows[k].tip);
+        const auto barb = [&](double turn) {
+            return fmt::format("M{:.1f} {:.1f}l{:.1f} {:.1f}", tip.x, tip.y, -7 * std::cos(angle_of(arrows[k]) + turn),
+                               -7 * std::sin(angle_of(arrows[k]) + turn));
+        };
+        body_ += fmt::format(
+            R"(<path class="arrow" fill="none" stroke="{}" stroke-width="1.4" d="{}{}{}"><title>{}</title></path>)",
+            k < kMostLabels ? "#1c2530" : kColours.back(), path_through(std::array{Point{0, 0}, arrows[k].tip}),
+            barb(0.4), barb(-0.4), arrows[k].title);
+    }
+    for (const Arrow& arrow : arrows.first(std::min(arrows.size(), kMostLabels))) {
+        const Point tip = place(arrow.tip);
+        const double across = (4 + half_width_of(arrow.label)) * std::cos(angle_of(arrow));
+        label_at({tip.x + across, tip.y + (std::sin(angle_of(arrow)) < 0 ? -9 : 9)}, arrow.label);
+    }
+}
+
+double Chart::room_along(Point point) const {
+    const auto room = [](const Axis& axis, double value) {
+        if (axis.low > 0 || axis.high < 0) return 0.0;
+        return value == 0 ? HUGE_VAL : (value > 0 ? axis.high : axis.low) / value;
+    };
+    return std::min(room(x_, point.x), room(y_, point.y));
 }
 
 void Chart::bars(std::span<const double> heights, std::string_view colour) {
@@ -156,9 +225,11 @@ std::string Chart::svg() const {
 }
 
 std::string legend(const std::vector<LegendEntry>& entries) {
+    constexpr std::size_t kMostEntries = 100;
     std::string html;
-    for (const auto& [name, colour] : entries)
+    for (const auto& [name, colour] : std::span(entries).first(std::min(entries.size(), kMostEntries)))
         html += fmt::format(R"(<span><i style="background:{}"></i>{}</span>)", colour, name);
+    if (entries.size() > kMostEntries) html += fmt::format("<span>and {} more</span>", entries.size() - kMostEntries);
     return R"(<div class="legend">)" + html + "</div>";
 }
 

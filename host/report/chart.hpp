@@ -40,11 +40,30 @@ struct Axis {
 class Chart {
 public:
     Chart(Axis x, Axis y, int height = 270);
+    static Chart around(std::span<const Point> points, std::string x_title, std::string y_title, int height);
 
     /// Through values[i] at x = first + i. A long curve is thinned.
     void curve(std::span<const double> values, Index first, std::string_view colour);
     void curve(std::span<const Point> points, std::string_view colour);
-    void dots(std::span<const Point> points, std::string_view colour, double size);
+
+    /// A dot whose title, which is HTML, shows on hovering.
+    void dot(Point point, std::string_view colour, double radius, std::string_view title);
+    void outline(std::span<const Point> points, std::string_view colour);
+
+    /// HTML about a point, or as near it as earlier labels leave room for. With none near, it is left out.
+    void label(Point point, std::string_view text) { label_at(place(point), text); }
+
+    struct Arrow {
+        Point tip;
+        std::string label;  ///< HTML
+        std::string title;
+    };
+
+    /// From the origin. The first dozen get their labels.
+    void arrows(std::span<const Arrow> arrows);
+
+    /// The multiple of this point that reaches the chart's edge, or 0 if the origin lies beyond that.
+    double room_along(Point point) const;
 
     /// Equal bins across the x axis.
     void bars(std::span<const double> heights, std::string_view colour);
@@ -58,13 +77,21 @@ public:
     std::string svg() const;
 
 private:
+    struct Box {
+        Point centre;
+        double half_width;
+    };
+
     Point place(Point point) const;
+    std::string path_through(std::span<const Point> points) const;
+    void label_at(Point centre, std::string_view text);
 
     Axis x_;
     Axis y_;
     int height_;
     int marks_ = 0;
     std::vector<Point> curve_;  ///< the last one drawn, as placed
+    std::vector<Box> labels_;
     std::string body_;
 };
 

@@ -54,16 +54,31 @@ Figure held_out_figure(std::span<const double> errors) {
 Section spectrum_section(std::span<const double> eigenvalues, std::span<const double> shares,
                          const std::vector<Mark>& marks, bool complete) {
     if (eigenvalues.empty() || eigenvalues.front() <= 0) return {};
-    std::vector<double> percent(shares.size());
-    std::partial_sum(shares.begin(), shares.end(), percent.begin());
-    for (double& value : percent) value *= 100;
+    std::vector<double> percents(shares.size());
+    std::partial_sum(shares.begin(), shares.end(), percents.begin());
+    for (double& value : percents) value *= 100;
     return {"The spectrum",
             complete ? "Where there is a steep drop, it parts the structure from the noise."
-                     : "The data is large, so only the kept components were computed.",
+                     : "Only the kept components were computed.",
             {{"Eigenvalues", "The variance along each component, on a log scale.",
               marked_curve(eigenvalues, Axis::around("eigenvalue", eigenvalues, Axis::Kind::logarithmic), marks)},
              {"Cumulative variance", "The share that the first components hold.",
-              marked_curve(percent, {"% of the variance", 0, 103}, marks)}}};
+              marked_curve(percents, {"% of the variance", 0, 103}, marks)}}};
+}
+
+Figure variance_table(std::span<const double> variances, std::span<const double> shares) {
+    constexpr std::size_t kMostLines = 12;
+    std::vector<std::vector<std::string>> lines;
+    double so_far = 0;
+    for (std::size_t k = 0; k < variances.size(); ++k) {
+        so_far += shares[k];
+        if (k == kMostLines - 2 && variances.size() > kMostLines) lines.push_back({"…", "", "", ""});
+        if (k + 2 < kMostLines || k + 1 == variances.size() || variances.size() <= kMostLines)
+            lines.push_back(
+                {std::to_string(k + 1), fmt::format("{:.6g}", variances[k]), percent(shares[k]), percent(so_far)});
+    }
+    return {"The variance table", "Of the components that are kept.",
+            html_table({"component", "variance", "share", "cumulative"}, lines, 1)};
 }
 
 Figure noise_figure(const NoiseSpectrum& noise, Index count) {

@@ -72,10 +72,10 @@ Section columns_section(const Sample& sample, const std::vector<std::string>& na
 
 Section distortion_section(const Distortion& distortion, double eps) {
     if (distortion.pairs == 0) return {};
-    std::vector<double> percent = distortion.changes;
-    for (double& change : percent) change *= 100;
+    std::vector<double> percents = distortion.changes;
+    for (double& change : percents) change *= 100;
     const double reach = 110 * std::clamp(distortion.worst, eps, 100.0);
-    Chart chart = histogram(percent, {"% change in squared distance", -reach, reach}, "pairs", kColours[0], 270);
+    Chart chart = histogram(percents, {"% change in squared distance", -reach, reach}, "pairs", kColours[0], 270);
     chart.mark(-100 * eps, "−ε");
     chart.mark(100 * eps, "+ε");
     return {"Distortion",

@@ -21,10 +21,18 @@ footer { margin-top: 2rem; font-size: .85rem }
 .pairs { gap: .5rem 1rem; grid-template-columns: repeat(auto-fill, minmax(8rem, 1fr)) }
 figure { margin: 1rem 0 0; break-inside: avoid }
 figure:only-child { grid-column: 1 / -1; max-width: 38rem }
-figure:has(.pairs) { grid-column: 1 / -1; max-width: none }
+figure:has(.pairs, .tiles) { grid-column: 1 / -1; max-width: none }
 figcaption { font-weight: 600 }
 figcaption small { display: block; font-weight: 400 }
 svg { display: block; width: 100%; font-size: 13px; fill: #566270 }
+circle { opacity: .8 }
+circle:hover { opacity: 1; stroke: #1c2530; stroke-width: 2 }
+.over { pointer-events: none }
+.label { font-size: 11.5px; fill: #1c2530; stroke: #fff; stroke-width: 3; paint-order: stroke; pointer-events: none }
+.tiles { display: grid; gap: .5rem 1rem; grid-template-columns: repeat(auto-fill, minmax(6.2rem, 1fr)); font-size: .85rem }
+table { width: 100%; margin-top: .5rem; border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums }
+th, td { padding: .15rem .4rem; border-bottom: 1px solid #e6eaee; text-align: left }
+.number { text-align: right; white-space: nowrap }
 .legend { display: flex; flex-wrap: wrap; gap: 0 1rem; font-size: .85rem }
 .legend i { display: inline-block; width: .7em; height: .7em; margin-right: .35em; border-radius: 50% }
 </style>
@@ -57,6 +65,24 @@ std::string escaped(std::string_view text, std::size_t most_characters) {
         }
     }
     return html;
+}
+
+std::string percent(double share) {
+    const bool is_near_end = (share > 0 && share < 5e-4) || (share > 1 - 5e-4 && share < 1 - 5e-6);
+    return fmt::format("{:.{}f}%", 100 * share, is_near_end ? 3 : 1);
+}
+
+std::string html_table(const std::vector<std::string>& headings, const std::vector<std::vector<std::string>>& lines,
+                       int of_text) {
+    const auto line_of = [&](const std::vector<std::string>& cells, std::string_view tag) {
+        std::string html = "<tr>";
+        for (int j = 0; const std::string& cell : cells)
+            html += fmt::format("<{0}{1}>{2}</{0}>", tag, j++ < of_text ? "" : R"( class="number")", cell);
+        return html + "</tr>\n";
+    };
+    std::string html = "<table>" + line_of(headings, "th");
+    for (const std::vector<std::string>& line : lines) html += line_of(line, "td");
+    return html + "</table>";
 }
 
 std::string to_html(const Page& page) {

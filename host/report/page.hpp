@@ -11,6 +11,13 @@ std::string escaped(std::string_view text, std::size_t most_characters = 32);
 
 // Every string below is HTML.
 
+/// A share as "12.3%", with more digits where it would read as 0% or as 100%.
+std::string percent(double share);
+
+/// The columns after the first `of_text` hold numbers.
+std::string html_table(const std::vector<std::string>& headings, const std::vector<std::vector<std::string>>& lines,
+                       int of_text);
+
 struct Figure {
     std::string title;
     std::string caption;

@@ -8,6 +8,7 @@
 
 #include "core/wording.hpp"
 #include "report/figures.hpp"
+#include "report/scatter.hpp"
 
 namespace lowdim::report {
 namespace {
@@ -19,13 +20,15 @@ std::vector<double> shares_of(std::span<const double> eigenvalues) {
     return shares;
 }
 
-/// A PCA of every component that the data has. Nothing, if that would take much longer than a fit of a few.
+/// A PCA of every component that the data has. Nothing, if that would take much longer than a fit of a few, or if
+/// the table's gaps are filled, which leaves the small variances too low.
 std::optional<Pca> with_all_components(const Device& device, const Table& table, const Pca& pca) {
     const Index side = std::min(pca.rows(), pca.columns());
-    if (pca.n_components() == side) return pca;
+    if (pca.n_components() >= side && pca.rotation() == Rotation::none) return pca;
+    if (pca.takes_gaps() && table.missing_cells > 0) return std::nullopt;
     if (side > 1500 || (table.streamed() && pca.columns() > side) || side * pca.columns() > Index{1} << 22)
         return std::nullopt;
-    return fit_pca(device, table.samples(), {.standardize = pca.standardized()});
+    return fit_pca(device, table.samples(), {.standardize = pca.standardized(), .weights = table.weights});
 }
 
 class Writer {
@@ -57,7 +60,7 @@ public:
                          growth_section(network.growth(), analysis.alignment),
                          manifold_section(analysis.manifold_by_scale, dimension.manifold)};
         page.sections.front().figures.push_back(noise_figure(analysis.noise, std::ssize(eigenvalues)));
-        add_linear(page, network, network.decoder(), "node", true);
+        add_linear(page, network, network.decoder(), "node", {}, true);
         return page;
     }
 
@@ -76,12 +79,23 @@ public:
             pca.n_components() == 1 ? "s" : "", 100 * std::reduce(ratios.begin(), ratios.end()), data_));
         page.context +=
             pca.standardized() ? " The columns are z-scaled." : " The columns are centred, and keep their own units.";
+        if (pca.rotation() == Rotation::varimax) page.context += " The components are rotated by varimax.";
+        if (!subject_.table.weights.empty()) page.context += " The rows have weights.";
         const std::optional<Pca> whole = with_all_components(device_, subject_.table, pca);
         const Pca& shown = whole ? *whole : pca;
         page.sections = {spectrum_section(shown.explained_variance(), shown.explained_variance_ratio(),
                                           {{pca.n_components(), fmt::format("kept: {}", pca.n_components())}},
                                           whole.has_value())};
-        add_linear(page, pca, pca.components(), "component", pca.standardized());
+        page.sections.front().figures.push_back(variance_table(pca.explained_variance(), ratios));
+        const Scatter scatter = add_linear(page, pca, pca.components(), "component", ratios, pca.standardized());
+        Section together{"Rows and columns together", "What the first two components mean.", {}};
+        if (!is_image(subject_.image_shape)) {
+            const ColumnShares shares = column_shares(pca);
+            together.figures = {scatter.biplot(shares.loadings, names_),
+                                scatter.correlation_circle(shares.correlations, names_)};
+        }
+        page.sections.insert(page.sections.begin() + 2, together);
+        page.sections.insert(page.sections.end() - 1, outliers_section(device_, pca, subject_.table, sample_));
         return page;
     }
 
@@ -95,7 +109,7 @@ public:
         for (const double value : svd.singular_values())
             squares.push_back(value * value / static_cast<double>(svd.rows()));
         page.sections = {spectrum_section(squares, ratios, {}, false)};
-        add_linear(page, svd, svd.components(), "component", false);
+        add_linear(page, svd, svd.components(), "component", ratios, false);
         return page;
     }
 
@@ -104,7 +118,7 @@ public:
             fmt::format("A network reduces the {} to {}.", data_, counted(network.n_components(), "hidden node")));
         page.context += " " + describe_error(network);
         page.sections = {growth_section(network.growth(), {})};
-        add_linear(page, network, network.decoder(), "node", true);
+        add_linear(page, network, network.decoder(), "node", {}, true);
         return page;
     }
 
@@ -117,7 +131,7 @@ public:
         page.sections = {distortion_section(distortion, model.eps()),
                          {"The rows",
                           "No direction of a random projection matters more than another.",
-                          {scatter_figure(sample_.scores(device_, model), sample_, "direction")}},
+                          {Scatter(sample_.scores(device_, model), sample_, "direction").first_two()}},
                          columns_section(sample_, names_, model.standardized() ? &model : nullptr)};
         return page;
     }
@@ -134,7 +148,7 @@ public:
             lle.standardized() ? std::optional(fit_zscale(device_, subject_.table.samples())) : std::nullopt;
         page.sections = {{"The embedding",
                           "Rows that are neighbours in the data stay neighbours here.",
-                          {scatter_figure(scores, sample_, "component")}},
+                          {Scatter(std::move(scores), sample_, "component").first_two()}},
                          columns_section(sample_, names_, scaling ? &*scaling : nullptr)};
         return page;
     }
@@ -173,12 +187,21 @@ private:
                            counted(network.n_components(), "node"), 100 * (1 - mse.back() / mse.front()));
     }
 
-    void add_linear(Page& page, const LinearModel& model, MatrixView<const double> components, std::string_view noun,
-                    bool scaled) const {
-        page.sections.push_back({"The rows", "", {scatter_figure(sample_.scores(device_, model), sample_, noun)}});
-        page.sections.push_back(images_section(device_, model, sample_, subject_.image_shape));
-        page.sections.push_back(weights_section(components, names_, noun));
+    /// Adds the rows, the components and the columns, in that order.
+    Scatter add_linear(Page& page, const LinearModel& model, MatrixView<const double> components, std::string_view noun,
+                       std::span<const double> shares, bool scaled) const {
+        Scatter scatter(sample_.scores(device_, model), sample_, noun, shares);
+        std::vector<Figure>& pairs =
+            page.sections.emplace_back(Section{"The rows", "", scatter.further_pairs()}).figures;
+        pairs.insert(pairs.begin(), scatter.first_two());
+        if (is_image(subject_.image_shape)) {
+            page.sections.push_back(images_section(device_, model, sample_, subject_.image_shape));
+            page.sections.back().figures.push_back(component_images(components, subject_.image_shape, noun, shares));
+        } else {
+            page.sections.push_back(weights_section(components, names_, noun, shares));
+        }
         page.sections.push_back(columns_section(sample_, names_, scaled ? &model : nullptr));
+        return scatter;
     }
 
     const Device& device_;

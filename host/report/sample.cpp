@@ -1,9 +1,13 @@
 #include "report/sample.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <random>
+#include <set>
 
 #include "core/wording.hpp"
+#include "report/colouring.hpp"
+#include "report/page.hpp"
 
 namespace lowdim::report {
 
@@ -34,6 +38,41 @@ Samples sparse_rows_at(const Samples& all, std::span<const Index> places) {
 
 }  // namespace
 
+std::string RowName::title() const {
+    const auto within = [](const std::string& text, std::size_t bytes) {
+        std::size_t characters = bytes;
+        while (escaped(text, characters).size() > bytes + 3) characters -= 1 + characters / 8;
+        return escaped(text, characters);
+    };
+    return fmt::format("row {}{}{}", input_row, name.empty() ? "" : ": " + within(name, 40),
+                       label.empty() ? "" : " (" + within(label, 20) + ")");
+}
+
+std::vector<RowName> name_rows(const Table& table, std::span<const Index> places) {
+    constexpr std::size_t kMostColumns = 8;
+    constexpr std::size_t kMostBytes = 200;
+    const RowTags& tags = table.tags;
+    const RowTags::Reader next = tags.open ? tags.open() : nullptr;
+    std::vector<RowName> names;
+    std::vector<std::vector<std::string>> columns(std::min(tags.names.size(), kMostColumns));
+    for (Index row = 0; const Index place : places) {
+        for (; next && row < place; ++row) next();
+        const RowTag tag = next ? next() : RowTag{place + 1};
+        row = place + 1;
+        names.push_back({tag.input_row, "", tags.label ? tag.cells[*tags.label].substr(0, kMostBytes) : ""});
+        for (std::size_t k = 0; k < columns.size(); ++k) columns[k].push_back(tag.cells[k].substr(0, kMostBytes));
+    }
+    const auto is_measure = [](const std::string& cell) { return std::fmod(number_in(cell).value_or(0), 1) != 0; };
+    for (std::size_t k = 0; k < columns.size(); ++k) {
+        const std::set<std::string_view> distinct(columns[k].begin(), columns[k].end());
+        if (tags.label == k || 2 * distinct.size() <= names.size() || std::ranges::any_of(columns[k], is_measure))
+            continue;
+        for (std::size_t i = 0; i < names.size(); ++i) names[i].name = columns[k][i];
+        break;
+    }
+    return names;
+}
+
 Matrix<double> Sample::scores(const Device& device, const Model& model) const {
     return in_float64(model.transform(device, rows));
 }
@@ -60,15 +99,8 @@ Sample draw_sample(const Table& table, Index components, std::uint64_t seed, std
     const Index count = std::ssize(places);
     const Samples rows = all.is_sparse() ? sparse_rows_at(all, places) : dense_rows_at(all, places);
     Sample sample{std::move(places), rows, {}, {}, (count < all.rows() ? "a sample of " : "") + counted(count, "row")};
-
-    if (const auto label = table.tags.label) {
-        sample.label_name = table.tags.names[*label];
-        const RowTags::Reader next = table.tags.open();
-        for (Index row = 0; row <= sample.places.back(); ++row) {
-            const RowTag& tag = next();
-            if (row == sample.places[sample.labels.size()]) sample.labels.push_back(tag.cells[*label].substr(0, 200));
-        }
-    }
+    sample.names = name_rows(table, sample.places);
+    if (table.tags.label) sample.label_name = table.tags.names[*table.tags.label];
     return sample;
 }
 

@@ -1,110 +1,164 @@
+#include "report/scatter.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
-#include <map>
-#include <optional>
-#include <set>
+#include <numbers>
 
-#include "report/chart.hpp"
 #include "report/figures.hpp"
 
 namespace lowdim::report {
 namespace {
 
-/// Which entry of the legend each row belongs to.
-struct Colouring {
-    std::vector<LegendEntry> entries;
-    std::vector<std::size_t> of_row;
+constexpr int kSquareHeight = 398;
+constexpr std::size_t kMostEllipses = 40;
+
+/// The image of the unit circle under a lower triangular matrix, about a centre.
+std::vector<Point> ellipse(Point centre, double xx, double yx, double yy) {
+    constexpr int kSides = 60;
+    std::vector<Point> points;
+    for (int side = 0; side <= kSides; ++side) {
+        const double angle = 2 * std::numbers::pi * side / kSides;
+        points.push_back({centre.x + xx * std::cos(angle), centre.y + yx * std::cos(angle) + yy * std::sin(angle)});
+    }
+    return points;
+}
+
+struct ClassOutline {
+    Point centre;
+    std::vector<Point> edge;
 };
 
-/// The number that a label is, with a decimal mark of either kind.
-std::optional<double> number_in(std::string label) {
-    std::ranges::replace(label, ',', '.');
-    double value = 0;
-    const auto [end, error] = std::from_chars(label.data(), label.data() + label.size(), value);
-    return error == std::errc() && end == label.data() + label.size() && std::isfinite(value) ? std::optional(value)
-                                                                                              : std::nullopt;
-}
-
-/// Nine ranges with about as many rows each, from dark to light, and grey for what is no number.
-Colouring by_ranges(const std::vector<std::string>& labels, std::vector<double> numbers) {
-    constexpr std::array kViridis{"#440154", "#472d7b", "#3b528b", "#2c728e", "#21918c",
-                                  "#28ae80", "#5ec962", "#addc30", "#e8d71c"};
-    std::ranges::sort(numbers);
-    std::set<double> starts;
-    for (std::size_t k = 0; k < kViridis.size(); ++k) starts.insert(numbers[k * numbers.size() / kViridis.size()]);
-    Colouring colouring;
-    for (const double start : starts)
-        colouring.entries.push_back({fmt::format("from {:.5g}", start), kViridis[colouring.entries.size()]});
-    if (numbers.size() < labels.size()) colouring.entries.push_back({"no number", std::string(kColours.back())});
-    for (const std::string& label : labels) {
-        const auto number = number_in(label);
-        colouring.of_row.push_back(number ? std::distance(starts.begin(), starts.upper_bound(*number)) - 1
-                                          : starts.size());
+/// What would hold 95% of these points, if they were normal. Nothing, for too few or too far.
+std::optional<ClassOutline> outline_of(std::span<const Point> points) {
+    const auto count = static_cast<double>(points.size());
+    Point mean{0, 0};
+    for (const auto& [x, y] : points) mean = {mean.x + x / count, mean.y + y / count};
+    std::array<double, 3> moments{};
+    for (const auto& [x, y] : points) {
+        const Point step{x - mean.x, y - mean.y};
+        moments = {moments[0] + step.x * step.x, moments[1] + step.x * step.y, moments[2] + step.y * step.y};
     }
-    return colouring;
+    if (count < 5 || moments[0] <= 0 || !std::isfinite(moments[0] + moments[2])) return std::nullopt;
+    const double reach = std::sqrt(-2 * std::log(0.05) / (count - 1));
+    const double slant = moments[1] / std::sqrt(moments[0]);
+    return {{mean, ellipse(mean, reach * std::sqrt(moments[0]), reach * slant,
+                           reach * std::sqrt(std::max(moments[2] - slant * slant, 0.0)))}};
 }
 
-/// Where there are more labels than colours, the rarest share the last.
-Colouring by_classes(const std::vector<std::string>& labels, const std::map<std::string, Index>& counts) {
-    std::multimap<Index, std::string, std::greater<>> by_count;
-    for (const auto& [label, count] : counts) by_count.emplace(count, label);
-    const std::size_t named = counts.size() > kColours.size() ? kColours.size() - 1 : counts.size();
-    std::set<std::string> classes;
-    for (auto at = by_count.begin(); classes.size() < named; ++at) classes.insert(at->second);
-
-    Colouring colouring;
-    for (const std::string& label : classes)
-        colouring.entries.push_back(
-            {label.empty() ? "(empty)" : escaped(label), std::string(kColours[colouring.entries.size()])});
-    if (named < counts.size())
-        colouring.entries.push_back({fmt::format("{} others", counts.size() - named), std::string(kColours.back())});
-    for (const std::string& label : labels)
-        colouring.of_row.push_back(std::distance(classes.begin(), classes.find(label)));
-    return colouring;
-}
-
-Colouring colour_rows(const Sample& sample) {
-    if (sample.labels.empty())
-        return {{{"", std::string(kColours[0])}}, std::vector<std::size_t>(sample.places.size())};
-    std::map<std::string, Index> counts;
-    std::vector<double> numbers;
-    for (const std::string& label : sample.labels) {
-        ++counts[label];
-        if (const auto number = number_in(label)) numbers.push_back(*number);
+/// The tips of the columns that reach farthest in the plane of a matrix's first two rows.
+std::vector<Chart::Arrow> longest_arrows(MatrixView<const double> matrix, const std::vector<std::string>& names,
+                                         Index count) {
+    std::vector<double> lengths;
+    for (Index j = 0; j < matrix.columns; ++j) lengths.push_back(std::hypot(matrix(0, j), matrix(1, j)));
+    std::vector<Chart::Arrow> arrows;
+    for (const Index j : leading_entries(lengths, count)) {
+        if (lengths[j] > 0)
+            arrows.push_back({{matrix(0, j), matrix(1, j)}, column_name(names, j, 20), column_name(names, j, 80)});
     }
-    const bool continuous = counts.size() > kColours.size() && 2 * numbers.size() > sample.labels.size();
-    return continuous ? by_ranges(sample.labels, numbers) : by_classes(sample.labels, counts);
+    return arrows;
 }
 
 }  // namespace
 
-Figure scatter_figure(MatrixView<const double> scores, const Sample& sample, std::string_view noun) {
-    if (scores.columns == 0) return {};
-    const bool has_two = scores.columns > 1;
-    const std::vector<double> x = column_of(scores, 0);
-    std::vector<double> y;
-    for (Index i = 0; i < scores.rows; ++i)
-        y.push_back(has_two ? scores(i, 1) : static_cast<double>(sample.places[i] + 1));
-    Chart chart(Axis::around(fmt::format("{} 1", noun), x),
-                Axis::around(has_two ? fmt::format("{} 2", noun) : "row", y), 380);
+Scatter::Scatter(Matrix<double> scores, const Sample& sample, std::string_view noun, std::span<const double> shares)
+    : scores_(std::move(scores)),
+      sample_(sample),
+      noun_(noun),
+      shares_(shares),
+      colouring_(sample.names, sample.label_name.has_value()) {}
 
-    // Colours are drawn in turns, so that the last does not bury the others.
-    constexpr Index kTurns = 8;
-    const Colouring colouring = colour_rows(sample);
-    for (Index turn = 0; turn < kTurns; ++turn) {
-        std::vector<std::vector<Point>> groups(colouring.entries.size());
-        for (Index i = turn; i < scores.rows; i += kTurns) groups[colouring.of_row[i]].push_back({x[i], y[i]});
-        for (std::size_t k = 0; k < groups.size(); ++k)
-            chart.dots(groups[k], colouring.entries[k].colour, scores.rows > 1000 ? 4 : 6);
+std::string Scatter::title_of(Index score) const {
+    return score < scores_.columns() ? score_name(noun_, score, shares_) : "row";
+}
+
+std::vector<Point> Scatter::points_of(Index across, Index up) const {
+    std::vector<Point> points;
+    for (Index i = 0; i < scores_.rows(); ++i)
+        points.push_back(
+            {scores_(i, across), up < scores_.columns() ? scores_(i, up) : static_cast<double>(sample_.places[i] + 1)});
+    return points;
+}
+
+Chart Scatter::plot(Index across, Index up, Index most_points, bool outlined) const {
+    const std::vector<Point> points = points_of(across, up);
+    std::vector<std::vector<Point>> classes(colouring_.entries.size());
+    for (std::size_t i = 0; i < points.size(); ++i) classes[colouring_.of_row[i]].push_back(points[i]);
+    std::vector<std::optional<ClassOutline>> outlines;
+    std::vector<Point> extent = points;
+    for (std::size_t k = 0; outlined && colouring_.has_classes && classes.size() <= kMostEllipses && k < classes.size();
+         ++k) {
+        if (const auto& outline = outlines.emplace_back(outline_of(classes[k])))
+            extent.insert(extent.end(), outline->edge.begin(), outline->edge.end());
     }
+    Chart chart = Chart::around(extent, title_of(across), title_of(up), kSquareHeight);
+
+    // Rows are drawn in turns, so that the last class of a sorted table does not bury the others.
+    constexpr Index kTurns = 8;
+    const Index count = std::min(most_points, scores_.rows());
+    for (Index turn = 0; turn < kTurns; ++turn) {
+        for (Index drawn = turn; drawn < count; drawn += kTurns) {
+            const Index i = drawn * scores_.rows() / count;
+            chart.dot(points[i], colouring_.entries[colouring_.of_row[i]].colour, count > 1000 ? 2 : 3,
+                      sample_.names[i].title());
+        }
+    }
+    for (std::size_t k = 0; k < outlines.size(); ++k) {
+        if (const auto& outline = outlines[k]) chart.outline(outline->edge, colouring_.entries[k].colour);
+    }
+    for (std::size_t k = 0; k < outlines.size(); ++k) {
+        if (const auto& outline = outlines[k]) chart.label(outline->centre, colouring_.entries[k].name);
+    }
+    return chart;
+}
+
+Figure Scatter::first_two() const {
+    if (scores_.columns() == 0) return {};
+    const bool has_two = scores_.columns() > 1;
+    const bool has_ellipses = has_two && colouring_.has_classes && colouring_.entries.size() <= kMostEllipses;
     return {has_two ? "The first two scores" : "The one score",
-            fmt::format("For {}{}", sample.description,
-                        sample.labels.empty() ? ". The option --label colours them."
-                                              : ", coloured by " + escaped(sample.label_name) + "."),
-            chart.svg() + (sample.labels.empty() ? "" : legend(colouring.entries))};
+            fmt::format("For {}{}{} Hover over a point for its row.", sample_.description,
+                        sample_.label_name ? ", coloured by " + escaped(*sample_.label_name) + "."
+                                           : ". --label or --labels colours them.",
+                        has_ellipses ? " An ellipse would hold 95% of a normal class." : ""),
+            plot(0, 1, scores_.rows(), has_two).svg() + (sample_.label_name ? legend(colouring_.entries) : "")};
+}
+
+std::vector<Figure> Scatter::further_pairs() const {
+    constexpr Index kMostPoints = 600;
+    std::vector<Figure> figures;
+    for (Index up = 2; up < std::min<Index>(scores_.columns(), 4); ++up) {
+        for (Index across = 0; across < up; ++across) {
+            figures.push_back({fmt::format("Scores {} and {}", across + 1, up + 1),
+                               scores_.rows() > kMostPoints ? fmt::format("For {} of those rows.", kMostPoints) : "",
+                               plot(across, up, kMostPoints, colouring_.entries.size() <= kColours.size()).svg()});
+        }
+    }
+    return figures;
+}
+
+Figure Scatter::biplot(MatrixView<const double> loadings, const std::vector<std::string>& names) const {
+    if (scores_.columns() < 2) return {};
+    Chart chart = plot(0, 1, 800, false);
+    std::vector<Chart::Arrow> arrows = longest_arrows(loadings, names, 10);
+    double stretch = HUGE_VAL;
+    for (const Chart::Arrow& arrow : arrows) stretch = std::min(stretch, 0.8 * chart.room_along(arrow.tip));
+    for (Chart::Arrow& arrow : arrows) arrow.tip = {stretch * arrow.tip.x, stretch * arrow.tip.y};
+    chart.arrows(arrows);
+    return {"Biplot",
+            "A row that lies along an arrow is high in that column. The arrows are the largest loadings, on one scale.",
+            chart.svg()};
+}
+
+Figure Scatter::correlation_circle(MatrixView<const double> correlations, const std::vector<std::string>& names) const {
+    if (scores_.columns() < 2) return {};
+    Chart chart({title_of(0), -1.15, 1.15}, {title_of(1), -1.15, 1.15}, kSquareHeight);
+    chart.outline(ellipse({0, 0}, 1, 0, 1), kColours.back());
+    chart.arrows(longest_arrows(correlations, names, 60));
+    return {"Correlation circle",
+            "Each column's correlations with the two scores. One that reaches the circle is wholly explained by them.",
+            chart.svg()};
 }
 
 }  // namespace lowdim::report

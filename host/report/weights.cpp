@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "report/chart.hpp"
+#include "report/colouring.hpp"
 #include "report/figures.hpp"
 
 namespace lowdim::report {
@@ -13,11 +13,8 @@ namespace {
 /// A line for each of the heaviest columns: its name, a bar to the left or the right, and its weight.
 std::string weight_bars(std::span<const double> weights, const std::vector<std::string>& names) {
     constexpr int kLine = 22;
-    std::vector<Index> order(weights.size());
-    std::iota(order.begin(), order.end(), 0);
-    const int shown = static_cast<int>(std::min<Index>(std::ssize(order), 6));
-    std::ranges::partial_sort(order, order.begin() + shown, {},
-                              [&](Index j) { return std::pair(-std::abs(weights[j]), j); });
+    const std::vector<Index> order = leading_entries(weights, 6);
+    const auto shown = static_cast<int>(order.size());
     const double largest = std::max(std::abs(weights[order.front()]), 1e-300);
 
     std::string svg = fmt::format(
@@ -33,18 +30,73 @@ std::string weight_bars(std::span<const double> weights, const std::vector<std::
     return svg + "</svg>";
 }
 
+/// The numbers in the columns' names, as in 400, X400 or 400nm, if they only rise or only fall.
+std::vector<double> positions_in(const std::vector<std::string>& names) {
+    std::vector<double> positions;
+    for (const std::string& name : names) {
+        const std::size_t first = name.find_first_of("-0123456789");
+        const std::size_t last = name.find_last_of("0123456789");
+        const auto number = last != std::string::npos ? number_in(name.substr(first, last + 1 - first)) : std::nullopt;
+        if (!number) return {};
+        positions.push_back(*number);
+    }
+    const bool is_series = std::ranges::adjacent_find(positions, std::greater_equal()) == positions.end() ||
+                           std::ranges::adjacent_find(positions, std::less_equal()) == positions.end();
+    return is_series ? positions : std::vector<double>();
+}
+
+/// Whether the columns sample a curve: they are named by numbers that are no mere count, or the leading components
+/// change little from each to the next.
+bool are_series(MatrixView<const double> components, std::span<const double> positions) {
+    constexpr Index kFewestColumns = 12;
+    if (components.columns < kFewestColumns || components.rows == 0) return false;
+    if (!positions.empty() && positions.back() - positions.front() + 1 != static_cast<double>(positions.size()))
+        return true;
+    if (!positions.empty() && positions.front() > 1) return true;
+    const std::span weights = components.row(std::min<Index>(components.rows - 1, 1));
+    const double mean = std::reduce(weights.begin(), weights.end()) / static_cast<double>(weights.size());
+    double steps = 0;
+    double spread = 0;
+    for (std::size_t j = 1; j < weights.size(); ++j) {
+        steps += std::pow(weights[j] - weights[j - 1], 2);
+        spread += std::pow(weights[j] - mean, 2);
+    }
+    return steps < spread / 5;
+}
+
+/// A long curve keeps the farthest point of each stretch.
+std::string weight_curve(std::span<const double> weights, std::span<const double> positions) {
+    const Index stretch = 1 + std::ssize(weights) / 800;
+    std::vector<Point> points;
+    for (Index first = 0; first < std::ssize(weights); first += stretch) {
+        const Index j =
+            first + leading_entries(weights.subspan(first, std::min(stretch, std::ssize(weights) - first)), 1).front();
+        points.push_back({positions.empty() ? static_cast<double>(j + 1) : positions[j], weights[j]});
+    }
+    points.push_back({points.back().x, 0});
+    Chart chart =
+        Chart::around(points, positions.empty() ? "column" : "the number in the column's name", "weight", 200);
+    chart.outline(std::array{Point{points.front().x, 0}, points.back()}, kColours.back());
+    chart.curve(std::span(points).first(points.size() - 1), kColours[0]);
+    return chart.svg();
+}
+
 }  // namespace
 
 Section weights_section(MatrixView<const double> components, const std::vector<std::string>& names,
-                        std::string_view noun) {
+                        std::string_view noun, std::span<const double> shares) {
     constexpr Index kMostShown = 8;
-    Section section{"The columns that weigh most",
+    const std::vector<double> positions = positions_in(names);
+    const bool as_curves = are_series(components, positions);
+    Section section{as_curves ? fmt::format("The {}s as curves", noun) : "The columns that weigh most",
                     components.rows > kMostShown
                         ? fmt::format("In the first {} of the {} {}s.", kMostShown, components.rows, noun)
                         : "Columns with weights of opposite signs move against each other.",
                     {}};
     for (Index k = 0; k < std::min(components.rows, kMostShown); ++k) {
-        section.figures.push_back({fmt::format("In {} {}", noun, k + 1), "", weight_bars(components.row(k), names)});
+        section.figures.push_back(
+            {"In " + score_name(noun, k, shares), "",
+             as_curves ? weight_curve(components.row(k), positions) : weight_bars(components.row(k), names)});
     }
     return section;
 }

@@ -84,7 +84,8 @@ struct RowTags {
     std::function<Reader()> open{};  ///< starts at the first row; unset if there are no names and no dropped rows
 };
 
-/// All its values are finite, but for the gaps of `Missing::fit`. Of sparse rows that stay in their file, one that is not is an error of the first sweep.
+/// All its values are finite, but for the gaps of `Missing::fit`. Of sparse rows that stay in their file, one that is
+/// not is an error of the first sweep.
 struct Table {
     Samples values;  ///< which own their memory or their source; bytes and float16 stay as they are stored
     std::vector<std::string> column_names{};  ///< empty if no file has a header
@@ -95,12 +96,14 @@ struct Table {
     std::vector<double> fill_values{};  ///< with `Missing::mean`, one for each column
     Index missing_cells = 0;
     Index incomplete_rows = 0;
-    std::vector<double> weights{};  ///< one for each row, if the options name their column
+    std::vector<Index> column_numbers{};  ///< in the file, from 1
+    std::vector<double> weights{};        ///< one for each row, if the options name their column
     bool streamed() const { return !values.may_be_held(); }
     const Samples& samples() const { return values; }
 };
 
-/// Reads tables of text, workbooks, Parquet, arrays and sparse matrices, and stacks their rows. Formats are told by content, and the path
+/// Reads tables of text, workbooks, Parquet, arrays and sparse matrices, and stacks their rows. Formats are told by
+/// content, and the path
 /// "-" is standard input.
 LOWDIM_API Table read_table(const std::vector<std::filesystem::path>& paths, const ReadOptions& options = {});
 

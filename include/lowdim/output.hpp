@@ -53,8 +53,8 @@ private:
     bool handed_over_ = false;
 };
 
-/// What a file holds besides the values. In Parquet, columns named v[0], v[1] and so on become one list, v. CSV has a header if it has names or tags. `.npy` and `.mtx` have room for
-/// none.
+/// What a file holds besides the values. In Parquet, columns named v[0], v[1] and so on become one list, v. CSV has a
+/// header if it has names or tags. `.npy` and `.mtx` have room for none.
 struct WriteOptions {
     std::vector<std::string> column_names{};  ///< none, or one for each column
     RowTags tags{};                           ///< of the table that the rows came from
@@ -65,8 +65,8 @@ struct WriteOptions {
     std::vector<std::string> model_columns{};
 };
 
-/// Throws `InvalidArgument` unless the path ends in `.npy`, `.csv`, `.tsv`, `.parquet`, `.h5ad` or `.mtx`, or is "-" for
-/// CSV on standard output, so that a caller can know before the work.
+/// Throws `InvalidArgument` unless the path ends in `.npy`, `.csv`, `.tsv`, `.parquet`, `.h5ad` or `.mtx`, or is "-"
+/// for CSV on standard output, so that a caller can know before the work.
 LOWDIM_API void check_matrix_path(const std::filesystem::path& path);
 
 /// Writes a matrix in the format of the path's extension, a block of rows at a time.

@@ -90,7 +90,7 @@ public:
     /// The mean variance of the min(rows, columns) − `n_components` that were left out.
     double noise_variance() const;
 
-    Index rows() const;  ///< that it was fitted on
+    Index rows() const;             ///< that it was fitted on
     double effective_rows() const;  ///< N: those rows, or what their weights stand for
     Rotation rotation() const;
     bool standardized() const;

@@ -21,7 +21,7 @@ private:
 
 struct ZScaleOptions {
     ProgressCallback progress{};
-    bool center = true;  ///< without it, zeros stay zeros
+    bool center = true;                 ///< without it, zeros stay zeros
     std::span<const double> weights{};  ///< none, or one for each row: a whole number counts as so many copies
 };
 

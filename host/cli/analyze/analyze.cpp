@@ -2,8 +2,7 @@
 
 #include <cctype>
 
-#include "cli/job.hpp"
-#include "cli/outputs.hpp"
+#include "cli/diagnostics.hpp"
 #include "cli/report_output.hpp"
 
 namespace lowdim::cli {
@@ -54,6 +53,7 @@ std::string reduction_command(const AnalyzeCommand& command, const Settings& set
     if (command.input.files.empty()) line += " DATA";
     for (const std::filesystem::path& file : command.input.files) line += " " + shell_word(file.string());
     for (const std::string& word : command.reading) line += " " + shell_word(word);
+    if (command.filled && !command.input.read.missing) line += " --missing=fit";
     line += is_automatic ? " -k auto" : fmt::format(" -k {} --scale", dimension.value);
     if (is_automatic && settings.seed != 0) line += fmt::format(" --seed {}", settings.seed);
     return line + " -o scores.csv";
@@ -63,23 +63,32 @@ std::string reduction_command(const AnalyzeCommand& command, const Settings& set
 
 void run(const AnalyzeCommand& command, const Settings& settings) {
     check(command.network, *settings.group);
-    Outputs(command.input.files).add_page(command.report.path);
+    Input input = command.input;
+    Outputs outputs(files_read_by(input));
+    outputs.add_page(command.report.path);
+    outputs.add_rows(command.filled);
+    if (command.filled && !input.read.missing) input.read.missing = Missing::fit;
     const std::function<Table()> example = [&] { return make_example(command, settings); };
     Job job = Job::start(
-        settings, command.input, [&](const Samples& samples) { return fit_operations(samples, command.network); },
+        settings, input, [&](const Samples& samples) { return fit_operations(samples, command.network); },
         command.input.files.empty() ? example : nullptr);
     ReportOutput report(command.report, command.input, job, settings);
 
-    const std::optional<Analysis> result = timed(job.seconds.fit, [&] {
+    const std::optional<Analysis> result = job.fit([&] {
         ProgressBar bar(settings);
-        return analyze(*job.group, job.device, job.samples(), {with_settings(command.network, settings, bar)});
+        return analyze(*job.group, job.device, job.samples(),
+                       {with_settings(command.network, settings, bar), job.table.weights, job.missing, job.min_cells});
     });
     job.warn(result ? result->warnings : std::vector<std::string>(), result ? result->screening() : Screening());
     job.account(command.input);
-    if (!result) return;
+    if (result && result->gap_model && (command.filled || command.report.path)) job.fill_gaps(*result->gap_model);
+    RowOutputs filled(job, settings);
+    if (command.filled) write_filled(*command.filled, job, filled);
+    if (!result) return filled.commit();
     const Analysis& analysis = *result;
     const std::string reduction = reduction_command(command, settings, analysis);
     report.write(analysis, reduction);
+    filled.commit();
     report.commit();
 
     (settings.json ? print_as_json : print_as_text)(

@@ -62,9 +62,8 @@ public:
         fmt::print("\nReconstruction error: {:.6g}\n", lle.reconstruction_error());
     }
 
-    void write_components(const Model& fitted, const std::filesystem::path& path,
-                          const Settings& /*settings*/) const override {
-        write_matrix(path, fitted.as<Lle>().value().embedding());
+    Samples components(const Model& fitted, const Settings& /*settings*/) const override {
+        return fitted.as<Lle>().value().embedding();
     }
 
 private:

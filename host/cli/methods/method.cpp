@@ -21,7 +21,7 @@ Json to_json(const Model& model, const Steps& steps) {
     return result;
 }
 
-void print_model(const Model& model, const Steps& steps) {
+void print_model(const Model& model, const Steps& steps, const std::vector<std::string>& names) {
     std::vector<std::string> done;
     if (steps.normalize) done.push_back(fmt::format("each row scaled to a total of {}", *steps.normalize));
     if (steps.log1p) done.emplace_back("log1p");
@@ -30,6 +30,16 @@ void print_model(const Model& model, const Steps& steps) {
     if (!steps.idf.empty()) done.emplace_back("tf-idf");
     if (steps.any()) fmt::print("First: {}\n", fmt::join(done, "; "));
     method_of(model)->print(model);
+    method_of(model)->print_meaning(model, names);
+}
+
+Pca pca_for(std::string_view option, const Model& model) {
+    if (const std::optional<Pca> pca = model.as<Pca>()) return *pca;
+    refuse(option, "needs a PCA, but the model is of the kind {}", model.kind());
+}
+
+std::string name_or_number(const std::vector<std::string>& names, Index column) {
+    return names.empty() || names[column].empty() ? fmt::format("column {}", column + 1) : names[column];
 }
 
 std::vector<std::string> score_names(const Model& model, const std::vector<std::string>& column_names) {

@@ -13,6 +13,8 @@ public:
         const char* kind;  ///< of its models, and its subcommand
         const char* help;
         const char* scores;  ///< what their numbers follow, as in "PC1"; null if they keep the columns' names
+        bool takes_weights = false;
+        bool takes_gaps = false;
     };
 
     explicit Method(const Names& own) : names(own) {}
@@ -37,9 +39,14 @@ public:
     virtual Json describe(const Model& model) const = 0;
     virtual void print(const Model& model) const = 0;
 
-    /// What `info --components` writes.
-    virtual void write_components(const Model& model, const std::filesystem::path& path,
-                                  const Settings& settings) const = 0;
+    /// What follows that, and any doubt about the fit. The names are those of the model's columns, if they have any.
+    virtual void print_meaning(const Model& /*model*/, const std::vector<std::string>& /*names*/) const {}
+    virtual std::optional<std::string> doubt(const Model& /*model*/, const std::vector<std::string>& /*names*/) const {
+        return {};
+    }
+
+    /// What `--components` writes.
+    virtual Samples components(const Model& model, const Settings& settings) const = 0;
 
     Names names;
 };
@@ -69,7 +76,13 @@ std::shared_ptr<const Method> method_of(const Model& model);
 Json to_json(const Model& model, const Steps& steps);
 
 /// A model as text, after a line on its steps if it has any.
-void print_model(const Model& model, const Steps& steps);
+void print_model(const Model& model, const Steps& steps, const std::vector<std::string>& names);
+
+/// The model as a PCA. Throws `InvalidArgument` for the `option` that needs one, if it is none.
+Pca pca_for(std::string_view option, const Model& model);
+
+/// A column's name, or else "column 3".
+std::string name_or_number(const std::vector<std::string>& names, Index column);
 
 /// "PC1", "PC2" and so on.
 std::vector<std::string> score_names(const Model& model, const std::vector<std::string>& column_names);

@@ -58,9 +58,8 @@ public:
         });
     }
 
-    void write_components(const Model& fitted, const std::filesystem::path& path,
-                          const Settings& /*settings*/) const override {
-        write_matrix(path, fitted.as<Network>().value().encoder());
+    Samples components(const Model& fitted, const Settings& /*settings*/) const override {
+        return fitted.as<Network>().value().encoder();
     }
 
 private:

@@ -16,7 +16,7 @@ std::optional<Keep> to_variance(const std::string& text) {
 
 class PcaMethod final : public Method {
 public:
-    PcaMethod() : Method({"pca", "Principal component analysis", "PC"}) {}
+    PcaMethod() : Method({"pca", "Principal component analysis", "PC", true, true}) {}
 
     void add_options(CLI::App& app) override {
         app.option_defaults()->group("PCA");
@@ -29,15 +29,22 @@ public:
             ->excludes(keep);
         app.add_flag("--scale,--standardize", options_.standardize, "Z-scale the columns, and not only centre them");
         app.add_flag("--whiten", options_.whiten, "Give every score a variance of 1");
+        add_choice<Rotation>(app, "--rotate", options_.rotate,
+                             "Turn the components so that each has few large loadings [none]",
+                             {{"none", Rotation::none}, {"varimax", Rotation::varimax}});
         const auto iteration = add_solver(app, options_);
         add_number<Index>(app, "--batch-size", batch_size_, "Fit incrementally, this many rows at a time");
         app.parse_complete_callback(
             [=, this] { refuse_if_exact(iteration, batch_size_ ? PcaSolver::covariance : options_.solver); });
     }
 
-    void prepare(Input& /*input*/, const Group& /*ranks*/) const override {
+    void prepare(Input& input, const Group& ranks) const override {
         check(options_);
+        if (input.read.missing == Missing::fit && ranks.size() > 1)
+            refuse("missing", "is fit, which ranks cannot share: fit with lowdim, and transform here");
         if (!batch_size_) return;
+        if (input.read.weights || input.read.missing == Missing::fit)
+            refuse("batch_size", "takes neither `weights` nor `missing=fit`; a large file is streamed without it");
         require(*batch_size_ >= 1, "batch_size", *batch_size_, "at least 1");
         const IncrementalPca checked(Device::cpu(), options_);
     }
@@ -48,6 +55,9 @@ public:
 
     Model fit(const Job& job, const Settings& settings, ProgressBar& bar) const override {
         PcaOptions options = with_settings(options_, settings, bar);
+        std::tie(options.missing, options.min_cells, options.limits) =
+            std::tie(job.missing, job.min_cells, job.needs_limits);
+        options.weights = job.table.weights;
         if (!batch_size_ || job.group->size() > 1) return fit_pca(*job.group, job.device, job.samples(), options);
 
         const ProgressCallback progress = std::exchange(options.progress, {});
@@ -64,24 +74,49 @@ public:
 
     Json describe(const Model& fitted) const override {
         const Pca pca = fitted.as<Pca>().value();
-        return describe_components(pca, {{"standardize", pca.standardized()},
-                                         {"whiten", pca.whitened()},
-                                         {"noise_variance", pca.noise_variance()}});
+        Json result = describe_components(pca, {{"standardize", pca.standardized()},
+                                                {"whiten", pca.whitened()},
+                                                {"noise_variance", pca.noise_variance()}});
+        if (pca.effective_rows() != static_cast<double>(pca.rows())) result["effective_rows"] = pca.effective_rows();
+        if (pca.rotation() != Rotation::none) result["rotate"] = name_of(pca.rotation());
+        if (pca.takes_gaps()) result["gap_factors"] = pca.gap_model().factors();
+        return result;
     }
 
     void print(const Model& fitted) const override {
         const Pca pca = fitted.as<Pca>().value();
         print_components(
             pca,
-            fmt::format("PCA from {} to {}",
+            fmt::format("PCA from {} to {}{}",
                         counted(pca.columns_after_steps(), pca.standardized() ? "z-scaled column" : "centred column"),
-                        counted(pca.n_components(), pca.whitened() ? "whitened component" : "component")),
+                        counted(pca.n_components(), pca.whitened() ? "whitened component" : "component"),
+                        pca.rotation() == Rotation::varimax ? ", rotated by varimax" : ""),
             "variance", pca.explained_variance());
     }
 
-    void write_components(const Model& fitted, const std::filesystem::path& path,
-                          const Settings& /*settings*/) const override {
-        write_matrix(path, fitted.as<Pca>().value().components());
+    void print_meaning(const Model& fitted, const std::vector<std::string>& columns) const override {
+        constexpr Index kComponents = 8;
+        constexpr Index kColumns = 4;
+        const Pca pca = fitted.as<Pca>().value();
+        fmt::print("\nThe leading loadings\n");
+        for (Index k = 0; k < std::min(pca.n_components(), kComponents) && pca.explained_variance()[k] > 0; ++k) {
+            const std::span component = pca.components().row(k);
+            std::vector<std::string> entries;
+            for (const Index j : leading_entries(component, kColumns)) {
+                if (!entries.empty() && std::abs(component[j]) < 1e-3) break;
+                entries.push_back(fmt::format("{:+.3g} {}", component[j] * std::sqrt(pca.explained_variance()[k]),
+                                              printable(name_or_number(columns, j))));
+            }
+            fmt::print("{:>9}  {}\n", fmt::format("PC{}", k + 1), fmt::join(entries, "   "));
+        }
+    }
+
+    std::optional<std::string> doubt(const Model& fitted, const std::vector<std::string>& columns) const override {
+        return doubt_about_units(fitted.as<Pca>().value(), columns);
+    }
+
+    Samples components(const Model& fitted, const Settings& /*settings*/) const override {
+        return fitted.as<Pca>().value().components();
     }
 
 private:

@@ -61,9 +61,10 @@ public:
                    model.seed(), sparse ? fmt::format(" and density {:.3g}", model.density()) : "");
     }
 
-    void write_components(const Model& fitted, const std::filesystem::path& path,
-                          const Settings& settings) const override {
-        write_matrix(path, fitted.as<RandomProjection>().value().components(open_device(settings, 0)));
+    Samples components(const Model& fitted, const Settings& settings) const override {
+        const auto matrix = std::make_shared<const Matrix<double>>(
+            fitted.as<RandomProjection>().value().components(open_device(settings, 0)));
+        return Samples(*matrix).held_by(matrix);
     }
 
 private:

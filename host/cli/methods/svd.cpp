@@ -34,9 +34,8 @@ public:
                          "singular value", svd.singular_values());
     }
 
-    void write_components(const Model& fitted, const std::filesystem::path& path,
-                          const Settings& /*settings*/) const override {
-        write_matrix(path, fitted.as<TruncatedSvd>().value().components());
+    Samples components(const Model& fitted, const Settings& /*settings*/) const override {
+        return fitted.as<TruncatedSvd>().value().components();
     }
 
 private:

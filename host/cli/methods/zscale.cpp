@@ -5,7 +5,7 @@ namespace {
 
 class ZScaleMethod final : public Method {
 public:
-    ZScaleMethod() : Method({"zscale", "Give every column mean 0 and variance 1", nullptr}) {}
+    ZScaleMethod() : Method({"zscale", "Give every column mean 0 and variance 1", nullptr, true}) {}
 
     void add_options(CLI::App& app) override {
         app.add_flag("--scale")->description("No effect: this method always z-scales");
@@ -18,7 +18,7 @@ public:
     double operations(const Samples& /*samples*/, bool /*with_scores*/) const override { return 0; }
 
     Model fit(const Job& job, const Settings& /*settings*/, ProgressBar& bar) const override {
-        return fit_zscale(*job.group, job.device, job.samples(), {bar.callback(), !leaves_zeros_});
+        return fit_zscale(*job.group, job.device, job.samples(), {bar.callback(), !leaves_zeros_, job.table.weights});
     }
 
     Json describe(const Model& fitted) const override {
@@ -35,8 +35,7 @@ public:
         });
     }
 
-    void write_components(const Model& /*fitted*/, const std::filesystem::path& /*path*/,
-                          const Settings& /*settings*/) const override {
+    Samples components(const Model& /*fitted*/, const Settings& /*settings*/) const override {
         throw InvalidArgument("z-scaling has no `components`: `json` gives its means and scales");
     }
 

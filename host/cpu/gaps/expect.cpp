@@ -13,8 +13,8 @@
 namespace lowdim::cpu {
 namespace {
 
-constexpr Index kGapTile = 64;     // rows, so that a word has a bit for each
-constexpr Index kSummedAtOnce = GapTask::kPadding; // entries, which stay in registers
+constexpr Index kGapTile = 64;                      // rows, so that a word has a bit for each
+constexpr Index kSummedAtOnce = GapTask::kPadding;  // entries, which stay in registers
 
 LOWDIM_BEGIN_KERNELS
 

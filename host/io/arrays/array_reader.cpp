@@ -93,7 +93,9 @@ private:
 
     Index bytes_of(Index rows) const { return rows * columns_ * type_.size; }
 
-    Index stored_bytes(Index rows) const { return bytes_of(rows) + (header_.rows_have_lengths ? kLengthBytes * rows : 0); }
+    Index stored_bytes(Index rows) const {
+        return bytes_of(rows) + (header_.rows_have_lengths ? kLengthBytes * rows : 0);
+    }
 
     void count_rows() {
         Index size = file_.size();

@@ -89,7 +89,9 @@ std::size_t InputFile::read_raw(std::span<char> buffer) {
 
 std::size_t InputFile::read_stored(std::span<char> buffer) {
     const ByteSource raw = [this](std::span<char> bytes) { return read_raw(bytes); };
-    const std::size_t count = decompressor_ ? decompressor_->read(raw, buffer) : source_ ? source_(buffer) : raw(buffer);
+    const std::size_t count = decompressor_ ? decompressor_->read(raw, buffer)
+                              : source_     ? source_(buffer)
+                                            : raw(buffer);
     if (decompressor_ && !decompressor_->fault().empty()) throw error("{}", decompressor_->fault());
     delivered_ += static_cast<Index>(count);
     return count;

@@ -27,9 +27,9 @@ public:
 private:
     void open() {
         archive_.reset(archive_read_new());
-        for (const auto support : {archive_read_support_filter_zstd, archive_read_support_filter_xz,
-                                   archive_read_support_filter_bzip2, archive_read_support_format_raw,
-                                   archive_read_support_format_empty})
+        for (const auto support :
+             {archive_read_support_filter_zstd, archive_read_support_filter_xz, archive_read_support_filter_bzip2,
+              archive_read_support_format_raw, archive_read_support_format_empty})
             support(archive_.get());
         archive_entry* entry = nullptr;
         int status = archive_read_open(archive_.get(), this, nullptr, supply, nullptr);

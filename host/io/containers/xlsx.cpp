@@ -101,7 +101,8 @@ private:
         in_cell_styles_ |= name == "cellXfs";
         const bool is_built_in_date = (format >= 14 && format <= 22) || (format >= 27 && format <= 36) ||
                                       (format >= 45 && format <= 47) || (format >= 50 && format <= 58);
-        if (name == "xf" && in_cell_styles_) is_date.push_back(formats_.contains(format) ? formats_[format] : is_built_in_date);
+        if (name == "xf" && in_cell_styles_)
+            is_date.push_back(formats_.contains(format) ? formats_[format] : is_built_in_date);
     }
     void end(std::string_view name) override { in_cell_styles_ &= name != "cellXfs"; }
 
@@ -142,7 +143,8 @@ private:
         TextHandler::end(name);
         if (name != "c" || !std::exchange(in_cell_, false)) return;
         if (std::exchange(has_formula_, false) && text.empty() && type_ != "str")
-            throw error("has a formula that was never worked out; open the workbook in a spreadsheet program, and save it");
+            throw error(
+                "has a formula that was never worked out; open the workbook in a spreadsheet program, and save it");
         if (text.empty()) return;
         if (type_ == "s") {
             const auto shared = strings_.at(spelt_by<std::size_t>(text));
@@ -153,7 +155,8 @@ private:
         const std::optional<double> number = type_.empty() || type_ == "n" ? spelt_by<double>(text) : std::nullopt;
         if (!number) return give(text, false);
         constexpr double kLastDay = 2'958'466;
-        const bool is_date = style_ < book_.is_date.size() && book_.is_date[style_] && *number >= 0 && *number < kLastDay;
+        const bool is_date =
+            style_ < book_.is_date.size() && book_.is_date[style_] && *number >= 0 && *number < kLastDay;
         // Excel writes 17 digits, where the user typed 4.14.
         give(is_date ? date_of(*number, book_.from_1904) : text.size() < 17 ? text : fmt::to_string(*number), !is_date);
     }
@@ -183,15 +186,16 @@ private:
     bool has_formula_ = false;
 };
 
-const Catalogue::Sheet& choose_sheet(const std::vector<Catalogue::Sheet>& sheets, const std::optional<std::string>& wanted) {
+const Catalogue::Sheet& choose_sheet(const std::vector<Catalogue::Sheet>& sheets,
+                                     const std::optional<std::string>& wanted) {
     const auto is_wanted = [&](const Catalogue::Sheet& sheet) {
         return wanted ? strcasecmp(sheet.name.c_str(), wanted->c_str()) == 0 : !sheet.is_hidden;
     };
     if (const auto found = std::ranges::find_if(sheets, is_wanted); found != sheets.end()) return *found;
     const std::size_t number = spelt_by<std::size_t>(wanted.value_or("1")).value_or(0);
     if (number >= 1 && number <= sheets.size()) return sheets[number - 1];
-    refuse("sheet", "is {}, but must be a number from 1 to {}, or among the {}", in_quotes(wanted.value_or("")), sheets.size(),
-           list_first("sheet", sheets.size(), [&](std::size_t i) { return in_quotes(sheets[i].name); }));
+    refuse("sheet", "is {}, but must be a number from 1 to {}, or among the {}", in_quotes(wanted.value_or("")),
+           sheets.size(), list_first("sheet", sheets.size(), [&](std::size_t i) { return in_quotes(sheets[i].name); }));
 }
 
 }  // namespace

@@ -146,9 +146,7 @@ private:
                 {schema.names.empty() ? fmt::format("column{}", j + 1) : schema.names[j], cells_of(j), CellType::real});
         }
 
-        for (const Index j : selection.features) {
-            if (!schema.names.empty()) table_.column_names.push_back(schema.names[j]);
-        }
+        name_features(schema, selection, table_);
         if (std::ssize(selection.features) == schema.columns) table_.row_shape = all_.row_shape;
         rows_ = with_columns(rows_, places_of(selection.features, schema.columns), std::ssize(selection.features));
         features_ = selection.features;
@@ -194,13 +192,15 @@ private:
         for_each_sparse_block(rows_, budget_.threads, [&](const SparseBlock& block, Index) {
             for (Index i = 0; i < block.rows(); ++i) {
                 block.copy_row(i, row);
+                const Index gaps = std::ranges::count_if(row.values, [](double value) { return std::isnan(value); });
+                is_kept_.push_back(gaps == 0 ||
+                                   rows_.columns() - gaps >= cells_needed(options_, missing, rows_.columns()));
+                if (!is_kept_.back() && missing == Missing::fit) continue;
+                found.incomplete_rows += static_cast<Index>(gaps > 0);
                 for (Index at = 0; at < row.size(); ++at) {
                     found.missing_cells[row.columns[at]] += static_cast<Index>(std::isnan(row.values[at]));
                     if (!std::isnan(row.values[at])) sums[row.columns[at]] += row.values[at];
                 }
-                const Index gaps = std::ranges::count_if(row.values, [](double value) { return std::isnan(value); });
-                found.incomplete_rows += static_cast<Index>(gaps > 0);
-                is_kept_.push_back(gaps == 0 || rows_.columns() - gaps >= cells_needed(options_, missing, rows_.columns()));
             }
         });
         found.dropped_rows = std::ranges::count(is_kept_, false);
@@ -221,7 +221,7 @@ private:
         account_for_missing(all, missing, describe, table_);
         table_.tags.rows_dropped = all.dropped_rows > 0;
         if (!table_.tags.rows_dropped) is_kept_.clear();
-        if (table_.incomplete_rows == 0) return;
+        if (table_.incomplete_rows == 0 && all.dropped_rows == 0) return;
         const auto fill = [means = table_.fill_values](Index, SparseRow& row) {
             for (Index at = 0; at < row.size(); ++at) {
                 if (std::isnan(row.values[at])) row.values[at] = means[row.columns[at]];
@@ -246,8 +246,8 @@ private:
 
     void set_tags() {
         if (carried_.empty() && !table_.tags.rows_dropped) return;
-        const auto kept = std::make_shared<const std::pair<decltype(carried_), std::vector<bool>>>(
-            std::move(carried_), std::move(is_kept_));
+        const auto kept = std::make_shared<const std::pair<decltype(carried_), std::vector<bool>>>(std::move(carried_),
+                                                                                                   std::move(is_kept_));
         table_.tags.open = [kept, before = before_, rows = table_.values.rows()] {
             return RowTags::Reader(
                 [kept, before, left = rows, next = Index{0}, tag = RowTag()]() mutable -> const RowTag& {
@@ -297,8 +297,10 @@ Table join_files(std::vector<MatrixFile> files, const ReadOptions& options, Grou
     Table table = Joiner(std::move(all), options, group).finish();
     if (options.weights && !options.expected) {  // one of the matrix's own columns is the last to be carried
         const std::vector<std::string>& names = table.tags.names;
-        const auto named = std::ranges::find_if(names, [&](const auto& name) { return same_name(name, *options.weights); });
-        read_weights(table, (named != names.end() ? named : names.end() - 1) - names.begin(), [](Index) { return Notation(); });
+        const auto named =
+            std::ranges::find_if(names, [&](const auto& name) { return same_name(name, *options.weights); });
+        read_weights(table, (named != names.end() ? named : names.end() - 1) - names.begin(),
+                     [](Index) { return Notation(); });
     }
     attach_labels(table, options, input_rows);
     return table;

@@ -38,7 +38,8 @@ ParquetColumn describe(const std::string& name, const arrow::Array& first_rows) 
     const auto take_numbers_of = [&](const arrow::DataType& type, ParquetColumn::Kind kind) {
         const bool is_whole = arrow::is_integer(type.id());
         column.kind = holds_numbers(type) && column.width > 0 ? kind : other;
-        column.dtype = !arrow::is_decimal(type.id()) && type.bit_width() <= (is_whole ? 16 : 32) ? Dtype::f32 : Dtype::f64;
+        column.dtype =
+            !arrow::is_decimal(type.id()) && type.bit_width() <= (is_whole ? 16 : 32) ? Dtype::f32 : Dtype::f64;
         if (!arrow::is_decimal(type.id()) && type.id() != arrow::Type::UINT64)
             column.type = is_whole ? CellType::integer : CellType::real;
     };
@@ -48,7 +49,8 @@ ParquetColumn describe(const std::string& name, const arrow::Array& first_rows) 
     });
     if (holds_numbers(*first_rows.type())) {
         take_numbers_of(*first_rows.type(), number);
-    } else if (!is_list && !arrow::is_nested(first_rows.type_id()) && arrow::compute::Cast(first_rows, arrow::large_utf8()).ok()) {
+    } else if (!is_list && !arrow::is_nested(first_rows.type_id()) &&
+               arrow::compute::Cast(first_rows, arrow::large_utf8()).ok()) {
         column.kind = text;
         if (first_rows.type_id() == arrow::Type::BOOL) column.type = CellType::boolean;
     }
@@ -73,7 +75,8 @@ public:
         batches_ = check_(file_->GetRecordBatchReader());
         load();
         if (!batch_) fail<DataError>("{}: the data is empty: the Parquet file has no rows", name_);
-        for (int j = 0; j < batch_->num_columns(); ++j) columns.push_back(describe(batch_->column_name(j), *batch_->column(j)));
+        for (int j = 0; j < batch_->num_columns(); ++j)
+            columns.push_back(describe(batch_->column_name(j), *batch_->column(j)));
         ranges_.resize(columns.size());
     }
 
@@ -90,7 +93,8 @@ public:
         const ArrowArray& array = batch_->columns()[column];
         const auto copy = [&](const ArrowArray& values, const auto& start_of) {
             note_range(column, *values);
-            const auto numbers = cast<arrow::DoubleArray>(*values, column, arrow::compute::CastOptions::Unsafe(arrow::float64()));
+            const auto numbers =
+                cast<arrow::DoubleArray>(*values, column, arrow::compute::CastOptions::Unsafe(arrow::float64()));
             const bool has_nulls = numbers->null_count() > 0;
             for (Index i = 0; i < out.rows; ++i) {
                 if (has_nulls || array->IsNull(i)) std::ranges::fill(out.row(i), NAN);
@@ -103,9 +107,10 @@ public:
         const bool is_list = with_list(*array, [&](const auto& lists) {
             copy(lists.values(), [&](Index i) -> Index {
                 if (lists.value_length(i) == out.columns) return lists.value_offset(i);
-                fail<DataError>("{}: row {} has {} in the list {}, but the others have {}; if it is no vector, give it to `drop`",
-                                name_, rows_before_ + i + 1, counted(lists.value_length(i), "value"),
-                                in_quotes(columns[column].name), out.columns);
+                fail<DataError>(
+                    "{}: row {} has {} in the list {}, but the others have {}; if it is no vector, give it to `drop`",
+                    name_, rows_before_ + i + 1, counted(lists.value_length(i), "value"),
+                    in_quotes(columns[column].name), out.columns);
             });
         });
         if (!is_list) copy(array, [](Index i) { return i; });
@@ -140,8 +145,10 @@ private:
     }
 
     template <class Typed>
-    std::shared_ptr<Typed> cast(const arrow::Array& array, std::size_t column, const arrow::compute::CastOptions& options) const {
-        const ArrowCheck<DataError> check{fmt::format("{}: cannot read the column {}", name_, in_quotes(columns[column].name))};
+    std::shared_ptr<Typed> cast(const arrow::Array& array, std::size_t column,
+                                const arrow::compute::CastOptions& options) const {
+        const ArrowCheck<DataError> check{
+            fmt::format("{}: cannot read the column {}", name_, in_quotes(columns[column].name))};
         return std::static_pointer_cast<Typed>(check(arrow::compute::Cast(array, options.to_type, options)));
     }
 
@@ -158,13 +165,15 @@ private:
     /// Integers from 2⁵³ on are rounded, which does harm only where they lie close together.
     void finish() const {
         if (rows_before_ != rows)
-            fail<DataError>("{}: it has {}, but says that it has {}", check_.context, counted(rows_before_, "row"), rows);
+            fail<DataError>("{}: it has {}, but says that it has {}", check_.context, counted(rows_before_, "row"),
+                            rows);
         for (std::size_t j = 0; j < columns.size(); ++j) {
             const auto [low, high] = ranges_[j];
             const long double size = std::max(-low, high);
             if (size < 0x1p53L || high == low || high - low > 0x1p-32L * size) continue;
             fail<DataError>(
-                "{}: the integers of the column {} are too large and too close for float64; subtract an offset, or leave "
+                "{}: the integers of the column {} are too large and too close for float64; subtract an offset, or "
+                "leave "
                 "it out with `carry` or `drop`",
                 name_, in_quotes(columns[j].name));
         }

@@ -27,7 +27,9 @@ private:
     Index position_ = 0;
 };
 
-std::shared_ptr<arrow::DataType> number_type(Dtype dtype) { return dtype == Dtype::f32 ? arrow::float32() : arrow::float64(); }
+std::shared_ptr<arrow::DataType> number_type(Dtype dtype) {
+    return dtype == Dtype::f32 ? arrow::float32() : arrow::float64();
+}
 
 std::shared_ptr<arrow::DataType> type_of(const ParquetColumn& column) {
     if (column.kind == ParquetColumn::Kind::vector)
@@ -49,8 +51,8 @@ public:
             if (column.kind == ParquetColumn::Kind::text) properties.enable_dictionary(column.name);
         }
         schema_ = arrow::schema(std::move(fields));
-        writer_ = check_(::parquet::arrow::FileWriter::Open(*schema_, arrow::default_memory_pool(),
-                                                            std::make_shared<SinkStream>(std::move(sink)), properties.build()));
+        writer_ = check_(::parquet::arrow::FileWriter::Open(
+            *schema_, arrow::default_memory_pool(), std::make_shared<SinkStream>(std::move(sink)), properties.build()));
     }
 
     void append(const std::vector<std::vector<std::string>>& text, const Samples& numbers) override {
@@ -80,9 +82,11 @@ private:
     ArrowArray from_numbers(const ParquetColumn& column, const Samples& numbers) const {
         const Index count = numbers.rows() * column.width;
         const std::shared_ptr<arrow::Buffer> buffer = check_(arrow::AllocateBuffer(count * size_of(numbers.element())));
-        numbers.read(column.dtype == Dtype::f32 ? AnyView(buffer->mutable_data_as<float>(), numbers.rows(), column.width)
-                                                : AnyView(buffer->mutable_data_as<double>(), numbers.rows(), column.width));
-        ArrowArray values = arrow::MakeArray(arrow::ArrayData::Make(number_type(column.dtype), count, {nullptr, buffer}, 0));
+        numbers.read(column.dtype == Dtype::f32
+                         ? AnyView(buffer->mutable_data_as<float>(), numbers.rows(), column.width)
+                         : AnyView(buffer->mutable_data_as<double>(), numbers.rows(), column.width));
+        ArrowArray values =
+            arrow::MakeArray(arrow::ArrayData::Make(number_type(column.dtype), count, {nullptr, buffer}, 0));
         if (column.kind == ParquetColumn::Kind::number) return values;
         return std::make_shared<arrow::FixedSizeListArray>(type_of(column), numbers.rows(), values);
     }

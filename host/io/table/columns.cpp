@@ -156,6 +156,13 @@ Selection select_columns(const Schema& schema, const ReadOptions& options, std::
     return selection;
 }
 
+void name_features(const Schema& schema, const Selection& selection, Table& table) {
+    for (const Index column : selection.features) {
+        if (!schema.names.empty()) table.column_names.push_back(schema.names[column]);
+        table.column_numbers.push_back(column + 1);
+    }
+}
+
 Places::Places(const Selection& selection, Index columns)
     : features(columns, kAbsent),
       carried(columns, kAbsent),

@@ -56,6 +56,9 @@ Index find_column(const Schema& schema, std::string_view option, const std::stri
 
 Selection select_columns(const Schema& schema, const ReadOptions& options, std::vector<std::string>& notes);
 
+/// Gives the table its columns' names and numbers.
+void name_features(const Schema& schema, const Selection& selection, Table& table);
+
 /// A selection, moved to a file that has the schema's column j at `places[j]`.
 Selection moved(Selection selection, const std::vector<Index>& places);
 

@@ -17,7 +17,8 @@ Index format_of(const std::filesystem::path& path) {
     constexpr std::array kExtensions{".npy", ".csv", ".tsv", ".parquet", ".h5ad", ".mtx"};
     const auto* found = std::ranges::find(kExtensions, path == "-" ? ".csv" : path.extension());
     if (found == kExtensions.end())
-        fail<InvalidArgument>("the output is '{}', but must end in .npy, .csv, .tsv, .parquet, .h5ad or .mtx", path.string());
+        fail<InvalidArgument>("the output is '{}', but must end in .npy, .csv, .tsv, .parquet, .h5ad or .mtx",
+                              path.string());
     return found - kExtensions.begin();
 }
 
@@ -121,7 +122,8 @@ MatrixWriter::MatrixWriter(const std::filesystem::path& path, Index rows, Index 
     if (!options.column_names.empty() && std::ssize(options.column_names) != columns)
         fail<InvalidArgument>("there are {} `column_names` for {} columns", options.column_names.size(), columns);
     if (group_ != nullptr && (format_ == Format::parquet || path == "-"))
-        fail<InvalidArgument>("several ranks cannot write '{}' together: give a .npy, .csv or .h5ad file", path.string());
+        fail<InvalidArgument>("several ranks cannot write '{}' together: give a .npy, .csv or .h5ad file",
+                              path.string());
     if (format_ == Format::parquet) {
         parquet_ = io::parquet().create([this](std::string_view bytes) { file_.write(bytes); },
                                         parquet_columns(columns, dtype, options));
@@ -173,7 +175,8 @@ void MatrixWriter::append_rows(MatrixView<const T> block) {
             for (const std::string& cell : tag.cells) add_text(line, cell, delimiter());
         }
         // Each value in the fewest digits that read back as itself.
-        for (const T value : block.row(row)) fmt::format_to(std::back_inserter(line), FMT_COMPILE("{}{}"), value, delimiter());
+        for (const T value : block.row(row))
+            fmt::format_to(std::back_inserter(line), FMT_COMPILE("{}{}"), value, delimiter());
         end_line(line);
         file_.write(line);
     }
@@ -199,7 +202,8 @@ void MatrixWriter::append(const Samples& block) {
     rows_left_ -= block.rows();
     if (format_ == Format::mtx) return append_entries(block);
     if (parquet_) {
-        return for_each_block(block, 1 + (1 << 23) / (8 + columns_), [&](const auto& rows, Index) { append_row_group(rows); });
+        return for_each_block(block, 1 + (1 << 23) / (8 + columns_),
+                              [&](const auto& rows, Index) { append_row_group(rows); });
     }
     for_each_block(block, 1 + (1 << 18) / (1 + columns_), [&](const auto& rows, Index) { append_rows(rows); });
 }

@@ -49,7 +49,8 @@ std::vector<OpenFile> open_files(const std::vector<std::filesystem::path>& paths
     std::vector<InputFile*> indexed;
     for (OpenFile& file : files) {
         auto* input = std::get_if<InputFile>(&file);
-        if (input != nullptr && !input->is_sheet() && !options.delimiter && !options.header && is_svmlight(*input)) indexed.push_back(input);
+        if (input != nullptr && !input->is_sheet() && !options.delimiter && !options.header && is_svmlight(*input))
+            indexed.push_back(input);
     }
     if (indexed.empty()) return files;
     std::vector<MatrixFile> matrices = read_svmlight(indexed, each);

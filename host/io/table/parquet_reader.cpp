@@ -32,11 +32,12 @@ public:
         std::vector<double> values;
         for (Index done = 0; const Index rows = file_->next(); done += rows) {
             values.resize(rows * features);
-            for (const auto& [column, first] : firsts_) read_column(column, first, places, {values.data(), rows, features}, carried);
+            for (const auto& [column, first] : firsts_)
+                read_column(column, first, places, {values.data(), rows, features}, carried);
             if (const auto refused = request.rows.add({values.data(), rows, features}, carried_in)) {
                 const Index column = request.selection.features[refused->column];
-                throw input_.error_in(done + refused->row + 1, column + 1, " ({}): {}", in_quotes(schema_.names[column]),
-                                      RowStore::why_refused(refused->value));
+                throw input_.error_in(done + refused->row + 1, column + 1, " ({}): {}",
+                                      in_quotes(schema_.names[column]), RowStore::why_refused(refused->value));
             }
             request.report(std::llround(static_cast<double>(input_.size()) * static_cast<double>(done) /
                                         static_cast<double>(std::max(file_->rows, done + rows))));
@@ -55,7 +56,9 @@ private:
         if (column.kind != text && !is_id) schema_.dtype = std::max(schema_.dtype, column.dtype);
         for (Index j = 0; j < column.width; ++j) {
             schema_.names.push_back(column.kind == vector ? fmt::format("{}[{}]", column.name, j) : column.name);
-            schema_.kinds.push_back(column.kind == text ? ColumnKind::text : is_id ? ColumnKind::id : ColumnKind::number);
+            schema_.kinds.push_back(column.kind == text ? ColumnKind::text
+                                    : is_id             ? ColumnKind::id
+                                                        : ColumnKind::number);
             schema_.types.push_back(column.type);
         }
     }
@@ -85,7 +88,8 @@ private:
             if (to_carried[j] != kAbsent) carried[to_carried[j]].resize(whole.rows());
             for (Index i = 0; i < whole.rows(); ++i) {
                 if (to_features[j] != kAbsent) features(i, to_features[j]) = whole(i, j);
-                if (to_carried[j] != kAbsent) carried[to_carried[j]][i] = std::isnan(whole(i, j)) ? "" : fmt::to_string(whole(i, j));
+                if (to_carried[j] != kAbsent)
+                    carried[to_carried[j]][i] = std::isnan(whole(i, j)) ? "" : fmt::to_string(whole(i, j));
             }
         }
     }
@@ -105,7 +109,8 @@ bool is_parquet(InputFile& file) {
 }
 
 std::unique_ptr<Reader> open_parquet(InputFile& file) {
-    if (!file.seekable()) throw file.error("Parquet cannot be read from a pipe or a compressed file; give the file itself");
+    if (!file.seekable())
+        throw file.error("Parquet cannot be read from a pipe or a compressed file; give the file itself");
     return std::make_unique<ParquetReader>(file);
 }
 

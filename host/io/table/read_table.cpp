@@ -129,9 +129,7 @@ Table read_dense(std::vector<io::InputFile> inputs, const ReadOptions& options, 
     const io::Selection selection = io::select_columns(schema, options, table.notes);
     const Index columns = std::ssize(selection.features);
     if (columns == schema.columns) table.row_shape = schema.row_shape;
-    if (!schema.names.empty()) {
-        for (const Index column : selection.features) table.column_names.push_back(schema.names[column]);
-    }
+    io::name_features(schema, selection, table);
 
     const Missing missing = io::choose_missing(options, table);
     const Dtype dtype = options.dtype.value_or(schema.dtype);

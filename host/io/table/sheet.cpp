@@ -52,7 +52,8 @@ private:
     /// A row is stored as a tag: its number, its text, and its last column.
     void end_row() {
         if (line_.empty()) return;
-        store_tag<std::string>(*spool_, row_, std::array{std::exchange(line_, {}), std::to_string(std::exchange(column_, 0))});
+        store_tag<std::string>(*spool_, row_,
+                               std::array{std::exchange(line_, {}), std::to_string(std::exchange(column_, 0))});
         ++rows_;
     }
 
@@ -80,8 +81,8 @@ InputFile as_sheet(InputFile file, const ReadOptions& options, std::vector<std::
         containers().read_sheet(file.name(), options.sheet, [&](const SheetCell& cell) { text.add(cell); });
     if (!options.sheet && !others.empty()) {
         const auto other = [&names = others](std::size_t i) { return in_quotes(names[i]); };
-        notes.push_back(fmt::format("reading the sheet {} of {}; `sheet` chooses the {}", in_quotes(chosen), file.name(),
-                                    list_first("other sheet", others.size(), other)));
+        notes.push_back(fmt::format("reading the sheet {} of {}; `sheet` chooses the {}", in_quotes(chosen),
+                                    file.name(), list_first("other sheet", others.size(), other)));
     }
     return {fmt::format("{}, sheet {}", file.name(), in_quotes(chosen)), text.finish(), true};
 }

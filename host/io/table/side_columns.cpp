@@ -50,7 +50,8 @@ LabelFile read_text_labels(InputFile& file, const ReadOptions& options) {
     std::string text;
     LineBlocks blocks(file, 1 << 20, line_end);
     for (std::string block; blocks.read(block);) text += block;
-    if (!is_utf8(text) || text.find('\0') != std::string::npos) throw file.error("the labels are not UTF-8 text; give their `encoding`");
+    if (!is_utf8(text) || text.find('\0') != std::string::npos)
+        throw file.error("the labels are not UTF-8 text; give their `encoding`");
 
     for (const char delimiter : {'\t', ';', ',', Dialect::kNone}) {
         LabelFile found{.may_have_header = true};
@@ -89,10 +90,12 @@ std::optional<std::vector<Index>> match_by_name(const Table& table, const LabelF
 std::vector<Index> match_by_position(const Table& table, const LabelFile& file, Index input_rows, Index before) {
     const Index header = std::ssize(file.labels) - input_rows;
     if (header != 0 && (header != 1 || !file.may_have_header))
-        refuse<DataError>("labels", "has {}, but the data has {}", counted(std::ssize(file.labels), "line"), counted(input_rows, "row"));
+        refuse<DataError>("labels", "has {}, but the data has {}", counted(std::ssize(file.labels), "line"),
+                          counted(input_rows, "row"));
     std::vector<Index> lines;
     const RowTags::Reader next = table.tags.open ? table.tags.open() : nullptr;
-    for (Index i = 0; i < table.values.rows(); ++i) lines.push_back(header + (next ? next().input_row - 1 : before + i));
+    for (Index i = 0; i < table.values.rows(); ++i)
+        lines.push_back(header + (next ? next().input_row - 1 : before + i));
     return lines;
 }
 
@@ -106,7 +109,9 @@ void read_weights(Table& table, std::size_t place, const std::function<Notation(
         const std::string& cell = tag.cells[place];
         const double weight = notation.is_missing(cell) ? NAN : notation.number(cell).value_or(NAN);
         if (!(weight >= 0 && std::isfinite(weight)))
-            throw RowError(tag.input_row - 1, fmt::format("has the weight {}, but `weights` must be numbers, and not negative", in_quotes(cell)));
+            throw RowError(
+                tag.input_row - 1,
+                fmt::format("has the weight {}, but `weights` must be numbers, and not negative", in_quotes(cell)));
         table.weights.push_back(weight);
     }
 }
@@ -130,12 +135,13 @@ void attach_labels(Table& table, const ReadOptions& options, Index input_rows) {
     tags.names.push_back(file.name);
     if (!tags.types.empty()) tags.types.push_back(CellType::category);
     tags.open = [open = std::move(tags.open), own, before] {
-        return RowTags::Reader([next = open ? open() : nullptr, own, before, row = Index{0}, tag = RowTag()]() mutable -> const RowTag& {
-            if (row == std::ssize(*own)) throw InvalidArgument("there are more rows than `tags`");
-            tag = next ? next() : RowTag{before + row + 1};
-            tag.cells.push_back((*own)[row++]);
-            return tag;
-        });
+        return RowTags::Reader(
+            [next = open ? open() : nullptr, own, before, row = Index{0}, tag = RowTag()]() mutable -> const RowTag& {
+                if (row == std::ssize(*own)) throw InvalidArgument("there are more rows than `tags`");
+                tag = next ? next() : RowTag{before + row + 1};
+                tag.cells.push_back((*own)[row++]);
+                return tag;
+            });
     };
 }
 

@@ -99,7 +99,8 @@ void Stack::read(const Selection& selection, RowStore& rows, Table& table, const
 }
 
 const Notation& Stack::notation_of(Index row) const {
-    return std::ranges::find_if(members_, [&](const Member& own) { return own.input_rows_so_far > row; })->schema.notation;
+    return std::ranges::find_if(members_, [&](const Member& own) { return own.input_rows_so_far > row; })
+        ->schema.notation;
 }
 
 void Stack::read_again(Index first, Index count, const BlockVisitor& visit) {

@@ -8,7 +8,8 @@
 
 namespace lowdim::io {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReadSummary, rows, incomplete_rows, dropped_rows, missing_cells, means, warnings, notes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReadSummary, rows, incomplete_rows, dropped_rows, missing_cells, means, warnings,
+                                   notes)
 
 namespace {
 
@@ -58,14 +59,16 @@ void account_for_missing(const ReadSummary& all, Missing missing, const std::fun
         fail<DataError>("every row has a missing value, and column {} has {}; leave it out with `drop`", worst_name,
                         *worst);
     if (own_means) table.fill_values = all.means;
+    const Index before = all.rows + all.dropped_rows;
+    if (all.dropped_rows > 0 && missing == Missing::fit)
+        table.warnings.push_back(fmt::format("dropped {} of {}, with fewer cells than `min_cells`",
+                                             counted(all.dropped_rows, "row"), before));
     if (table.missing_cells == 0) return;
     const std::string found =
         fmt::format("{} (most in column {})", counted(table.missing_cells, "missing cell"), worst_name);
     const std::string rows = counted(table.incomplete_rows, "row");
-    const Index before = all.rows + all.dropped_rows;
-    if (missing == Missing::drop) return table.warnings.push_back(fmt::format("dropped {} of {}, with {}", rows, before, found));
-    if (all.dropped_rows > 0)
-        table.warnings.push_back(fmt::format("dropped {} of {}, with fewer than `min_cells`", counted(all.dropped_rows, "row"), before));
+    if (missing == Missing::drop)
+        return table.warnings.push_back(fmt::format("dropped {} of {}, with {}", rows, before, found));
     table.warnings.push_back(missing == Missing::fit
                                  ? fmt::format("used the cells that are there, beside {} in {}", found, rows)
                                  : fmt::format("filled {} in {} with {}", found, rows,

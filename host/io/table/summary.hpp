@@ -11,7 +11,7 @@ namespace lowdim::io {
 struct ReadSummary {
     Index rows = 0;  ///< that are kept
     Index incomplete_rows = 0;
-    Index dropped_rows = 0;  ///< among those
+    Index dropped_rows = 0;              ///< whose gaps count only with `Missing::drop`
     std::vector<Index> missing_cells{};  ///< in each column
     std::vector<double> means{};         ///< with `Missing::mean`; NaN for a column with no value
     std::vector<std::string> warnings{};

@@ -35,6 +35,9 @@ void RowBuilder::take(const Record& record) {
         }
     } else if (record.width == 0 ? !footer_.empty() : is_new_summary(record)) {
         footer_.push_back(record);
+    } else if (footer_.empty() && !at_finish_ && is_scattered(record)) {
+        footer_.push_back(record);
+        footer_is_doubtful_ = true;
     } else {
         release_footer();
         add(record);
@@ -99,6 +102,23 @@ bool RowBuilder::is_note(const Record& record) {
     return !may_be_cut && is_remark(record, layout_.kinds, layout_.notation);
 }
 
+/// Whether it has no number, and at most half of its cells: a row of gaps, or a piece of a note.
+bool RowBuilder::is_scattered(const Record& record) const {
+    return record.width > 0 && fits(record) && numbers_in(record) == 0 &&
+           2 * std::ranges::count_if(record.cells, std::not_fn(&std::string::empty)) <= layout_.columns;
+}
+
+/// Scattered lines at the foot are a note if there are several, and one has a word where numbers belong.
+void RowBuilder::settle_doubtful_footer() {
+    const auto is_piece = [&](const Record& record) { return record.width == 0 || is_scattered(record); };
+    const auto has_word = [&](const Record& record) { return record.width > 0 && parse(record); };
+    if (std::ranges::count_if(footer_, [](const Record& record) { return record.width > 0; }) > 1 &&
+        std::ranges::all_of(footer_, is_piece) && std::ranges::any_of(footer_, has_word))
+        return;
+    at_finish_ = true;
+    for (const Record& record : std::exchange(footer_, {})) take(record);
+}
+
 /// A label that repeats, as a rating of "Average" does, is a category.
 bool RowBuilder::is_new_summary(const Record& record) const {
     const auto label = std::ranges::find_if(record.cells, is_summary_label);
@@ -111,6 +131,7 @@ bool RowBuilder::is_new_summary(const Record& record) const {
 
 /// A row follows, so what waited was no footer.
 void RowBuilder::release_footer() {
+    footer_is_doubtful_ = false;
     for (const Record& record : std::exchange(footer_, {})) add(record);
 }
 
@@ -234,6 +255,7 @@ void RowBuilder::settle_last_row() {
 }
 
 void RowBuilder::finish() {
+    if (footer_is_doubtful_) settle_doubtful_footer();
     settle_footer();
     if (sums_.were_in(top_total_))
         drops(layout_.first_line, "is labelled as a total and holds the sums of the rows below it");

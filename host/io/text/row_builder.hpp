@@ -50,6 +50,8 @@ private:
     void tally(const auto& carried, Index line);
     bool is_note(const Record& record);
     bool is_new_summary(const Record& record) const;
+    bool is_scattered(const Record& record) const;
+    void settle_doubtful_footer();
     void release_footer();
     void add(const Record& record);
     std::optional<Index> parse(const Record& record);
@@ -76,8 +78,10 @@ private:
     bool holds_row_ = false;
     ColumnSums sums_;  ///< of the rows so far, with the one held
     bool at_end_ = false;
-    Index skipped_rows_ = 0;            ///< since the row that is held
-    std::vector<Record> footer_;        ///< the notes and summaries since the last row
+    Index skipped_rows_ = 0;           ///< since the row that is held
+    std::vector<Record> footer_;       ///< the notes and summaries since the last row
+    bool footer_is_doubtful_ = false;  ///< whether its first line may be a row
+    bool at_finish_ = false;
     std::set<std::string> categories_;  ///< the labels of summaries that turned out to be rows
     std::vector<double> top_total_;     ///< the first row, if it is labelled as a total
     std::vector<Index> summary_lines_;

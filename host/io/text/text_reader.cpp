@@ -15,7 +15,8 @@ public:
         : file_(file), options_(options), layout_(find_layout(file, options)) {}
 
     Schema schema() const override {
-        return {.columns = layout_.columns, .names = layout_.names, .kinds = layout_.kinds, .notation = layout_.notation};
+        return {
+            .columns = layout_.columns, .names = layout_.names, .kinds = layout_.kinds, .notation = layout_.notation};
     }
 
     void read(const ReadRequest& request) override {
@@ -83,7 +84,8 @@ private:
 
 std::unique_ptr<Reader> open_text(InputFile& file, const ReadOptions& options) {
     ReadOptions own = options;
-    if (file.is_sheet()) std::tie(own.delimiter, own.decimal, own.quotes, own.encoding) = std::tuple('\t', '.', true, std::nullopt);
+    if (file.is_sheet())
+        std::tie(own.delimiter, own.decimal, own.quotes, own.encoding) = std::tuple('\t', '.', true, std::nullopt);
     return std::make_unique<TextReader>(file, own);
 }
 

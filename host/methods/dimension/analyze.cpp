@@ -55,8 +55,7 @@ Dimension weigh_up(const LinearCount& count, const Growth& growth, std::span<con
 }
 
 /// All of an analysis but the manifold's dimension.
-Analysis analyze_moments(const SplitData& data, const LinearCount& count,
-                         const NetworkOptions& options) {
+Analysis analyze_moments(const SplitData& data, const LinearCount& count, const NetworkOptions& options) {
     auto network = make_model<Network>(
         grow_network(data, options, count.spectrum + std::ssize(data.screening.independent_columns)));
     const Index nodes = network.n_components();
@@ -96,7 +95,8 @@ ManifoldDimension manifold_of_whole_rows(const Device& device, const SharedRows&
     const Index count = std::ranges::count(whole.kept, true);
     if (count >= std::min(kFewest, (cells.rows + 1) / 2) && count >= 2)
         return estimate_manifold_dimension(device, rows.subset(whole).share(), {.standardize = true, .seed = seed});
-    return {std::nullopt, count,
+    return {std::nullopt,
+            count,
             {fmt::format("the manifold dimension is undefined: it needs rows with no gap, and found {}", count)}};
 }
 

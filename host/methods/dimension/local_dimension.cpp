@@ -24,7 +24,9 @@ double matching_sphere(double log_ratio, Index inner, Index outer, Index count) 
         for (Index i = neighbor; i < count && i < neighbor + 64; ++i) log_share -= 1 / static_cast<double>(i);
         if (count > neighbor + 64)
             log_share -= std::log((static_cast<double>(count) - 0.5) / (static_cast<double>(neighbor) + 63.5));
-        return bisect(-200, std::log(0.5), kHalvings, [&](double log_x) { return log_cap(m, std::exp(log_x)) - log_share; }) / 2;
+        return bisect(-200, std::log(0.5), kHalvings,
+                      [&](double log_x) { return log_cap(m, std::exp(log_x)) - log_share; }) /
+               2;
     };
     return std::exp(bisect(std::log(0.25), std::log(1000), kHalvings, [&](double log_m) {
         return log_ratio - (log_radius(std::exp(log_m), outer) - log_radius(std::exp(log_m), inner));

@@ -21,9 +21,8 @@ std::optional<RowSubset> measure_or_reject(const SharedRows& rows, const Network
                                            std::optional<SplitData>& data) {
     data.reset();
     const backend::Partition partition(count_parts(rows.rows(), options.split), options.seed);
-    Measured measured =
-        measure_parts(rows, partition, rows.is_wide() ? backend::Order::columns : backend::Order::pairs, first_precision(rows),
-                     home_for(rows));
+    Measured measured = measure_parts(rows, partition, rows.is_wide() ? backend::Order::columns : backend::Order::pairs,
+                                      first_precision(rows), home_for(rows));
     const std::vector<ColumnBulk> bulk = measure_bulk(rows, measured.moments, options.seed);
     if (auto near = looks ? without_far_cells(rows, bulk) : std::nullopt) return near;
 
@@ -54,7 +53,8 @@ void refine(const SharedRows& rows, const NetworkOptions& options, std::optional
 std::vector<Index> pool_far_rows(const SharedRows& all, const std::vector<bool>& kept) {
     std::vector<double> far;
     for (Index row = 0; row < std::ssize(kept); ++row) {
-        if (!kept[row] && (!all.is_weighted() || all.weights()[row] > 0)) far.push_back(static_cast<double>(all.rows_before() + row));
+        if (!kept[row] && (!all.is_weighted() || all.weights()[row] > 0))
+            far.push_back(static_cast<double>(all.rows_before() + row));
     }
     far = all.pool(far);
     return {far.begin(), far.end()};

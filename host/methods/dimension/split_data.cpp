@@ -5,8 +5,8 @@
 
 namespace lowdim::methods {
 
-SplitData::SplitData(Backend& device, Samples rows, const backend::Partition& whole, Dtype precision,
-                     Measured measured, std::span<const Index> rare_columns)
+SplitData::SplitData(Backend& device, Samples rows, const backend::Partition& whole, Dtype precision, Measured measured,
+                     std::span<const Index> rare_columns)
     : backend(device),
       samples(std::move(rows)),
       partition(whole),
@@ -37,8 +37,9 @@ SplitData::SplitData(Backend& device, Samples rows, const backend::Partition& wh
         return z;
     };
     for (int part = 0; part < partition.parts(); ++part) {
-        parts.push_back(wide ? SecondMoments::from_rows(backend, weighted_rows(part), part == backend::Partition::kTraining)
-                             : SecondMoments::of(algebra, moments[part], scaling));
+        parts.push_back(
+            wide ? SecondMoments::from_rows(backend, weighted_rows(part), part == backend::Partition::kTraining)
+                 : SecondMoments::of(algebra, moments[part], scaling));
         moments[part].products = {};
         if (!std::isfinite(parts.back().trace()))
             throw DataError("a held-out row lies so far from the training rows that its squared z-score overflows");

@@ -13,7 +13,8 @@ namespace lowdim::methods {
 /// depends on its units. So is a rare column.
 struct SplitData {
     /// Wide samples have moments with no products, and take one more sweep for each part.
-    SplitData(Backend& device, Samples rows, const backend::Partition& whole, Dtype precision, Measured measured, std::span<const Index> rare_columns);
+    SplitData(Backend& device, Samples rows, const backend::Partition& whole, Dtype precision, Measured measured,
+              std::span<const Index> rare_columns);
 
     const SecondMoments& training() const { return parts[static_cast<int>(Part::training)]; }
     const SecondMoments& validation() const { return parts[static_cast<int>(Part::validation)]; }

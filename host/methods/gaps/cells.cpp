@@ -34,21 +34,23 @@ void add_cells(std::span<ColumnCells> columns, const double* row, double weight)
     }
 }
 
+std::string from_one(Index place) { return std::to_string(place + 1); }
+
 std::string too_few_of(const TooFewCells::Lines& lines, std::string_view noun, const auto& name) {
     const bool is_one = lines.places.size() == 1;
-    const std::string list = list_first(noun, lines.places.size(), [&](std::size_t i) { return name(lines.places[i]); });
+    const std::string list =
+        list_first(noun, lines.places.size(), [&](std::size_t i) { return name(lines.places[i]); });
     if (lines.most == 0) return fmt::format("{} {} empty", list, is_one ? "is" : "are");
     return fmt::format("{} {} {}, and the fit needs {}", list, is_one ? "has only" : "have at most",
                        counted(lines.most, "cell"), lines.needed);
 }
 
 std::string too_few(const TooFewCells::Lines& rows, const TooFewCells::Lines& columns,
-                    std::span<const std::string> column_names, const std::function<std::string(Index)>& row_name) {
+                    const TooFewCells::Naming& row_name, const TooFewCells::Naming& column_name) {
     std::vector<std::string> faults;
     const auto them = [](const TooFewCells::Lines& lines) { return lines.places.size() == 1 ? "it" : "them"; };
     if (!columns.places.empty()) {
-        faults.push_back(fmt::format("{}: leave {} out with `drop`{}",
-                                     too_few_of(columns, "column", [&](Index j) { return describe_column(column_names, j); }),
+        faults.push_back(fmt::format("{}: leave {} out with `drop`{}", too_few_of(columns, "column", column_name),
                                      them(columns), columns.most > 1 ? ", or `keep` fewer components" : ""));
     }
     if (!rows.places.empty()) {
@@ -122,6 +124,11 @@ Cells Cells::sample(Index most, std::uint64_t seed) const {
             std::move(own), progress};
 }
 
+SharedRows Cells::weigh(const Samples& whole) const {
+    const SharedRows plain(Group::alone(), backend, whole, progress);
+    return std::ranges::count(weights, 1) == whole.rows() ? plain : plain.weighted(weights);
+}
+
 Index Cells::varying_columns() const {
     return std::ssize(columns) - std::ranges::count(columns, 0.0, &ColumnCells::squares);
 }
@@ -129,16 +136,15 @@ Index Cells::varying_columns() const {
 }  // namespace methods
 
 TooFewCells::TooFewCells(Lines thin_rows, Lines thin_columns)
-    : DataError(methods::too_few(thin_rows, thin_columns, {}, [](Index i) { return std::to_string(i + 1); })),
+    : DataError(methods::too_few(thin_rows, thin_columns, methods::from_one, methods::from_one)),
       rows(std::move(thin_rows)),
       columns(std::move(thin_columns)) {
     if (!rows.places.empty()) row = rows.places.front();
     if (!columns.places.empty()) column = columns.places.front();
 }
 
-std::string TooFewCells::worded(std::span<const std::string> column_names,
-                                const std::function<std::string(Index)>& row_name) const {
-    return methods::too_few(rows, columns, column_names, row_name);
+std::string TooFewCells::worded(const Naming& row_name, const Naming& column_name) const {
+    return methods::too_few(rows, columns, row_name, column_name);
 }
 
 }  // namespace lowdim

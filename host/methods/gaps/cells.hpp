@@ -29,6 +29,9 @@ struct Cells {
 
     Index varying_columns() const;
 
+    /// Whole rows that stand for these, with their weights unless those are all 1.
+    SharedRows weigh(const Samples& whole) const;
+
     Backend& backend;
     Samples samples;
     std::vector<double> weights;

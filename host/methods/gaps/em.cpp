@@ -35,7 +35,8 @@ double regress_column(const ColumnCells& column, const backend::GapSums& sums, c
 
     for (Index a = 0; a < factors; ++a) next.loadings[j * factors + a] = noise * system[side + a];
     next.mean[j] += noise * system[side + factors];
-    next.noise[j] = std::max(noise * noise * system[side + factors + 1] / column.weight, kLeastNoise * column.variance());
+    next.noise[j] =
+        std::max(noise * noise * system[side + factors + 1] / column.weight, kLeastNoise * column.variance());
     return squares + 2 * column.weight * std::log(noise);
 }
 
@@ -82,8 +83,8 @@ void set_noise(const Cells& cells, std::span<const double> units, GapModel& mode
 /// Measures the fit's model in one sweep, and returns a likelier one.
 GapModel improve(const Cells& cells, const EmOptions& options, FactorFit& fit) {
     const GapModel& model = fit.model;
-    const backend::GapSums sums = expect(cells.backend, model, cells.samples, cells.weights,
-                                         backend::GapTask::Sums::moments, {}, cells.progress);
+    const backend::GapSums sums =
+        expect(cells.backend, model, cells.samples, cells.weights, backend::GapTask::Sums::moments, {}, cells.progress);
     GapModel next = model;
     std::vector<double> misfits(model.columns());
     const int workers = workers_for(model.columns() * packed(model.factors()), cells.backend.on_host().info.cores);
@@ -188,7 +189,8 @@ FactorFit maximize_likelihood(const Cells& cells, GapModel start, const EmOption
         best = std::move(tried);
         safe = std::move(next);
     }
-    if (!std::isfinite(best.log_likelihood)) throw NumericalError("the fit of the gaps broke down: `keep` fewer components");
+    if (!std::isfinite(best.log_likelihood))
+        throw NumericalError("the fit of the gaps broke down: `keep` fewer components");
     return best;
 }
 

@@ -18,8 +18,8 @@ struct EmOptions {
     /// If there are any, every column has the same noise in these units, as in probabilistic PCA. Otherwise each has
     /// its own, as in factor analysis.
     std::vector<double> units{};
-    double tolerance = 1e-5;  ///< it ends once a sweep gains less log-likelihood than this for each parameter
-    Index max_sweeps = 500;
+    double tolerance = 1e-4;  ///< it ends once a sweep gains less log-likelihood than this for each parameter
+    Index max_sweeps = 300;
 };
 
 /// The most likely model with as many factors as the `start` has.

@@ -1,105 +1,12 @@
 #include "methods/gaps/fit.hpp"
 
-#include <map>
 #include <numeric>
 
 #include "backend/formulas/barycenter.hpp"
-#include "methods/pca/solvers.hpp"
+#include "methods/gaps/choice.hpp"
 
 namespace lowdim::methods {
 namespace {
-
-/// These rows in place of the given ones, with the cells' weights unless those are all 1.
-SharedRows with_weights_of(const Cells& cells, const Samples& rows) {
-    const SharedRows plain(Group::alone(), cells.backend, rows, cells.progress);
-    return std::ranges::count(cells.weights, 1) == rows.rows() ? plain : plain.weighted(cells.weights);
-}
-
-/// Starts from a PCA of the rows with each gap at its column's mean.
-class Starts {
-public:
-    Starts(const Cells& cells, Index most_factors, bool standardize) : cells_(cells) {
-        for (const ColumnCells& column : cells.columns) {
-            means_.mean.push_back(column.origin + column.offset);
-            means_.noise.push_back(std::sqrt(column.variance()));
-        }
-        const Samples rows = with_expected_gaps(cells.backend, means_, cells.samples, {cells.samples.rows(), 0});
-        if (most_factors > 0)
-            pca_ = pca::solve_together(with_weights_of(cells, rows), {.keep = most_factors, .standardize = standardize});
-    }
-
-    GapModel with(Index factors) const {
-        if (factors == 0) return means_;
-        GapModel model = probabilistic_pca(*pca_, factors);
-        for (Index j = 0; j < model.columns(); ++j) {  // the means have shrunk each column by its share of gaps
-            multiply(std::span(model.loadings).subspan(j * factors, factors),
-                     cells_.count / std::max(cells_.columns[j].weight, cells_.count / 10));
-        }
-        return model;
-    }
-
-private:
-    const Cells& cells_;
-    GapModel means_;
-    std::shared_ptr<const PcaState> pca_;
-};
-
-Index most_factors(const Cells& cells) { return std::max<Index>(std::min(cells.varying_columns() - 1, cells.rows - 2), 0); }
-
-/// The factor analysis of at least `fewest` factors that Schwarz's (1978) criterion prefers, for a sample of the rows.
-GapModel choose_factors(const Cells& all, Index fewest, std::uint64_t seed) {
-    constexpr Index kMostChosen = 64;
-    const Cells cells = all.sample(std::max<Index>(2048, 4 * all.samples.columns()), seed);
-    const Index most = std::min(most_factors(cells), std::max(fewest, std::min(kMostChosen, Index(cells.count / 4))));
-    const Starts starts(cells, most, true);
-    const Index columns = cells.varying_columns();
-    std::map<Index, std::pair<double, GapModel>> tried;
-    const auto evidence = [&](Index factors) {
-        if (factors < std::min(fewest, most) || factors > most) return -HUGE_VAL;
-        if (!tried.contains(factors)) {
-            FactorFit fit = maximize_likelihood(cells, starts.with(factors), {.tolerance = 1e-2, .max_sweeps = 30});
-            const auto parameters = static_cast<double>(columns * factors - backend::packed(factors - 1));
-            tried[factors] = {fit.log_likelihood - parameters * std::log(cells.count) / 2, std::move(fit.model)};
-        }
-        return tried[factors].first;
-    };
-
-    Index best = std::min(fewest, most);
-    const auto moves_to = [&](Index factors) {
-        const bool is_better = evidence(factors) > evidence(best);
-        if (is_better) best = factors;
-        return is_better;
-    };
-    Index step = 1;
-    while (moves_to(std::min(best + step, most))) step += 1 + step / 2;
-    while (step > 1) {
-        step = (step + 1) / 2;
-        if (!moves_to(best - step)) moves_to(best + step);
-    }
-    return tried[best].second;
-}
-
-/// Probabilistic PCA, unless the columns' noise is too uneven for it: their arithmetic mean of it then stands well
-/// above the geometric one, and the gaps' expected values would inflate the variances.
-std::optional<FactorFit> fit_even_noise(const Cells& cells, Index factors, bool standardize) {
-    constexpr double kUneven = 1.15;
-    std::vector<double> units;
-    for (const ColumnCells& column : cells.columns) units.push_back(standardize ? std::sqrt(column.variance()) : 1);
-    const auto is_even = [&](const FactorFit& fit) {
-        double sum = 0;
-        double logs = 0;
-        for (std::size_t j = 0; j < units.size(); ++j) {
-            if (cells.columns[j].squares == 0) continue;
-            sum += fit.residuals[j] / units[j] / units[j];
-            logs += std::log(fit.residuals[j] / units[j] / units[j]);
-        }
-        const auto columns = static_cast<double>(std::max<Index>(cells.varying_columns(), 1));
-        return sum / columns <= kUneven * std::exp(logs / columns);
-    };
-    FactorFit fit = maximize_likelihood(cells, Starts(cells, factors, standardize).with(factors), {units, 1e-2});
-    if (!is_even(fit)) return std::nullopt;
-    return maximize_likelihood(cells, std::move(fit.model), {units});
-}
 
 TooFewCells::Lines lines_below(Index needed, Index lines, const auto& cells_in) {
     TooFewCells::Lines thin{.places = {}, .needed = needed};
@@ -143,7 +50,8 @@ std::optional<Cells> find_gaps(const SharedRows& rows, const GapOptions& options
     TooFewCells::Lines thin_rows = lines_below(options.min_cells ? 1 : factors, rows.rows(), [&](Index i) {
         return cells.weights[i] > 0 ? in_row[i] : rows.columns();
     });
-    TooFewCells::Lines thin_columns = lines_below(factors + 1, rows.columns(), [&](Index j) { return cells.columns[j].count; });
+    TooFewCells::Lines thin_columns =
+        lines_below(factors + 1, rows.columns(), [&](Index j) { return cells.columns[j].count; });
     if (!thin_rows.places.empty() || !thin_columns.places.empty())
         throw TooFewCells(std::move(thin_rows), std::move(thin_columns));
     cells.samples = rows.backend().hold(cells.samples);
@@ -151,14 +59,11 @@ std::optional<Cells> find_gaps(const SharedRows& rows, const GapOptions& options
 }
 
 GapFit fit_gaps(const Cells& cells, const GapOptions& options) {
-    const Index fewest = std::min(options.components.value_or(0), most_factors(cells));
-    std::optional<FactorFit> fit = options.components ? fit_even_noise(cells, fewest, options.standardize) : std::nullopt;
-    if (!fit) fit = maximize_likelihood(cells, choose_factors(cells, fewest, options.seed), {.tolerance = 1e-4});
-    GapFit result{std::move(*fit), {}};
+    GapFit result{fit_suitable_model(cells, options.components, options.standardize, options.seed), {}};
     if (!result.fit.converged) {
-        result.warnings.push_back(fmt::format(
-            "the fit of the gaps was still moving after {} sweeps, so the cells may be too few for {}",
-            EmOptions().max_sweeps, counted(result.fit.model.factors(), "factor")));
+        result.warnings.push_back(
+            fmt::format("the fit of the gaps was still moving after {} sweeps, so the cells may be too few for {}",
+                        EmOptions().max_sweeps, counted(result.fit.model.factors(), "factor")));
     }
     return result;
 }
@@ -196,8 +101,7 @@ Completed complete(const SharedRows& given, const Cells& cells, const FactorFit&
         }
         hidden.own.push_back(unit * std::sqrt(std::max(own, 0.0)));
     }
-    return {with_weights_of(cells, with_expected_gaps(cells.backend, model, given.share(), std::move(scores))),
-            std::move(hidden)};
+    return {cells.weigh(with_expected_gaps(cells.backend, model, given.share(), std::move(scores))), std::move(hidden)};
 }
 
 ScreenedGaps screen_with_gaps(const SharedRows& given, const Cells& cells, const NetworkOptions& options) {
@@ -211,7 +115,7 @@ ScreenedGaps screen_with_gaps(const SharedRows& given, const Cells& cells, const
         GapFit gaps = fit_gaps({cells.backend, cells.samples, std::move(weights), cells.progress},
                                {.min_cells = {}, .seed = options.seed});
         Screened screened =
-            screen(with_weights_of(cells, with_drawn_gaps(cells.backend, gaps.fit.model, given.share(), options.seed)), options);
+            screen(cells.weigh(with_drawn_gaps(cells.backend, gaps.fit.model, given.share(), options.seed)), options);
         const std::vector<Index>& found = screened.data.value().screening.outlier_rows;
         if (std::exchange(far, found) == found || round == kMostRounds) return {std::move(screened), std::move(gaps)};
     }

@@ -1,4 +1,4 @@
-// Fits the model of a table's gaps, and chooses its form.
+// From rows with gaps to whole ones, for PCA and for the analysis.
 #pragma once
 
 #include "methods/dimension/screen.hpp"

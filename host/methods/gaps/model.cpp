@@ -18,14 +18,14 @@ Matrix<double> system_terms(MatrixView<const double> loadings, backend::GapSyste
     return terms;
 }
 
-Matrix<double> scores_of(Backend& backend, const GapModel& model, const Samples& samples) {
-    Matrix<double> scores(samples.rows(), model.factors() + 1);
-    expect(backend, model, samples, {}, Sums::none, scores);
-    return scores;
-}
-
-double expected_cell(const GapModel& model, Index column, std::span<const double> factors) {
-    return model.mean[column] + dot(loadings_of(model).row(column), factors);
+/// Gaps come at random, so they are found with no branch to mispredict.
+void for_each_gap(std::span<const double> row, const auto& visit) {
+    for (Index first = 0; first < std::ssize(row); first += 64) {
+        std::uint64_t gaps = 0;
+        for (Index j = std::min(first + 64, std::ssize(row)) - 1; j >= first; --j)
+            gaps = 2 * gaps + static_cast<std::uint64_t>(std::isnan(row[j]));
+        for (; gaps != 0; gaps &= gaps - 1) visit(first + std::countr_zero(gaps));
+    }
 }
 
 /// A row that the model might have made, less its mean.
@@ -33,7 +33,8 @@ std::vector<double> simulated_row(backend::HostBackend& cpu, const GapModel& mod
     std::vector<double> values(model.columns() + model.factors());
     cpu.draw_normals(seed, stream(Purpose::drawn_gaps, row), as_row(values));
     for (Index j = 0; j < model.columns(); ++j)
-        values[j] = model.noise[j] * values[j] + dot(loadings_of(model).row(j), std::span(values).subspan(model.columns()));
+        values[j] =
+            model.noise[j] * values[j] + dot(loadings_of(model).row(j), std::span(values).subspan(model.columns()));
     return values;
 }
 
@@ -45,7 +46,8 @@ backend::GapSums expect(Backend& backend, const GapModel& model, const Samples& 
     const auto width = static_cast<double>(backend::packed(model.factors() + 1));
     check_host_memory(8 * width * static_cast<double>((model.columns() + 64) * (backend.on_host().info.cores + 2)),
                       fmt::format("the sums of {} factors over the gaps", model.factors()), "`keep` fewer components");
-    const Stage stage(backend, "gaps", sweep_of(backend, samples, 4 * static_cast<double>(model.factors()), Dtype::f64));
+    const Stage stage(backend, "gaps",
+                      sweep_of(backend, samples, 4 * static_cast<double>(model.factors()), Dtype::f64));
     backend::Scaling scaling;
     Matrix<double> loadings = zeros<double>(model.columns(), model.factors() + 1);
     for (Index j = 0; j < model.columns(); ++j) {
@@ -57,12 +59,16 @@ backend::GapSums expect(Backend& backend, const GapModel& model, const Samples& 
     return backend.expect({{samples, scaling, Dtype::f64, tell}, loadings, terms, weights, sums, scores});
 }
 
+Matrix<double> scores_of(Backend& backend, const GapModel& model, const Samples& samples) {
+    Matrix<double> scores(samples.rows(), model.factors() + 1);
+    expect(backend, model, samples, {}, Sums::none, scores);
+    return scores;
+}
+
 Samples with_expected_gaps(Backend& backend, const GapModel& model, const Samples& samples, Matrix<double> scores) {
     const auto kept = std::make_shared<const std::pair<GapModel, Matrix<double>>>(model, std::move(scores));
     return edited(backend, samples, samples.dtype(), [kept](Index i, std::span<double> row) {
-        for (Index j = 0; j < std::ssize(row); ++j) {
-            if (std::isnan(row[j])) row[j] = expected_cell(kept->first, j, kept->second.row(i));
-        }
+        for_each_gap(row, [&](Index j) { row[j] = expected_cell(kept->first, j, kept->second.row(i)); });
     });
 }
 
@@ -70,16 +76,15 @@ Samples with_expected_gaps(Backend& backend, const GapModel& model, const Sample
 Samples with_drawn_gaps(Backend& backend, const GapModel& model, const Samples& samples, std::uint64_t seed) {
     backend::HostBackend& cpu = backend.on_host();
     const Samples differences = edited(backend, samples, Dtype::f64, [&](Index i, std::span<double> row) {
-        if (std::isnan(dot(row, row))) add_multiple(row, -1, std::span(simulated_row(cpu, model, seed, i).data(), row.size()));
+        if (std::isnan(dot(row, row)))
+            add_multiple(row, -1, std::span(simulated_row(cpu, model, seed, i).data(), row.size()));
     });
     const auto kept =
         std::make_shared<const std::pair<GapModel, Matrix<double>>>(model, scores_of(backend, model, differences));
     const Samples drawn = edited(backend, samples, samples.dtype(), [kept, &cpu, seed](Index i, std::span<double> row) {
         if (!std::isnan(dot(row, row))) return;
         const std::vector<double> simulated = simulated_row(cpu, kept->first, seed, i);
-        for (Index j = 0; j < std::ssize(row); ++j) {
-            if (std::isnan(row[j])) row[j] = expected_cell(kept->first, j, kept->second.row(i)) + simulated[j];
-        }
+        for_each_gap(row, [&](Index j) { row[j] = expected_cell(kept->first, j, kept->second.row(i)) + simulated[j]; });
     });
     const bool has_room = 32 * static_cast<double>(samples.rows() * samples.columns()) < free_host_bytes();
     return samples.may_be_held() && has_room ? owning(copy_to_host(backend, drawn)) : drawn;

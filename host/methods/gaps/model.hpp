@@ -15,6 +15,14 @@ backend::GapSums expect(Backend& backend, const GapModel& model, const Samples& 
                         std::span<const double> weights, backend::GapTask::Sums sums, MatrixView<double> scores = {},
                         const ProgressCallback& progress = {});
 
+/// Each row's expected factors, and one entry more.
+Matrix<double> scores_of(Backend& backend, const GapModel& model, const Samples& samples);
+
+inline double expected_cell(const GapModel& model, Index column, std::span<const double> scores) {
+    const auto factors = std::ssize(scores) - 1;
+    return model.mean[column] + dot(std::span(model.loadings).subspan(column * factors, factors), scores);
+}
+
 /// The rows, with each gap as the model and its row's factors say.
 Samples with_expected_gaps(Backend& backend, const GapModel& model, const Samples& samples, Matrix<double> scores);
 

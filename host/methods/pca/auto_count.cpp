@@ -31,7 +31,8 @@ std::shared_ptr<PcaState> fit_with_auto_count(Screened screened, PcaOptions opti
     const std::shared_ptr<PcaState> state = solve_together(rows, options);
     if (!state) return nullptr;
     state->screening = screening;
-    const Index varying = state->columns() - std::ssize(screening.constant_columns) - std::ssize(screening.rare_columns);
+    const Index varying =
+        state->columns() - std::ssize(screening.constant_columns) - std::ssize(screening.rare_columns);
     if (state->n_components() == std::min(varying, state->rows - 1))
         state->warnings.push_back(
             fmt::format("nothing can be dropped, so all are kept: {}", counted(state->n_components(), "component")));

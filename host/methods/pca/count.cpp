@@ -70,7 +70,8 @@ void check_count(const Keep& keep, Index rows, Index columns) {
 
 Index count_for(const Keep& keep, const Axes& axes, const Columns& columns) {
     if (const auto* count = std::get_if<Index>(&keep)) return *count;
-    if (std::holds_alternative<std::monostate>(keep)) return most_components(columns.rows, columns.effective_rows, columns.size());
+    if (std::holds_alternative<std::monostate>(keep))
+        return most_components(columns.rows, columns.effective_rows, columns.size());
 
     const Index rank = std::ssize(axes.values);
     if (rank == 0) return 1;

@@ -119,14 +119,18 @@ Fitted fit_automatically(Operator& rows, const PcaOptions& options) {
 }
 
 Fitted fit_whole_rows(Group& group, const SharedRows& rows, const PcaOptions& options) {
-    if (std::holds_alternative<Auto>(options.keep)) return fit_with_auto_count(screen(rows, {.seed = options.seed}), options);
+    if (std::holds_alternative<Auto>(options.keep))
+        return fit_with_auto_count(screen(rows, {.seed = options.seed}), options);
     if (rows.is_weighted() || options.rotate != Rotation::none) return solve_together(rows, options);
     const auto* count = std::get_if<Index>(&options.keep);
     const Samples& share = rows.share();
-    const Index fewest = count != nullptr ? *count : options.keep.index() == 0 ? std::min(share.rows(), share.columns()) : 1;
-    return std::static_pointer_cast<PcaState>(on_used_columns(group, rows.backend(), share, fewest, [&](const Samples& used) {
-        return solve_together({group, rows.backend(), used, options.progress}, options);
-    }));
+    const Index fewest = count != nullptr            ? *count
+                         : options.keep.index() == 0 ? std::min(share.rows(), share.columns())
+                                                     : 1;
+    return std::static_pointer_cast<PcaState>(
+        on_used_columns(group, rows.backend(), share, fewest, [&](const Samples& used) {
+            return solve_together({group, rows.backend(), used, options.progress}, options);
+        }));
 }
 
 /// Nothing, if the rows have no gaps.
@@ -200,7 +204,8 @@ void check(const PcaOptions& options) {
 Pca fit_pca(Group& group, const Device& device, const Samples& share, const PcaOptions& options) {
     return fit_together<Pca>(group, [&]() -> std::shared_ptr<ModelState> {
         check(options);
-        const SharedRows rows = SharedRows(group, backend_of(device), share, options.progress).weighted(options.weights);
+        const SharedRows rows =
+            SharedRows(group, backend_of(device), share, options.progress).weighted(options.weights);
         Fitted state = options.missing == Missing::fit ? fit_with_gaps(rows, options) : nullptr;
         if (!state) state = fit_whole_rows(group, rows, options);
         if (state) state->takes_gaps = options.missing == Missing::fit;
@@ -215,7 +220,8 @@ Pca fit_pca(const Device& device, const Samples& samples, const PcaOptions& opti
 double fit_operations(const Samples& samples, const PcaOptions& options) {
     constexpr double kForGaps = 5e3;  // for each value: some ten sweeps with ten factors
     if (options.missing == Missing::fit)
-        return kForGaps * static_cast<double>(samples.rows() * samples.columns()) + fit_operations(samples, PcaOptions{options.keep});
+        return kForGaps * static_cast<double>(samples.rows() * samples.columns()) +
+               fit_operations(samples, PcaOptions{options.keep});
     const auto* count = std::get_if<Index>(&options.keep);
     const Estimate time{samples.rows(),
                         samples.columns(),

@@ -28,7 +28,8 @@ Matrix<double> function_of_covariance(const Device& device, const Pca& pca, doub
     const std::optional<double> noise = noise_of(pca);
     const double across = noise ? function(*noise) : 0;
     backend::Weights weighted{own(pca).principal_components()};
-    for (const double variance : own(pca).principal_variances()) weighted.factors.push_back(function(variance) - across);
+    for (const double variance : own(pca).principal_variances())
+        weighted.factors.push_back(function(variance) - across);
     Matrix<double> result = backend_of(device).multiply(backend::transposed(weighted.matrix), {weighted.as<double>()});
     for (Index j = 0; j < result.rows(); ++j) result(j, j) += across;
     return result;
@@ -88,7 +89,8 @@ std::optional<backend::Weights> PcaState::weights(Backend& backend, Direction di
 Matrix<double> PcaState::standard_weights(Backend& backend, Direction direction) const {
     backend::Weights principal{principal_components()};
     for (const double variance : principal_variances())
-        principal.factors.push_back(variance > 0 ? std::pow(variance, direction == Direction::forward ? -0.5 : 0.5) : 0);
+        principal.factors.push_back(variance > 0 ? std::pow(variance, direction == Direction::forward ? -0.5 : 0.5)
+                                                 : 0);
     return rotated ? backend.on_host().multiply({rotated->rotation}, {principal.as<double>()}) : principal.as<double>();
 }
 
@@ -131,7 +133,8 @@ Matrix<double> methods::standard_scores(const Device& device, const Pca& pca, co
     Matrix<double> scores(data.rows(), pca.n_components());
     pca.transform(device, data, scores);
     std::vector<double> factors;
-    for (const double variance : pca.explained_variance()) factors.push_back(variance > 0 ? 1 / std::sqrt(variance) : 0);
+    for (const double variance : pca.explained_variance())
+        factors.push_back(variance > 0 ? 1 / std::sqrt(variance) : 0);
     for (Index i = 0; i < scores.rows() && !pca.whitened(); ++i)
         std::ranges::transform(scores.row(i), factors, scores.row(i).begin(), std::multiplies());
     return scores;

@@ -35,14 +35,21 @@ double q_limit(const PcaState& pca, double n, double k, const OutlierOptions& op
     second = std::clamp(second, 1 / across, 1.0);
     third = std::clamp(third, second * second, std::pow(second, 1.5));
 
-    // The components lean towards the fitted rows: a row's leverage lowers its Q if it is one, and else raises it.
-    const double mean = pca.variance_left() * (n - 1) * (options.fitted ? 1 / n : (1 + 1 / n) / degrees * (1 + k / degrees));
-    const double leverage = 1 / (degrees + 2 * (options.fitted ? 1 : k));
-    second += options.fitted ? k * leverage * leverage * degrees / n : k * leverage * leverage + second / degrees;
-    if (!options.fitted) third += k * std::pow(leverage, 3);
+    // The components lean towards the fitted rows: a row's leverage lowers its Q if it is one, and else raises it. A
+    // new row is also measured against a mean that is only an estimate.
+    double mean = pca.variance_left() * (n - 1) / n;
+    if (options.fitted) {
+        second += k / (n * (degrees + 2));
+    } else {
+        const double v = std::max(degrees, 4.0);
+        const double leverage = 1 / std::sqrt((v - 3) * (v + k - 1));
+        mean *= (n + 1) / degrees * (1 + k / (v - 1)) * (1 + 2 * second / v);
+        third += k * std::pow(leverage, 3) * (1 + 3 * k / v) + 3 * second * (second / v + k * leverage * leverage);
+        second += k * leverage * leverage + second * (1 + 4 * second) / v;
+    }
     const double freedom = std::min(std::pow(second, 3) / (third * third), 1e6);
-    const double limit =
-        mean * (1 + (linalg::chi_squared_quantile(options.confidence, freedom) - freedom) * std::sqrt(second / freedom));
+    const double limit = mean * (1 + (linalg::chi_squared_quantile(options.confidence, freedom) - freedom) *
+                                         std::sqrt(second / freedom));
     return std::max(limit, 1e-10 * pca.total_variance());  // below which Q is rounding
 }
 
@@ -77,8 +84,9 @@ OutlierCauses outlier_causes(const Device& device, const Pca& pca, const Samples
     const Matrix<double> scores = methods::standard_scores(device, pca, data);
     if (data.rows() == 0) return {{0, state.columns()}, {0, state.columns()}};
     const Samples rows = state.admit(backend, data);
-    const Matrix<double> z = backend.nearest_to(rows).gather(
-        {rows, backend::Partition(rows.rows()), 0, state.standardization.scaling(backend::Direction::forward, state.columns())});
+    const Matrix<double> z =
+        backend.nearest_to(rows).gather({rows, backend::Partition(rows.rows()), 0,
+                                         state.standardization.scaling(backend::Direction::forward, state.columns())});
     OutlierCauses causes{backend.multiply({scores}, {state.standard_weights(backend, backend::Direction::forward)}),
                          backend.multiply({scores}, {state.standard_weights(backend, backend::Direction::backward)})};
     for (Index i = 0; i < z.rows(); ++i) {

@@ -22,11 +22,13 @@ PowerSums estimate_by_probes(const Problem& problem, MatrixView<const double> co
     };
     Matrix<double> sketch = backend.normals(0, stream(Purpose::residual_probes, 0), kProbes, components.columns);
     sketch = image_of(sketch);
-    Matrix<double> probes = backend.normals(0, stream(Purpose::residual_probes, kProbes), 2 * kProbes, components.columns);
+    Matrix<double> probes =
+        backend.normals(0, stream(Purpose::residual_probes, kProbes), 2 * kProbes, components.columns);
     const Index exact =
         extend_basis(backend, probes.view().slice_rows(0, std::min(kProbes, components.columns)), 0, sketch);
     if (exact > 0)
-        remove_span(backend, probes.view().slice_rows(exact, probes.rows() - exact), probes.view().slice_rows(0, exact));
+        remove_span(backend, probes.view().slice_rows(exact, probes.rows() - exact),
+                    probes.view().slice_rows(0, exact));
     Matrix<double> once = image_of(probes);
     const Matrix<double> twice = image_of(once);
 

@@ -70,7 +70,8 @@ Matrix<double> varimax_of(Matrix<double> loadings, const ProgressCallback& progr
 void rotate_by_varimax(Backend& backend, PcaState& pca, const ProgressCallback& progress) {
     const Index count = pca.n_components();
     if (const Index rank = count - std::ranges::count(pca.explained_variance, 0); rank < count)
-        refuse<DataError>("rotate", "needs components that have variance, and only {} of the {} do: `keep` fewer", rank, count);
+        refuse<DataError>("rotate", "needs components that have variance, and only {} of the {} do: `keep` fewer", rank,
+                          count);
     backend::Weights scaled{pca.components};
     for (const double variance : pca.explained_variance) scaled.factors.push_back(std::sqrt(variance));
     Matrix<double> loadings = scaled.as<double>();
@@ -83,8 +84,8 @@ void rotate_by_varimax(Backend& backend, PcaState& pca, const ProgressCallback& 
     std::vector<double> variances;
     for (Index k = 0; k < count; ++k) variances.push_back(dot(turned.row(k), turned.row(k)));
     const double total = pca.total_variance();
-    Rotated& rotated = pca.rotated.emplace(Rotated{std::exchange(pca.components, {count, pca.columns()}),
-                                                   pca.explained_variance, {count, count}});
+    Rotated& rotated = pca.rotated.emplace(
+        Rotated{std::exchange(pca.components, {count, pca.columns()}), pca.explained_variance, {count, count}});
     for (Index k = 0; const Index from : leading_entries(variances, count)) {
         const double sign = sign_of(turned.row(from));
         std::ranges::copy(rotation.row(from), rotated.rotation.row(k).begin());

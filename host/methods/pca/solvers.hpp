@@ -42,7 +42,8 @@ std::shared_ptr<PcaState> fit_with_auto_count(Screened screened, PcaOptions opti
 /// Chooses a solver, and fits. The options keep anything but `Auto`.
 std::shared_ptr<PcaState> solve(Operator& rows, const PcaOptions& options);
 
-/// `solve` for rows that may have weights, or scatter that is `hidden`. Every rank calls it, and rank 0 gets the result.
+/// `solve` for rows that may have weights, or scatter that is `hidden`. Every rank calls it, and rank 0 gets the
+/// result.
 std::shared_ptr<PcaState> solve_together(const SharedRows& rows, const PcaOptions& options,
                                          const HiddenScatter* hidden = nullptr);
 

@@ -59,7 +59,7 @@ struct PcaState final : ComponentsState {
     bool whitened = false;
     bool takes_gaps = false;
     std::optional<double> effective_rows;  ///< set if the rows had weights
-    std::vector<double> residual_shape;    ///< Σλ² / (Σλ)² and Σλ³ / (Σλ)³ of the variances left out, if they are known
+    std::vector<double> residual_shape;  ///< Σλ² / (Σλ)² and Σλ³ / (Σλ)³ of the variances left out, if they are known
     std::optional<Rotated> rotated;
     std::optional<GapModel> gaps;  ///< set if the rows had any
 };

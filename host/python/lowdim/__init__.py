@@ -6,7 +6,7 @@ from lowdim._core import version as __version__
 from lowdim._files import load
 from lowdim._lle import LocallyLinearEmbedding
 from lowdim._network import AutoAssociativeNetwork
-from lowdim._pca import PCA, IncrementalPCA
+from lowdim._pca import PCA, IncrementalPCA, OutlierCauses, Outliers, RowShares
 from lowdim._projection import (
     GaussianRandomProjection,
     HadamardRandomProjection,
@@ -26,6 +26,9 @@ __all__ = [
     "IncrementalPCA",
     "LocallyLinearEmbedding",
     "LowdimWarning",
+    "OutlierCauses",
+    "Outliers",
+    "RowShares",
     "SparseRandomProjection",
     "StandardScaler",
     "TruncatedSVD",

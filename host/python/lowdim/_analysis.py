@@ -1,9 +1,9 @@
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from lowdim import _core
 from lowdim._arrays import Data, Floats
-from lowdim._base import RandomState, seed_of, warn
+from lowdim._base import RandomState, seed_of, warn, weights_of
 from lowdim._network import AutoAssociativeNetwork
 
 
@@ -43,12 +43,27 @@ class Analysis:
     independent_columns: list[int]
 
 
-def analyze(X: Data, *, random_state: RandomState = 0, **parameters: Any) -> Analysis:
-    """Estimates the intrinsic dimension in three ways. The parameters are those of `AutoAssociativeNetwork`."""
+def analyze(
+    X: Data,
+    *,
+    sample_weight: Data = None,
+    missing: Literal["error", "fit"] = "error",
+    min_cells: int | None = None,
+    random_state: RandomState = 0,
+    **parameters: Any,
+) -> Analysis:
+    """Estimates the intrinsic dimension in three ways.
+
+    `missing` and `min_cells` are as for `PCA`, and the other parameters are those of `AutoAssociativeNetwork`.
+    """
+    if missing not in ("error", "fit"):
+        raise ValueError(f"missing is {missing!r}, but must be 'error' or 'fit'")
     network = AutoAssociativeNetwork(random_state=random_state, **parameters)
     network._check_parameters()
-    arguments = network._arguments(network._rows(X, reset=True, fewest=2), network._options(seed_of(random_state)))
-    result = _core.analyze(*arguments, list(getattr(network, "feature_names_in_", [])))
+    x = network._rows(X, reset=True, fewest=2)
+    arguments = network._arguments(x, network._options(seed_of(random_state)))
+    names = list(getattr(network, "feature_names_in_", []))
+    result = _core.analyze(*arguments, names, weights_of(sample_weight, x.shape[0]), missing == "fit", min_cells)
     network._fitted = result["network"]
     warn(result["warnings"])
     return Analysis(

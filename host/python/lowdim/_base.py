@@ -112,10 +112,12 @@ class Estimator(TransformerMixin, BaseEstimator, Generic[Model]):
 
     def fit_transform(self, X: Data, y: object = None) -> Data:
         """Fits the model, and gives the scores of the same rows."""
-        x = self._training_rows(X)
+        return self._fit_and_map(self._training_rows(X))
+
+    def _fit_and_map(self, x: Data, **weights: Floats | None) -> Data:
         device = self._device(x, self._fit_operations(x))
         _held = device.hold(handle(x))  # so that a GPU gets the rows once
-        self._fit_rows(x)
+        self._fit_rows(x, **weights)
         return self._map(self._model, x, device=None if device.id == "cpu" else device)
 
     def transform(self, X: Data) -> Data:
@@ -160,8 +162,8 @@ class Estimator(TransformerMixin, BaseEstimator, Generic[Model]):
         self._check_parameters()
         return x
 
-    def _fit_rows(self, x: Data) -> None:
-        self._fitted = self._fit(x)
+    def _fit_rows(self, x: Data, **weights: Floats | None) -> None:
+        self._fitted = self._fit(x, **weights)
         warn(self._model.warnings)
 
     def _forget(self) -> None:
@@ -285,3 +287,30 @@ class LinearEstimator(Estimator[Model], auto_wrap_output_keys=None):  # type: ig
         model = self._model
         scores = Sparse(self._sparse(X)) if is_sparse(X) else self._array(X, min(model.n_components, 1))
         return self._map(model, scores, inverse=True)
+
+
+def weights_of(sample_weight: Data, rows: int) -> Floats | None:
+    """On the host. One number stands for every row's. The library checks their values."""
+    if sample_weight is None:
+        return None
+    if gpu_of(sample_weight) is not None:
+        sample_weight = sample_weight.cpu() if hasattr(sample_weight, "cpu") else sample_weight.get()
+    weights = np.asarray(unmasked(sample_weight), np.float64)
+    if weights.shape not in ((), (rows,)):
+        raise ValueError(f"sample_weight has the shape {weights.shape}, but must have {(rows,)}")
+    return np.ascontiguousarray(np.broadcast_to(weights, rows))
+
+
+class WeightedEstimator(LinearEstimator[Model]):
+    """One whose `_fit` takes `weights`."""
+
+    def fit(self, X: Data, y: object = None, sample_weight: Data = None) -> Self:
+        """Fits the model to the rows of X. A whole-number weight counts as so many copies. `y` is ignored."""
+        x = self._training_rows(X)
+        self._fit_rows(x, weights=weights_of(sample_weight, x.shape[0]))
+        return self
+
+    def fit_transform(self, X: Data, y: object = None, sample_weight: Data = None) -> Data:
+        """Fits the model, and gives the scores of the same rows."""
+        x = self._training_rows(X)
+        return self._fit_and_map(x, weights=weights_of(sample_weight, x.shape[0]))

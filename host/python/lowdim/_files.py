@@ -33,6 +33,9 @@ def _estimator_for(model: _core.Model) -> Estimator[Any]:
         parameters["with_mean"] = model.centred
     else:
         parameters["n_components"] = model.n_components or None
+    if isinstance(model, _core.Pca):
+        parameters["missing"] = "fit" if model.takes_gaps else "error"
+        parameters["rotate"] = None if model.rotation == "none" else model.rotation
     if isinstance(model, _core.RandomProjection):
         parameters["random_state"] = field(model, "seed")
     return kind(**parameters)

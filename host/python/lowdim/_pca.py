@@ -1,20 +1,51 @@
 import os
 import threading
 from numbers import Integral, Real
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
 from sklearn.base import ClassNamePrefixFeaturesOutMixin
 from sklearn.exceptions import NotFittedError
+from sklearn.utils import Tags
 
 from lowdim import _core
-from lowdim._arrays import Data, Floats, gpu_of, handle
-from lowdim._base import FLAG, Array, Fitted, LinearEstimator, RandomState, seed_of, warn
+from lowdim._arrays import Data, Floats, empty_beside, gpu_of, handle
+from lowdim._base import FLAG, Array, Fitted, LinearEstimator, RandomState, WeightedEstimator, seed_of, warn
 
 Count: TypeAlias = int | float | Literal["auto", "mle"] | None
 Options: TypeAlias = tuple[int | float | str | None, bool, bool]
 
 _starting = threading.Lock()  # or two threads' first batches would each start an accumulator
 os.register_at_fork(after_in_child=lambda: globals().update(_starting=threading.Lock()))  # its holder is not there
+
+
+class Outliers(NamedTuple):
+    t2: Floats  # Hotelling's T²: how far each row lies along the components
+    q: Floats  # its squared distance from them, in scaled units
+    t2_limit: float
+    q_limit: float
+
+    @property
+    def outside(self) -> NDArray[np.bool_]:
+        """Whether each row exceeds either limit."""
+        return (self.t2 > self.t2_limit) | (self.q > self.q_limit)
+
+
+class OutlierCauses(NamedTuple):
+    """Each column's part in each row's T² and Q, to which they sum."""
+
+    t2: Floats
+    q: Floats
+
+
+class RowShares(NamedTuple):
+    contributions: Floats  # the share of each component that one such row has
+    cos2: Floats  # each component's share of the row's squared distance from the mean
+
+
+def _column_share(place: int, doc: str) -> Any:
+    return property(lambda self: self._model.column_shares()[place], doc=doc)
 
 
 class _Components(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_core.Pca]):
@@ -35,6 +66,41 @@ class _Components(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_core.Pca]):
 
     noise_variance_ = Fitted[float]("noise_variance", is_field=True)
 
+    loadings_: Floats = _column_share(0, "The components times their scores' deviations.")
+    correlations_: Floats = _column_share(1, "Of each score with each column.")
+    contributions_: Floats = _column_share(2, "Each column's share of each component.")
+    cos2_: Floats = _column_share(3, "Each component's share of each column's variance.")
+
+    def fill(self, X: Data) -> Data:
+        """A copy of X with each NaN at its expected value, given the cells that its row has."""
+        model, device, x = self._given(X)
+        filled = empty_beside(x, x.shape[1])
+        model.fill(device, handle(x), handle(filled))
+        return filled
+
+    def row_shares(self, X: Data) -> RowShares:
+        """For each row and component, on the host."""
+        model, device, x = self._given(X)
+        return RowShares(*model.row_shares(device, handle(x)))
+
+    def outliers(self, X: Data, *, confidence: float = 0.99, fitted: bool = False) -> Outliers:
+        """Each row's T² and Q, with the limits for new rows, or for those that were `fitted`."""
+        model, device, x = self._given(X)
+        t2, q, t2_limit, q_limit = model.outliers(device, handle(x), confidence, fitted)
+        if q_limit is None:
+            raise ValueError("this fit did not measure what the limit of Q needs: fit a PCA with limits=True")
+        return Outliers(t2, q, t2_limit, q_limit)
+
+    def outlier_causes(self, X: Data) -> OutlierCauses:
+        """The columns that put each row where it is."""
+        model, device, x = self._given(X)
+        return OutlierCauses(*model.outlier_causes(device, handle(x)))
+
+    def _given(self, X: Data) -> tuple[_core.Pca, _core.Device, Data]:
+        """The model, and a device for some sweeps of these rows."""
+        model, x = self._model, self._rows(X, reset=False)
+        return model, self._device(x, 3 * model.operations(x.shape[0], False)), x
+
     def get_covariance(self) -> Floats:
         """That of probabilistic PCA."""
         return self._model.covariance(self._device())
@@ -50,16 +116,28 @@ class _Components(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_core.Pca]):
         return int(count) if isinstance(count, Integral) else float(count) if isinstance(count, Real) else count
 
 
-class PCA(_Components):
+class PCA(_Components, WeightedEstimator[_core.Pca]):
     """Principal component analysis.
 
     The parameters are scikit-learn's, but `tol` is the residual that the "randomized" solver iterates to, with 0 for
     the default, and "arpack" is "auto". `standardize` z-scales the columns in the same pass. `device` is "auto", "cpu",
     "cuda" or "cuda:N". An `n_components` of "auto" z-scales, and keeps what stands out of the noise, as `analyze`
     finds it.
+
+    With `missing="fit"`, NaN is a gap: the fit, and each transform, uses the cells that are there. `min_cells` leaves
+    rows with fewer out of the fit. `rotate="varimax"` turns the components so that each has few large loadings.
+    `limits=True` makes sure that `outliers` has its limits, which costs a large fit three sweeps more.
     """
 
-    _kinds = {**_Components._kinds, "svd_solver": (*_core.PcaSolver.__members__, "arpack"), "tol": (Real,)}
+    _kinds = {
+        **_Components._kinds,
+        "svd_solver": (*_core.PcaSolver.__members__, "arpack"),
+        "tol": (Real,),
+        "missing": ("error", "fit"),
+        "min_cells": (Integral, None),
+        "rotate": ("varimax", None),
+        "limits": FLAG,
+    }
     _lacking = dict.fromkeys(
         ["iterated_power", "n_oversamples", "power_iteration_normalizer"], "its randomized solver iterates to `tol`"
     )
@@ -77,6 +155,10 @@ class PCA(_Components):
         power_iteration_normalizer: Literal["auto"] = "auto",
         random_state: RandomState = None,
         standardize: bool = False,
+        missing: Literal["error", "fit"] = "error",
+        min_cells: int | None = None,
+        rotate: Literal["varimax"] | None = None,
+        limits: bool = False,
         device: str = "auto",
     ) -> None:
         self.n_components = n_components
@@ -89,18 +171,27 @@ class PCA(_Components):
         self.power_iteration_normalizer = power_iteration_normalizer
         self.random_state = random_state
         self.standardize = standardize
+        self.missing = missing
+        self.min_cells = min_cells
+        self.rotate = rotate
+        self.limits = limits
         self.device = device
 
     n_samples_ = Fitted[int]("rows", is_field=True)
 
     def score_samples(self, X: Data) -> Floats:
         """Each row's log-likelihood under probabilistic PCA, on the host."""
-        model, x = self._model, self._rows(X, reset=False)
-        return model.log_likelihood(self._device(x, 3 * model.operations(x.shape[0], False)), handle(x))
+        model, device, x = self._given(X)
+        return model.log_likelihood(device, handle(x))
 
     def score(self, X: Data, y: object = None) -> float:
         """The mean of `score_samples`."""
         return float(self.score_samples(X).mean())
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = self.missing == "fit"
+        return tags
 
     def _options(self, seed: int) -> _core.PcaOptions:
         return _core.PcaOptions(
@@ -110,14 +201,18 @@ class PCA(_Components):
             _core.PcaSolver["auto" if self.svd_solver == "arpack" else self.svd_solver],
             seed,
             float(self.tol) or None,
+            self.missing == "fit",
+            None if self.min_cells is None else int(self.min_cells),
+            self.rotate == "varimax",
+            bool(self.limits),
         )
 
     def _fit_operations(self, x: Data) -> float:
         return self._options(0).operations(handle(x))
 
-    def _fit(self, x: Data) -> _core.Pca:
+    def _fit(self, x: Data, weights: Floats | None = None) -> _core.Pca:
         seed = seed_of(self.random_state or 0)  # it decides only the start of an iteration
-        return _core.fit_pca(*self._arguments(x, self._options(seed)))
+        return _core.fit_pca(*self._arguments(x, self._options(seed)), weights)
 
 
 class IncrementalPCA(_Components):

@@ -7,10 +7,10 @@ from sklearn.utils import Tags
 
 from lowdim import _core
 from lowdim._arrays import Data, Floats, Sparse, gpu_of, handle, score_type
-from lowdim._base import FLAG, Array, LinearEstimator
+from lowdim._base import FLAG, Array, WeightedEstimator
 
 
-class StandardScaler(OneToOneFeatureMixin, LinearEstimator[_core.ZScale]):
+class StandardScaler(OneToOneFeatureMixin, WeightedEstimator[_core.ZScale]):
     """Gives every column mean 0 and variance 1. A constant column becomes exactly 0.
 
     With `with_mean=False` it only scales, and sparse rows stay sparse.
@@ -67,7 +67,7 @@ class StandardScaler(OneToOneFeatureMixin, LinearEstimator[_core.ZScale]):
             arrays = tuple(map(beside, model.transform_sparse(self._device(x), handle(x))))
         return type(rows)(arrays, shape=(x.shape[0], model.n_components), dtype=score_type(x)).asformat(x.matrix.format)
 
-    def _fit(self, x: Data) -> _core.ZScale:
-        model = _core.fit_zscale(self._device(x), handle(x), bool(self.with_mean))
-        self.n_samples_seen_: int = x.shape[0]
+    def _fit(self, x: Data, weights: Floats | None = None) -> _core.ZScale:
+        model = _core.fit_zscale(self._device(x), handle(x), bool(self.with_mean), weights)
+        self.n_samples_seen_: float = x.shape[0] if weights is None else float(weights.sum())
         return model

@@ -1,7 +1,7 @@
 // Rows with gaps, which are NaN. docs/analysis.md has the method.
 #pragma once
 
-#include <span>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -27,9 +27,9 @@ struct LOWDIM_API TooFewCells : DataError {
 
     TooFewCells(Lines thin_rows, Lines thin_columns);
 
-    /// The message, with the columns' names and the caller's own words for each row.
-    std::string worded(std::span<const std::string> column_names,
-                       const std::function<std::string(Index)>& row_name) const;
+    /// The message, with the caller's own words for each row and column.
+    using Naming = std::function<std::string(Index)>;
+    std::string worded(const Naming& row_name, const Naming& column_name) const;
 
     Lines rows;
     Lines columns;

@@ -16,7 +16,7 @@ LOWDIM_API ColumnShares column_shares(const Pca& pca);
 
 /// Each has a row for every one of the data's, and a column for every component.
 struct RowShares {
-    Matrix<double> contributions;  ///< the row's share of the component: over the fitted rows, times any weights, 1
+    Matrix<double> contributions;  ///< the share of the component that one such row has: the fitted rows' sum to 1
     Matrix<double> cos2;           ///< the component's share of the row's squared distance from the mean
 };
 LOWDIM_API RowShares row_shares(const Device& device, const Pca& pca, const Samples& data);
