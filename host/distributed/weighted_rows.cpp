@@ -10,10 +10,11 @@
 namespace lowdim::distributed {
 namespace {
 
-/// Σw, Σw² and Σw³ over all the ranks, for each part. They are in units of the largest weight, so none overflows.
+/// Σw, Σw² and Σw³ over all the ranks, for each part. Their unit is a power of 2 near the largest weight, so none
+/// overflows.
 struct WeightSums {
     WeightSums(const SharedRows& rows, const backend::Partition& whole) {
-        unit = std::ranges::max(rows.pool(std::array{largest_magnitude(rows.weights())}));
+        unit = std::ldexp(1.0, std::ilogb(std::ranges::max(rows.pool(std::array{largest_magnitude(rows.weights())}))));
         std::vector<double> own(9);
         for (Index i = 0; i < std::ssize(rows.weights()); ++i) {
             const double w = rows.weights()[i] / unit;

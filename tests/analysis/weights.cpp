@@ -3,7 +3,6 @@
 
 #include "support/factor_data.hpp"
 #include "support/pca_reference.hpp"
-#include "support/thread_group.hpp"
 
 namespace test {
 namespace {

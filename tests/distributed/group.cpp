@@ -49,6 +49,23 @@ TEMPLATE_TEST_CASE("z-scaling and PCA of shares are those of all the rows", "[gr
           10 * kTolerance<TestType>);
 }
 
+TEST_CASE("weighted shares give the PCA of all the rows' copies", "[group]") {
+    const std::vector<Index> shares = GENERATE(from_range(kSharesOf200));
+    Data<double> data(awkward(200, 5));
+    Vector weights;
+    Grid copies;
+    for (const Vector& row : data.stored()) {
+        weights.push_back(static_cast<double>(weights.size() / 50));
+        copies.insert(copies.end(), static_cast<std::size_t>(weights.back()), row);
+    }
+    const auto models = on_shares(data, shares, [&](Group& group, const Device& on, const Samples& share) {
+        const Index first = std::reduce(shares.begin(), shares.begin() + group.rank());
+        return fit_pca(group, on, share, {.weights = std::span(weights).subspan(first, share.rows())});
+    });
+    CHECK(largest_relative_difference(models.back().value().explained_variance(),
+                                      principal_axes(scaled(copies, false)).values) < 1e-8);
+}
+
 TEST_CASE("every solver runs among ranks", "[group]") {
     const std::vector<Index> shares = GENERATE(std::vector<Index>{0, 150, 0, 49, 1}, std::vector<Index>{77, 123});
     const PcaSolver solver = GENERATE(PcaSolver::svd, PcaSolver::randomized);

@@ -127,6 +127,16 @@ TEST_CASE("the kept files of format version 1 open", "[kept]") {
     check_model<double>(stepped, values_of(stepped.steps().apply(device(), counts.values)), 2);
 }
 
+TEST_CASE("the kept file with gaps, weights and a rotation opens whole", "[kept]") {
+    const auto pca = load<Pca>(kept("pca-gaps-2.safetensors"));
+    CHECK(std::tuple(pca.rows(), pca.effective_rows(), pca.rotation()) == std::tuple(10, 14, Rotation::varimax));
+    CHECK(outlier_limits(pca).q.value() >= 0);
+    // Its columns are a, b, a + b and a − b.
+    Data<double> data({{4, NAN, 7, NAN}});
+    CHECK(largest_difference(to_grid(pca.inverse_transform(device(), pca.transform(device(), data.view()))),
+                             {{4, 3, 7, 1}}) < 1e-3);
+}
+
 TEST_CASE("an embedding's file that is inconsistent is named", "[saving]") {
     const auto [field, value, phrase] = GENERATE(table<std::string, json, std::string>({
         {"/__metadata__/n_neighbors", "12", "'n_neighbors' cannot be"},

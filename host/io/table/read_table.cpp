@@ -194,11 +194,7 @@ io::MatrixFile as_matrix(io::InputFile input, ReadOptions options) {
     return matrix;
 }
 
-Table read_own_rows(const std::vector<std::filesystem::path>& paths, ReadOptions options, Group& group) {
-    check_options(options);
-    if (options.weights) options.carry.push_back(*options.weights);
-    std::vector<std::string> notes;
-    std::vector<io::OpenFile> files = io::open_files(paths, options, group, notes);
+Table read_files(std::vector<io::OpenFile> files, const ReadOptions& options, Group& group) {
     const bool are_tables = !options.transpose && std::ranges::all_of(files, [](const io::OpenFile& file) {
         return std::holds_alternative<io::InputFile>(file);
     });
@@ -214,10 +210,21 @@ Table read_own_rows(const std::vector<std::filesystem::path>& paths, ReadOptions
         if (options.transpose) transpose(matrices.back(), io::Budget(options));
     }
     files.clear();
-    Table table =
-        are_tables ? read_dense(std::move(inputs), options, group) : join_files(std::move(matrices), options, group);
-    table.notes.insert(table.notes.begin(), notes.begin(), notes.end());
-    return table;
+    return are_tables ? read_dense(std::move(inputs), options, group) : join_files(std::move(matrices), options, group);
+}
+
+Table read_own_rows(const std::vector<std::filesystem::path>& paths, ReadOptions options, Group& group) {
+    check_options(options);
+    if (options.weights) options.carry.push_back(*options.weights);
+    std::vector<std::string> choices;  // of a sheet or an array, which may be what is at fault
+    try {
+        Table table = read_files(io::open_files(paths, options, group, choices), options, group);
+        table.notes.insert(table.notes.begin(), choices.begin(), choices.end());
+        return table;
+    } catch (const DataError& error) {
+        if (choices.empty()) throw;
+        fail<DataError>("{} ({})", error.what(), choices.front());
+    }
 }
 
 }  // namespace

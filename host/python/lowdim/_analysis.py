@@ -3,7 +3,7 @@ from typing import Any, Literal, NamedTuple
 
 from lowdim import _core
 from lowdim._arrays import Data, Floats
-from lowdim._base import RandomState, seed_of, warn, weights_of
+from lowdim._base import RandomState, pointing_to_gaps, seed_of, warn, weights_of
 from lowdim._network import AutoAssociativeNetwork
 
 
@@ -63,7 +63,8 @@ def analyze(
     x = network._rows(X, reset=True, fewest=2)
     arguments = network._arguments(x, network._options(seed_of(random_state)))
     names = list(getattr(network, "feature_names_in_", []))
-    result = _core.analyze(*arguments, names, weights_of(sample_weight, x.shape[0]), missing == "fit", min_cells)
+    with pointing_to_gaps(missing):
+        result = _core.analyze(*arguments, names, weights_of(sample_weight, x.shape[0]), missing == "fit", min_cells)
     network._fitted = result["network"]
     warn(result["warnings"])
     return Analysis(

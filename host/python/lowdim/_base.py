@@ -9,7 +9,8 @@ import os
 import sys
 import traceback
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import takewhile
 from typing import Any, ClassVar, Generic, Never, Self, TypeAlias, TypeVar, cast
 
@@ -55,6 +56,17 @@ def warn(messages: Iterable[str]) -> None:
         modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe()))
         ours = takewhile(lambda name: name.startswith(("lowdim.", "sklearn.")), modules)
         warnings.warn(_core.in_python_terms(message), LowdimWarning, stacklevel=1 + len(list(ours)))
+
+
+@contextmanager
+def pointing_to_gaps(missing: str) -> Iterator[None]:
+    """Adds the way out to the error for a NaN, in a fit that could take it for a gap."""
+    try:
+        yield
+    except ValueError as error:
+        if missing != "fit" and str(error).endswith("is NaN or infinite"):
+            error.args = (f'{error}; with missing="fit", NaN is a gap',)
+        raise
 
 
 def seed_of(random_state: RandomState) -> int:

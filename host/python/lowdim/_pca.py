@@ -11,7 +11,17 @@ from sklearn.utils import Tags
 
 from lowdim import _core
 from lowdim._arrays import Data, Floats, empty_beside, gpu_of, handle
-from lowdim._base import FLAG, Array, Fitted, LinearEstimator, RandomState, WeightedEstimator, seed_of, warn
+from lowdim._base import (
+    FLAG,
+    Array,
+    Fitted,
+    LinearEstimator,
+    RandomState,
+    WeightedEstimator,
+    pointing_to_gaps,
+    seed_of,
+    warn,
+)
 
 Count: TypeAlias = int | float | Literal["auto", "mle"] | None
 Options: TypeAlias = tuple[int | float | str | None, bool, bool]
@@ -212,7 +222,8 @@ class PCA(_Components, WeightedEstimator[_core.Pca]):
 
     def _fit(self, x: Data, weights: Floats | None = None) -> _core.Pca:
         seed = seed_of(self.random_state or 0)  # it decides only the start of an iteration
-        return _core.fit_pca(*self._arguments(x, self._options(seed)), weights)
+        with pointing_to_gaps(self.missing):
+            return _core.fit_pca(*self._arguments(x, self._options(seed)), weights)
 
 
 class IncrementalPCA(_Components):
