@@ -68,7 +68,7 @@ TEST_CASE("rows of an exact rank are completed, in any units", "[gaps]") {
                              first(principal_axes(scaled(whole, true)).values, 2)) < 1e-4);
 }
 
-TEST_CASE("gaps bend neither the variances nor the noise", "[gaps][cpu]") {
+TEST_CASE("gaps bend neither the variances nor the noise", "[likelihood][cpu]") {
     const auto [whole, keep] = GENERATE(table<Grid, Keep>({{low_rank(6000, 24, 3, 0.5), 3},
                                                            {factors_and_noise(6000, 24, 4, 0.3), 2},
                                                            {factors_and_noise(6000, 24, 4, 0.3), Variance{0.9}}}));
@@ -99,7 +99,7 @@ TEST_CASE("a column that is missing where another is high gets its likeliest mea
           Approx(moments[1][1] + slope * slope * (std::pow(deviations(x)[0], 2) - moments[0][0])).epsilon(0.03));
 }
 
-TEST_CASE("nearly constant columns do not capture the fit of the gaps", "[gaps][cpu]") {
+TEST_CASE("nearly constant columns do not capture the fit of the gaps", "[likelihood][cpu]") {
     Grid whole = low_rank(1500, 30, 3, 0.5);
     for (Index i = 0; i < 1500; ++i) {
         for (Index pair = 0; pair < 12; ++pair) whole[i].insert(whole[i].end(), 2, i % 500 == pair ? 1 : 0);
@@ -147,7 +147,7 @@ TEST_CASE("rows and columns with too few cells are named, with the way out", "[g
     check_error<RowError>([&] { fit_pca(device(), Data<double>(x).samples()); }, {"NaN or infinite"});
 }
 
-TEST_CASE("an analysis sees through gaps, and names a far row among them", "[gaps][cpu]") {
+TEST_CASE("an analysis sees through gaps, and names a far row among them", "[likelihood][cpu]") {
     Grid x = with_gaps(factors_and_noise(1200, 20, 4, 0.3), GENERATE(0.05, 0.3));
     x[70][2] = 1e7;
     const Analysis analysis = analyze(device(), Data<double>(x).samples(), {.missing = Missing::fit});

@@ -134,7 +134,7 @@ TEMPLATE_TEST_CASE("T² and Q are their formulas, and their columns' parts sum t
     CHECK(leading_entries(causes.q.row(5), 1) == Indices{6});
 }
 
-TEST_CASE("1% of normal rows exceed each 99% limit", "[meaning][cpu]") {
+TEST_CASE("1% of normal rows exceed each 99% limit", "[likelihood][cpu]") {
     constexpr Index kFits = 40;
     constexpr Index kNew = 1000;
     const auto [rows, columns, solver] = GENERATE(table<Index, Index, PcaSolver>(
@@ -159,7 +159,7 @@ TEST_CASE("1% of normal rows exceed each 99% limit", "[meaning][cpu]") {
     }
 }
 
-TEST_CASE("one unscaled column that holds the variance is named", "[meaning][cpu]") {
+TEST_CASE("one unscaled column that holds the variance is named", "[likelihood][cpu]") {
     Grid x = cloud(50, 3);
     CHECK_FALSE(doubt_about_units(fit_pca(device(), Data<double>(x).samples())));
     for (Vector& row : x) row[1] *= 1000;

@@ -40,7 +40,7 @@ def test_gaps_are_filled_by_a_model_that_was_saved(device, tmp_path):
         filled = model.fill(x[200:])
         assert_allclose(filled, whole[200:], atol=0.1)
         assert_allclose(model.transform(x[200:]), (filled - pca.mean_) @ pca.components_.T, atol=1e-9)
-    assert lowdim.analyze(x, missing="fit", device=device).dimension == 2
+    assert lowdim.analyze(x, missing="fit", device=device).dimension.value == 2
 
 
 def test_shares_and_outliers_are_their_formulas(x, device):
