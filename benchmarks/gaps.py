@@ -30,7 +30,7 @@ def by_lowdim(x: Floats) -> Floats:
 
 def by_statsmodels(x: Floats, method: str) -> Floats:
     pca = StatsmodelsPca(x, COMPONENTS, standardize=False, normalize=False, method=method, missing="fill-em")
-    return np.asarray(pca.eigenvals[:COMPONENTS]) / (len(x) - 1)
+    return np.asarray(pca.eigenvals[:COMPONENTS] / (len(x) - 1))
 
 
 def measure(fit: Callable[[Floats], Floats], x: Floats, expected: Floats, repeats: int) -> tuple[float, float]:
@@ -63,9 +63,8 @@ def main() -> int:
         for method, target in ("svd", LEAST_RATIO), ("eig", 1):
             theirs, error = measure(partial(by_statsmodels, method=method), x, expected, repeats=1)
             met = theirs / ours >= target
-            print(
-                f"  statsmodels, {method:<5}{theirs:>7.2f} s{error:>8.2%}{theirs / ours:>7.1f}x{'' if met else '  MISSED'}"
-            )
+            verdict = f"{theirs / ours:>7.1f}x{'' if met else '  MISSED'}"
+            print(f"  statsmodels, {method:<5}{theirs:>7.2f} s{error:>8.2%}{verdict}")
             reached &= met
     return 0 if reached else 1
 

@@ -1,5 +1,7 @@
 #include "cli/diagnostics.hpp"
 
+#include <numeric>
+
 #include "cli/methods/method.hpp"
 
 namespace lowdim::cli {
@@ -45,6 +47,7 @@ Json write_outliers(const Diagnostics& wanted, const Pca& pca, const std::vector
                     RowOutputs& outputs) {
     const OutlierLimits limits = outlier_limits(pca, wanted.limits);
     if (!limits.q) job.warn({"the model does not hold the limit of Q, so only T² marks rows: fit it again"});
+    if (std::isinf(limits.t2)) job.warn({"the components leave too few of the fit's rows to set limits: `keep` fewer"});
     Index count = 0;
     RowOutputs::Remarks remarks{{"t2_columns", "q_columns"}};
     const auto judge = [&](const Samples& block, Index, const ProgressCallback&) {
@@ -73,13 +76,16 @@ void write_row_shares(const std::filesystem::path& path, const Pca& pca, const J
     std::vector<std::string> names;
     for (const std::string& score : score_names(pca, {}))
         names.insert(names.end(), {score + "_contribution", score + "_cos2"});
+    const std::vector<double>& weights = job.table.weights;
+    const double total = job.group->sum({std::reduce(weights.begin(), weights.end())}).front();
+    const auto copies_of = [&](Index row) { return weights.empty() ? 1 : weights[row] / total * pca.effective_rows(); };
     outputs.write(path, std::ssize(names), Dtype::f64, names,
-                  [&](const Samples& block, Index, const ProgressCallback&) {
+                  [&](const Samples& block, Index first, const ProgressCallback&) {
                       const RowShares shares = row_shares(job.device, pca, block);
                       Matrix<double> values(block.rows(), 2 * pca.n_components());
                       for (Index i = 0; i < block.rows(); ++i) {
                           for (Index k = 0; k < pca.n_components(); ++k) {
-                              values(i, 2 * k) = shares.contributions(i, k);
+                              values(i, 2 * k) = copies_of(first + i) * shares.contributions(i, k);
                               values(i, 2 * k + 1) = shares.cos2(i, k);
                           }
                       }

@@ -105,7 +105,8 @@ Job Job::start(const Settings& settings, const Input& input, const std::function
                const std::function<Table()>& load) {
     check(input.steps);
     if (input.steps.any() && input.read.missing == Missing::fit)
-        refuse("missing", "is fit, but the steps need whole rows: write the table with `filled` first");
+        throw InvalidArgument(
+            "the steps need whole rows, so `missing=fit` and `filled` need a run of their own before them");
     if ((input.steps.top_variable || input.steps.tfidf) && input.read.weights)
         refuse("weights", "is given, but `top_variable` and `tfidf` count every row alike");
     std::optional<Device> device;
@@ -161,9 +162,11 @@ std::string Job::describe(const TooFewCells& error) const {
 }
 
 void Job::fill_gaps(const GapModel& model) try {
+    with_gaps = samples();
     table.values = timed(seconds.transform, [&] { return model.fill(device, samples()); });
 } catch (const RowError& error) {
-    throw error.at(input_number(error.row.value_or(0)) - 1);
+    throw RowError(input_number(error.row.value_or(0)) - 1, error.problem + (error.column ? "" : " with `min_cells=1`"),
+                   error.column);
 }
 
 void Job::warn(const std::vector<std::string>& messages) {

@@ -91,7 +91,8 @@ struct Job {
     Screening screening{};                   ///< with its rows as the input numbers them, from 1
     Missing missing = Missing::error;        ///< as a fit takes it
     std::optional<Index> min_cells{};
-    bool needs_limits = false;  ///< whether a PCA's outliers may be asked for
+    std::optional<Samples> with_gaps{};  ///< the rows as they were before `fill_gaps`
+    bool needs_limits = false;           ///< whether a PCA's outliers may be asked for
 };
 
 template <class Options>

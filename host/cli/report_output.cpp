@@ -29,7 +29,8 @@ report::Subject ReportOutput::subject() const {
                             options_.image.empty() && looks_like_image ? shape : options_.image,
                             job_.warnings,
                             settings_.command_line,
-                            settings_.seed};
+                            settings_.seed,
+                            job_.with_gaps};
     for (const std::string& note : job_.table.notes) subject.remarks.push_back(with_flags(note));
     return subject;
 }

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/wording.hpp"
+#include "distributed/packing.hpp"
 
 namespace lowdim {
 namespace {
@@ -102,6 +103,15 @@ std::vector<Index> Group::gather(Index count) {
 Group::Place Group::place(Index count) {
     const std::vector<Index> counts = gather(count);
     return {std::reduce(counts.begin(), counts.begin() + rank_), std::reduce(counts.begin(), counts.end())};
+}
+
+std::vector<double> Group::sum(std::vector<double> values) {
+    using distributed::bytes_of, distributed::values_of;
+    const auto add = [&](std::string& lower, std::string_view higher) {
+        std::ranges::transform(values_of<double>(lower), values_of<double>(higher), values.begin(), std::plus());
+        lower = bytes_of<double>(values);
+    };
+    return values_of<double>(broadcast(reduce(bytes_of<double>(values), add)));
 }
 
 std::string Group::broadcast(std::string bytes) {

@@ -80,7 +80,8 @@ SharedRows SharedRows::weighted(std::span<const double> weights) const {
     }
     const Index positive = group_->place(share_.rows() - std::ranges::count(weights, 0)).total;
     if (positive < 2)
-        refuse<DataError>("weights", "is zero in all but {}, and a fit needs 2", counted(positive, "row"));
+        refuse<DataError>("weights", "is zero in all {}, and a fit needs 2 with weight",
+                          positive == 0 ? "rows" : "but 1 row");
     result.weights_ = std::make_shared<const std::vector<double>>(weights.begin(), weights.end());
     return result;
 }

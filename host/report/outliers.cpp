@@ -46,7 +46,8 @@ Verdicts judge(const Device& device, const Pca& pca, const Table& table, const S
             if (found.is_outside(i)) verdicts.worst.push_back(row);
             if ((first + i) % (1 + rows.rows() / kMostUsual) == 0) verdicts.usual.push_back(row);
         }
-        std::ranges::stable_sort(verdicts.worst, std::greater(), [&](const Judged& row) { return row.excess(limits); });
+        std::ranges::sort(verdicts.worst, {},
+                          [&](const Judged& row) { return std::pair(-row.excess(limits), row.place); });
         verdicts.worst.resize(std::min(verdicts.worst.size(), kMostWorst));
     }
     std::erase_if(verdicts.usual,
@@ -69,7 +70,7 @@ Section outliers_section(const Device& device, const Pca& pca, const Table& tabl
     const OutlierLimits limits = outlier_limits(pca, {.fitted = true});
     if (std::isinf(limits.t2)) return {};
     const Verdicts verdicts = judge(device, pca, table, sample, limits);
-    const bool has_q = pca.n_components() < pca.columns();
+    const bool has_q = limits.q != 0;
     const bool has_q_limit = has_q && std::isfinite(limits.q.value_or(HUGE_VAL));
 
     std::vector<Index> places;

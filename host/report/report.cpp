@@ -20,15 +20,18 @@ std::vector<double> shares_of(std::span<const double> eigenvalues) {
     return shares;
 }
 
-/// A PCA of every component that the data has. Nothing, if that would take much longer than a fit of a few, or if
-/// the table's gaps are filled, which leaves the small variances too low.
-std::optional<Pca> with_all_components(const Device& device, const Table& table, const Pca& pca) {
+/// A PCA of every component that the data has. Nothing, if that would take much longer than a fit of a few.
+std::optional<Pca> with_all_components(const Device& device, const Subject& subject, const Pca& pca) {
+    const Table& table = subject.table;
     const Index side = std::min(pca.rows(), pca.columns());
     if (pca.n_components() >= side && pca.rotation() == Rotation::none) return pca;
-    if (pca.takes_gaps() && table.missing_cells > 0) return std::nullopt;
     if (side > 1500 || (table.streamed() && pca.columns() > side) || side * pca.columns() > Index{1} << 22)
         return std::nullopt;
-    return fit_pca(device, table.samples(), {.standardize = pca.standardized(), .weights = table.weights});
+    PcaOptions all{.standardize = pca.standardized(), .seed = subject.seed, .weights = table.weights};
+    if (!subject.with_gaps || table.missing_cells == 0) return fit_pca(device, table.samples(), all);
+    if (pca.rows() * pca.columns() > 1 << 20) return std::nullopt;
+    all.missing = Missing::fit;
+    return fit_pca(device, *subject.with_gaps, all);
 }
 
 class Writer {
@@ -81,11 +84,12 @@ public:
             pca.standardized() ? " The columns are z-scaled." : " The columns are centred, and keep their own units.";
         if (pca.rotation() == Rotation::varimax) page.context += " The components are rotated by varimax.";
         if (!subject_.table.weights.empty()) page.context += " The rows have weights.";
-        const std::optional<Pca> whole = with_all_components(device_, subject_.table, pca);
+        const std::optional<Pca> whole = with_all_components(device_, subject_, pca);
         const Pca& shown = whole ? *whole : pca;
         page.sections = {spectrum_section(shown.explained_variance(), shown.explained_variance_ratio(),
                                           {{pca.n_components(), fmt::format("kept: {}", pca.n_components())}},
                                           whole.has_value())};
+        if (shown.rotation() != Rotation::none) page.sections.front().figures.clear();  // those are no eigenvalues
         page.sections.front().figures.push_back(variance_table(pca.explained_variance(), ratios));
         const Scatter scatter = add_linear(page, pca, pca.components(), "component", ratios, pca.standardized());
         Section together{"Rows and columns together", "What the first two components mean.", {}};

@@ -16,6 +16,7 @@ struct Subject {
     std::vector<std::string> remarks;  ///< warnings and notes
     std::string command;
     std::uint64_t seed = 0;
+    std::optional<Samples> with_gaps{};  ///< the table's rows before their gaps were filled
 };
 
 /// The device serves for what the page needs beyond the result: a sample's scores, and a PCA's whole spectrum.

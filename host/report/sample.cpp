@@ -94,7 +94,9 @@ Sample draw_sample(const Table& table, Index components, std::uint64_t seed, std
     for (Index i = 0; i < drawn; ++i) {
         const Index begin = i * all.rows() / drawn;
         const Index place = begin + static_cast<Index>(random() % ((i + 1) * all.rows() / drawn - begin));
-        if (!std::ranges::binary_search(far_rows, place) || (i + 1 == drawn && places.empty())) places.push_back(place);
+        const bool is_left_out =
+            std::ranges::binary_search(far_rows, place) || (!table.weights.empty() && table.weights[place] == 0);
+        if (!is_left_out || (i + 1 == drawn && places.empty())) places.push_back(place);
     }
     const Index count = std::ssize(places);
     const Samples rows = all.is_sparse() ? sparse_rows_at(all, places) : dense_rows_at(all, places);

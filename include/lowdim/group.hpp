@@ -45,6 +45,9 @@ public:
     };
     Place place(Index count);
 
+    /// The sums of all the ranks' values, entry by entry, on every rank.
+    std::vector<double> sum(std::vector<double> values);
+
     /// Rank 0's bytes, on every rank.
     std::string broadcast(std::string bytes);
 

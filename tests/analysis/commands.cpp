@@ -91,14 +91,35 @@ TEST_CASE("a column of weights is no feature, and a bad weight is named", "[diag
 TEST_CASE("labels come from a file of their own, by place or by name", "[diagnostics][cpu]") {
     const Scratch folder;
     folder.write("x.csv", "name,a,b\np,1,2\nq,,1\nr,3,7\ns,0,0\n");
-    const std::string labels = GENERATE(std::string("7\n8\n9\n7\n"), "digit\n7\n8\n9\n7\n",
-                                        "name,digit\ns,7\nr,9\nq,8\nt,1\np,7\n", npy("|u1", "4,", "\7\10\11\7"));
+    const std::string labels =
+        GENERATE(std::string("7\n8\n9\n7\n"), "digit\n7\n8\n9\n7\n", "name,digit\ns,7\nr,9\nq,8\nt,1\np,7\n",
+                 ",name,digit\n0,S,7\n1,R,9\n2,Q,8\n3,P,7\n", "digit\n7\n\n9\n7\n", npy("|u1", "4,", "\7\10\11\7"));
     const Table table =
         read_table({folder.path() / "x.csv"}, {.missing = Missing::drop, .labels = folder.write("labels", labels)});
     CHECK(tags_of(table) == Strings{"1:p|7", "3:r|9", "4:s|7"});
     CHECK(table.tags.label == 1);
-    folder.write("labels", "1\n2\n3\n");
-    check_fails(folder, "fit pca x.csv --missing drop --labels labels", {"3 lines", "4 rows"});
+}
+
+TEST_CASE("labels that may belong to other rows are refused", "[diagnostics][cpu]") {
+    const auto [labels, phrase] = GENERATE(table<std::string, std::string>({
+        {"1\n2\n3\n", "3 lines, but the data has 4 rows"},
+        {"digit\n1\n2\n3\n", "3 lines below 'digit'"},
+        {"name,digit\ns,1\nr,2\nq,3\nq,4\np,5\n", "gives 'q' more than one label"},
+        {"name,digit\ns,1\nr,2\nq,3\nt,4\n", "but not 'p'"},
+    }));
+    const Scratch folder;
+    folder.write("x.csv", ",site,name,a,b\n0,u,p,1,2\n1,u,q,5,1\n2,v,r,3,7\n3,v,s,0,0\n");
+    folder.write("labels", labels);
+    check_fails(folder, "fit pca x.csv --labels labels", {phrase});
+}
+
+TEST_CASE("weights count in the means that fill gaps, and in a row's contribution", "[diagnostics][cpu]") {
+    const Scratch folder;
+    folder.write("x.csv", "a,n,b\n0,3,5\n8,1,1\n,1,2\n9999,0,3\n");
+    const Table table = read_table({folder.path() / "x.csv"}, {.missing = Missing::mean, .weights = "n"});
+    CHECK(values_of(table)[2][0] == Approx(2));
+    REQUIRE(run_lowdim(folder, "fit pca x.csv -k 1 --weights n --missing mean --row-shares s.npy").status == 0);
+    CHECK(4 * means(values_of(opened(folder, "s.npy")))[0] == Approx(1));
 }
 
 TEST_CASE("the Kamyr and fertility tables run, or say what to leave out", "[tables][cpu]") {

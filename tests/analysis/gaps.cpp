@@ -147,6 +147,22 @@ TEST_CASE("rows and columns with too few cells are named, with the way out", "[g
     check_error<RowError>([&] { fit_pca(device(), Data<double>(x).samples()); }, {"NaN or infinite"});
 }
 
+TEST_CASE("groups of columns that never share a row are refused", "[gaps]") {
+    Grid x = low_rank(60, 6, 2, 0.1);
+    for (Index i = 0; i < 60; ++i) std::fill_n(x[i].begin() + (i < 30 ? 0 : 3), 3, NAN);
+    check_error<DataError>([&] { fit_pca(device(), Data<double>(x).samples(), {.keep = 1, .missing = Missing::fit}); },
+                           {"columns 1 and 4", "share no row"});
+}
+
+TEST_CASE("wide rows with gaps keep their noise, and so their limit of Q", "[likelihood][cpu]") {
+    const Grid whole = low_rank(80, 160, 3, 0.5);
+    const PcaOptions options{.keep = 3, .standardize = GENERATE(false, true), .missing = Missing::fit};
+    const Pca expected = fit_pca(device(), Data<double>(whole).samples(), options);
+    const Pca pca = fit_pca(device(), Data<double>(with_gaps(whole, 0.3)).samples(), options);
+    CHECK(outlier_limits(pca).q.value() == Approx(outlier_limits(expected).q.value()).epsilon(0.06));
+    CHECK(pca.explained_variance_ratio()[0] == Approx(expected.explained_variance_ratio()[0]).epsilon(0.03));
+}
+
 TEST_CASE("an analysis sees through gaps, and names a far row among them", "[likelihood][cpu]") {
     Grid x = with_gaps(factors_and_noise(1200, 20, 4, 0.3), GENERATE(0.05, 0.3));
     x[70][2] = 1e7;

@@ -35,7 +35,7 @@ const std::vector<Known> kKnown{{"tables/penguins.csv",
                                  {0.9112571, 0.0006101797},
                                  {0.003608352, 8.612775e-06},
                                  {0.9198262, 0.002027578},
-                                 {2.113044, 1.413228},
+                                 {2.113044, 1.413228},  // NOLINT(modernize-use-std-numbers)
                                  9.1132291,
                                  9.3910637,
                                  2.566},
@@ -132,6 +132,17 @@ TEMPLATE_TEST_CASE("T² and Q are their formulas, and their columns' parts sum t
     }
     CHECK(found.is_outside(5));
     CHECK(leading_entries(causes.q.row(5), 1) == Indices{6});
+}
+
+TEST_CASE("a step along a component with no variance counts towards Q", "[meaning]") {
+    Grid x = beside(cloud(30, 3), Grid(30, {1}));
+    const Pca pca = fit_pca(device(), Data<double>(x).samples(), {.whiten = GENERATE(false, true)});
+    x[0][3] = 11;
+    const Outliers found = find_outliers(device(), pca, Data<double>(x).samples());
+    CHECK(found.q[0] == Approx(100));
+    CHECK(found.q[0] > found.limits.q.value());
+    CHECK(found.q[1] < found.limits.q.value());
+    CHECK(outlier_causes(device(), pca, Data<double>(x).samples()).q(0, 3) == Approx(100));
 }
 
 TEST_CASE("1% of normal rows exceed each 99% limit", "[likelihood][cpu]") {

@@ -55,7 +55,7 @@ TEST_CASE("weighted shares give the PCA of all the rows' copies", "[group]") {
     Vector weights;
     Grid copies;
     for (const Vector& row : data.stored()) {
-        weights.push_back(static_cast<double>(weights.size() / 50));
+        weights.push_back(std::floor(static_cast<double>(weights.size()) / 50));
         copies.insert(copies.end(), static_cast<std::size_t>(weights.back()), row);
     }
     const auto models = on_shares(data, shares, [&](Group& group, const Device& on, const Samples& share) {

@@ -96,6 +96,17 @@ def test_parquet_with_nulls_and_ragged_lists(scaled, refusal, tmp_path):
     assert "row 3" in refusal("x.parquet")
 
 
+def test_an_index_from_pandas_is_no_feature_and_no_label(x, scaled, tmp_path):
+    frame = pd.DataFrame(x, columns=list("abcdef"), index=pd.Index(np.arange(200) * 7 % 200 + 0.5, name="depth"))
+    frame.to_parquet(tmp_path / "indexed.parquet")
+    frame.reset_index(drop=True).reset_index().to_parquet(tmp_path / "reset.parquet")
+    pd.DataFrame({"kind": np.arange(200) % 3}).sample(frac=1, random_state=0).to_parquet(tmp_path / "labels.parquet")
+    assert scaled("indexed.parquet")["depth"].tolist() == frame.index.tolist()
+    z = scaled("reset.parquet --labels labels.parquet")
+    assert z["index"].tolist() == list(range(200))
+    assert (z["kind"] == z["index"] % 3).all()
+
+
 def test_a_sheet_follows_the_rules_of_text(x, scaled, refusal, tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Read me"])
@@ -105,6 +116,7 @@ def test_a_sheet_follows_the_rules_of_text(x, scaled, refusal, tmp_path):
     for i, row in enumerate(x):
         sheet.append([f"<site {i}>", datetime.date(2024, 1, 1) + datetime.timedelta(i), *row])
     sheet.append(["Total", None, *x.sum(0)])
+    sheet["L9"] = "check this"
     book.save(tmp_path / "x.xlsx")
     assert "Data" in refusal("x.xlsx")
     z = scaled("x.xlsx --sheet Data")

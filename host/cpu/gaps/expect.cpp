@@ -25,7 +25,8 @@ void add_listed_rows(MatrixView<const double> table, std::span<const int> rows, 
     constexpr Index kVectors = kSummedAtOnce / S::kCount;
     for (Index first = 0; first < table.columns; first += kSummedAtOnce) {
         auto* to = reinterpret_cast<Vector*>(out + first);
-        Vector sums[kVectors];
+        Vector
+            sums[kVectors];  // NOLINT(modernize-avoid-c-arrays): a template argument drops the attributes of a vector
         for (Index v = 0; v < kVectors; ++v) sums[v] = to[v];
         for (const int row : rows) {
             for (Index v = 0; v < kVectors; ++v) sums[v] += reinterpret_cast<const Vector*>(&table(row, first))[v];
@@ -140,14 +141,14 @@ private:
 GapSums Cpu::expect(const GapTask& task) {
     const Samples& samples = task.z.samples;
     const ScalingArrays scaling(task.z.scaling);
-    const int count = static_cast<int>(std::clamp<Index>(samples.rows() / kGapTile, 1, threads_));
+    const int threads = static_cast<int>(std::clamp<Index>(samples.rows() / kGapTile, 1, threads_));
     std::vector<GapWorker> workers;
-    for (int worker = 0; worker < count; ++worker) workers.emplace_back(task, scaling);
+    for (int worker = 0; worker < threads; ++worker) workers.emplace_back(task, scaling);
 
     for_each_slice(samples, [&](const Samples& block, Index done) {
-        for_each_piece(0, block.rows(), 128 * kGapTile * count, [&](Index start, Index length) {
+        for_each_piece(0, block.rows(), 128 * kGapTile * threads, [&](Index start, Index length) {
             task.z.report(done + start, samples.rows());
-            share_out(length, count, [&](int worker, Index begin, Index end) {
+            share_out(length, threads, [&](int worker, Index begin, Index end) {
                 for_each_piece(start + begin, start + end, kGapTile, [&](Index first, Index rows) {
                     workers[worker].add(block.slice_rows(first, rows), done + first);
                 });

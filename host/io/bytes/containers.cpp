@@ -25,13 +25,13 @@ const Module& load_module(std::string_view name, std::string_view purpose) {
 }  // namespace
 
 const ContainersModule& containers() {
-    static const auto& kModule = load_module<ContainersModule>("containers", "HDF5, xlsx and compressed files");
-    return kModule;
+    static const auto& module = load_module<ContainersModule>("containers", "HDF5, xlsx and compressed files");
+    return module;
 }
 
 const ParquetModule& parquet() {
-    static const auto& kModule = load_module<ParquetModule>("parquet", "Parquet, which is built where Arrow is found");
-    return kModule;
+    static const auto& module = load_module<ParquetModule>("parquet", "Parquet, which is built where Arrow is found");
+    return module;
 }
 
 }  // namespace lowdim::io

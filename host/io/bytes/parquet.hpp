@@ -36,6 +36,7 @@ public:
 
     std::vector<ParquetColumn> columns;
     Index rows = 0;
+    std::string pandas_metadata;  ///< JSON, or empty
 };
 
 /// Each failure is an `IoError`.

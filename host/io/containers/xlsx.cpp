@@ -18,8 +18,12 @@ std::optional<Number> spelt_by(std::string_view text) {
     return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
 }
 
-/// Whether a number format has a code for a day or a time, outside its quotes, brackets and escapes.
+/// Whether a number format has a code for a day or a time, outside its quotes, brackets and escapes. A duration,
+/// such as [h]:mm, is a number of days.
 bool shows_date(std::string_view format) {
+    for (const std::string_view elapsed : {"[h]", "[hh]", "[m]", "[mm]", "[s]", "[ss]"}) {
+        if (format.starts_with(elapsed)) return false;
+    }
     for (std::size_t at = 0; at < format.size(); ++at) {
         if (std::string_view("ymdhsYMDHS").find(format[at]) != std::string_view::npos) return true;
         if (format[at] == '\\' || format[at] == '_' || format[at] == '*') {
@@ -64,7 +68,7 @@ public:
         return std::string_view(text).substr(starts_[*index], starts_[*index + 1] - starts_[*index]);
     }
 
-private:
+protected:
     void end(std::string_view name) override {
         TextHandler::end(name);
         if (name == "si") starts_.push_back(text.size());
@@ -87,7 +91,7 @@ public:
     std::vector<bool> is_date;                 ///< for each style
     bool from_1904 = false;
 
-private:
+protected:
     void start(std::string_view name) override {
         const auto own = [&](const char* key) { return std::string(attribute(key)); };
         if (name == "sheet") sheets.push_back({own("name"), own("id"), own("state").ends_with("idden")});
@@ -100,7 +104,7 @@ private:
         if (name == "numFmt") formats_[format] = shows_date(attribute("formatCode"));
         in_cell_styles_ |= name == "cellXfs";
         const bool is_built_in_date = (format >= 14 && format <= 22) || (format >= 27 && format <= 36) ||
-                                      (format >= 45 && format <= 47) || (format >= 50 && format <= 58);
+                                      format == 45 || format == 47 || (format >= 50 && format <= 58);
         if (name == "xf" && in_cell_styles_)
             is_date.push_back(formats_.contains(format) ? formats_[format] : is_built_in_date);
     }
@@ -116,7 +120,7 @@ public:
                std::string context)
         : book_(book), strings_(strings), visit_(visit), context_(std::move(context)) {}
 
-private:
+protected:
     static constexpr Index kMostColumns = 1 << 14;
     static constexpr Index kMostRows = 1 << 20;
 

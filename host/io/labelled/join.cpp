@@ -292,6 +292,8 @@ void transpose(MatrixFile& file, const Budget& budget) {
 }
 
 Table join_files(std::vector<MatrixFile> files, const ReadOptions& options, Group& group) {
+    if (options.weights && options.missing == Missing::mean && !options.expected)
+        refuse("missing", "is mean, but sparse and transposed files have no weighted means: set it to drop or fit");
     MatrixFile all = stack_files(std::move(files));
     const Index input_rows = all.rows.rows();
     Table table = Joiner(std::move(all), options, group).finish();
@@ -299,7 +301,7 @@ Table join_files(std::vector<MatrixFile> files, const ReadOptions& options, Grou
         const std::vector<std::string>& names = table.tags.names;
         const auto named =
             std::ranges::find_if(names, [&](const auto& name) { return same_name(name, *options.weights); });
-        read_weights(table, (named != names.end() ? named : names.end() - 1) - names.begin(),
+        read_weights(table, table.values.rows(), (named != names.end() ? named : names.end() - 1) - names.begin(),
                      [](Index) { return Notation(); });
     }
     attach_labels(table, options, input_rows);

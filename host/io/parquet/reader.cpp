@@ -1,4 +1,5 @@
 #include <arrow/io/file.h>
+#include <arrow/util/key_value_metadata.h>
 #include <parquet/arrow/reader.h>
 
 #include <cmath>
@@ -70,6 +71,7 @@ public:
         check_(builder.Open(check_(arrow::io::ReadableFile::Open(name_)), streamed));
         const auto metadata = builder.raw_reader()->metadata();
         rows = metadata->num_rows();
+        if (const auto& notes = metadata->key_value_metadata()) pandas_metadata = notes->Get("pandas").ValueOr("");
         batches.set_batch_size(batch_rows(*metadata));
         file_ = check_(builder.properties(batches)->Build());
         batches_ = check_(file_->GetRecordBatchReader());
@@ -173,8 +175,7 @@ private:
             if (size < 0x1p53L || high == low || high - low > 0x1p-32L * size) continue;
             fail<DataError>(
                 "{}: the integers of the column {} are too large and too close for float64; subtract an offset, or "
-                "leave "
-                "it out with `carry` or `drop`",
+                "leave it out with `carry` or `drop`",
                 name_, in_quotes(columns[j].name));
         }
     }

@@ -7,6 +7,7 @@
 namespace lowdim::io {
 namespace {
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): Arrow's own
 class SinkStream final : public arrow::io::OutputStream {
 public:
     explicit SinkStream(ByteSink sink) : sink_(std::move(sink)) {}

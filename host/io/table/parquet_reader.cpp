@@ -1,4 +1,6 @@
 // A Parquet file as a table. A list of numbers v gives the columns v[0], v[1] and so on.
+#include <nlohmann/json.hpp>
+
 #include "io/bytes/limits.hpp"
 #include "io/bytes/parquet.hpp"
 #include "io/table/reader.hpp"
@@ -11,7 +13,8 @@ class ParquetReader final : public Reader {
 public:
     explicit ParquetReader(InputFile& input) : input_(input), file_(parquet().open(input.name())) {
         schema_.dtype = Dtype::f32;
-        for (std::size_t k = 0; k < file_->columns.size(); ++k) add_to_schema(k);
+        const std::vector<ColumnKind> kinds = find_kinds();
+        for (std::size_t k = 0; k < kinds.size(); ++k) add_to_schema(k, kinds[k]);
         if (std::ranges::count(schema_.kinds, ColumnKind::text) == schema_.columns && !left_out_.empty())
             throw input.error("no column holds numbers, or lists of numbers of one length; {}", describe_left_out());
     }
@@ -30,7 +33,7 @@ public:
             return views;
         };
         std::vector<double> values;
-        for (Index done = 0; const Index rows = file_->next(); done += rows) {
+        for (Index done = 0, rows = file_->next(); rows > 0; done += rows, rows = file_->next()) {
             values.resize(rows * features);
             for (const auto& [column, first] : firsts_)
                 read_column(column, first, places, {values.data(), rows, features}, carried);
@@ -45,20 +48,44 @@ public:
     }
 
 private:
-    void add_to_schema(std::size_t k) {
+    /// Integers are ids as they are in text, by their names and first values. So is what pandas calls its index.
+    std::vector<ColumnKind> find_kinds() const {
+        using enum ParquetColumn::Kind;
+        std::vector<Record> records(std::min<Index>(file_->rows, 16));
+        std::vector<std::string> names;
+        std::vector<ColumnKind> kinds;
+        for (const ParquetColumn& column : file_->columns) {
+            const bool is_whole = column.kind == number && column.type != CellType::real;
+            std::vector<std::string> cells = is_whole ? file_->read_text(names.size()) : std::vector<std::string>();
+            cells.resize(records.size(), is_whole ? "" : "0.5");
+            for (std::size_t i = 0; i < records.size(); ++i) records[i].cells.push_back(std::move(cells[i]));
+            names.push_back(column.name);
+            kinds.push_back(column.kind == number || column.kind == vector ? ColumnKind::number : ColumnKind::text);
+        }
+        std::vector<const Record*> rows;
+        for (const Record& record : records) rows.push_back(&record);
+        find_id_columns(rows, names, Notation(), kinds);
+
+        const nlohmann::json frame = nlohmann::json::parse(file_->pandas_metadata, nullptr, false);
+        for (std::size_t k = 0; k < names.size() && frame.contains("index_columns"); ++k) {
+            const auto is_own = [&](const nlohmann::json& name) { return name == names[k]; };
+            if (std::ranges::any_of(frame["index_columns"], is_own)) kinds[k] = ColumnKind::id;
+        }
+        return kinds;
+    }
+
+    void add_to_schema(std::size_t k, ColumnKind kind) {
         using enum ParquetColumn::Kind;
         const ParquetColumn& column = file_->columns[k];
         if (column.kind == other) return left_out_.push_back(column.name);
         firsts_.emplace_back(k, schema_.columns);
-        if ((schema_.columns += column.width) > kMostTextColumns)
+        schema_.columns += column.width;
+        if (schema_.columns > kMostTextColumns)
             throw input_.error("its columns and their lists are over the limit of {} values", kMostTextColumns);
-        const bool is_id = column.kind == number && column.type != CellType::real && is_name_of_id(column.name);
-        if (column.kind != text && !is_id) schema_.dtype = std::max(schema_.dtype, column.dtype);
+        if (holds_numbers(kind)) schema_.dtype = std::max(schema_.dtype, column.dtype);
         for (Index j = 0; j < column.width; ++j) {
             schema_.names.push_back(column.kind == vector ? fmt::format("{}[{}]", column.name, j) : column.name);
-            schema_.kinds.push_back(column.kind == text ? ColumnKind::text
-                                    : is_id             ? ColumnKind::id
-                                                        : ColumnKind::number);
+            schema_.kinds.push_back(kind);
             schema_.types.push_back(column.type);
         }
     }

@@ -155,11 +155,13 @@ Table read_dense(std::vector<io::InputFile> inputs, const ReadOptions& options, 
     if (!keeps_gaps) account_for_missing(all, missing, describe, table);
     const Index before = group.size() > 1 ? number_among(group, store) : 0;
     table.tags = tags_of(store, schema, selection, before);
-    (dtype == Dtype::f32 ? hand_over_values<float> : hand_over_values<double>)(store, files, table);
     if (options.weights && !options.expected) {
-        io::read_weights(table, std::ranges::find(selection.carried, weights) - selection.carried.begin(),
+        io::read_weights(table, store.rows(), std::ranges::find(selection.carried, weights) - selection.carried.begin(),
                          [&](Index row) { return files->notation_of(row - before); });
+        DiskRows<double> with_gaps(store, files, {});
+        if (missing == Missing::mean) io::weigh_fill_values(table, with_gaps, group);
     }
+    (dtype == Dtype::f32 ? hand_over_values<float> : hand_over_values<double>)(store, files, table);
     io::attach_labels(table, options, group.place(store.input_rows()).total);
     return table;
 }

@@ -100,7 +100,7 @@ std::optional<Index> RowStore::add(std::span<const double> values, std::span<con
     Index gaps = 0;
     if (const auto refused = inspect(values, gaps)) return refused;
     const bool is_dropped = gaps > 0 && std::ssize(values) - gaps < min_cells_;
-    if (gaps > 0 && !(is_dropped && missing_ == Missing::fit)) ++incomplete_rows_;
+    if (gaps > 0 && (!is_dropped || missing_ != Missing::fit)) ++incomplete_rows_;
     if (is_dropped) {
         ++dropped_rows_;
         for (std::size_t j = 0; missing_ == Missing::fit && j < values.size(); ++j)

@@ -19,7 +19,8 @@ std::string why_no_number(const std::string& word, const Notation& notation, boo
     if (notation.decimal == '.' ? Notation{','}.number(word) : Notation{'.'}.number(word))
         return fmt::format("{} with '{}' as the decimal mark; `decimal` sets that", problem, notation.decimal);
     if (is_number(word)) return problem + " until `decimal` says which mark groups thousands";
-    if (looks_numeric(word)) return fmt::format("{}; save the file with plain numbers, {}", problem, kLeaveOut);
+    if (looks_numeric(word) && !word.starts_with('#'))
+        return fmt::format("{}; save the file with plain numbers, {}", problem, kLeaveOut);
     if (may_be_header) return problem + "; if this line names the columns, set `header` to yes";
     return fmt::format("{}; if it marks a missing value give it to `na`, {}", problem, kLeaveOut);
 }

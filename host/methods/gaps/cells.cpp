@@ -85,6 +85,35 @@ std::vector<Index> count_cells(Backend& backend, const Samples& samples) {
     return counts;
 }
 
+// Columns that share a row are merged into a group. The first few rows nearly always leave only one.
+std::optional<Index> Cells::unlinked_column() const {
+    std::vector<Index> parents(samples.columns());
+    std::iota(parents.begin(), parents.end(), 0);
+    const auto root_of = [&](Index j) {
+        while (parents[j] != j) j = parents[j] = parents[parents[j]];
+        return j;
+    };
+    Index groups = samples.columns();
+    for (Index start = 0; start < samples.rows() && groups > 1; start = 2 * start + 16) {
+        const Samples piece = samples.slice_rows(start, std::min(start + 16, samples.rows() - start));
+        for_each_host_block(backend, piece, [&](MatrixView<const double> block, Index first, int) {
+            for (Index i = 0; i < block.rows; ++i) {
+                std::optional<Index> root;
+                for (Index j = 0; j < block.columns && weights[start + first + i] > 0; ++j) {
+                    if (std::isnan(block(i, j))) continue;
+                    root = root.value_or(root_of(j));
+                    groups -= root_of(j) != root ? 1 : 0;
+                    parents[root_of(j)] = *root;
+                }
+            }
+        });
+    }
+    for (Index j = 1; j < samples.columns(); ++j) {
+        if (root_of(j) != root_of(0)) return j;
+    }
+    return std::nullopt;
+}
+
 Cells::Cells(Backend& device, Samples all, std::vector<double> row_weights, ProgressCallback callback)
     : backend(device),
       samples(std::move(all)),
@@ -107,7 +136,7 @@ Cells::Cells(Backend& device, Samples all, std::vector<double> row_weights, Prog
         if (!varies) continue;
         column.offset /= column.weight;
         column.squares -= column.weight * column.offset * column.offset;
-        if (!(column.variance() > 1e-280 && column.variance() < 1e280))
+        if (!(std::abs(std::log10(column.variance())) < 280))
             fail<DataError>("the unit of column {} is too extreme for a fit with gaps: rescale it", j + 1);
     }
 }

@@ -29,6 +29,9 @@ struct Cells {
 
     Index varying_columns() const;
 
+    /// A column that no chain of shared rows links to the first.
+    std::optional<Index> unlinked_column() const;
+
     /// Whole rows that stand for these, with their weights unless those are all 1.
     SharedRows weigh(const Samples& whole) const;
 

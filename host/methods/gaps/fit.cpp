@@ -54,6 +54,12 @@ std::optional<Cells> find_gaps(const SharedRows& rows, const GapOptions& options
         lines_below(factors + 1, rows.columns(), [&](Index j) { return cells.columns[j].count; });
     if (!thin_rows.places.empty() || !thin_columns.places.empty())
         throw TooFewCells(std::move(thin_rows), std::move(thin_columns));
+    if (const auto apart = cells.unlinked_column()) {
+        fail<DataError>(
+            "columns 1 and {} of the fit share no row, even through other columns, so nothing says how they go "
+            "together: fit each group by itself, with `drop`",
+            *apart + 1);
+    }
     cells.samples = rows.backend().hold(cells.samples);
     return cells;
 }

@@ -96,7 +96,7 @@ Samples filled(Backend& backend, const GapModel& model, const Samples& samples) 
     if (samples.rows() == 0 || !backend.nearest_to(samples).find_non_finite(samples)) return samples;
     const std::vector<Index> cells = count_cells(backend, samples);
     if (const auto empty = std::ranges::find(cells, 0); empty != cells.end())
-        throw RowError(empty - cells.begin(), "is empty, and so has no scores: leave it out with `min_cells=1`");
+        throw RowError(empty - cells.begin(), "is empty, and so has no scores: leave it out");
     return with_expected_gaps(backend, model, samples, scores_of(backend, model, samples));
 }
 

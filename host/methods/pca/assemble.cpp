@@ -46,6 +46,11 @@ std::vector<std::string> warnings_about(const Problem& problem, const Solution& 
             "Minka's estimate needs more rows than columns, so the count of {} is only the rank of {} centred rows",
             count, columns.rows));
     }
+    if (std::holds_alternative<Mle>(options.keep) && columns.effective_rows > 2 * static_cast<double>(columns.rows)) {
+        warnings.push_back(fmt::format(
+            "Minka's estimate takes the weights for {:.0f} rows; if they are no counts of rows, scale them to sum to 1",
+            columns.effective_rows));
+    }
     if (solution.convergence && !solution.converged) {
         warnings.push_back(fmt::format(
             "the randomized solver did not converge: its residual is {:.1e} after {} sweeps, so the components are "

@@ -28,7 +28,7 @@ std::shared_ptr<PcaState> fit_with_auto_count(Screened screened, PcaOptions opti
         rows = rows.subset(std::move(filled));
     }
 
-    const std::shared_ptr<PcaState> state = solve_together(rows, options);
+    std::shared_ptr<PcaState> state = solve_together(rows, options);
     if (!state) return nullptr;
     state->screening = screening;
     const Index varying =

@@ -133,6 +133,22 @@ Fitted fit_whole_rows(Group& group, const SharedRows& rows, const PcaOptions& op
         }));
 }
 
+/// Wide rows' Gram matrix has no room for hidden scatter. Nearly all of it lies across the components, and is put
+/// there.
+void add_to_noise(const HiddenScatter& hidden, Index rows, PcaState& pca) {
+    const Index across = most_components(pca.rows, pca.count(), pca.columns()) - pca.n_components();
+    if (across == 0) return;
+    double variance = 0;
+    for (Index j = 0; j < pca.columns(); ++j) {
+        const double scale = pca.standardization.scale[j];
+        variance += std::pow(hidden.own[j] / scale, 2);
+        for (Index k = 0; k < hidden.shared.rows(); ++k) variance += std::pow(hidden.shared(k, j) / scale, 2);
+    }
+    const double shown = pca.total_variance();
+    pca.noise_variance += variance / static_cast<double>(rows * across) * pca.count() / (pca.count() - 1);
+    if (shown > 0) multiply(pca.explained_variance_ratio, shown / pca.total_variance());
+}
+
 /// Nothing, if the rows have no gaps.
 Fitted fit_with_gaps(const SharedRows& rows, const PcaOptions& options) {
     const auto* count = std::get_if<Index>(&options.keep);
@@ -153,8 +169,10 @@ Fitted fit_with_gaps(const SharedRows& rows, const PcaOptions& options) {
     }
     GapFit gaps = fit_gaps(*cells, wanted);
     const Completed whole = complete(rows, *cells, gaps.fit);
-    const bool is_wide = cells->rows < rows.columns();  // whose Gram matrix has no room for hidden scatter
-    return with_model_of(std::move(gaps), solve_together(whole.rows, options, is_wide ? nullptr : &whole.hidden));
+    const bool is_wide = cells->rows < rows.columns();
+    const Fitted state = solve_together(whole.rows, options, is_wide ? nullptr : &whole.hidden);
+    if (is_wide) add_to_noise(whole.hidden, cells->rows, *state);
+    return with_model_of(std::move(gaps), state);
 }
 
 }  // namespace

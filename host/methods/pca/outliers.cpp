@@ -9,6 +9,11 @@ namespace {
 
 using methods::PcaState;
 
+/// A component with no variance has no part in T². What lies along it counts towards Q.
+Index varying_components(const Pca& pca) {
+    return pca.n_components() - std::ranges::count(pca.explained_variance(), 0);
+}
+
 /// A fitted row's T² follows a beta distribution, and a new one's an F (Tracy, Young and Mason, 1992).
 double t2_limit(double n, double k, const OutlierOptions& options) {
     const double degrees = n - k - (options.fitted ? 1 : 0);
@@ -21,7 +26,7 @@ double t2_limit(double n, double k, const OutlierOptions& options) {
 /// (Pearson, 1959), which holds for any spectrum.
 double q_limit(const PcaState& pca, double n, double k, const OutlierOptions& options) {
     const double degrees = n - 1 - k;
-    const auto across = static_cast<double>(pca.columns() - pca.n_components());
+    const auto across = static_cast<double>(pca.columns()) - k;
     if (across == 0) return 0;
     if (degrees <= 0) return HUGE_VAL;
 
@@ -63,7 +68,7 @@ void check(const OutlierOptions& options) {
 OutlierLimits outlier_limits(const Pca& pca, const OutlierOptions& options) {
     check(options);
     const auto& state = methods::state_of<PcaState>(pca);
-    const auto k = static_cast<double>(pca.n_components() - std::ranges::count(pca.explained_variance(), 0));
+    const auto k = static_cast<double>(varying_components(pca));
     const bool knows_q = !state.residual_shape.empty() || pca.n_components() == state.columns();
     return {t2_limit(state.count(), k, options),
             knows_q ? std::optional(q_limit(state, state.count(), k, options)) : std::nullopt};
@@ -71,9 +76,18 @@ OutlierLimits outlier_limits(const Pca& pca, const OutlierOptions& options) {
 
 Outliers find_outliers(const Device& device, const Pca& pca, const Samples& data, const OutlierOptions& options) {
     Outliers found{.t2 = {}, .q = std::vector<double>(data.rows()), .limits = outlier_limits(pca, options)};
-    const Matrix<double> scores = methods::standard_scores(device, pca, data);
-    for (Index i = 0; i < data.rows(); ++i) found.t2.push_back(dot(scores.row(i), scores.row(i)));
-    if (pca.n_components() < pca.columns_after_steps()) found.q = pca.reconstruction_error(device, data.in_float64());
+    if (varying_components(pca) < pca.columns_after_steps())
+        found.q = pca.reconstruction_error(device, data.in_float64());
+    Matrix<double> scores(data.rows(), pca.n_components());
+    pca.transform(device, data, scores);
+    found.t2.resize(data.rows());
+    const std::span variances = pca.explained_variance();
+    for (Index i = 0; i < data.rows(); ++i) {
+        for (Index k = 0; k < pca.n_components(); ++k) {
+            const double unit = variances[k] > 0 && !pca.whitened() ? variances[k] : 1;
+            (variances[k] > 0 ? found.t2 : found.q)[i] += scores(i, k) * scores(i, k) / unit;
+        }
+    }
     return found;
 }
 
@@ -89,10 +103,11 @@ OutlierCauses outlier_causes(const Device& device, const Pca& pca, const Samples
                                          state.standardization.scaling(backend::Direction::forward, state.columns())});
     OutlierCauses causes{backend.multiply({scores}, {state.standard_weights(backend, backend::Direction::forward)}),
                          backend.multiply({scores}, {state.standard_weights(backend, backend::Direction::backward)})};
+    const bool has_q = varying_components(pca) < z.columns();
     for (Index i = 0; i < z.rows(); ++i) {
         for (Index j = 0; j < z.columns(); ++j) {
             causes.t2(i, j) *= z(i, j);
-            causes.q(i, j) = pca.n_components() < z.columns() ? std::pow(z(i, j) - causes.q(i, j), 2) : 0;
+            causes.q(i, j) = has_q ? std::pow(z(i, j) - causes.q(i, j), 2) : 0;
         }
     }
     return causes;

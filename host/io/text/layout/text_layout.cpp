@@ -26,6 +26,10 @@ public:
           kinds_(find_text_columns(rows_, excerpt.width, notation, false)) {
         const auto whole = std::ranges::find_if(rows_, [&](const Record* row) { return is_whole_row(*row); });
         data_ = whole != rows_.end() ? *whole : rows_.front();
+        std::vector<Index> widths;
+        for (const Record* row : rows_) widths.push_back(row->width);
+        std::ranges::sort(widths);
+        usual_width_ = std::min(widths[widths.size() * 3 / 4], excerpt.width);
     }
 
     TextLayout find(const ReadOptions& options, bool whole_file) {
@@ -43,6 +47,8 @@ public:
         layout.columns = std::max(excerpt_.width, std::ssize(layout.names));
         layout.kinds = find_text_columns(rows_, layout.columns, notation_, whole_file);
         if (options.missing == Missing::fit && !options.expected) keep_empty_columns(layout);
+        if (header_ != nullptr && excerpt_.fits(*header_) && header_->width >= usual_width_)  // notes beside the table
+            std::fill(layout.kinds.begin() + header_->width, layout.kinds.end(), ColumnKind::text);
         find_id_columns(rows_, layout.names, notation_, layout.kinds);
         mark_declared_columns(declarations, layout.names, layout.kinds);
         layout.first_line = data_->line;
@@ -80,7 +86,8 @@ private:
 
     /// Whether it spans the table, and has words over most columns of numbers and no number over any.
     bool could_name(const Record& record) const {
-        const bool spans = record.width >= excerpt_.width && record.width <= std::ssize(data_->cells);
+        const bool spans = record.width >= (excerpt_.fits(record) ? usual_width_ : excerpt_.width) &&
+                           record.width <= std::ssize(data_->cells);
         const auto is_numeric = [](const std::string& cell) { return is_number(cell) || is_limit(cell); };
         const auto is_name = [&](const std::string& cell) {
             const bool is_rule = cell.find_first_not_of("-:=") == std::string::npos;
@@ -259,6 +266,7 @@ private:
     const Record* data_ = nullptr;  ///< its first line
     std::vector<const Record*> rows_;
     std::vector<ColumnKind> kinds_;  ///< numbers or text
+    Index usual_width_ = 0;          ///< beyond which three rows in four have only empty cells
 };
 
 }  // namespace
