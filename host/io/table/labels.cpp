@@ -24,11 +24,13 @@ struct LabelFile {
         labels.push_back(cells.back());
     }
 
-    /// Whether the first line is a word over numbers, or stands alone over a few classes.
+    /// Whether the first line is a word over numbers or codes, or stands alone over a few classes.
     bool starts_like_header() const {
         if (!is_text || labels.size() < 2 || is_number(labels.front())) return false;
         const std::set<std::string_view> classes(labels.begin() + 1, labels.end());
-        const auto is_value = [](std::string_view label) { return label.empty() || is_number(label); };
+        const auto is_value = [&](std::string_view label) {
+            return label.empty() || is_number(label) || (has_digit(label) && !has_digit(labels.front()));
+        };
         return !labels.front().empty() && !classes.contains(labels.front()) &&
                (3 * classes.size() < labels.size() || std::ranges::all_of(classes, is_value));
     }
