@@ -25,8 +25,8 @@ void add_listed_rows(MatrixView<const double> table, std::span<const int> rows, 
     constexpr Index kVectors = kSummedAtOnce / S::kCount;
     for (Index first = 0; first < table.columns; first += kSummedAtOnce) {
         auto* to = reinterpret_cast<Vector*>(out + first);
-        Vector
-            sums[kVectors];  // NOLINT(modernize-avoid-c-arrays): a template argument drops the attributes of a vector
+        // NOLINTNEXTLINE(modernize-avoid-c-arrays): a template argument drops the attributes of a vector
+        Vector sums[kVectors];
         for (Index v = 0; v < kVectors; ++v) sums[v] = to[v];
         for (const int row : rows) {
             for (Index v = 0; v < kVectors; ++v) sums[v] += reinterpret_cast<const Vector*>(&table(row, first))[v];
