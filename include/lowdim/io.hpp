@@ -57,8 +57,7 @@ struct ReadOptions {
     std::optional<std::string> weights{};  ///< the column of the rows' weights, which is carried
     std::optional<Index> min_cells{};      ///< with `Missing::fit`, rows that have fewer are left out
 
-    /// A file with a `label` for each row of the input. A table of several columns has them in its last, and is matched
-    /// by its first if that names the rows.
+    /// A file whose last column has a `label` for each row. Rows are matched by name if both files have such a column.
     std::optional<std::filesystem::path> labels{};
 };
 
@@ -103,8 +102,7 @@ struct Table {
 };
 
 /// Reads tables of text, workbooks, Parquet, arrays and sparse matrices, and stacks their rows. Formats are told by
-/// content, and the path
-/// "-" is standard input.
+/// content, and the path "-" is standard input.
 LOWDIM_API Table read_table(const std::vector<std::filesystem::path>& paths, const ReadOptions& options = {});
 
 /// A sparse copy of rows that are slow to make, such as those of `Steps::apply`. What exceeds the options' `memory` is
