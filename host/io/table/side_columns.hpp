@@ -6,8 +6,8 @@
 
 namespace lowdim::io {
 
-/// Sets the weights of so many `rows` from the carried column at this `place`. `notation_of` takes an input row, from
-/// 0.
+/// Sets the weights of so many `rows` from the carried column at this `place`.
+/// `notation_of` takes an input row, from 0.
 void read_weights(Table& table, Index rows, std::size_t place, const std::function<Notation(Index)>& notation_of);
 
 /// Makes the table's fill values the weighted means of all the ranks' cells.
