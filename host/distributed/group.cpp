@@ -105,13 +105,9 @@ Group::Place Group::place(Index count) {
     return {std::reduce(counts.begin(), counts.begin() + rank_), std::reduce(counts.begin(), counts.end())};
 }
 
-std::vector<double> Group::sum(std::vector<double> values) {
-    using distributed::bytes_of, distributed::values_of;
-    const auto add = [&](std::string& lower, std::string_view higher) {
-        std::ranges::transform(values_of<double>(lower), values_of<double>(higher), values.begin(), std::plus());
-        lower = bytes_of<double>(values);
-    };
-    return values_of<double>(broadcast(reduce(bytes_of<double>(values), add)));
+std::vector<double> Group::sum(const std::vector<double>& values) {
+    using namespace distributed;
+    return values_of<double>(broadcast(reduce(bytes_of<double>(values), add_doubles)));
 }
 
 std::string Group::broadcast(std::string bytes) {

@@ -1,6 +1,7 @@
 // What ranks send each other, as bytes, in this machine's byte order.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 
@@ -20,6 +21,13 @@ std::vector<T> values_of(std::string_view bytes) {
     std::vector<T> values(bytes.size() / sizeof(T));
     bytes.copy(reinterpret_cast<char*>(values.data()), bytes.size());
     return values;
+}
+
+/// The fold for `Group::reduce` that adds lists of doubles, entry by entry.
+inline void add_doubles(std::string& lower, std::string_view higher) {
+    std::vector<double> both = values_of<double>(lower);
+    std::ranges::transform(both, values_of<double>(higher), both.begin(), std::plus());
+    lower = bytes_of<double>(both);
 }
 
 /// Rank 0's model, whose arrays are all float64, on every rank.

@@ -135,11 +135,7 @@ void SharedRows::times_scatter(const Form& z, MatrixView<const double> vectors, 
     hold();
     std::vector<double> sum(out.rows * out.columns);
     if (share_.rows() > 0) multiply_into({sum.data(), out.rows, out.columns});
-    sum = values_of<double>(group_->reduce(bytes_of<double>(sum), [](std::string& lower, std::string_view higher) {
-        std::vector<double> both = values_of<double>(lower);
-        add_multiple(both, 1, values_of<double>(higher));
-        lower = bytes_of<double>(both);
-    }));
+    sum = values_of<double>(group_->reduce(bytes_of<double>(sum), add_doubles));
     if (is_first()) backend_->copy({sum.data(), out.rows, out.columns}, out);
 }
 

@@ -46,7 +46,7 @@ public:
     Place place(Index count);
 
     /// The sums of all the ranks' values, entry by entry, on every rank.
-    std::vector<double> sum(std::vector<double> values);
+    std::vector<double> sum(const std::vector<double>& values);
 
     /// Rank 0's bytes, on every rank.
     std::string broadcast(std::string bytes);

@@ -11,8 +11,7 @@ struct ArrayHeader {
     bool swapped = false;
     bool fortran_order = false;
     std::vector<Index> shape{};
-    bool rows_have_lengths =
-        false;  ///< each then starts with its own in 4 bytes, and the file's size gives their count
+    bool rows_have_lengths = false;  ///< each starts with its own in 4 bytes, and the file's size gives their count
 };
 
 /// Leaves the file at the first value.

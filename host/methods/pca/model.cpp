@@ -109,8 +109,7 @@ double PcaState::total_variance() const {
 }
 
 GapModel PcaState::gap_model() const {
-    const Index with_variance = n_components() - std::ranges::count(explained_variance, 0);
-    return gaps ? *gaps : methods::probabilistic_pca(*this, std::min(with_variance, columns() - 1));
+    return gaps ? *gaps : methods::probabilistic_pca(*this, std::min(varying_components(), columns() - 1));
 }
 
 GapModel methods::probabilistic_pca(const PcaState& pca, Index factors) {

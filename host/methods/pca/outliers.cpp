@@ -9,11 +9,6 @@ namespace {
 
 using methods::PcaState;
 
-/// A component with no variance has no part in T². What lies along it counts towards Q.
-Index varying_components(const Pca& pca) {
-    return pca.n_components() - std::ranges::count(pca.explained_variance(), 0);
-}
-
 /// A fitted row's T² follows a beta distribution, and a new one's an F (Tracy, Young and Mason, 1992).
 double t2_limit(double n, double k, const OutlierOptions& options) {
     const double degrees = n - k - (options.fitted ? 1 : 0);
@@ -68,15 +63,16 @@ void check(const OutlierOptions& options) {
 OutlierLimits outlier_limits(const Pca& pca, const OutlierOptions& options) {
     check(options);
     const auto& state = methods::state_of<PcaState>(pca);
-    const auto k = static_cast<double>(varying_components(pca));
+    const auto k = static_cast<double>(state.varying_components());
     const bool knows_q = !state.residual_shape.empty() || pca.n_components() == state.columns();
     return {t2_limit(state.count(), k, options),
             knows_q ? std::optional(q_limit(state, state.count(), k, options)) : std::nullopt};
 }
 
+// A component with no variance has no part in T². What lies along it counts towards Q.
 Outliers find_outliers(const Device& device, const Pca& pca, const Samples& data, const OutlierOptions& options) {
     Outliers found{.t2 = {}, .q = std::vector<double>(data.rows()), .limits = outlier_limits(pca, options)};
-    if (varying_components(pca) < pca.columns_after_steps())
+    if (methods::state_of<PcaState>(pca).varying_components() < pca.columns_after_steps())
         found.q = pca.reconstruction_error(device, data.in_float64());
     Matrix<double> scores(data.rows(), pca.n_components());
     pca.transform(device, data, scores);
@@ -103,7 +99,7 @@ OutlierCauses outlier_causes(const Device& device, const Pca& pca, const Samples
                                          state.standardization.scaling(backend::Direction::forward, state.columns())});
     OutlierCauses causes{backend.multiply({scores}, {state.standard_weights(backend, backend::Direction::forward)}),
                          backend.multiply({scores}, {state.standard_weights(backend, backend::Direction::backward)})};
-    const bool has_q = varying_components(pca) < z.columns();
+    const bool has_q = state.varying_components() < z.columns();
     for (Index i = 0; i < z.rows(); ++i) {
         for (Index j = 0; j < z.columns(); ++j) {
             causes.t2(i, j) *= z(i, j);

@@ -69,7 +69,7 @@ Matrix<double> varimax_of(Matrix<double> loadings, const ProgressCallback& progr
 
 void rotate_by_varimax(Backend& backend, PcaState& pca, const ProgressCallback& progress) {
     const Index count = pca.n_components();
-    if (const Index rank = count - std::ranges::count(pca.explained_variance, 0); rank < count)
+    if (const Index rank = pca.varying_components(); rank < count)
         refuse<DataError>("rotate", "needs components that have variance, and only {} of the {} do: `keep` fewer", rank,
                           count);
     backend::Weights scaled{pca.components};

@@ -50,6 +50,7 @@ struct PcaState final : ComponentsState {
     MatrixView<const double> principal_components() const { return rotated ? rotated->components : components; }
     std::span<const double> principal_variances() const { return rotated ? rotated->variances : explained_variance; }
     double count() const { return effective_rows.value_or(rows); }
+    Index varying_components() const { return n_components() - std::ranges::count(explained_variance, 0); }
     double variance_left() const;
     double total_variance() const;
     GapModel gap_model() const;
