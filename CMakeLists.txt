@@ -3,7 +3,6 @@ project(lowdim VERSION 0.2.0 DESCRIPTION "Dimensionality reduction on CPU and CU
 
 option(LOWDIM_CUDA "Build the CUDA module where there is a toolkit" ON)
 option(LOWDIM_CUDA_PORTABLE "Build for every generation of GPU, even on a machine that has one" OFF)
-option(LOWDIM_CHOLMOD "Factor sparse matrices with CHOLMOD (GPL) where it is installed, and else with Eigen" ON)
 option(LOWDIM_COMMAND "Build the lowdim command" ${PROJECT_IS_TOP_LEVEL})
 option(LOWDIM_MPI "Build lowdim-mpi where MPI is installed" ${PROJECT_IS_TOP_LEVEL})
 option(LOWDIM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

@@ -81,6 +81,9 @@ public:
     // neighbors/
     std::unique_ptr<PointIndex> index(const Samples& points, const Frame& frame) override;
 
+    // layout/
+    void lay_out(const LayoutTask& task) override;
+
     // network/
     std::unique_ptr<ConjugateTrainer> conjugate(MatrixView<const double> second_moments) override;
     std::unique_ptr<SgdTrainer> sgd(const ScaledPart& training, Index batch_size) override;

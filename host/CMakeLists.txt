@@ -14,7 +14,7 @@ function(lowdim_add_part name options)
   target_sources(lowdim PRIVATE $<TARGET_OBJECTS:lowdim_${name}>)
 endfunction()
 
-set(libraries lowdim_lapack lowdim_cholesky OpenMP::OpenMP_CXX Threads::Threads ${ISAL_LIBRARY} fmt::fmt
+set(libraries lowdim_lapack ${AMD_LIBRARY} ${METIS_LIBRARY} OpenMP::OpenMP_CXX Threads::Threads ${ISAL_LIBRARY} fmt::fmt
               nlohmann_json::nlohmann_json ${CSV_LIBRARY} ${CMAKE_DL_LIBS})
 add_library(lowdim SHARED)
 set_target_properties(lowdim PROPERTIES VERSION ${PROJECT_VERSION}
@@ -23,16 +23,15 @@ target_compile_features(lowdim INTERFACE cxx_std_20)
 target_include_directories(lowdim PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(lowdim PRIVATE ${libraries})
 
-file(GLOB taken cpu/algebra/cholesky_*.cpp)
-list(FILTER taken EXCLUDE REGEX "_${LOWDIM_CHOLESKY}\\.cpp$")
 file(GLOB containers CONFIGURE_DEPENDS io/containers/*.cpp)
 file(GLOB parquet CONFIGURE_DEPENDS io/parquet/*.cpp)
-list(APPEND taken ${containers} ${parquet})
+set(taken ${containers} ${parquet})
 set(lighter $<$<CONFIG:Release,>:-O2> $<$<CONFIG:Sanitize>:-Og>)
 lowdim_add_part(sparse_io "${lighter}" io/sparse/* io/labelled/*)
 lowdim_add_part(io "${lighter}" io/* core/archive)
-# Exact distances must round as the GPU's do: see backend/formulas/distance.hpp.
-lowdim_add_part(distances "${lighter};-ffp-contract=off" cpu/neighbors/tiles cpu/neighbors/tree)
+# Exact distances must round as the GPU's do (see backend/formulas/distance.hpp), and a layout's points alike in any lane.
+lowdim_add_part(distances "${lighter};-ffp-contract=off" cpu/neighbors/tiles cpu/neighbors/tree cpu/neighbors/cells
+                cpu/layout/*)
 lowdim_add_part(cpu "" cpu/*)
 lowdim_add_part(samples "" core/samples core/sparse/*)
 lowdim_add_part(engine "${lighter}" core/* backend/* linalg/* graph/* distributed/*)

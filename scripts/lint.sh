@@ -24,7 +24,6 @@ cp $stub host/python/lowdim
 # Catch2's macros use __COUNTER__, which clang calls an extension.
 clang-tidy-22 --quiet examples/host/main.cpp -- -std=c++20 -Iinclude
 [[ ! -d /usr/local/cuda ]] || clang-tidy-22 --quiet examples/device/main.cpp -- -std=c++20 -Iinclude -isystem/usr/local/cuda/include
-clang-tidy-22 --quiet host/cpu/algebra/cholesky_eigen.cpp -- -std=c++20 -Iinclude -Ihost -isystem/usr/include/eigen3
 mapfile -t headers < <(.venv/bin/python -c \
     'import nanobind, sysconfig; print(nanobind.include_dir(), sysconfig.get_path("include"), sep="\n")')
 clang-tidy-22 --quiet host/python/*.cpp -- -std=c++20 -Iinclude -Ihost "${headers[@]/#/-isystem}"

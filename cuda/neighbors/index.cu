@@ -3,7 +3,7 @@
 
 #include "cuda/algebra/blas.hpp"
 #include "cuda/gpu.hpp"
-#include "cuda/neighbors/barycenters.cuh"
+#include "cuda/neighbors/local_problems.cuh"
 #include "cuda/neighbors/top_k.cuh"
 #include "cuda/storage/blocks.hpp"
 
@@ -76,8 +76,10 @@ private:
 template <Real T>
 class SketchedPoints final : public PointIndex {
 public:
-    SketchedPoints(const SharedContext& context, MatrixView<const T> points, const Frame& frame)
+    SketchedPoints(const SharedContext& context, std::shared_ptr<HostBackend> cpu, MatrixView<const T> points,
+                   const Frame& frame)
         : context_(context),
+          cpu_(std::move(cpu)),
           uploaded_(points.memory == Memory::host ? context->clone(points) : Matrix<T>()),
           points_(points.memory == Memory::host ? uploaded_ : points),
           centre_(*context, frame.centre),
@@ -86,15 +88,16 @@ public:
           of_points_(*context, points.rows, points.columns),
           sketches_(of_points_.fill(points_, order_, centre_.data(), gain_)) {}
 
-    std::vector<Neighbor> find(const NeighborTask& task) const override;
+    FoundNeighbors find(const NeighborTask& task) const override;
 
-    Matrix<double> weigh(const NeighborTask& task, std::span<const Neighbor> neighbors, double reg) const override {
+    void solve(const LocalTask& task) const override {
         const Call call(*context_);
-        return barycenters(*context_, task, points_, gain_, neighbors, reg);
+        solve_neighborhoods(*context_, *cpu_, task, points_, gain_);
     }
 
 private:
     SharedContext context_;
+    std::shared_ptr<HostBackend> cpu_;
     Matrix<T> uploaded_;
     MatrixView<const T> points_;
     Buffer<double> centre_;
@@ -105,7 +108,7 @@ private:
 };
 
 template <Real T>
-std::vector<Neighbor> SketchedPoints<T>::find(const NeighborTask& task) const {
+FoundNeighbors SketchedPoints<T>::find(const NeighborTask& task) const {
     Context& context = *context_;
     const Call call(context);
     const MatrixView<const T> points = points_;
@@ -156,15 +159,15 @@ std::vector<Neighbor> SketchedPoints<T>::find(const NeighborTask& task) const {
         lists.queue_download(std::span(found).subspan(first_query * task.count, slab.rows * task.count));
         choice.learn(static_cast<double>(measured.front()) / static_cast<double>(slab.rows), points.rows, task.count);
     });
-    return found;
+    return {std::move(found)};
 }
 
 }  // namespace
 
 std::unique_ptr<PointIndex> Gpu::index(const Samples& points, const Frame& frame) {
     const Call call(*context_);
-    if (points.is<float>()) return std::make_unique<SketchedPoints<float>>(context_, points.view<float>(), frame);
-    return std::make_unique<SketchedPoints<double>>(context_, points.view<double>(), frame);
+    if (points.is<float>()) return std::make_unique<SketchedPoints<float>>(context_, cpu_, points.view<float>(), frame);
+    return std::make_unique<SketchedPoints<double>>(context_, cpu_, points.view<double>(), frame);
 }
 
 }  // namespace lowdim::cuda

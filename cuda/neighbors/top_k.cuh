@@ -52,9 +52,9 @@ inline __device__ void offer(Neighbor* list, Index count, const Neighbor& candid
 
 /// One query's search, as a whole warp runs it.
 template <Real T>
-class Search {
+class QuerySearch {
 public:
-    __device__ Search(const ProductTile<T>& tile, Index query)
+    __device__ QuerySearch(const ProductTile<T>& tile, Index query)
         : tile_(tile),
           query_(query),
           count_(tile.lists.columns),
@@ -142,7 +142,7 @@ template <Real T>
 __global__ void __launch_bounds__(kItemThreads) select_nearest(const __grid_constant__ ProductTile<T> tile) {
     const Index query = thread_index() / kWarp;
     if (query >= tile.products.rows) return;
-    Search<T> search(tile, query);
+    QuerySearch<T> search(tile, query);
 
     const int width = static_cast<int>(tile.products.columns);
     const float own_floor = tile.bound.floor(tile.query_norms[query]);

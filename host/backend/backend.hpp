@@ -7,6 +7,7 @@
 
 #include "backend/algebra.hpp"
 #include "backend/gaps.hpp"
+#include "backend/layout.hpp"
 #include "backend/maps.hpp"
 #include "backend/moments.hpp"
 #include "backend/neighbors.hpp"
@@ -35,6 +36,7 @@ class Backend : public Storage,
                 public Maps,
                 public Projections,
                 public Neighborhoods,
+                public Layouts,
                 public Optimizers {
 public:
     /// The CPU, for work that stays there whatever the device.
@@ -57,6 +59,9 @@ class HostBackend : public Backend, public SparseAlgebra {
 public:
     /// The first words of a Philox stream.
     virtual std::vector<std::uint32_t> random_words(std::uint64_t seed, std::uint64_t stream, Index count) = 0;
+
+    /// `solve_local` on each of the stacked `grams`, for a GPU whose threads would take too long over them.
+    virtual void solve_grams(const LocalProblem& problem, MatrixView<double> grams, MatrixView<double> out) = 0;
 };
 
 inline Backend& Backend::nearest_to(const Samples& samples) {

@@ -1,11 +1,12 @@
-// The exact search for neighbours.
+// The search for Euclidean neighbours, and the small problem of each neighbourhood.
 #pragma once
 
 #include <functional>
 #include <optional>
 
 #include "backend/formulas/distance.hpp"
-#include "lowdim/samples.hpp"
+#include "backend/formulas/local_problem.hpp"
+#include "lowdim/neighbors.hpp"
 
 namespace lowdim::backend {
 
@@ -21,6 +22,31 @@ struct NeighborTask {
     Index count;      ///< of neighbours
     int threads;      ///< of the CPU, whose indexes serve all its devices
     std::function<void(double share_done)> report;
+    Search search = Search::exact;  ///< which a device may always answer exactly
+};
+
+struct FoundNeighbors {
+    std::vector<Neighbor> lists;     ///< `count` for each query, nearest first
+    std::optional<double> recall{};  ///< set if they are approximate
+};
+
+/// Shortens lists of `count + 1` to `count`, leaving out of each the row `own(list)`, or else its last.
+void leave_out_own(std::vector<Neighbor>& lists, Index count, const auto& own) {
+    const Index queries = std::ssize(lists) / (count + 1);
+    for (Index query = 0; query < queries; ++query) {
+        for (Index k = 0, from = query * (count + 1); k < count; ++k, ++from) {
+            if (lists[from].row == own(query)) ++from;
+            lists[query * count + k] = lists[from];
+        }
+    }
+    lists.resize(queries * count);
+}
+
+struct LocalTask {
+    NeighborTask search;
+    std::span<const Neighbor> neighbors;
+    LocalProblem problem;
+    MatrixView<double> out;  ///< on the host, with each query's result as one row
 };
 
 /// Points, with what a search has built from them and keeps for the next.
@@ -28,11 +54,10 @@ class PointIndex {
 public:
     virtual ~PointIndex() = default;
 
-    /// `count` for each query, nearest first.
-    virtual std::vector<Neighbor> find(const NeighborTask& task) const = 0;
+    virtual FoundNeighbors find(const NeighborTask& task) const = 0;
 
-    /// The weights of each query's neighbours by `solve_barycenter`, as a row on the host.
-    virtual Matrix<double> weigh(const NeighborTask& task, std::span<const Neighbor> neighbors, double reg) const = 0;
+    /// `solve_local` for each query.
+    virtual void solve(const LocalTask& task) const = 0;
 };
 
 class Neighborhoods {

@@ -1,6 +1,7 @@
-// Algebra on square sparse matrices, in float64. Only the CPU has this group.
+// The factorisation of sparse symmetric matrices, in float64. Only the CPU has this group.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -8,37 +9,42 @@
 
 namespace lowdim::backend {
 
-struct FactorCost {
-    double entries = 0;
-    double bytes = 0;       ///< that `factor` will take
-    double operations = 0;  ///< 0 if they are not known
+/// Row i has the entries from `starts[i]` to `starts[i + 1]`, by rising column, on both sides of the diagonal.
+struct SymmetricMatrix {
+    std::vector<int> starts;
+    std::vector<int> columns;
+    std::vector<double> values;
+    std::vector<double> diagonal;  ///< which is not among them
+
+    int size() const { return static_cast<int>(diagonal.size()); }
 };
 
-/// The Cholesky factor of AᵀA + shift · I. It is made with its order of elimination chosen, and nothing computed yet.
-class NormalFactor {
+struct FactorCost {
+    double entries = 0;
+    double operations = 0;
+};
+
+/// The Cholesky factor of M + shift · I. It is made with its order of elimination chosen, and nothing computed yet.
+class SparseFactor {
 public:
-    virtual ~NormalFactor() = default;
+    virtual ~SparseFactor() = default;
 
     virtual FactorCost cost() const = 0;
 
     /// Returns whether the matrix was positive definite. It may be called again.
-    virtual bool factor(double shift) = 0;
+    virtual bool factor(const SymmetricMatrix& m, double shift,
+                        const std::function<void(double share_done)>& report) = 0;
 
-    /// Multiplies each of `vectors` by the inverse.
-    virtual void solve(MatrixView<double> vectors) = 0;
+    /// Multiplies each row of `vectors`, which are on the host, by the inverse.
+    virtual void solve(MatrixView<double> vectors) const = 0;
 };
 
-/// Vectors are the rows of matrices on the host, with no padding.
 class SparseAlgebra {
 public:
     virtual ~SparseAlgebra() = default;
 
-    /// Each row of `out` is A, or Aᵀ, times that row of `vectors`.
-    virtual void multiply_sparse(const SparseMatrix& a, bool transposed, MatrixView<const double> vectors,
-                                 MatrixView<double> out) = 0;
-
-    /// `a` must outlive the result.
-    virtual std::unique_ptr<NormalFactor> analyze(const SparseMatrix& a) = 0;
+    /// It stops counting past `most_entries`, and then the result can only give its cost so far.
+    virtual std::unique_ptr<SparseFactor> analyze(const SymmetricMatrix& m, double most_entries) = 0;
 };
 
 }  // namespace lowdim::backend

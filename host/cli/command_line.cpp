@@ -1,6 +1,7 @@
 #include "cli/console.hpp"
 #include "cli/methods/method.hpp"
 #include "cli/option_groups.hpp"
+#include "cli/score.hpp"
 
 namespace lowdim::cli {
 namespace {
@@ -16,6 +17,17 @@ CLI::Option* add_file(CLI::App& app, const std::string& name, std::optional<std:
 
 std::string in_any_format(std::string_view help) {
     return fmt::format("{}, as .csv, .tsv, .parquet, .npy, .h5ad or .mtx; - is CSV on standard output", help);
+}
+
+void add_scores(CLI::App& app, std::optional<std::filesystem::path>& path, ScoreStyle& style) {
+    CLI::Option* output = add_file(app, "-o,--output", path, in_any_format("Write the data's scores"));
+    app.add_flag("--unit-length", style.unit_length, "Scale each row of them to length 1, so that products are cosines")
+        ->needs(output);
+    app.add_flag("--float16", style.float16, "Write them in half precision, to .npy or .parquet")->needs(output);
+}
+
+void add_keep(CLI::App& app, std::optional<Index>& keep) {
+    add_number<Index>(app, "-k,--keep", keep, "Use only the model's first components [all]");
 }
 
 void add_filled(CLI::App& app, std::optional<std::filesystem::path>& path) {
@@ -34,8 +46,7 @@ void add_diagnostics(CLI::App& app, Diagnostics& wanted, bool with_pca) {
 }
 
 void add_matrices(CLI::App& app, MatrixFiles& wanted, bool with_pca) {
-    add_file(app, "--components", wanted.components,
-             "Write the model's matrix, a component per row, or an LLE's embedding");
+    add_file(app, "--components", wanted.components, "Write the model's matrix, a component per row, or its embedding");
     if (with_pca)
         add_file(app, "--loadings", wanted.loadings,
                  "PCA: write each column's loadings, correlations, contributions and cos²");
@@ -76,7 +87,7 @@ CLI::App* add_fit(CLI::App& parent, FitCommand& command, Settings& settings) {
         app.preparse_callback([&command, method](std::size_t) { command.method = method; });
         add_data(app, command.input.files);
         app.add_option("-m,--model", command.model, "Save the model, in the safetensors format")->type_name("FILE");
-        add_file(app, "-o,--output", command.scores, in_any_format("Write the data's scores"));
+        add_scores(app, command.scores, command.style);
         const bool is_pca = method->names.kind == std::string_view("pca");
         if (!method->holds_scores()) add_diagnostics(app, command.diagnostics, is_pca);
         if (method->names.scores != nullptr) add_matrices(app, command.matrices, is_pca);
@@ -93,9 +104,11 @@ CLI::App* add_fit(CLI::App& parent, FitCommand& command, Settings& settings) {
         "  lowdim fit pca images.npy -k 50 --whiten -o scores.npy\n"
         "  lowdim fit pca cells.h5ad --normalize 10000 --log1p --top-variable 2000 -k 50 -o pcs.h5ad\n"
         "  lowdim fit svd words.mtx --tfidf -k 100 -o topics.npy\n"
+        "  lowdim fit svd vectors.npy --recall 0.95 --metric dot -m svd.safetensors\n"
         "  lowdim fit network data.csv --label class -m network.safetensors\n"
         "  lowdim fit sparse wide.npy --eps 0.2 -o scores.npy\n"
-        "  lowdim fit lle roll.csv -k 2 --neighbors 12 -o flat.csv");
+        "  lowdim fit lle roll.csv -k 2 --neighbors 12 -o flat.csv\n"
+        "  lowdim fit umap images.gz --labels labels.gz --report picture.html");
     return &methods;
 }
 
@@ -103,7 +116,8 @@ CLI::App* add_transform(CLI::App& parent, MapCommand& command, Settings& setting
     CLI::App& app = *parent.add_subcommand("transform", "Turn data into a saved model's scores");
     add_model(app, command.model);
     add_data(app, command.input.files);
-    add_file(app, "-o,--output", command.output, in_any_format("Write the scores"));
+    add_scores(app, command.output, command.style);
+    add_keep(app, command.keep);
     add_diagnostics(app, command.diagnostics, true);
     add_reading(app, command.input);
     add_settings(app, settings);
@@ -117,9 +131,22 @@ CLI::App* add_inverse(CLI::App& parent, MapCommand& command, Settings& settings)
     add_model(app, command.model);
     app.add_option("SCORES", command.input.files, "Files of scores, to be stacked")->type_name("")->required();
     add_file(app, "-o,--output", command.output, in_any_format("Write the data"))->required();
+    add_keep(app, command.keep);
     add_reading(app, command.input);
     add_settings(app, settings);
     app.footer("Example:\n  lowdim inverse pca.safetensors scores.csv -o restored.csv");
+    return &app;
+}
+
+CLI::App* add_score(CLI::App& parent, ScoreCommand& command, Settings& settings) {
+    CLI::App& app = *parent.add_subcommand("score", "Measure how well a saved model keeps each row's neighbours");
+    add_model(app, command.model);
+    add_data(app, command.input.files);
+    add_keep(app, command.keep);
+    add_scoring(app, command.options, "a UMAP's own, or euclidean");
+    add_reading(app, command.input);
+    add_settings(app, settings);
+    app.footer("Example:\n  lowdim score svd.safetensors vectors.npy --metric cosine -k 128");
     return &app;
 }
 
@@ -201,6 +228,7 @@ std::variant<Invocation, int> parse_command_line(int count, const char* const* a
     AnalyzeCommand analyze;
     FitCommand fit;
     MapCommand map;
+    ScoreCommand score;
     InfoCommand info;
     LowRankCommand low_rank;
     SwissRollCommand swiss_roll;
@@ -208,6 +236,7 @@ std::variant<Invocation, int> parse_command_line(int count, const char* const* a
     const CLI::App* fit_app = add_fit(app, fit, settings);
     const CLI::App* transform_app = add_transform(app, map, settings);
     const CLI::App* inverse_app = add_inverse(app, map, settings);
+    const CLI::App* score_app = add_score(app, score, settings);
     const CLI::App* info_app = add_info(app, info, settings);
     CLI::App& generate_app = add_generate(app);
     const CLI::App* low_rank_app = add_low_rank(generate_app, low_rank, settings);
@@ -229,6 +258,7 @@ std::variant<Invocation, int> parse_command_line(int count, const char* const* a
     }
     if (fit_app->parsed()) return Invocation{fit, settings};
     if (transform_app->parsed() || inverse_app->parsed()) return Invocation{map, settings};
+    if (score_app->parsed()) return Invocation{score, settings};
     if (info_app->parsed()) return Invocation{info, settings};
     if (low_rank_app->parsed()) return Invocation{low_rank, settings};
     if (swiss_roll_app->parsed()) return Invocation{swiss_roll, settings};

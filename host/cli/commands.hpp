@@ -53,6 +53,12 @@ struct Diagnostics {
     OutlierOptions limits;
 };
 
+/// How scores are written.
+struct ScoreStyle {
+    bool unit_length = false;
+    bool float16 = false;
+};
+
 /// Files of a model's own matrices.
 struct MatrixFiles {
     std::optional<std::filesystem::path> components;
@@ -74,6 +80,7 @@ struct FitCommand {
     Input input;
     std::optional<std::filesystem::path> model;
     std::optional<std::filesystem::path> scores;
+    ScoreStyle style;
     Diagnostics diagnostics;
     MatrixFiles matrices;
     ReportOptions report;
@@ -83,9 +90,18 @@ struct FitCommand {
 struct MapCommand {
     bool inverse = false;
     std::filesystem::path model;
+    std::optional<Index> keep;
     Input input;
     std::optional<std::filesystem::path> output;
+    ScoreStyle style;
     Diagnostics diagnostics;
+};
+
+struct ScoreCommand {
+    std::filesystem::path model;
+    std::optional<Index> keep;
+    Input input;
+    ScoreOptions options;
 };
 
 struct InfoCommand {
@@ -112,13 +128,15 @@ struct DevicesCommand {};
 void run(const AnalyzeCommand& command, const Settings& settings);
 void run(const FitCommand& command, const Settings& settings);
 void run(const MapCommand& command, const Settings& settings);
+void run(const ScoreCommand& command, const Settings& settings);
 void run(const InfoCommand& command, const Settings& settings);
 void run(const LowRankCommand& command, const Settings& settings);
 void run(const SwissRollCommand& command, const Settings& settings);
 void run(const DevicesCommand& command, const Settings& settings);
 
 struct Invocation {
-    std::variant<AnalyzeCommand, FitCommand, MapCommand, InfoCommand, LowRankCommand, SwissRollCommand, DevicesCommand>
+    std::variant<AnalyzeCommand, FitCommand, MapCommand, ScoreCommand, InfoCommand, LowRankCommand, SwissRollCommand,
+                 DevicesCommand>
         command;
     Settings settings;
 };

@@ -2,20 +2,10 @@
 #include "cli/methods/method.hpp"
 #include "cli/model_output.hpp"
 #include "cli/report_output.hpp"
+#include "cli/score.hpp"
 
 namespace lowdim::cli {
 namespace {
-
-void write_training_scores(const Model& model, const Job& job, const std::filesystem::path& path, RowOutputs& outputs) {
-    if (!method_of(model)->holds_scores()) return outputs.write_scores(model, job.table.column_names, path);
-    const Samples held = method_of(model)->training_scores(model);
-    outputs.write(
-        path, model.n_components(), job.samples().dtype(), score_names(model, {}),
-        [&](const Samples& block, Index first, const ProgressCallback&) {
-            return copy_of(held.slice_rows(first, block.rows()), block.dtype());
-        },
-        model, job.table.column_names);
-}
 
 /// Refuses what no data could make valid, and returns how the data is to be read.
 Input prepare(const FitCommand& command, const Settings& settings) {
@@ -23,7 +13,7 @@ Input prepare(const FitCommand& command, const Settings& settings) {
     Outputs outputs(files_read_by(input));
     outputs.add_model(command.model);
     outputs.add_page(command.report.path);
-    outputs.add_rows(command.scores);
+    outputs.add_scores(command.scores, command.style);
     outputs.add_matrix(command.matrices.components);
     outputs.add_matrix(command.matrices.loadings);
     prepare_diagnostics(command.diagnostics, input, outputs);
@@ -49,12 +39,15 @@ void run(const FitCommand& command, const Settings& settings) {
     job.needs_limits = command.model || command.report.path || command.diagnostics.outliers;
     ReportOutput report(command.report, input, job, settings);
     Samples held;  // for the scores too
+    std::optional<SizeChoice> choice;
     const Model model = job.fit([&] {
         if (command.scores && !command.method->holds_scores()) held = job.device.hold(job.samples());
         ProgressBar bar(settings);
+        choice = command.method->choose_size(job, settings, bar);
         return command.method->fit(job, settings, bar);
     });
     job.warn(model.warnings(), model.screening());
+    if (choice) job.warn(choice->warnings);
     const std::vector<std::string>& names = job.table.column_names;
     if (const auto doubt = command.method->doubt(model, names)) job.warn({*doubt});
     job.account(input);
@@ -65,12 +58,12 @@ void run(const FitCommand& command, const Settings& settings) {
 
     // The model comes last, since it alone appears at once: a failure before then replaces no older file.
     RowOutputs scores(job, settings);
-    if (command.scores) write_training_scores(model, job, *command.scores, scores);
+    if (command.scores) scores.write_scores(model, names, *command.scores, command.style);
     Diagnostics diagnostics = command.diagnostics;
     diagnostics.limits.fitted = true;
     const Json judged = write_diagnostics(diagnostics, model, names, job, scores);
     ModelOutputs matrices(command.matrices, model, names, settings);
-    report.write(model, distortion.value_or(Distortion()));
+    report.write(model, distortion.value_or(Distortion()), choice);
     if (command.model && job.group->rank() == 0) {
         const SaveOptions columns{job.input_names, job.table.fill_values, job.screening.outlier_rows};
         timed(job.seconds.write, [&] { save(model.after(job.steps), *command.model, columns); });
@@ -86,6 +79,7 @@ void run(const FitCommand& command, const Settings& settings) {
         Json result = job.to_json();
         result.update(to_json(model, job.steps));
         result.update(judged);
+        if (choice) result["recall"] = to_json(*choice);
         if (distortion) {
             result["distortion"] = to_json(*distortion);
             result["seconds"]["distortion"] = measuring;
@@ -95,6 +89,7 @@ void run(const FitCommand& command, const Settings& settings) {
         fmt::print("{}: read in {:.3f} s, fitted in {:.3f} s on {}\n", job.describe_data(), job.seconds.read,
                    job.seconds.fit, job.device.info().id);
         print_model(model, job.steps, names);
+        if (choice) print_size_choice(*choice);
         if (distortion) print_distortion(*distortion, model);
     }
     job.print_warnings();

@@ -47,6 +47,11 @@ struct Job {
     }
     std::string describe(const TooFewCells& error) const;
 
+    /// Runs work on all the rows, whose error about one of them is to number it as the input does.
+    auto numbering_rows(const auto& work) const try { return work(); } catch (const RowError& error) {
+        throw error.at(input_number(error.row.value_or(0)) - 1);
+    }
+
     /// Puts the expected values in place of the table's gaps, for all that follows.
     void fill_gaps(const GapModel& model);
 

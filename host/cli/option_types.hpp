@@ -55,4 +55,15 @@ CLI::Option* add_choice(CLI::App& app, const std::string& name, Target& target, 
                       fmt::format("'{}'", fmt::join(words, "' or '")));
 }
 
+/// A choice among values that have a `name_of`. The help gets the default, unless that is optional.
+template <class Value, class Target>
+CLI::Option* add_named(CLI::App& app, const std::string& name, Target& target, const std::string& help,
+                       std::initializer_list<Value> values) {
+    std::vector<std::pair<std::string, Value>> choices;
+    for (const Value value : values) choices.emplace_back(name_of(value), value);
+    CLI::Option* option = add_choice(app, name, target, help, choices);
+    if constexpr (std::same_as<Value, Target>) option->description(fmt::format("{} [{}]", help, name_of(target)));
+    return option;
+}
+
 }  // namespace lowdim::cli

@@ -68,6 +68,11 @@ void Outputs::add_rows(const std::optional<fs::path>& path) {
     if (path) add(row_numbers_beside(*path));
 }
 
+void Outputs::add_scores(const std::optional<fs::path>& path, const ScoreStyle& style) {
+    add_rows(path);
+    if (path && style.float16) check_matrix_path(*path, {.float16 = true});
+}
+
 std::optional<fs::path> row_numbers_beside(fs::path output) {
     if (output.extension() != ".npy" && output.extension() != ".mtx") return std::nullopt;
     return output.replace_extension(".rows.csv");

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "lowdim/output.hpp"
+#include "cli/commands.hpp"
 
 namespace lowdim::cli {
 
@@ -27,6 +27,9 @@ public:
 
     /// And so can the list of kept rows that it may need.
     void add_rows(const std::optional<std::filesystem::path>& path);
+
+    /// And its format suits the style.
+    void add_scores(const std::optional<std::filesystem::path>& path, const ScoreStyle& style);
 
 private:
     std::vector<std::filesystem::path> taken_;

@@ -13,17 +13,15 @@ AnyMatrix copy_of(const Samples& samples, Dtype dtype) {
 }
 
 void RowOutputs::write(const std::filesystem::path& path, Index columns, Dtype dtype, std::vector<std::string> names,
-                       const Map& map, const std::optional<Model>& scores_of, std::vector<std::string> model_columns) {
+                       const Map& map, WriteOptions options) {
     // Rows that came as a vector go as one.
     const std::vector<std::string>& own = job_.table.column_names;
-    if (scores_of && path.extension() == ".parquet" &&
+    if (options.scores_of && path.extension() == ".parquet" &&
         std::ranges::any_of(own, [](auto& name) { return name.ends_with("[0]"); })) {
         for (std::size_t k = 0; k < names.size(); ++k) names[k] = fmt::format("scores[{}]", k);
     }
-    const WriteOptions options =
-        announce(path, columns,
-                 {.column_names = std::move(names), .scores_of = scores_of, .model_columns = std::move(model_columns)});
-    write_blocks(path, columns, dtype, options, map);
+    options.column_names = std::move(names);
+    write_blocks(path, columns, dtype, announce(path, columns, std::move(options)), map);
 }
 
 void RowOutputs::write_with_remarks(const std::filesystem::path& path, std::vector<std::string> names, const Map& map,
@@ -68,30 +66,32 @@ void RowOutputs::write_blocks(const std::filesystem::path& path, Index columns, 
 }
 
 void RowOutputs::write_scores(const Model& model, const std::vector<std::string>& column_names,
-                              const std::filesystem::path& path) {
+                              const std::filesystem::path& path, const ScoreStyle& style) {
     const std::optional<ZScale> scaling = model.as<ZScale>();
-    if (scaling && !scaling->centred()) {
+    if (scaling && !scaling->centred() && !style.unit_length) {
         const bool is_sparse_anndata = path.extension() == ".h5ad" && job_.samples().is_sparse();
         if (path.extension() == ".mtx" || (is_sparse_anndata && job_.group->size() == 1))
             return write_sparse(*scaling, column_names, path);
         if (is_sparse_anndata) job_.warn({"several ranks write an .h5ad file densely, but a .mtx file sparsely"});
     }
-    write(
-        path, model.n_components(), job_.samples().dtype(), score_names(model, column_names),
-        [&](const Samples& block, Index, const ProgressCallback& progress) {
-            return model.transform(job_.device, block, progress);
-        },
-        scaling ? std::nullopt : std::optional(model), column_names);
+    write(path, model.n_components(), job_.samples().dtype(), score_names(model, column_names),
+          [&](const Samples& block, Index, const ProgressCallback& progress) {
+              AnyMatrix scores = model.transform(job_.device, block, progress);
+              if (style.unit_length) scale_to_unit_length(scores);
+              return scores;
+          },
+          {.scores_of = scaling ? std::nullopt : std::optional(model),
+           .model_columns = column_names,
+           .float16 = style.float16});
 }
 
-void RowOutputs::write_sparse(const ZScale& model, std::vector<std::string> names,
-                              const std::filesystem::path& path) try {
+void RowOutputs::write_sparse(const ZScale& model, std::vector<std::string> names, const std::filesystem::path& path) {
     const WriteOptions options = announce(path, model.n_components(), {std::move(names)});
     timed(job_.seconds.write, [&] {
-        writers_.emplace_back(path, model.transform_sparse(job_.device, job_.samples()), options).finish().flush();
+        job_.numbering_rows([&] {
+            writers_.emplace_back(path, model.transform_sparse(job_.device, job_.samples()), options).finish().flush();
+        });
     });
-} catch (const RowError& error) {
-    throw error.at(job_.input_number(error.row.value_or(0)) - 1);
 }
 
 WriteOptions RowOutputs::announce(const std::filesystem::path& path, Index columns, WriteOptions options) {

@@ -18,7 +18,7 @@ public:
     /// has a header only if it carries other columns.
     using Map = std::function<AnyMatrix(const Samples& block, Index first_row, const ProgressCallback& progress)>;
     void write(const std::filesystem::path& path, Index columns, Dtype dtype, std::vector<std::string> names,
-               const Map& map, const std::optional<Model>& scores_of = {}, std::vector<std::string> model_columns = {});
+               const Map& map, WriteOptions options = {});
 
     /// Columns of text, whose cells `map` sets for each block. A format that takes no text as it comes goes without.
     struct Remarks {
@@ -29,7 +29,7 @@ public:
                             Remarks& remarks);
 
     void write_scores(const Model& model, const std::vector<std::string>& column_names,
-                      const std::filesystem::path& path);
+                      const std::filesystem::path& path, const ScoreStyle& style);
 
     /// Says this at `commit`.
     void note(std::string message) { notes_.push_back(std::move(message)); }

@@ -20,6 +20,13 @@ public:
     /// Whether an optional part is there: in the contents on the way back, and else `in_state`.
     bool has(const char* name, bool in_state) const;
 
+    /// Such a part, which is made if it is to be restored, or null.
+    template <class Part>
+    Part* part_if(const char* name, std::optional<Part>& part) const {
+        if (!has(name, part.has_value())) return nullptr;
+        return part ? &*part : &part.emplace();
+    }
+
     /// Every value is finite, and at least `least`. An `AnyMatrix` alone may be float32.
     void vector(const char* name, std::vector<double>& values, Index size, double least = -HUGE_VAL);
     void matrix(const char* name, Matrix<double>& values, Index rows, Index columns);

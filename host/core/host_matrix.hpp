@@ -45,6 +45,18 @@ inline Matrix<double> last_rows_reversed(MatrixView<const double> from, Index co
     return to;
 }
 
+/// The upper of the two middle values, where there are two.
+inline std::vector<double> column_medians(MatrixView<const double> matrix) {
+    std::vector<double> medians;
+    std::vector<double> column(matrix.rows);
+    for (Index j = 0; j < matrix.columns; ++j) {
+        for (Index i = 0; i < matrix.rows; ++i) column[i] = matrix(i, j);
+        std::ranges::nth_element(column, column.begin() + matrix.rows / 2);
+        medians.push_back(column[matrix.rows / 2]);
+    }
+    return medians;
+}
+
 /// The diagonal of a square matrix in any memory, as one column.
 inline MatrixView<double> diagonal_of(MatrixView<double> square) {
     return {square.data, square.rows, 1, square.stride + 1, square.memory};
@@ -68,6 +80,15 @@ inline double largest_magnitude(std::span<const double> x) {
     double largest = 0;
     for (const double value : x) largest = std::max(largest, std::abs(value));
     return largest;
+}
+
+/// The Euclidean length, even where its square is out of range.
+inline double length_of(std::span<const double> x) {
+    if (const double squares = dot(x, x); squares > 1e-280 && squares < 1e280) return std::sqrt(squares);
+    const double largest = largest_magnitude(x);
+    double squares = 0;
+    for (const double value : x) squares += largest > 0 ? (value / largest) * (value / largest) : 0;
+    return largest * std::sqrt(squares);
 }
 
 /// y += factor · x

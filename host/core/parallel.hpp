@@ -38,4 +38,11 @@ void deal_out(Index count, int workers, Index per_round, const std::function<voi
     }
 }
 
+/// The same in one round, with no report.
+template <class Work>
+void deal_out(Index count, int workers, const Work& work) {
+    deal_out(
+        count, workers, count, [](double) {}, work);
+}
+
 }  // namespace lowdim

@@ -19,6 +19,8 @@ enum class Purpose : std::uint64_t {
     hadamard_rounds,
     residual_probes,
     drawn_gaps,
+    layout_start,
+    layout_draws,
 };
 
 constexpr std::uint64_t stream(Purpose purpose, std::uint64_t index) {

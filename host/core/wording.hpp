@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "lowdim/error.hpp"
-#include "lowdim/matrix.hpp"
+#include "lowdim/neighbors.hpp"
 
 namespace lowdim {
 
@@ -37,6 +37,11 @@ void require(bool holds, std::string_view option, const auto& value, std::string
 /// "1 row", or "2 rows".
 inline std::string counted(Index count, std::string_view noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+/// "Euclidean distance", or the like.
+inline std::string_view describe_metric(Metric metric) {
+    return metric == Metric::dot ? "dot product" : metric == Metric::cosine ? "cosine" : "Euclidean distance";
 }
 
 /// A user's text in single quotes, cut short, and with no control characters.

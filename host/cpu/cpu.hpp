@@ -29,9 +29,9 @@ public:
     void draw_normals(std::uint64_t seed, std::uint64_t first_stream, MatrixView<double> out) override;
     std::vector<std::uint32_t> random_words(std::uint64_t seed, std::uint64_t stream, Index count) override;
     bool is_positive_definite(MatrixView<const double> symmetric) override;
-    void multiply_sparse(const SparseMatrix& a, bool transposed, MatrixView<const double> vectors,
-                         MatrixView<double> out) override;
-    std::unique_ptr<NormalFactor> analyze(const SparseMatrix& a) override;
+
+    // cholesky/
+    std::unique_ptr<SparseFactor> analyze(const SymmetricMatrix& m, double most_entries) override;
 
     // moments/
     std::vector<PartMoments> moments(const Samples& samples, const MomentsRequest& request) override;
@@ -71,6 +71,10 @@ public:
 
     // neighbors/
     std::unique_ptr<PointIndex> index(const Samples& points, const Frame& frame) override;
+    void solve_grams(const LocalProblem& problem, MatrixView<double> grams, MatrixView<double> out) override;
+
+    // layout/
+    void lay_out(const LayoutTask& task) override;
 
     // network/
     std::unique_ptr<ConjugateTrainer> conjugate(MatrixView<const double> second_moments) override;

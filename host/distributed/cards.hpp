@@ -86,6 +86,7 @@ public:
     Signs signs(const RandomMatrix& matrix) override { return first_.signs(matrix); }
     std::vector<Index> sign_starts(const RandomMatrix& matrix) override { return first_.sign_starts(matrix); }
 
+    void lay_out(const backend::LayoutTask& task) override { first_.lay_out(task); }
     std::unique_ptr<PointIndex> index(const Samples& points, const Frame& frame) override {
         return first_.index(points, frame);
     }

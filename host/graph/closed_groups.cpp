@@ -8,9 +8,9 @@
 namespace lowdim::graph {
 namespace {
 
-class Search {
+class GroupSearch {
 public:
-    Search(std::span<const backend::Neighbor> neighbors, Index count)
+    GroupSearch(std::span<const backend::Neighbor> neighbors, Index count)
         : neighbors_(neighbors), count_(count), points_(std::ssize(neighbors) / count) {}
 
     std::vector<ClosedGroup> run() && {
@@ -95,7 +95,7 @@ std::string list_of(std::span<const ClosedGroup> groups, Index ClosedGroup::*siz
 }  // namespace
 
 std::vector<ClosedGroup> closed_groups(std::span<const backend::Neighbor> neighbors, Index count) {
-    std::vector<ClosedGroup> groups = Search(neighbors, count).run();
+    std::vector<ClosedGroup> groups = GroupSearch(neighbors, count).run();
     std::ranges::sort(groups, std::greater(),
                       [](const ClosedGroup& group) { return std::pair(group.size, group.basin); });
     return groups;

@@ -96,6 +96,10 @@ void ModelState::queue(Backend& /*backend*/, const Samples& /*in*/, const AnyVie
     fail<InvalidArgument>("a model of the kind '{}' needs the host for its scores: use `transform`", kind());
 }
 
+void ModelState::truncate(Index /*keep*/) {
+    refuse("keep", "cannot shorten this {} model, whose components serve only together: fit one with fewer", kind());
+}
+
 methods::Registration::Registration(std::string_view kind, std::shared_ptr<ModelState> (*blank)()) {
     known_kinds().emplace(kind, blank);
 }
@@ -154,6 +158,17 @@ Model Model::after(const Steps& steps) const {
     Model joined = from(parts);
     const_cast<ModelState&>(*joined.state_).screening = screening();  // which nothing else has seen yet
     return joined;
+}
+
+Model Model::truncated(Index keep) const {
+    require(keep >= 1 && keep <= n_components(), "keep", keep,
+            "from 1 to the model's " + counted(n_components(), "component"));
+    if (keep == n_components()) return *this;
+    Model shorter = from(contents());
+    auto& state = const_cast<ModelState&>(*shorter.state_);  // which nothing else has seen yet
+    state.truncate(keep);
+    state.screening = screening();
+    return shorter;
 }
 
 std::string_view Model::kind() const { return state_->kind(); }

@@ -33,6 +33,9 @@ struct detail::ModelState {
     /// The forward `map` within a GPU's memory, with no wait.
     virtual void queue(Backend& backend, const Samples& in, const AnyView& out) const;
 
+    /// Keeps the first components, of which it has more, in a state that nothing else has seen.
+    virtual void truncate(Index keep);
+
     /// Lists the parts that a model of this kind consists of.
     virtual void exchange(Archive& archive) = 0;
 

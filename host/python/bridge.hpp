@@ -71,6 +71,7 @@ inline nb::tuple owned_arrays(SparseMatrix matrix) {
 nb::object serve(const Model& model, nb::handle rows, nb::handle out);
 
 void bind_models(nb::module_& module);
+void bind_neighbors(nb::module_& module);
 void bind_fits(nb::module_& module);
 
 }  // namespace lowdim::python

@@ -43,6 +43,12 @@ void bind_options(nb::module_& module) {
         .value("full", PcaSolver::svd)
         .value("randomized", PcaSolver::randomized);
     nb::enum_<Optimizer>(module, "Optimizer").value("conjugate", Optimizer::conjugate).value("sgd", Optimizer::sgd);
+    nb::enum_<LleVariant>(module, "LleVariant")
+        .value("standard", LleVariant::standard)
+        .value("modified", LleVariant::modified)
+        .value("hessian", LleVariant::hessian)
+        .value("ltsa", LleVariant::ltsa);
+    nb::enum_<UmapInit>(module, "UmapInit").value("spectral", UmapInit::spectral).value("random", UmapInit::random);
 
     nb::class_<PcaOptions>(module, "PcaOptions")
         .def("operations", operations_for<PcaOptions>)
@@ -95,7 +101,15 @@ void bind_options(nb::module_& module) {
     nb::class_<LleOptions>(module, "LleOptions")
         .def("operations", operations_for<LleOptions>)
         .def(nb::init<Index, Index, double, bool, bool, std::uint64_t>(), "n_neighbors"_a, "keep"_a, "reg"_a,
-             "standardize"_a, "allow_disconnected"_a, "seed"_a);
+             "standardize"_a, "allow_disconnected"_a, "seed"_a)
+        .def_rw("variant", &LleOptions::variant)
+        .def_rw("search", &LleOptions::search);
+    nb::class_<UmapOptions>(module, "UmapOptions")
+        .def("operations", operations_for<UmapOptions>)
+        .def(nb::init<Index, Index, Metric, double, double, std::optional<Index>, double, double, Index, UmapInit, bool,
+                      Search, std::uint64_t>(),
+             "n_neighbors"_a, "keep"_a, "metric"_a, "min_dist"_a, "spread"_a, "n_epochs"_a.none(), "learning_rate"_a,
+             "repulsion_strength"_a, "negative_sample_rate"_a, "init"_a, "standardize"_a, "search"_a, "seed"_a);
 }
 
 /// An `IncrementalPca` that threads may share, and that solves only when its model is asked for.
@@ -201,6 +215,7 @@ void bind_fits(nb::module_& module) {
     module.def("fit_sparse", fit_of<ProjectionOptions>(fit_sparse));
     module.def("fit_hadamard", fit_of<ProjectionOptions>(fit_hadamard));
     module.def("fit_lle", fit_of<LleOptions>(fit_lle));
+    module.def("fit_umap", fit_of<UmapOptions>(fit_umap));
     module.def("analyze", analyze_array, "device"_a, "data"_a, "options"_a, "names"_a, "weights"_a.none(),
                "fits_gaps"_a, "min_cells"_a.none());
     module.def("johnson_lindenstrauss_min_dim", johnson_lindenstrauss_min_dim);

@@ -10,6 +10,12 @@ namespace {
 /// For each kind, what turns a `Model` of it into its own Python class.
 std::vector<nb::object (*)(const Model&)> converters;
 
+nb::object as_own_kind(const Model& model) {
+    nb::object own = nb::none();
+    for (std::size_t kind = 0; own.is_none(); ++kind) own = converters.at(kind)(model);
+    return own;
+}
+
 /// A model pickles as its file.
 template <class Kind>
 auto bind_kind(nb::module_& module, const char* name) {
@@ -39,6 +45,7 @@ void bind_model(nb::module_& module) {
         .def_prop_ro("warnings", &Model::warnings)
         .def("array", array_of, nb::rv_policy::reference_internal)
         .def("field", [](const Model& model, const std::string& name) { return model.contents().fields.at(name); })
+        .def("truncated", [](const Model& model, Index keep) { return as_own_kind(model.truncated(keep)); })
         .def("operations", &Model::operations)
         .def(
             "map",
@@ -131,7 +138,10 @@ void bind_models(nb::module_& module) {
         });
     bind_kind<TruncatedSvd>(module, "TruncatedSvd");
     bind_kind<Network>(module, "Network");
-    bind_kind<Lle>(module, "Lle");
+    bind_kind<Lle>(module, "Lle")
+        .def_prop_ro("search_recall", [](const Lle& lle) { return lle.search_recall(); })
+        .def_prop_ro("variant", [](const Lle& lle) { return name_of(lle.variant()); });
+    bind_kind<Umap>(module, "Umap").def_prop_ro("search_recall", [](const Umap& umap) { return umap.search_recall(); });
     bind_pca(module);
     bind_kind<RandomProjection>(module, "RandomProjection")
         .def("components", computed(&RandomProjection::components))
@@ -141,9 +151,7 @@ void bind_models(nb::module_& module) {
 
     module.def("load", [](const std::filesystem::path& path) {
         const SavedModel saved(path);
-        nb::object model = nb::none();
-        for (std::size_t kind = 0; model.is_none(); ++kind) model = converters.at(kind)(saved.model());
-        return nb::make_tuple(model, saved.column_names(), saved.fill_values());
+        return nb::make_tuple(as_own_kind(saved.model()), saved.column_names(), saved.fill_values());
     });
 }
 

@@ -10,8 +10,9 @@ namespace {
 
 std::string python_name(std::string_view name) {
     static const std::map<std::string_view, std::string_view> kNames{
-        {"keep", "n_components"}, {"variance", "n_components"},      {"solver", "svd_solver"},    {"tolerance", "tol"},
-        {"max_sweeps", "tol"},    {"covariance", "covariance_eigh"}, {"weights", "sample_weight"}};
+        {"keep", "n_components"},     {"variance", "n_components"}, {"solver", "svd_solver"},
+        {"tolerance", "tol"},         {"max_sweeps", "tol"},        {"covariance", "covariance_eigh"},
+        {"weights", "sample_weight"}, {"variant", "method"}};
     return std::string(kNames.contains(name) ? kNames.at(name) : name);
 }
 
@@ -163,6 +164,7 @@ NB_MODULE(_core, module) {
 
     bind_models(module);
     bind_fits(module);
+    bind_neighbors(module);
 }
 
 }  // namespace lowdim::python

@@ -32,6 +32,11 @@ Section growth_section(const Growth& growth, std::span<const double> alignment);
 Section columns_section(const Sample& sample, const std::vector<std::string>& names, const LinearModel* scaling);
 Section distortion_section(const Distortion& distortion, double eps);
 
+// ---- neighbors.cpp
+
+Figure score_table(const NeighborScore& score);
+Section recall_section(const SizeChoice& choice);
+
 // ---- outliers.cpp
 
 Section outliers_section(const Device& device, const Pca& pca, const Table& table, const Sample& sample);

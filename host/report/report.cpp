@@ -145,15 +145,16 @@ public:
                                       counted(lle.n_components(), "dimension")));
         page.context += fmt::format(" Each is rebuilt from {}, to a reconstruction error of {:.3g}.",
                                     counted(lle.n_neighbors(), "neighbour"), lle.reconstruction_error());
-        Matrix<double> scores(sample_.rows.rows(), lle.n_components());
-        for (Index i = 0; i < scores.rows(); ++i)
-            std::ranges::copy(lle.embedding().row(sample_.places[i]), &scores(i, 0));
-        const std::optional<ZScale> scaling =
-            lle.standardized() ? std::optional(fit_zscale(device_, subject_.table.samples())) : std::nullopt;
-        page.sections = {{"The embedding",
-                          "Rows that are neighbours in the data stay neighbours here.",
-                          {Scatter(std::move(scores), sample_, "component").first_two()}},
-                         columns_section(sample_, names_, scaling ? &*scaling : nullptr)};
+        add_embedding(page, lle);
+        return page;
+    }
+
+    Page page(const Umap& umap) const {
+        Page page = start(fmt::format("UMAP lays the {} out in {}.", data_, counted(umap.n_components(), "dimension")));
+        page.context +=
+            fmt::format(" Each keeps close to {}. The sizes of clusters, and the gaps between them, mean little.",
+                        counted(umap.n_neighbors() - 1, "neighbour"));
+        add_embedding(page, umap);
         return page;
     }
 
@@ -208,6 +209,21 @@ private:
         return scatter;
     }
 
+    void add_embedding(Page& page, const Embedding& model) const {
+        const Samples& rows = subject_.table.samples();
+        if (const auto recall = model.search_recall())
+            page.context +=
+                fmt::format(" An approximate search found {} of a sample's true neighbours.", percent(*recall));
+        const std::optional<ZScale> scaling =
+            model.standardized() ? std::optional(fit_zscale(device_, rows)) : std::nullopt;
+        page.sections = {
+            {"The embedding", "", {Scatter(sample_.scores(device_, model), sample_, "component").first_two()}},
+            columns_section(sample_, names_, scaling ? &*scaling : nullptr)};
+        const ScoreOptions options{.n_neighbors = std::min<Index>(10, (rows.rows() - 1) / 2), .seed = subject_.seed};
+        if (options.n_neighbors > 0)
+            page.sections.front().figures.push_back(score_table(score_neighbors(device_, model, rows, options)));
+    }
+
     const Device& device_;
     const Subject& subject_;
     const std::vector<std::string>& names_;
@@ -222,13 +238,19 @@ std::string page_for(const Device& device, const Subject& subject, const Analysi
     return to_html(Writer(device, subject, analysis.dimension.network, analysis.screening()).page(analysis, reduction));
 }
 
-std::string page_for(const Device& device, const Subject& subject, const Model& model, const Distortion& distortion) {
+std::string page_for(const Device& device, const Subject& subject, const Model& model, const Distortion& distortion,
+                     const std::optional<SizeChoice>& choice) {
     const Writer writer(device, subject, model.n_components(), model.screening());
-    if (const auto pca = model.as<Pca>()) return to_html(writer.page(*pca));
-    if (const auto svd = model.as<TruncatedSvd>()) return to_html(writer.page(*svd));
+    const auto with_choice = [&](Page page) {
+        if (choice) page.sections.insert(page.sections.begin(), recall_section(*choice));
+        return page;
+    };
+    if (const auto pca = model.as<Pca>()) return to_html(with_choice(writer.page(*pca)));
+    if (const auto svd = model.as<TruncatedSvd>()) return to_html(with_choice(writer.page(*svd)));
     if (const auto network = model.as<Network>()) return to_html(writer.page(*network));
     if (const auto projection = model.as<RandomProjection>()) return to_html(writer.page(*projection, distortion));
     if (const auto lle = model.as<Lle>()) return to_html(writer.page(*lle));
+    if (const auto umap = model.as<Umap>()) return to_html(writer.page(*umap));
     return to_html(writer.page(model.as<ZScale>().value()));
 }
 

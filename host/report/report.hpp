@@ -23,6 +23,7 @@ struct Subject {
 /// `reduction` is the command that acts on an analysis, or is empty.
 std::string page_for(const Device& device, const Subject& subject, const Analysis& analysis,
                      std::string_view reduction);
-std::string page_for(const Device& device, const Subject& subject, const Model& model, const Distortion& distortion);
+std::string page_for(const Device& device, const Subject& subject, const Model& model, const Distortion& distortion,
+                     const std::optional<SizeChoice>& choice);
 
 }  // namespace lowdim::report

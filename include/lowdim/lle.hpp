@@ -6,9 +6,19 @@
 #include <string>
 #include <vector>
 
-#include "lowdim/model.hpp"
+#include "lowdim/embedding.hpp"
 
 namespace lowdim {
+
+enum class LleVariant {
+    standard,
+    modified,  ///< several sets of weights for each row, so that `reg` matters little
+    hessian,   ///< the coordinates that curve least, for a surface with little noise
+    ltsa,      ///< local tangent space alignment
+};
+
+/// "standard", "modified", "hessian" or "ltsa".
+LOWDIM_API std::string_view name_of(LleVariant variant);
 
 struct LleOptions {
     Index n_neighbors = 10;
@@ -18,28 +28,22 @@ struct LleOptions {
     bool allow_disconnected = false;  ///< only warn if the neighbours form several closed groups
     std::uint64_t seed = 0;           ///< of the eigensolver's start, which matters only where eigenvalues tie
     ProgressCallback progress{};
+    LleVariant variant = LleVariant::standard;
+    Search search = Search::exact;
 };
 
 /// Throws `InvalidArgument` for an option that no data could make valid. Every fit starts with this.
 LOWDIM_API void check(const LleOptions& options);
 
-/// A locally linear embedding (Roweis and Saul, 2000). It holds a copy of the distinct training rows, and has no
-/// inverse.
-///
-/// `transform` places each row by the weights of its nearest training rows. One that equals a training row, once it is
-/// rounded to their precision, gets that row's scores.
-class LOWDIM_API Lle : public Model {
+/// A locally linear embedding (Roweis and Saul, 2000). Over the distinct rows, the columns of its `embedding` have mean
+/// 0 and are orthonormal. A new row gets its neighbours' scores, by the weights that rebuild it from them.
+class LOWDIM_API Lle : public Embedding {
 public:
-    Index rows() const;  ///< that it was fitted on
-    Index distinct_rows() const;
-    Index n_neighbors() const;
+    LleVariant variant() const;
     double reg() const;
-    bool standardized() const;
 
-    /// The training rows' scores, on the host. Over the distinct rows, its columns have mean 0 and are orthonormal.
-    MatrixView<const double> embedding() const;
-
-    /// For each component y, ‖y − Wy‖², smallest first. `reconstruction_error` is their sum.
+    /// Each component's squared residuals, smallest first: ‖y − Wy‖² in the standard kind. `reconstruction_error` is
+    /// their sum.
     std::span<const double> eigenvalues() const;
     double reconstruction_error() const;
 
@@ -48,7 +52,7 @@ public:
 
 private:
     friend struct detail::Access;
-    using Model::Model;
+    using Embedding::Embedding;
 };
 
 /// Neighbours and weights are computed on the device, and the sparse eigenproblem on the CPU.

@@ -58,7 +58,7 @@ public:
     static Model from(const ModelContents& contents);
     const ModelContents& contents() const;  ///< whose arrays last as long as the model
 
-    std::string_view kind() const;  ///< "zscale", "pca", "svd", "network", "lle", or a projection's kind
+    std::string_view kind() const;  ///< "zscale", "pca", "svd", "network", "lle", "umap", or a projection's kind
     Index columns() const;          ///< of the data
     Index n_components() const;     ///< of the scores
     const std::vector<std::string>& warnings() const;
@@ -66,6 +66,10 @@ public:
     /// A copy that puts rows through these steps first. It must have been fitted on rows that went through them.
     Model after(const Steps& steps) const;
     const Steps& steps() const;
+
+    /// A copy of a PCA that is not rotated, an SVD, a network or a standard LLE, with only its first components. Throws
+    /// `InvalidArgument` for any other, of which the first components are no model.
+    Model truncated(Index keep) const;
 
     /// The columns of its own arrays, and of what `inverse_transform` gives, which undoes no step.
     Index columns_after_steps() const;

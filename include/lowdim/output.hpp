@@ -63,11 +63,14 @@ struct WriteOptions {
     /// `.h5ad` then holds the values as this model's scores, with its loadings and its columns' names, after its steps.
     std::optional<Model> scores_of{};
     std::vector<std::string> model_columns{};
+
+    /// Rounds the values to half precision, for `.npy` and `.parquet`. One that overflows is a `RowError`.
+    bool float16 = false;
 };
 
 /// Throws `InvalidArgument` unless the path ends in `.npy`, `.csv`, `.tsv`, `.parquet`, `.h5ad` or `.mtx`, or is "-"
-/// for CSV on standard output, so that a caller can know before the work.
-LOWDIM_API void check_matrix_path(const std::filesystem::path& path);
+/// for CSV on standard output, and suits the options, so that a caller can know before the work.
+LOWDIM_API void check_matrix_path(const std::filesystem::path& path, const WriteOptions& options = {});
 
 /// Writes a matrix in the format of the path's extension, a block of rows at a time.
 class LOWDIM_API MatrixWriter {
@@ -100,6 +103,7 @@ private:
     Index rows_left_;
     Index columns_;
     Dtype dtype_;
+    bool float16_;
     bool numbers_rows_;
     RowTags::Reader next_tag_;
     Index next_row_ = 0;  ///< among all the ranks'

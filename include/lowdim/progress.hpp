@@ -8,8 +8,8 @@
 namespace lowdim {
 
 struct Progress {
-    /// "reading", "moments", "products", "gaps", "rotation", "network", "spectrum", "matrix" or "scores", and in LLE
-    /// "neighbors", "weights", "ordering", "factor" and "embedding".
+    /// "reading", "moments", "products", "gaps", "rotation", "network", "spectrum", "matrix", "scores", "neighbors",
+    /// "ranks" or "layout", and in LLE "weights", "ordering", "factor" and "embedding".
     std::string_view stage;
     Index done = 0;   ///< bytes, rows, columns, nodes or percent
     Index total = 0;  ///< 0 where it is not known

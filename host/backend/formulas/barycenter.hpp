@@ -25,6 +25,7 @@ LOWDIM_PORTABLE bool factor_small(MatrixView<double> a, double least) {
 ///
 /// G is the Gram matrix of the steps from the point to each neighbour. Its lower triangle is read and overwritten. The
 /// weights are NaN if the system is singular to rounding, or not finite.
+template <auto Factor = factor_small>
 LOWDIM_PORTABLE void solve_barycenter(MatrixView<double> gram, double reg, double* weights) {
     const Index count = gram.rows;
     double trace = 0;
@@ -34,7 +35,7 @@ LOWDIM_PORTABLE void solve_barycenter(MatrixView<double> gram, double reg, doubl
         for (Index j = 0; j <= i; ++j) gram(i, j) *= unit;
         gram(i, i) += reg / (1 + reg);
     }
-    if (!factor_small(gram, 8 * std::numeric_limits<double>::epsilon())) {
+    if (!Factor(gram, 8 * std::numeric_limits<double>::epsilon())) {
         for (Index i = 0; i < count; ++i) weights[i] = std::numeric_limits<double>::quiet_NaN();
         return;
     }
@@ -46,10 +47,9 @@ LOWDIM_PORTABLE void solve_barycenter(MatrixView<double> gram, double reg, doubl
     }
     double total = 0;
     for (Index i = count - 1; i >= 0; --i) {
-        double rest = weights[i];
-        for (Index k = i + 1; k < count; ++k) rest -= gram(k, i) * weights[k];
-        weights[i] = rest * gram(i, i);
-        total += weights[i];
+        const double weight = weights[i] *= gram(i, i);
+        for (Index k = 0; k < i; ++k) weights[k] -= gram(i, k) * weight;
+        total += weight;
     }
     for (Index i = 0; i < count; ++i) weights[i] /= total;
 }

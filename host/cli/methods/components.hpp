@@ -1,21 +1,49 @@
-// What PCA and truncated SVD share: their solvers' options, and the account of a model.
+// What PCA and truncated SVD share: their options, and the account of a model.
 #pragma once
 
 #include <numeric>
 
 #include "cli/methods/method.hpp"
+#include "cli/score.hpp"
 
 namespace lowdim::cli {
+
+/// --recall, and how that is measured.
+struct RecallRequest {
+    CLI::Option* add_to(CLI::App& app) {
+        CLI::Option* option = add_number<double>(
+            app, "--recall", recall,
+            "Keep the fewest components with which held-out rows keep this share of their neighbours");
+        for (CLI::Option* other : add_scoring(app, scoring, "euclidean")) other->needs(option);
+        return option;
+    }
+
+    void prepare(const Group& ranks, const PcaOptions& fit = {}) const {
+        if (!recall) return;
+        check_recall(*recall, fit);
+        check(scoring);
+        if (ranks.size() > 1)
+            refuse("recall", "needs all the rows: choose the size with lowdim, and give it as `keep`");
+    }
+
+    /// `options` are the fit's, with the job's settings.
+    std::optional<SizeChoice> choose(const Job& job, const auto& options) const {
+        if (!recall) return std::nullopt;
+        ScoreOptions settled = scoring;
+        std::tie(settled.seed, settled.progress) = std::tie(options.seed, options.progress);
+        return choose_size(job.device, job.samples(), options, *recall, settled);
+    }
+
+    std::optional<double> recall;
+    ScoreOptions scoring;
+};
 
 /// --tolerance and --max-sweeps.
 using IterationOptions = std::array<const CLI::Option*, 2>;
 
 IterationOptions add_solver(CLI::App& app, auto& options) {
-    std::vector<std::pair<std::string, PcaSolver>> solvers;
-    for (const auto solver : {PcaSolver::automatic, PcaSolver::covariance, PcaSolver::svd, PcaSolver::randomized}) {
-        solvers.emplace_back(name_of(solver), solver);
-    }
-    add_choice(app, "--solver", options.solver, "auto picks by shape and cost [auto]", solvers);
+    add_named(app, "--solver", options.solver, "auto picks by shape and cost",
+              {PcaSolver::automatic, PcaSolver::covariance, PcaSolver::svd, PcaSolver::randomized});
     return {add_number<double>(app, "--tolerance", options.tolerance,
                                "randomized: the residual to reach [1e-4 for f32, 1e-6 for f64]"),
             add_number<Index>(app, "--max-sweeps", options.max_sweeps, "randomized: the most sweeps")};

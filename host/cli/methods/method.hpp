@@ -26,11 +26,16 @@ public:
     virtual void prepare(Input& input, const Group& ranks) const = 0;
 
     virtual double operations(const Samples& samples, bool with_scores) const = 0;
+
+    /// Settles the size of the fit by trials, if it was asked to.
+    virtual std::optional<SizeChoice> choose_size(const Job& /*job*/, const Settings& /*settings*/,
+                                                  ProgressBar& /*bar*/) {
+        return {};
+    }
     virtual Model fit(const Job& job, const Settings& settings, ProgressBar& bar) const = 0;
 
-    /// Whether a model holds the scores of the rows that it was fitted on, and if so those.
+    /// Whether a model holds the scores of the rows that it was fitted on.
     virtual bool holds_scores() const { return false; }
-    virtual Samples training_scores(const Model& /*model*/) const { return {}; }
 
     /// How a model changes the distances among the job's rows, if the method promises to keep them.
     virtual std::optional<Distortion> distortion(const Model& /*model*/, Job& /*job*/) const { return {}; }
@@ -57,6 +62,7 @@ std::shared_ptr<Method> svd_method();
 std::shared_ptr<Method> network_method();
 std::shared_ptr<Method> projection_method(ProjectionKind kind);
 std::shared_ptr<Method> lle_method();
+std::shared_ptr<Method> umap_method();
 
 inline std::vector<std::shared_ptr<Method>> all_methods() {
     using enum ProjectionKind;
@@ -67,7 +73,8 @@ inline std::vector<std::shared_ptr<Method>> all_methods() {
             projection_method(gaussian),
             projection_method(sparse),
             projection_method(hadamard),
-            lle_method()};
+            lle_method(),
+            umap_method()};
 }
 
 std::shared_ptr<const Method> method_of(const Model& model);

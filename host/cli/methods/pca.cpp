@@ -24,9 +24,11 @@ public:
             add_parsed(app, "-k,--keep", "N|auto|mle", options_.keep,
                        "Components: a count, what stands out of the noise once z-scaled, or Minka's estimate [all]",
                        to_keep, "a whole number, 'auto' or 'mle' (a share of the variance goes in --variance)");
-        add_parsed(app, "--variance", "F", options_.keep, "Keep the fewest components that hold more than this share",
-                   to_variance, "a number, such as 0.95")
-            ->excludes(keep);
+        CLI::Option* variance = add_parsed(app, "--variance", "F", options_.keep,
+                                           "Keep the fewest components that hold more than this share", to_variance,
+                                           "a number, such as 0.95")
+                                    ->excludes(keep);
+        by_recall_.add_to(app)->excludes(keep, variance);
         app.add_flag("--scale,--standardize", options_.standardize, "Z-scale the columns, and not only centre them");
         app.add_flag("--whiten", options_.whiten, "Give every score a variance of 1");
         add_choice<Rotation>(app, "--rotate", options_.rotate,
@@ -39,7 +41,11 @@ public:
     }
 
     void prepare(Input& input, const Group& ranks) const override {
-        check(options_);
+        PcaOptions asked = options_;
+        if (by_recall_.recall) asked.keep = 1;
+        check(asked);
+        asked.missing = input.read.missing.value_or(Missing::error);
+        by_recall_.prepare(ranks, asked);
         if (input.read.missing == Missing::fit && ranks.size() > 1)
             refuse("missing", "is fit, which ranks cannot share: fit with lowdim, and transform here");
         if (!batch_size_) return;
@@ -50,14 +56,18 @@ public:
     }
 
     double operations(const Samples& samples, bool /*with_scores*/) const override {
-        return fit_operations(samples, batch_size_ ? PcaOptions() : options_);
+        return fit_operations(samples, batch_size_ ? PcaOptions() : options_) +
+               (by_recall_.recall ? score_operations(samples) : 0);
+    }
+
+    std::optional<SizeChoice> choose_size(const Job& job, const Settings& settings, ProgressBar& bar) override {
+        const auto choice = by_recall_.choose(job, options_for(job, settings, bar));
+        if (choice) options_.keep = choice->chosen.components;
+        return choice;
     }
 
     Model fit(const Job& job, const Settings& settings, ProgressBar& bar) const override {
-        PcaOptions options = with_settings(options_, settings, bar);
-        std::tie(options.missing, options.min_cells, options.limits) =
-            std::tie(job.missing, job.min_cells, job.needs_limits);
-        options.weights = job.table.weights;
+        PcaOptions options = options_for(job, settings, bar);
         if (!batch_size_ || job.group->size() > 1) return fit_pca(*job.group, job.device, job.samples(), options);
 
         const ProgressCallback progress = std::exchange(options.progress, {});
@@ -120,7 +130,16 @@ public:
     }
 
 private:
+    PcaOptions options_for(const Job& job, const Settings& settings, ProgressBar& bar) const {
+        PcaOptions options = with_settings(options_, settings, bar);
+        std::tie(options.missing, options.min_cells, options.limits) =
+            std::tie(job.missing, job.min_cells, job.needs_limits);
+        options.weights = job.table.weights;
+        return options;
+    }
+
     PcaOptions options_;
+    RecallRequest by_recall_;
     std::optional<Index> batch_size_;
 };
 

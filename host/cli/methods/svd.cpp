@@ -9,15 +9,26 @@ public:
 
     void add_options(CLI::App& app) override {
         app.option_defaults()->group("SVD");
-        add_number<Index>(app, "-k,--keep", options_.keep, "Components");
+        CLI::Option* keep = add_number<Index>(app, "-k,--keep", options_.keep, "Components");
+        by_recall_.add_to(app)->excludes(keep);
         const auto iteration = add_solver(app, options_);
         app.parse_complete_callback([=, this] { refuse_if_exact(iteration, options_.solver); });
     }
 
-    void prepare(Input& /*input*/, const Group& /*ranks*/) const override { check(options_); }
+    void prepare(Input& /*input*/, const Group& ranks) const override {
+        check(options_);
+        by_recall_.prepare(ranks);
+    }
+
+    std::optional<SizeChoice> choose_size(const Job& job, const Settings& settings, ProgressBar& bar) override {
+        const auto choice = by_recall_.choose(job, with_settings(options_, settings, bar));
+        if (choice) options_.keep = choice->chosen.components;
+        return choice;
+    }
 
     double operations(const Samples& samples, bool /*with_scores*/) const override {
-        return fit_operations(samples, options_);
+        return by_recall_.recall ? fit_operations(samples, PcaOptions()) + score_operations(samples)
+                                 : fit_operations(samples, options_);
     }
 
     Model fit(const Job& job, const Settings& settings, ProgressBar& bar) const override {
@@ -40,6 +51,7 @@ public:
 
 private:
     SvdOptions options_;
+    RecallRequest by_recall_;
 };
 
 }  // namespace

@@ -116,9 +116,15 @@ template void multiply(MatrixView<const double>, bool, MatrixView<const double>,
 template void row_products(MatrixView<const float>, MatrixView<float>);
 template void row_products(MatrixView<const double>, MatrixView<double>);
 
-void solve_lower(MatrixView<const double> lower, MatrixView<double> x) {
+void solve_lower(MatrixView<const double> lower, MatrixView<double> x, bool transposed) {
     const Serial serial;
-    cblas_dtrsm(CblasRowMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, extent(x.rows), extent(x.columns), 1,
+    cblas_dtrsm(CblasRowMajor, CblasLeft, CblasLower, flag(transposed), CblasNonUnit, extent(x.rows), extent(x.columns),
+                1, lower.data, extent(lower.stride), x.data, extent(x.stride));
+}
+
+void divide_by_upper(MatrixView<double> x, MatrixView<const double> lower) {
+    const Serial serial;
+    cblas_dtrsm(CblasRowMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, extent(x.rows), extent(x.columns), 1,
                 lower.data, extent(lower.stride), x.data, extent(x.stride));
 }
 

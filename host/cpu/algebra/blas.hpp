@@ -34,8 +34,11 @@ void multiply(MatrixView<const T> left, bool transpose_left, MatrixView<const T>
 template <Real T>
 void row_products(MatrixView<const T> x, MatrixView<T> out);
 
-/// x = L⁻¹ x, for the lower triangle L.
-void solve_lower(MatrixView<const double> lower, MatrixView<double> x);
+/// x = L⁻¹ x, or L⁻ᵀ x, for the lower triangle L.
+void solve_lower(MatrixView<const double> lower, MatrixView<double> x, bool transposed = false);
+
+/// x = x L⁻ᵀ
+void divide_by_upper(MatrixView<double> x, MatrixView<const double> lower);
 
 /// The lower triangle of a −= x yᵀ + y xᵀ.
 void subtract_symmetric_pair(MatrixView<double> a, const double* x, const double* y);

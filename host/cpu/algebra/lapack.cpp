@@ -21,11 +21,14 @@ void succeed(const char* routine, int info) {
     if (info != 0) fail<NumericalError>("a factorisation failed: {} returned {}", routine, info);
 }
 
-std::optional<Matrix<double>> cholesky(MatrixView<const double> symmetric) {
+bool cholesky_in_place(MatrixView<double> a) {
     const blas::Serial serial;
+    return LAPACKE_dpotrf_work(kTransposed, 'U', extent(a.rows), a.data, extent(a.stride)) == 0;
+}
+
+std::optional<Matrix<double>> cholesky(MatrixView<const double> symmetric) {
     Matrix<double> a = copy_as<double>(symmetric);
-    const int info = LAPACKE_dpotrf_work(kTransposed, 'U', extent(a.rows()), a.data(), extent(a.rows()));
-    return info == 0 ? std::optional(std::move(a)) : std::nullopt;
+    return cholesky_in_place(a) ? std::optional(std::move(a)) : std::nullopt;
 }
 
 bool cholesky_qr(MatrixView<double> rows, MatrixView<double> gram, int threads) {

@@ -13,7 +13,10 @@ inline constexpr int kTransposed = 102;
 /// Throws unless a routine's `info` is 0.
 void succeed(const char* routine, int info);
 
-/// L, with LLᵀ the matrix, in a copy's lower triangle, if it is positive definite.
+/// Replaces the lower triangle with L, where LLᵀ is the matrix. Returns whether that is positive definite.
+bool cholesky_in_place(MatrixView<double> a);
+
+/// The same in a copy.
 std::optional<Matrix<double>> cholesky(MatrixView<const double> symmetric);
 
 /// `Algebra::cholesky_qr`. Returns whether the factorisation succeeded.

@@ -1,4 +1,4 @@
-// What the CPU's two searches share.
+// What the CPU's searches share.
 #pragma once
 
 #include <algorithm>
@@ -45,5 +45,24 @@ TileSearch sketch_points(const Samples& points, const backend::Frame& frame, int
 using TreeSearch =
     std::function<std::optional<std::vector<Neighbor>>(const backend::NeighborTask& task, double most_visits)>;
 TreeSearch build_tree(const Samples& points, double gain);
+
+/// The points in cells, for approximate searches.
+class Cells {
+public:
+    struct Plan {
+        Index probes;  ///< the cells that each query looks in
+        double pairs_per_query;
+    };
+
+    virtual ~Cells() = default;
+
+    /// The fewest probes that find this share of these queries' `exact` neighbours.
+    virtual Plan plan_for(const Samples& queries, std::span<const Neighbor> exact, double recall) const = 0;
+    virtual std::vector<Neighbor> find(const backend::NeighborTask& task, Index probes) const = 0;
+};
+std::shared_ptr<const Cells> sort_into_cells(const Samples& points, double gain, const backend::NeighborTask& task);
+
+/// `PointIndex::solve`.
+void solve_neighborhoods(const backend::LocalTask& task, const Samples& points, double gain);
 
 }  // namespace lowdim::cpu

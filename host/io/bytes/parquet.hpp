@@ -20,6 +20,7 @@ struct ParquetColumn {
     CellType type = CellType::unknown;
     Dtype dtype = Dtype::f32;  ///< that has all the digits of its numbers, or the most of them
     Index width = 1;
+    bool float16 = false;  ///< whether it is to be written so
 };
 
 /// Gives a file a batch of rows at a time. Each failure is a `DataError` that names it.

@@ -17,7 +17,9 @@ constexpr Index kFormatVersion = 2;
 /// Only a model with parts that version 1 lacks has version 2, so that a release that would ignore them refuses it.
 Index version_for(const ModelContents& contents) {
     const auto has = [&](const char* field) { return contents.fields.contains(field); };
-    return has("input_columns") || has("effective_rows") || has("takes_gaps") || has("rotate") ? kFormatVersion : 1;
+    return std::ranges::any_of(std::array{"input_columns", "effective_rows", "takes_gaps", "rotate", "variant"}, has)
+               ? kFormatVersion
+               : 1;
 }
 
 bool is_ours(const ModelContents& contents) {

@@ -33,9 +33,10 @@ std::shared_ptr<arrow::DataType> number_type(Dtype dtype) {
 }
 
 std::shared_ptr<arrow::DataType> type_of(const ParquetColumn& column) {
+    const auto number = column.float16 ? arrow::float16() : number_type(column.dtype);
     if (column.kind == ParquetColumn::Kind::vector)
-        return arrow::fixed_size_list(number_type(column.dtype), static_cast<int>(column.width));
-    if (column.kind == ParquetColumn::Kind::number) return number_type(column.dtype);
+        return arrow::fixed_size_list(number, static_cast<int>(column.width));
+    if (column.kind == ParquetColumn::Kind::number) return number;
     if (column.type == CellType::integer) return arrow::int64();
     if (column.type == CellType::real) return arrow::float64();
     return column.type == CellType::boolean ? arrow::boolean() : arrow::utf8();
@@ -88,6 +89,7 @@ private:
                          : AnyView(buffer->mutable_data_as<double>(), numbers.rows(), column.width));
         ArrowArray values =
             arrow::MakeArray(arrow::ArrayData::Make(number_type(column.dtype), count, {nullptr, buffer}, 0));
+        if (column.float16) values = check_(arrow::compute::Cast(*values, arrow::float16()));
         if (column.kind == ParquetColumn::Kind::number) return values;
         return std::make_shared<arrow::FixedSizeListArray>(type_of(column), numbers.rows(), values);
     }

@@ -23,11 +23,11 @@ Index format_of(const std::filesystem::path& path) {
 }
 
 /// Version 1.0, padded so that the values start at a multiple of 64 bytes.
-std::string npy_header(Index rows, Index columns, Dtype dtype) {
+std::string npy_header(Index rows, Index columns, Element element) {
     constexpr int kDictionaryBytes = 128 - 10;
     const std::string dictionary =
         fmt::format("{{'descr': '{}f{}', 'fortran_order': False, 'shape': ({}, {}), }}",
-                    std::endian::native == std::endian::little ? '<' : '>', dtype == Dtype::f32 ? 4 : 8, rows, columns);
+                    std::endian::native == std::endian::little ? '<' : '>', size_of(element), rows, columns);
     return fmt::format("{}{:c}{:c}{:c}{:c}{:<{}}\n", io::kNpyMagic, 1, 0, kDictionaryBytes, 0, dictionary,
                        kDictionaryBytes - 1);
 }
@@ -85,18 +85,38 @@ std::vector<io::ParquetColumn> parquet_columns(Index columns, Dtype dtype, const
         if (j > 0 && all.back().kind == vector && name == fmt::format("{}[{}]", all.back().name, all.back().width)) {
             ++all.back().width;
         } else if (name.ends_with("[0]")) {
-            all.push_back({name.substr(0, name.size() - 3), vector, CellType::real, dtype});
+            all.push_back({name.substr(0, name.size() - 3), vector, CellType::real, dtype, 1, options.float16});
         } else {
-            all.push_back({name, number, CellType::real, dtype});
+            all.push_back({name, number, CellType::real, dtype, 1, options.float16});
         }
     }
     return all;
 }
 
+void check_fits_float16(const Samples& rows) {
+    constexpr double kRoundsToInfinity = 65520;
+    for_each_block(rows, 1 + (1 << 18) / (1 + rows.columns()), [&](const auto& block, Index first) {
+        for (Index i = 0; i < block.rows; ++i) {
+            for (const double value : block.row(i)) {
+                if (std::abs(value) >= kRoundsToInfinity)
+                    throw RowError(first + i,
+                                   fmt::format("has a result of {:.6g}, but `float16` holds none beyond 65504", value));
+            }
+        }
+    });
+}
+
+template <class T>
+void write_values(OutputFile& file, std::span<const T> values) {
+    file.write({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
+}
+
 }  // namespace
 
-void check_matrix_path(const std::filesystem::path& path) {
+void check_matrix_path(const std::filesystem::path& path, const WriteOptions& options) {
     format_of(path);
+    if (options.float16 && path.extension() != ".npy" && path.extension() != ".parquet")
+        refuse("float16", "needs a .npy or .parquet file, but the output is '{}'", path.string());
     if (path.extension() == ".parquet") io::parquet();
 }
 
@@ -116,9 +136,11 @@ MatrixWriter::MatrixWriter(const std::filesystem::path& path, Index rows, Index 
       rows_left_(rows),
       columns_(columns),
       dtype_(dtype),
+      float16_(options.float16),
       numbers_rows_(options.tags.rows_dropped),
       next_tag_(options.tags.open ? options.tags.open() : nullptr),
       group_(options.group != nullptr && options.group->size() > 1 ? options.group : nullptr) {
+    check_matrix_path(path, options);
     if (!options.column_names.empty() && std::ssize(options.column_names) != columns)
         fail<InvalidArgument>("there are {} `column_names` for {} columns", options.column_names.size(), columns);
     if (group_ != nullptr && (format_ == Format::parquet || path == "-"))
@@ -137,7 +159,7 @@ MatrixWriter::MatrixWriter(const std::filesystem::path& path, Index rows, Index 
     }
     if (format_ == Format::h5ad) ending_ = io::start_anndata(file_, path.string(), rows, columns, dtype, options);
     if (group_ != nullptr && group_->rank() > 0) return;
-    if (format_ == Format::npy) file_.write(npy_header(all_rows, columns, dtype));
+    if (format_ == Format::npy) file_.write(npy_header(all_rows, columns, float16_ ? Element::f16 : element_of(dtype)));
     if (format_ == Format::csv || format_ == Format::tsv) file_.write(text_header(columns, options, delimiter()));
     if (format_ == Format::mtx) file_.write(market_header(all_rows, columns, 0));
 }
@@ -166,7 +188,9 @@ void MatrixWriter::append_rows(MatrixView<const T> block) {
     std::string line;
     for (Index row = 0; row < block.rows; ++row, line.clear()) {
         if (format_ != Format::csv && format_ != Format::tsv) {
-            file_.write({reinterpret_cast<const char*>(block.row(row).data()), block.row(row).size_bytes()});
+            const std::span values = block.row(row);
+            float16_ ? write_values<_Float16>(file_, std::vector<_Float16>(values.begin(), values.end()))
+                     : write_values(file_, values);
             continue;
         }
         if (next_tag_) {
@@ -199,6 +223,7 @@ void MatrixWriter::append(const Samples& block) {
     if (block.dtype() != dtype_ || block.columns() != columns_ || block.rows() > rows_left_)
         fail<InvalidArgument>("a block must have the writer's precision, {} columns and at most {} rows", columns_,
                               rows_left_);
+    if (float16_) check_fits_float16(block);
     rows_left_ -= block.rows();
     if (format_ == Format::mtx) return append_entries(block);
     if (parquet_) {

@@ -65,7 +65,7 @@ LocalDimension local_dimension(Backend& backend, MatrixView<const double> points
     const Samples held = count * points.columns < kWorthAGpu ? searched : backend.hold(searched);
     Backend& searcher = backend.nearest_to(held);
     const NeighborIndex set(searcher, held);
-    const std::vector<Neighbor> found = set.nearest({searcher, outer + 1, points.slice_rows(0, centres)});
+    const std::vector<Neighbor> found = set.nearest({searcher, outer + 1, points.slice_rows(0, centres)}).lists;
     const auto neighbors_of = [&](Index centre) {
         return std::span(found).subspan(centre * (outer + 1) + static_cast<Index>(centre < count),
                                         outer);  // past itself

@@ -1,104 +1,117 @@
-#include <numeric>
-
+#include "graph/distinct.hpp"
 #include "methods/embedding/state.hpp"
 
 namespace lowdim {
+namespace methods {
 namespace {
 
-using graph::Neighbor;
-using graph::NeighborIndex;
-using methods::LleState;
-
-const LleState& own(const Lle& model) { return methods::state_of<LleState>(model); }
-
-[[noreturn]] void refuse_as_remote(Index row) {
-    throw RowError(row, "is so far from the training rows that its distance overflows");
+/// The samples' z-scores, in float64 on the host.
+Matrix<double> z_scores(Backend& backend, const Standardization& standardization, const Samples& samples) {
+    return backend.gather({samples, backend::Partition(samples.rows()), 0,
+                           standardization.scaling(Direction::forward, samples.columns())});
 }
 
-/// The scores of `queries`, which are scaled already, and a view in the precision of the points.
-Matrix<double> place(Backend& backend, const LleState& state, const Samples& queries,
-                     const ProgressCallback& progress) {
-    const Index count = state.n_neighbors;
+/// The scores of rows that are scaled already, and a host view in the precision of the points.
+Matrix<double> look_up_or_place(Backend& backend, const EmbeddingState& state, const Samples& rows,
+                                const ProgressCallback& progress) {
+    const auto table =
+        state.prepared.get<RowTable>(backend.on_host(), {1}, [&] { return std::make_shared<RowTable>(state.points); });
+    Matrix<double> scores(rows.rows(), state.n_components());
+    std::vector<Index> fresh;
+    for (Index row = 0; const Index point : table->find(rows)) {
+        if (point == RowTable::kAbsent) fresh.push_back(row);
+        if (point != RowTable::kAbsent) std::ranges::copy(state.scores_of(point), &scores(row, 0));
+        ++row;
+    }
+    if (fresh.empty()) return scores;
+
     const auto training = state.prepared.get<NeighborIndex>(
-        backend, {0}, [&] { return std::make_shared<NeighborIndex>(backend, state.points); });
-    const NeighborIndex::Query query{backend, count, queries, progress};
-    const std::vector<Neighbor> neighbors = training->nearest(query);
-
-    // A search that meets only infinite distances leaves places unfilled, and those have no row to weigh.
-    const auto is_remote = [](const Neighbor& neighbor) { return neighbor.squared_distance > 1e280; };
-    if (const auto remote = std::ranges::find_if(neighbors, is_remote); remote != neighbors.end())
-        refuse_as_remote((remote - neighbors.begin()) / count);
-    const Matrix<double> weights = training->weights(query, neighbors, state.reg);
-
-    Matrix<double> scores = zeros<double>(queries.rows(), state.embedding.columns());
-    for (Index row = 0; row < scores.rows(); ++row) {
-        const std::span nearest = std::span(neighbors).subspan(row * count, count);
-        const auto add = [&](Index k, double weight) {
-            add_multiple(scores.row(row), weight, state.embedding.row(state.row_of_point[nearest[k].row]));
-        };
-        if (nearest.front().squared_distance == 0) {
-            add(0, 1);
-            continue;
-        }
-
-        if (!std::isfinite(weights(row, 0))) throw RowError(row, state.why_no_weights());
-        for (Index k = 0; k < count; ++k) add(k, weights(row, k));
+        backend, {0}, [&] { return std::make_shared<NeighborIndex>(backend, state.points, state.metric); });
+    const NeighborIndex::Query query{backend, state.n_neighbors,
+                                     std::ssize(fresh) == rows.rows() ? rows : owning(rows_at(rows, fresh)), progress};
+    try {
+        const Matrix<double> placed = state.place(*training, query, training->nearest(query).lists);
+        for (Index i = 0; i < placed.rows(); ++i) std::ranges::copy(placed.row(i), &scores(fresh[i], 0));
+    } catch (const RowError& error) {
+        throw error.at(fresh[error.row.value_or(0)]);
     }
     return scores;
 }
 
-Samples within_reach(Backend& backend, AnyMatrix queries) {
-    if (const auto cell = backend.on_host().find_non_finite(queries)) refuse_as_remote(cell->row);
-    return owning(std::move(queries));
-}
-
-const methods::Registration kLle("lle", methods::blank<LleState>);
-
 }  // namespace
 
-Matrix<double> LleState::scaled(Backend& backend, const Samples& samples) const {
-    return backend.gather(
-        {samples, backend::Partition(samples.rows()), 0, standardization.scaling(Direction::forward, columns())});
+std::vector<Index> EmbeddingState::take_points(Backend& backend, const Samples& samples) {
+    AnyMatrix rows = copy_to_host(backend, samples);
+    check_finite(backend.on_host(), rows);
+    DistinctRows distinct = graph::distinct_rows(std::move(rows));
+    points = std::move(distinct.points);
+    row_of_point = std::move(distinct.row_of_point);
+    dtype = samples.dtype();
+    return std::move(distinct.point_of_row);
 }
 
-std::string LleState::why_no_weights() const {
-    return fmt::format(
-        "has linearly dependent steps to its neighbours, so a `reg` of {} leaves their weights undecided: raise it",
-        reg);
+// On one thread, since a layout would magnify the rounding that follows their number.
+void EmbeddingState::standardize_points(const ProgressCallback& progress) {
+    const auto serial = backend::open_cpu({1});
+    standardization = Standardization::fit(*serial, points, progress, screening);
+    points = z_scores(*serial, standardization, points);
+}
+
+void EmbeddingState::check_room_for(Index components, Index rows) const {
+    if (components >= distinct_rows())
+        refuse<DataError>("keep", "is {}, but must be less than the data's {}", components, describe_points(rows));
+}
+
+std::string EmbeddingState::describe_points(Index rows) const {
+    return distinct_rows() == rows ? fmt::format("{} rows", rows)
+                                   : fmt::format("{} (of {})", counted(distinct_rows(), "distinct row"), rows);
+}
+
+// Distinct rows are at a Euclidean distance of 0 only if their differences underflow beside the data's range.
+std::vector<Neighbor> EmbeddingState::find_own_neighbors(const NeighborIndex& index,
+                                                         const NeighborIndex::Query& query) {
+    FoundNeighbors found = index.nearest(query);
+    search_recall = found.recall;
+    for (Index point = 0; point < distinct_rows() && metric == Metric::euclidean; ++point) {
+        if (found.lists[(point + 1) * query.count - 1].squared_distance > 1e-300) continue;
+        fail<DataError>(
+            "row {} is too close to its neighbours to be told from them, beside the data's range: look for a huge "
+            "outlier",
+            row_of_point[point] + 1);
+    }
+    return std::move(found.lists);
 }
 
 // The data takes the training rows' way: it is rounded to their precision, and then scaled.
-void LleState::map(Backend& backend, Direction /*direction*/, const Samples& in, const AnyView& out,
-                   const ProgressCallback& progress) const {
-    const auto is_view = [&](const Samples& rows) {
-        return rows.is_row_major() && rows.element() == element_of(dtype);
-    };
-    const Index length = is_view(in) ? in.rows() : 1 + (Index{1} << 22) / columns();
-    map_in_blocks(in, length, out, progress, [&](Samples rows, const AnyView& scores, const ProgressCallback& tell) {
-        check_finite(backend, rows);
-        if (dtype == Dtype::f32 && !is_view(rows))
-            rows = within_reach(backend, copy_as<float>(copy_to_host(backend, rows)));
-        if (is_scaled() || !is_view(rows)) rows = within_reach(backend, scaled(backend, rows));
-        const Matrix<double> placed = place(backend, *this, rows, tell);
-        backend.copy(samples_in(scores).dtype() == Dtype::f32 ? owning(copy_as<float>(placed)) : placed, scores);
-        backend.wait();
-    });
+void EmbeddingState::map(Backend& backend, Direction /*direction*/, const Samples& in, const AnyView& out,
+                         const ProgressCallback& progress) const {
+    map_in_blocks(in, 1 + (Index{1} << 23) / columns(), out, progress,
+                  [&](const Samples& block, const AnyView& scores, const ProgressCallback& tell) {
+                      Backend& cpu = backend.on_host();
+                      Samples rows = on_host(backend, block);
+                      check_finite(cpu, rows);
+                      rows = rounded_to(dtype, cpu, rows);
+                      if (is_scaled()) rows = within_reach(cpu, z_scores(cpu, standardization, rows));
+                      const Matrix<double> placed = look_up_or_place(backend, *this, rows, tell);
+                      backend.copy(samples_in(scores).dtype() == Dtype::f32 ? owning(copy_as<float>(placed)) : placed,
+                                   scores);
+                      backend.wait();
+                  });
 }
 
-void LleState::exchange(Archive& archive) {
+void EmbeddingState::exchange(Archive& archive) {
     archive.matrix("embedding", embedding, Archive::kAny, Archive::kAny);
     archive.matrix("points", points);
     const Samples distinct(points);
-    archive.require(n_components() >= 1 && n_components() <= columns() && n_components() < distinct.rows(),
+    archive.require(n_components() >= 1 && columns() >= 1 && n_components() < distinct.rows(),
                     "it has {} components for {} × {} points", n_components(), distinct.rows(), columns());
 
-    archive.number("n_neighbors", n_neighbors, 1, distinct.rows() - 1);
-    archive.number("reg", reg, 0, kLargestReg);
-    archive.number("residual", residual, 0);
+    archive.number("n_neighbors", n_neighbors, 1, distinct.rows());
     archive.field("warnings", warnings);
     standardization.exchange_if_any(archive, columns());
     archive.choice("dtype", dtype, {Dtype::f32, Dtype::f64});
     archive.expect(distinct.dtype() == (is_scaled() ? Dtype::f64 : dtype), "dtype");
+    if (double* part = archive.part_if("search_recall", search_recall)) archive.number("search_recall", *part, 0, 1);
 
     std::vector<double> rows(row_of_point.begin(), row_of_point.end());
     archive.vector("row_of_point", rows, distinct.rows(), 0);
@@ -108,23 +121,21 @@ void LleState::exchange(Archive& archive) {
                         "tensor 'row_of_point' holds {}, but must rise through the embedding's rows", rows[i]);
         row_of_point.push_back(static_cast<Index>(rows[i]));
     }
-    archive.vector("eigenvalues", eigenvalues, n_components(), 0);
 }
 
-template <>
-struct methods::StateOf<Lle> {
-    using Type = LleState;
-};
-template std::optional<Lle> Model::as() const;
+}  // namespace methods
 
-Index Lle::rows() const { return own(*this).embedding.rows(); }
-Index Lle::distinct_rows() const { return std::ssize(own(*this).row_of_point); }
-Index Lle::n_neighbors() const { return own(*this).n_neighbors; }
-double Lle::reg() const { return own(*this).reg; }
-bool Lle::standardized() const { return own(*this).is_scaled(); }
-MatrixView<const double> Lle::embedding() const { return own(*this).embedding; }
-std::span<const double> Lle::eigenvalues() const { return own(*this).eigenvalues; }
-double Lle::reconstruction_error() const { return std::reduce(eigenvalues().begin(), eigenvalues().end()); }
-double Lle::residual() const { return own(*this).residual; }
+using methods::EmbeddingState;
+using methods::state_of;
+
+template std::optional<Embedding> Model::as() const;
+
+Index Embedding::rows() const { return embedding().rows; }
+Index Embedding::distinct_rows() const { return state_of<EmbeddingState>(*this).distinct_rows(); }
+Index Embedding::n_neighbors() const { return state_of<EmbeddingState>(*this).n_neighbors; }
+Metric Embedding::metric() const { return state_of<EmbeddingState>(*this).metric; }
+bool Embedding::standardized() const { return state_of<EmbeddingState>(*this).is_scaled(); }
+MatrixView<const double> Embedding::embedding() const { return state_of<EmbeddingState>(*this).embedding; }
+std::optional<double> Embedding::search_recall() const { return state_of<EmbeddingState>(*this).search_recall; }
 
 }  // namespace lowdim

@@ -4,6 +4,16 @@ namespace lowdim {
 
 using methods::NetworkState;
 
+void NetworkState::truncate(Index keep) {
+    for (Matrix<double>* weights : {&encoder, &decoder})
+        *weights = copy_as<double>(weights->view().slice_rows(0, keep));
+    for (auto* curve : {&growth.train_mse, &growth.validation_mse, &growth.test_mse}) {
+        if (!curve->empty()) curve->resize(keep + 1);
+    }
+    growth.nodes.resize(keep);
+    growth.stop = StopReason::max_nodes;
+}
+
 void NetworkState::exchange(Archive& archive) {
     standardization.exchange(archive);
     exchange_weights(archive, "encoder", encoder, 0);

@@ -12,6 +12,7 @@ struct NetworkState final : LinearState {
     std::optional<backend::Weights> weights(Backend& /*backend*/, Direction direction) const override {
         return {{direction == Direction::forward ? encoder : decoder}};
     }
+    void truncate(Index keep) override;
     void exchange(Archive& archive) override;
 
     Matrix<double> encoder;

@@ -59,13 +59,6 @@ void exchange_rotated(Archive& archive, methods::Rotated& rotated, Index count, 
     archive.matrix("rotation", rotated.rotation, count, count);
 }
 
-/// An optional part of a model, which is made if it is to be restored.
-template <class Part>
-Part* part_if(const Archive& archive, const char* name, std::optional<Part>& part) {
-    if (!archive.has(name, part.has_value())) return nullptr;
-    return part ? &*part : &part.emplace();
-}
-
 const methods::Registration kPca("pca", methods::blank<PcaState>);
 
 }  // namespace
@@ -139,6 +132,28 @@ Matrix<double> methods::standard_scores(const Device& device, const Pca& pca, co
     return scores;
 }
 
+void methods::ComponentsState::truncate(Index keep) {
+    components = copy_as<double>(components.view().slice_rows(0, keep));
+    for (auto* values : {&explained_variance, &explained_variance_ratio, &singular_values}) values->resize(keep);
+}
+
+// The variances that are dropped join those that were left out.
+void PcaState::truncate(Index keep) {
+    if (rotated)
+        refuse("keep", "cannot shorten a rotated PCA, whose components serve only together: fit one with fewer");
+    if (takes_gaps && !gaps) gaps = gap_model();
+    const double left_before = variance_left();
+    const std::vector dropped(explained_variance.begin() + keep, explained_variance.end());
+    const double left = std::reduce(dropped.begin(), dropped.end(), left_before);
+    for (int power = 2; double& sum : std::span(residual_shape).first(left > 0 ? residual_shape.size() : 0)) {
+        sum *= std::pow(left_before / left, power);
+        for (const double variance : dropped) sum += std::pow(variance / left, power);
+        ++power;
+    }
+    ComponentsState::truncate(keep);
+    noise_variance = left / static_cast<double>(methods::most_components(rows, count(), columns()) - keep);
+}
+
 void methods::ComponentsState::exchange(Archive& archive) {
     standardization.exchange(archive);
     exchange_weights(archive, "components", components, 1);
@@ -165,10 +180,10 @@ void PcaState::exchange(Archive& archive) {
     archive.field("whiten", whitened);
     if (archive.has("takes_gaps", takes_gaps)) archive.field("takes_gaps", takes_gaps);
     if (archive.has("residual_shape", !residual_shape.empty())) archive.vector("residual_shape", residual_shape, 2, 0);
-    if (double* part = part_if(archive, "effective_rows", effective_rows))
+    if (double* part = archive.part_if("effective_rows", effective_rows))
         archive.number("effective_rows", *part, 1 + 1e-9, 1e15);
-    if (auto* part = part_if(archive, "rotate", rotated)) exchange_rotated(archive, *part, n_components(), columns());
-    if (GapModel* part = part_if(archive, "gap_mean", gaps)) methods::exchange_gap_model(archive, *part, columns());
+    if (auto* part = archive.part_if("rotate", rotated)) exchange_rotated(archive, *part, n_components(), columns());
+    if (GapModel* part = archive.part_if("gap_mean", gaps)) methods::exchange_gap_model(archive, *part, columns());
     if (archive.restores()) check_agreement(archive, *this);
 }
 

@@ -11,6 +11,7 @@ struct ComponentsState : LinearState {
     std::optional<backend::Weights> weights(Backend& /*backend*/, Direction /*direction*/) const override {
         return {{components}};
     }
+    void truncate(Index keep) override;
     void exchange(Archive& archive) override;
 
     std::optional<Convergence> convergence_if_any() const {
@@ -42,6 +43,7 @@ struct PcaState final : ComponentsState {
     std::string_view kind() const override { return "pca"; }
     std::optional<backend::Weights> weights(Backend& backend, Direction direction) const override;
     Samples admit(Backend& backend, const Samples& given) const override;
+    void truncate(Index keep) override;
     void exchange(Archive& archive) override;
 
     /// The matrix that takes z to scores of variance 1, or back.

@@ -5,6 +5,7 @@ from lowdim._base import LowdimWarning
 from lowdim._core import version as __version__
 from lowdim._files import load
 from lowdim._lle import LocallyLinearEmbedding
+from lowdim._neighbors import NearestNeighbors
 from lowdim._network import AutoAssociativeNetwork
 from lowdim._pca import PCA, IncrementalPCA, OutlierCauses, Outliers, RowShares
 from lowdim._projection import (
@@ -14,10 +15,13 @@ from lowdim._projection import (
     johnson_lindenstrauss_min_dim,
 )
 from lowdim._scaler import StandardScaler
+from lowdim._score import NeighborScore, SizeRecall, score_neighbors
 from lowdim._svd import TruncatedSVD
+from lowdim._umap import UMAP
 
 __all__ = [
     "PCA",
+    "UMAP",
     "Analysis",
     "AutoAssociativeNetwork",
     "Dimension",
@@ -26,9 +30,12 @@ __all__ = [
     "IncrementalPCA",
     "LocallyLinearEmbedding",
     "LowdimWarning",
+    "NearestNeighbors",
+    "NeighborScore",
     "OutlierCauses",
     "Outliers",
     "RowShares",
+    "SizeRecall",
     "SparseRandomProjection",
     "StandardScaler",
     "TruncatedSVD",
@@ -36,4 +43,5 @@ __all__ = [
     "analyze",
     "johnson_lindenstrauss_min_dim",
     "load",
+    "score_neighbors",
 ]

@@ -15,6 +15,7 @@ from itertools import takewhile
 from typing import Any, ClassVar, Generic, Never, Self, TypeAlias, TypeVar, cast
 
 import numpy as np
+from joblib import effective_n_jobs
 from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import NotFittedError
@@ -84,6 +85,16 @@ def _is_of(value: object, kind: object) -> bool:
     return isinstance(value, kind) and (kind in FLAG or not isinstance(value, bool))
 
 
+def check_kind(name: str, value: object, kinds: Kinds) -> None:
+    if not any(_is_of(value, kind) for kind in kinds):
+        words = dict.fromkeys(kind.__name__.lower() if isinstance(kind, type) else repr(kind) for kind in kinds)
+        raise ValueError(f"{name} is {value!r}, but must be {' or '.join(words)}")
+
+
+def threads_for(n_jobs: int | None) -> int:
+    return 0 if n_jobs is None else int(effective_n_jobs(n_jobs))
+
+
 def field(model: _core.Model, name: str) -> Any:
     return json.loads(model.field(name))
 
@@ -107,7 +118,9 @@ class Fitted(Generic[Value]):
 Array: TypeAlias = Fitted[Floats]
 
 
-class Estimator(TransformerMixin, BaseEstimator, Generic[Model]):
+class Component(BaseEstimator):
+    """The checks of parameters and rows, and the choice of a device."""
+
     device: str
     n_features_in_: int
 
@@ -117,79 +130,17 @@ class Estimator(TransformerMixin, BaseEstimator, Generic[Model]):
     # scikit-learn's parameters that must keep their defaults, and why.
     _lacking: ClassVar[Mapping[str, str]] = {}
 
-    def fit(self, X: Data, y: object = None) -> Self:
-        """Fits the model to the rows of X. `y` is ignored."""
-        self._fit_rows(self._training_rows(X))
-        return self
-
-    def fit_transform(self, X: Data, y: object = None) -> Data:
-        """Fits the model, and gives the scores of the same rows."""
-        return self._fit_and_map(self._training_rows(X))
-
-    def _fit_and_map(self, x: Data, **weights: Floats | None) -> Data:
-        device = self._device(x, self._fit_operations(x))
-        _held = device.hold(handle(x))  # so that a GPU gets the rows once
-        self._fit_rows(x, **weights)
-        return self._map(self._model, x, device=None if device.id == "cpu" else device)
-
-    def transform(self, X: Data) -> Data:
-        """The scores, in float32 if X is and else in float64, and in X's library if it is on a GPU."""
-        return self._map(self._model, self._rows(X, reset=False))
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes a model file, which `lowdim.load`, the command and C++ all read."""
-        self._model.save(path, list(getattr(self, "feature_names_in_", [])), getattr(self, "_fill_values", []))
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_fitted")
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        tags.input_tags.sparse = isinstance(self, LinearEstimator)
-        return tags
-
-    @property
-    def _model(self) -> Model:
-        if not self.__sklearn_is_fitted__():
-            raise NotFittedError(f"this {type(self).__name__} is not fitted yet: call fit first")
-        return self._current_model()
-
-    @property
-    def _n_features_out(self) -> int:
-        return self._model.n_components
-
-    def _current_model(self) -> Model:
-        return self._fitted
-
-    def _fit(self, x: Data) -> Model:
-        raise NotImplementedError
-
-    def _fit_operations(self, x: Data) -> float:
-        return 0
-
-    def _training_rows(self, X: Data) -> Data:
-        self._forget()  # or a fit that fails would leave the old model under new names
-        x = self._rows(X, reset=True, fewest=2)
-        self._check_parameters()
-        return x
-
-    def _fit_rows(self, x: Data, **weights: Floats | None) -> None:
-        self._fitted = self._fit(x, **weights)
-        warn(self._model.warnings)
-
-    def _forget(self) -> None:
-        for name in ("_fitted", "_fill_values"):
-            self.__dict__.pop(name, None)
-
     def _check_parameters(self) -> None:
         for name, kinds in self._kinds.items():
-            if not any(_is_of(getattr(self, name), kind) for kind in kinds):
-                words = dict.fromkeys(kind.__name__.lower() if isinstance(kind, type) else repr(kind) for kind in kinds)
-                raise ValueError(f"{name} is {getattr(self, name)!r}, but must be {' or '.join(words)}")
+            check_kind(name, getattr(self, name), kinds)
         for name, why in self._lacking.items():
-            if getattr(self, name) != (default := inspect.signature(type(self)).parameters[name].default):
-                raise ValueError(f"{name} is {getattr(self, name)!r}, but lowdim has only {default!r}: {why}")
+            if getattr(self, name) != self._default(name):
+                raise ValueError(
+                    f"{name} is {getattr(self, name)!r}, but lowdim has only {self._default(name)!r}: {why}"
+                )
+
+    def _default(self, name: str) -> object:
+        return inspect.signature(type(self)).parameters[name].default
 
     def _rows(self, X: Data, *, reset: bool, fewest: int = 1) -> Data:
         """As an array, with the columns' count and names noted or checked."""
@@ -246,12 +197,88 @@ class Estimator(TransformerMixin, BaseEstimator, Generic[Model]):
         warn(device.warnings)
         return device
 
+    def _threads(self) -> int:
+        return 0
+
+
+class Estimator(TransformerMixin, Component, Generic[Model]):
+    def fit(self, X: Data, y: object = None) -> Self:
+        """Fits the model to the rows of X. `y` is ignored."""
+        self._fit_rows(self._training_rows(X))
+        return self
+
+    def fit_transform(self, X: Data, y: object = None) -> Data:
+        """Fits the model, and gives the scores of the same rows."""
+        return self._fit_and_map(self._training_rows(X))
+
+    def _fit_and_map(self, x: Data, **weights: Floats | None) -> Data:
+        device = self._device(x, self._fit_operations(x))
+        _held = device.hold(handle(x))  # so that a GPU gets the rows once
+        self._fit_rows(x, **weights)
+        return self._map(self._model, x, device=None if device.id == "cpu" else device)
+
+    def transform(self, X: Data) -> Data:
+        """The scores, in float32 if X is and else in float64, and in X's library if it is on a GPU."""
+        return self._map(self._model, self._rows(X, reset=False))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a model file, which `lowdim.load`, the command and C++ all read."""
+        self._model.save(path, list(getattr(self, "feature_names_in_", [])), getattr(self, "_fill_values", []))
+
+    def truncated(self, n_components: int) -> Self:
+        """A fitted copy with only the first components: of a PCA, an SVD, a network or a standard LLE."""
+        check_kind("n_components", n_components, (numbers.Integral,))
+        shorter = copy.copy(self)
+        vars(shorter).update(_fitted=self._model.truncated(int(n_components)), n_components=n_components)
+        if "recall" in vars(self):
+            vars(shorter).update(recall=None)
+        return shorter
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_fitted")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        tags.input_tags.sparse = isinstance(self, LinearEstimator)
+        return tags
+
+    @property
+    def _model(self) -> Model:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(f"this {type(self).__name__} is not fitted yet: call fit first")
+        return self._current_model()
+
+    @property
+    def _n_features_out(self) -> int:
+        return self._model.n_components
+
+    def _current_model(self) -> Model:
+        return self._fitted
+
+    def _fit(self, x: Data) -> Model:
+        raise NotImplementedError
+
+    def _fit_operations(self, x: Data) -> float:
+        return 0
+
+    def _training_rows(self, X: Data) -> Data:
+        self._forget()  # or a fit that fails would leave the old model under new names
+        x = self._rows(X, reset=True, fewest=2)
+        self._check_parameters()
+        return x
+
+    def _fit_rows(self, x: Data, **weights: Floats | None) -> None:
+        self._fitted = self._fit(x, **weights)
+        warn(self._model.warnings)
+
+    def _forget(self) -> None:
+        for name in ("_fitted", "_fill_values"):
+            self.__dict__.pop(name, None)
+
     def _arguments(self, x: Data, options: Any) -> tuple[_core.Device, Data, Any]:
         """Those of a fit with these options."""
         return self._device(x, options.operations(handle(x))), handle(x), options
-
-    def _threads(self) -> int:
-        return 0
 
     def _map(self, model: Model, x: Data, *, inverse: bool = False, device: _core.Device | None = None) -> Data:
         out = empty_beside(x, model.columns_after_steps if inverse else model.n_components)

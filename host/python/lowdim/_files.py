@@ -12,6 +12,7 @@ from lowdim._pca import PCA
 from lowdim._projection import GaussianRandomProjection, HadamardRandomProjection, SparseRandomProjection
 from lowdim._scaler import StandardScaler
 from lowdim._svd import TruncatedSVD
+from lowdim._umap import UMAP
 
 # Each kind's estimator, and the parameters that its model shows under their own names.
 _ESTIMATORS: dict[str, tuple[type[Estimator[Any]], list[str]]] = {
@@ -23,6 +24,19 @@ _ESTIMATORS: dict[str, tuple[type[Estimator[Any]], list[str]]] = {
     "sparse": (SparseRandomProjection, ["density", "eps", "standardize"]),
     "hadamard": (HadamardRandomProjection, ["eps", "standardize"]),
     "lle": (LocallyLinearEmbedding, ["n_neighbors", "reg", "standardize"]),
+    "umap": (
+        UMAP,
+        [
+            "n_neighbors",
+            "n_epochs",
+            "learning_rate",
+            "min_dist",
+            "spread",
+            "repulsion_strength",
+            "negative_sample_rate",
+            "standardize",
+        ],
+    ),
 }
 
 
@@ -36,7 +50,11 @@ def _estimator_for(model: _core.Model) -> Estimator[Any]:
     if isinstance(model, _core.Pca):
         parameters["missing"] = "fit" if model.takes_gaps else "error"
         parameters["rotate"] = None if model.rotation == "none" else model.rotation
-    if isinstance(model, _core.RandomProjection):
+    if isinstance(model, _core.Lle):
+        parameters["method"] = model.variant
+    if isinstance(model, _core.Umap):
+        parameters |= {name: model.field(name) for name in ("metric", "init", "search")}
+    if isinstance(model, _core.RandomProjection | _core.Umap):
         parameters["random_state"] = field(model, "seed")
     return kind(**parameters)
 

@@ -22,6 +22,7 @@ from lowdim._base import (
     seed_of,
     warn,
 )
+from lowdim._score import MetricName, SizedByRecall
 
 Count: TypeAlias = int | float | Literal["auto", "mle"] | None
 Options: TypeAlias = tuple[int | float | str | None, bool, bool]
@@ -126,7 +127,7 @@ class _Components(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_core.Pca]):
         return int(count) if isinstance(count, Integral) else float(count) if isinstance(count, Real) else count
 
 
-class PCA(_Components, WeightedEstimator[_core.Pca]):
+class PCA(_Components, SizedByRecall[_core.Pca], WeightedEstimator[_core.Pca]):
     """Principal component analysis.
 
     The parameters are scikit-learn's, but `tol` is the residual that the "randomized" solver iterates to, with 0 for
@@ -137,10 +138,14 @@ class PCA(_Components, WeightedEstimator[_core.Pca]):
     With `missing="fit"`, NaN is a gap: the fit, and each transform, uses the cells that are there. `min_cells` leaves
     rows with fewer out of the fit. `rotate="varimax"` turns the components so that each has few large loadings.
     `limits=True` makes sure that `outliers` has its limits, which costs a large fit three sweeps more.
+
+    `recall` keeps the fewest components with which held-out rows keep that share of their 10 nearest by `metric`, and
+    `recall_curve_` then has the sizes that were tried.
     """
 
     _kinds = {
         **_Components._kinds,
+        **SizedByRecall._kinds,
         "svd_solver": (*_core.PcaSolver.__members__, "arpack"),
         "tol": (Real,),
         "missing": ("error", "fit"),
@@ -169,6 +174,8 @@ class PCA(_Components, WeightedEstimator[_core.Pca]):
         min_cells: int | None = None,
         rotate: Literal["varimax"] | None = None,
         limits: bool = False,
+        recall: float | None = None,
+        metric: MetricName = "euclidean",
         device: str = "auto",
     ) -> None:
         self.n_components = n_components
@@ -185,6 +192,8 @@ class PCA(_Components, WeightedEstimator[_core.Pca]):
         self.min_cells = min_cells
         self.rotate = rotate
         self.limits = limits
+        self.recall = recall
+        self.metric = metric
         self.device = device
 
     n_samples_ = Fitted[int]("rows", is_field=True)
@@ -203,9 +212,9 @@ class PCA(_Components, WeightedEstimator[_core.Pca]):
         tags.input_tags.allow_nan = self.missing == "fit"
         return tags
 
-    def _options(self, seed: int) -> _core.PcaOptions:
+    def _options(self, seed: int, size: int | None = None) -> _core.PcaOptions:
         return _core.PcaOptions(
-            self._keep(),
+            size or self._keep(),
             bool(self.standardize),
             bool(self.whiten),
             _core.PcaSolver["auto" if self.svd_solver == "arpack" else self.svd_solver],
@@ -221,9 +230,10 @@ class PCA(_Components, WeightedEstimator[_core.Pca]):
         return self._options(0).operations(handle(x))
 
     def _fit(self, x: Data, weights: Floats | None = None) -> _core.Pca:
-        seed = seed_of(self.random_state or 0)  # it decides only the start of an iteration
+        seed = seed_of(self.random_state or 0)  # it decides the start of an iteration, and the held-out rows
+        size = None if self.recall is None else self._chosen_size(x, self._options(seed), seed, weights)
         with pointing_to_gaps(self.missing):
-            return _core.fit_pca(*self._arguments(x, self._options(seed)), weights)
+            return _core.fit_pca(*self._arguments(x, self._options(seed, size)), weights)
 
 
 class IncrementalPCA(_Components):
@@ -265,6 +275,12 @@ class IncrementalPCA(_Components):
                 return self
         sums.add(handle(x), 0)
         return self
+
+    def truncated(self, n_components: int) -> Self:
+        """A copy that keeps fewer components. It can take more rows."""
+        shorter = super().truncated(n_components)
+        shorter._sums = shorter._resumed(self._sums.to_bytes(), _core.choose_device("cpu"), shorter._options())
+        return shorter
 
     @property
     def n_samples_seen_(self) -> int:

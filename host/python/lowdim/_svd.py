@@ -5,18 +5,20 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin
 
 from lowdim import _core
 from lowdim._arrays import Data, handle
-from lowdim._base import Array, LinearEstimator, RandomState, seed_of
+from lowdim._base import Array, RandomState, seed_of
+from lowdim._score import MetricName, SizedByRecall
 
 
-class TruncatedSVD(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_core.TruncatedSvd]):
+class TruncatedSVD(ClassNamePrefixFeaturesOutMixin, SizedByRecall[_core.TruncatedSvd]):
     """The leading singular vectors of dense or sparse rows, which are not centred: latent semantic analysis.
 
-    The parameters are scikit-learn's, with `device` as for `PCA`. Every fit converges, so `algorithm`, `n_iter`,
-    `n_oversamples` and `power_iteration_normalizer` change nothing. `tol` is the residual to iterate to, with 0 for the
-    default.
+    The parameters are scikit-learn's, with `recall`, `metric` and `device` as for `PCA`. Every fit converges, so
+    `algorithm`, `n_iter`, `n_oversamples` and `power_iteration_normalizer` change nothing. `tol` is the residual to
+    iterate to, with 0 for the default.
     """
 
     _kinds = {
+        **SizedByRecall._kinds,
         "n_components": (Integral,),
         "algorithm": ("arpack", "randomized"),
         "n_iter": (Integral,),
@@ -35,6 +37,8 @@ class TruncatedSVD(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_core.Trunca
         power_iteration_normalizer: Literal["auto", "QR", "LU", "none"] = "auto",
         random_state: RandomState = None,
         tol: float = 0.0,
+        recall: float | None = None,
+        metric: MetricName = "euclidean",
         device: str = "auto",
     ) -> None:
         self.n_components = n_components
@@ -44,6 +48,8 @@ class TruncatedSVD(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_core.Trunca
         self.power_iteration_normalizer = power_iteration_normalizer
         self.random_state = random_state
         self.tol = tol
+        self.recall = recall
+        self.metric = metric
         self.device = device
 
     components_ = Array("components")
@@ -51,11 +57,13 @@ class TruncatedSVD(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_core.Trunca
     explained_variance_ratio_ = Array("explained_variance_ratio")
     singular_values_ = Array("singular_values")
 
-    def _options(self, seed: int) -> _core.SvdOptions:
-        return _core.SvdOptions(int(self.n_components), _core.PcaSolver.auto, seed, float(self.tol) or None)
+    def _options(self, seed: int, size: int | None = None) -> _core.SvdOptions:
+        return _core.SvdOptions(size or int(self.n_components), _core.PcaSolver.auto, seed, float(self.tol) or None)
 
     def _fit_operations(self, x: Data) -> float:
         return self._options(0).operations(handle(x))
 
     def _fit(self, x: Data) -> _core.TruncatedSvd:
-        return _core.fit_svd(*self._arguments(x, self._options(seed_of(self.random_state or 0))))
+        seed = seed_of(self.random_state or 0)
+        size = None if self.recall is None else self._chosen_size(x, self._options(seed), seed)
+        return _core.fit_svd(*self._arguments(x, self._options(seed, size)))

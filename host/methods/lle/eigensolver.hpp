@@ -1,7 +1,7 @@
 #pragma once
 
 #include "lowdim/lle.hpp"
-#include "methods/method.hpp"
+#include "methods/lle/residual_matrix.hpp"
 
 namespace lowdim::methods {
 
@@ -12,6 +12,6 @@ struct BottomEigenpairs {
 };
 
 /// The `keep` smallest eigenpairs of AᵀA after the constant vector, which A takes to 0.
-BottomEigenpairs bottom_eigenpairs(backend::HostBackend& cpu, const SparseMatrix& a, const LleOptions& options);
+BottomEigenpairs bottom_eigenpairs(backend::HostBackend& cpu, const ResidualMatrix& a, const LleOptions& options);
 
 }  // namespace lowdim::methods

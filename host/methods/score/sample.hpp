@@ -1,0 +1,25 @@
+// What a score and a choice of size share: a sample of the rows, and its neighbours among the scores.
+#pragma once
+
+#include "methods/score/true_distances.hpp"
+
+namespace lowdim::methods {
+
+/// A seeded choice of no more than `most` rows, rising.
+std::vector<Index> draw_queries(const Samples& data, const ScoreOptions& options, Index most);
+
+/// The `count` nearest other rows of each query.
+std::vector<Neighbor> neighbors_among(Backend& backend, const Samples& scores, Metric metric,
+                                      std::span<const Index> queries, Index count, const ProgressCallback& progress);
+
+/// The mean of one value for each of a sample of so many `rows`.
+SampleMean sample_mean(std::span<const double> values, double rows);
+
+/// The z-scaling that a model does, or an empty one.
+Standardization scaling_of(const Model& model);
+
+/// The model's scores on the host, if they fit.
+AnyMatrix scores_on_host(const Device& device, const Model& model, const Samples& data,
+                         const ProgressCallback& progress);
+
+}  // namespace lowdim::methods
