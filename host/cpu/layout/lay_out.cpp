@@ -87,18 +87,20 @@ private:
             const float* others = epoch.others.data + k;
             const float* own = &own_(k, 0);
             float* differences = &differences_(k, 0);
+#pragma GCC unroll 8
+            for (int lane = 0; lane < lanes; ++lane) differences[lane] = others[others_[lane] * dimensions];
 #pragma omp simd
             for (int lane = 0; lane < lanes; ++lane) {
-                differences[lane] = own[lane] - others[others_[lane] * dimensions];
+                differences[lane] = own[lane] - differences[lane];
                 factors_[lane] += differences[lane] * differences[lane];
             }
         }
 
-        const bool may_meet_itself = epoch.moves_others();
+        const std::uint32_t is_new = epoch.moves_others() ? 0 : 1;  // and so cannot draw itself
 #pragma omp simd
         for (int lane = 0; lane < lanes; ++lane) {
             const float factor = Pulls ? rule.pull(factors_[lane]) : rule.push(factors_[lane]);
-            factors_[lane] = may_meet_itself && others_[lane] == names_[lane] ? 0 : factor;
+            factors_[lane] = ((others_[lane] ^ names_[lane]) | is_new) == 0 ? 0 : factor;
         }
 
         const float rate = rule.rate(epoch.number) * (Pulls ? LayoutRule::kPulls : 1);
