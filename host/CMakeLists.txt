@@ -30,7 +30,7 @@ set(lighter $<$<CONFIG:Release,>:-O2> $<$<CONFIG:Sanitize>:-Og>)
 lowdim_add_part(sparse_io "${lighter}" io/sparse/* io/labelled/*)
 lowdim_add_part(io "${lighter}" io/* core/archive)
 # Exact distances must round as the GPU's do (see backend/formulas/distance.hpp), and a layout's points alike in any lane.
-lowdim_add_part(distances "${lighter};-ffp-contract=off;-fno-trapping-math" cpu/neighbors/tiles cpu/neighbors/tree cpu/neighbors/cells
+lowdim_add_part(distances "${lighter};-ffp-contract=off" cpu/neighbors/tiles cpu/neighbors/tree cpu/neighbors/cells
                 cpu/layout/*)
 lowdim_add_part(cpu "" cpu/*)
 lowdim_add_part(samples "" core/samples core/sparse/*)

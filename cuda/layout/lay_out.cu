@@ -5,14 +5,14 @@
 namespace lowdim::cuda {
 namespace {
 
-/// A thread owns a point. It keeps one of `Dimensions` in registers, and one of any other number, for 0, in its row.
+/// A thread owns a point. It keeps one of `Dimensions` in registers, and one of any other number, for 0, in `room`.
 template <int Dimensions>
-__global__ void __launch_bounds__(kItemThreads) move_points(LayoutRule rule, LayoutEpoch epoch) {
+__global__ void __launch_bounds__(kItemThreads) move_points(LayoutRule rule, LayoutEpoch epoch, float* room) {
     const Index point = thread_index();
     if (point >= epoch.after.rows) return;
     const int dimensions = Dimensions > 0 ? Dimensions : static_cast<int>(epoch.after.columns);
     std::array<float, Dimensions> held;
-    float* own = Dimensions > 0 ? held.data() : &epoch.after(point, 0);
+    float* own = Dimensions > 0 ? held.data() : room + point * dimensions;
     for (int k = 0; k < dimensions; ++k) own[k] = epoch.before(point, k);
 
     const auto step = [&](std::uint32_t to, bool pulls) {
@@ -20,7 +20,7 @@ __global__ void __launch_bounds__(kItemThreads) move_points(LayoutRule rule, Lay
         float squared = 0;
         for (int k = 0; k < dimensions; ++k) squared += (own[k] - other[k]) * (own[k] - other[k]);
         const float factor = pulls ? rule.pull(squared) : rule.push(squared);
-        const float rate = rule.rate(epoch.number) * (pulls ? LayoutRule::kPulls : 1);
+        const float rate = rule.rate(epoch.number);
         for (int k = 0; k < dimensions; ++k) own[k] += rate * LayoutRule::clipped(factor * (own[k] - other[k]));
     };
 
@@ -37,7 +37,7 @@ __global__ void __launch_bounds__(kItemThreads) move_points(LayoutRule rule, Lay
             if (!epoch.moves_others() || drawn != name) step(drawn, false);
         }
     }
-    for (int k = 0; k < Dimensions; ++k) epoch.after(point, k) = own[k];
+    for (int k = 0; k < dimensions; ++k) epoch.finish(point, k, own[k]);
 }
 
 }  // namespace
@@ -49,7 +49,8 @@ void Gpu::lay_out(const LayoutTask& task) {
     const Buffer<LayoutEdge> edges(context, task.graph.edges);
     const Matrix<float> fixed = task.fixed ? context.clone(*task.fixed) : Matrix<float>();
     Matrix<float> before = context.clone<float>(task.positions);
-    Matrix<float> after = context.matrix<float>(before.rows(), before.columns());
+    Matrix<float> after = context.clone<float>(before);
+    Matrix<float> room = context.matrix<float>(before.rows(), before.columns());
     const auto kernel = before.columns() == 2   ? move_points<2>
                         : before.columns() == 3 ? move_points<3>
                                                 : move_points<0>;
@@ -60,7 +61,7 @@ void Gpu::lay_out(const LayoutTask& task) {
         if (number > 0 && number % between_waits == 0) context.wait();
         task.report(static_cast<double>(number) / task.rule.epochs);
         launch(context, "move_points", kernel, before.rows(), task.rule,
-               {starts.data(), edges.data(), task.fixed ? fixed : before, before, after, number});
+               {starts.data(), edges.data(), task.fixed ? fixed : before, before, after, number}, room.data());
     }
     context.copy(before.view(), task.positions);
 }

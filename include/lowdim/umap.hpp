@@ -9,14 +9,14 @@ enum class UmapInit { spectral, random };
 /// "spectral" or "random".
 LOWDIM_API std::string_view name_of(UmapInit init);
 
-/// The names and defaults are umap-learn's, but for `keep`.
+/// The names are umap-learn's, but for `keep`, and so are the defaults, but for `n_epochs`.
 struct UmapOptions {
     Index n_neighbors = 15;             ///< counting the row itself; more keep more of the large structure
     Index keep = 2;                     ///< the dimensions of the embedding
     Metric metric = Metric::euclidean;  ///< or `cosine`
     double min_dist = 0.1;              ///< how close neighbours come, at most `spread`
     double spread = 1;                  ///< the distance over which their likeness fades
-    std::optional<Index> n_epochs{};    ///< by default 500, and 200 for over 10,000 distinct rows
+    std::optional<Index> n_epochs{};    ///< by default 1,200 for up to 10,000 rows, falling to 200 at 60,000
     double learning_rate = 1;
     double repulsion_strength = 1;
     Index negative_sample_rate = 5;  ///< the rows that push a row away, for each that pulls it

@@ -45,23 +45,25 @@ struct LayoutRule {
     std::uint32_t key;  ///< of the draws
 
     LOWDIM_PORTABLE float rate(int epoch) const {
-        return learning_rate * (1 - static_cast<float>(epoch) / static_cast<float>(epochs));
+        const float left = 1 - static_cast<float>(epoch) / static_cast<float>(epochs);
+        return learning_rate * left * left;
     }
 
     /// Each of these, times the difference from the other point, is a gradient of the cross entropy.
     LOWDIM_PORTABLE float pull(float squared) const {
-        const float s = bounded(squared, 1e-12F, 1e12F);
+        const float s = within_range(squared);
         const float unlikeness = a * rough_power(s, b);
         return -2 * b * unlikeness / (s * (1 + unlikeness));
     }
     LOWDIM_PORTABLE float push(float squared) const {
-        const float s = bounded(squared, 1e-12F, 1e12F);
+        const float s = within_range(squared);
         return 2 * repulsion * b / ((0.001F + s) * (1 + a * rough_power(s, b)));
     }
 
-    /// A pull counts twice, since the neighbour's own edge back does not move this point.
-    static constexpr float kPulls = 2;
-    static LOWDIM_PORTABLE float clipped(float gradient) { return bounded(gradient, -4, 4); }
+    static LOWDIM_PORTABLE float clipped(float gradient) {
+        const float raised = gradient > -4 ? gradient : -4;
+        return raised < 4 ? raised : 4;
+    }
 
     /// What all points' draws share, for one push after their `turn`th edge of an epoch.
     LOWDIM_PORTABLE std::uint32_t salt(int epoch, int turn, int negative) const {
@@ -72,9 +74,9 @@ struct LayoutRule {
     }
 
 private:
-    static LOWDIM_PORTABLE float bounded(float value, float least, float most) {
-        const float raised = value > least ? value : least;
-        return raised < most ? raised : most;
+    /// That of `rough_power`. Positive floats compare as their bits do, and on floats the compiler would branch.
+    static LOWDIM_PORTABLE float within_range(float squared) {
+        return std::bit_cast<float>(std::min(std::bit_cast<int>(squared + 1e-12F), std::bit_cast<int>(1e12F)));
     }
 
     /// MurmurHash3's finaliser. Philox would take longer than the step that it serves.
@@ -91,10 +93,15 @@ struct LayoutEpoch {
     const LayoutEdge* edges;
     MatrixView<const float> others;  ///< where the edges lead
     MatrixView<const float> before;  ///< the same, unless the points are new ones among fixed others
-    MatrixView<float> after;
+    MatrixView<float> after;         ///< which starts with the positions before those
     int number;
 
     LOWDIM_PORTABLE bool moves_others() const { return before.data == others.data; }
+
+    /// Ends a point's epoch. It keeps half of its last move, which makes up for seeing the others an epoch late.
+    LOWDIM_PORTABLE void finish(Index point, Index k, float stepped_to) const {
+        after(point, k) = stepped_to + (before(point, k) - after(point, k)) / 2;
+    }
 
     /// What a point's draws follow. A new point's is its nearest neighbour, and not its place among the new ones.
     LOWDIM_PORTABLE std::uint32_t name_of(Index point) const {

@@ -16,7 +16,7 @@ public:
         add_number<double>(app, "--min-dist", options_.min_dist, "How close neighbours come");
         add_number<double>(app, "--spread", options_.spread, "The distance over which their likeness fades");
         add_number<Index>(app, "--epochs,--n-epochs", options_.n_epochs,
-                          "Of the layout [500, or 200 for over 10,000 rows]");
+                          "Of the layout [1200, falling to 200 for many rows]");
         add_number<double>(app, "--learning-rate", options_.learning_rate, "In the first epoch");
         add_number<double>(app, "--repulsion-strength", options_.repulsion_strength, "Of rows that are no neighbours");
         add_number<Index>(app, "--negative-sample-rate", options_.negative_sample_rate,

@@ -71,7 +71,7 @@ private:
             if (cursors_[lane].next < cursors_[lane].end) continue;
             --moving_;
             for (Index k = 0; k < own_.rows(); ++k)
-                epoch.after(cursors_[lane].point, k) = std::exchange(own_(k, lane), own_(k, moving_));
+                epoch.finish(cursors_[lane].point, k, std::exchange(own_(k, lane), own_(k, moving_)));
             cursors_[lane] = cursors_[moving_];
             names_[lane] = names_[moving_];
         }
@@ -96,14 +96,16 @@ private:
             }
         }
 
-        const std::uint32_t is_new = epoch.moves_others() ? 0 : 1;  // and so cannot draw itself
+        // A point that has drawn itself gets a factor of 0, with no branch.
+        const std::uint32_t is_new = epoch.moves_others() ? 0 : 1;
 #pragma omp simd
         for (int lane = 0; lane < lanes; ++lane) {
             const float factor = Pulls ? rule.pull(factors_[lane]) : rule.push(factors_[lane]);
-            factors_[lane] = ((others_[lane] ^ names_[lane]) | is_new) == 0 ? 0 : factor;
+            factors_[lane] =
+                factor * static_cast<float>(static_cast<int>(std::min((others_[lane] ^ names_[lane]) | is_new, 1U)));
         }
 
-        const float rate = rule.rate(epoch.number) * (Pulls ? LayoutRule::kPulls : 1);
+        const float rate = rule.rate(epoch.number);
         for (Index k = 0; k < dimensions; ++k) {
             float* own = &own_(k, 0);
             const float* differences = &differences_(k, 0);
@@ -133,7 +135,7 @@ void Cpu::lay_out(const LayoutTask& task) {
     std::vector<Lanes> lanes;
     while (std::ssize(lanes) < std::min<Index>(threads_, blocks)) lanes.emplace_back(task.rule, task.positions.columns);
 
-    Matrix<float> spare(points, task.positions.columns);
+    Matrix<float> spare = copy_as<float>(task.positions);
     MatrixView<float> before = task.positions;
     MatrixView<float> after = spare;
     for (int number = 0; number < task.rule.epochs; ++number, std::swap(before, after)) {

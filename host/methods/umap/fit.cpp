@@ -37,7 +37,8 @@ void settle_options(UmapState& state, const UmapOptions& options, Index rows) {
     state.options = options;
     state.options.progress = {};
     state.options.n_neighbors = state.n_neighbors = std::min(options.n_neighbors, state.distinct_rows());
-    state.options.n_epochs = options.n_epochs.value_or(state.distinct_rows() <= 10'000 ? 500 : 200);
+    state.options.n_epochs =
+        options.n_epochs.value_or(std::clamp<Index>(12'000'000 / state.distinct_rows(), 200, 1200));
     state.metric = options.metric;
     std::tie(state.a, state.b) = fit_likeness(options.min_dist, options.spread);
     if (state.n_neighbors < options.n_neighbors) {

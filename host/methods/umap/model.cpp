@@ -51,7 +51,7 @@ Matrix<double> UmapState::place(const NeighborIndex& training, const NeighborInd
     }
 
     backend::LayoutRule gentle = rule(backend);
-    gentle.epochs /= 3;
+    gentle.epochs = std::min(gentle.epochs / 3, 100);
     gentle.learning_rate /= 4;
     const auto fixed = prepared.get<Matrix<float>>(
         backend.on_host(), {2}, [&] { return std::make_shared<Matrix<float>>(positions_of_points(*this)); });
