@@ -118,7 +118,7 @@ check() {
         return 1
     fi
 
-    local with_data='~[isolet]~[mnist]~[fashion]~[datasets]~[cells]~[pbmc]~[newsgroups]~[formats]~[tables]~[metabolites]'
+    local with_data='~[isolet]~[mnist]~[mnist_picture]~[fashion]~[datasets]~[cells]~[pbmc]~[newsgroups]~[formats]~[tables]~[metabolites]'
     step "tests" 95 "$bin/lowdim-tests" "$with_data~[kept]~[bench]~[.]"
     step "accuracy under NVIDIA_TF32_OVERRIDE=1" 10 env NVIDIA_TF32_OVERRIDE=1 "$bin/lowdim-tests" '[moments]'
     step "graphs, queued transforms and the current device" 20 bash -c as_a_caller

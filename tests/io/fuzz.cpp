@@ -158,7 +158,7 @@ TEST_CASE("a damaged table reads the same with either line ending", "[fuzz][cpu]
 
 TEST_CASE("a damaged model file gives a model that can be used, or an error", "[fuzz][cpu]") {
     const std::string name = GENERATE("zscale-1", "pca-1", "network-1", "gaussian-1", "sparse-1", "lle-1",
-                                      "lle-scaled-1", "svd-1", "pca-steps-2");
+                                      "lle-scaled-1", "svd-1", "pca-steps-2", "umap-1");
     std::ifstream file(fmt::format("{}/{}.safetensors", LOWDIM_KEPT_MODELS, name), std::ios::binary);
     const Device cpu = Device::cpu({1});
     fuzz({std::istreambuf_iterator<char>(file), {}}, [&](const std::filesystem::path& path, Mutator&) {

@@ -113,6 +113,11 @@ TEST_CASE("the kept files of format version 1 open", "[kept]") {
     check_embedding(lle, narrow.stored());
     CHECK(largest_difference(to_grid(lle.transform(device(), narrow.view())), to_grid(lle.embedding())) < 1e-7);
     check_embedding(load<Lle>(kept("lle-scaled-1.safetensors")), z);
+    CHECK(load<Lle>(kept("lle-ltsa-2.safetensors")).variant() == LleVariant::ltsa);
+
+    const auto umap = load<Umap>(kept("umap-1.safetensors"));
+    CHECK((umap.metric() == Metric::cosine && umap.n_neighbors() == 4 && umap.options().seed == 9));
+    CHECK(values_of(umap.transform(device(), read_table({kept("data.csv")}).samples())) == to_grid(umap.embedding()));
 
     CHECK(largest_difference(to_grid(load<TruncatedSvd>(kept("svd-1.safetensors")).components()),
                              first(eigenpairs(second_moments(x)).vectors, 2)) < 1e-9);
@@ -144,7 +149,7 @@ TEST_CASE("an embedding's file that is inconsistent is named", "[saving]") {
         {"/__metadata__/reg", "-1", "'reg' cannot be"},
         {"/__metadata__/standardize", "true", "'standardize' cannot be"},
         {"/embedding/shape", {8, 3}, "'row_of_point' holds 8"},
-        {"/embedding/shape", {6, 4}, "4 components for 12 × 3 points"},
+        {"/embedding/shape", {2, 12}, "12 components for 12 × 3 points"},
         {"/eigenvalues", {{"dtype", "F32"}, {"shape", {4}}, {"data_offsets", {576, 592}}}, "must have [2]"},
     }));
     const Scratch folder;

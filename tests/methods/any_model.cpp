@@ -4,14 +4,14 @@
 namespace test {
 
 TEST_CASE("a loaded model is used and saved again without knowing its kind", "[saving]") {
-    const std::string kind = GENERATE("zscale", "pca", "network", "gaussian", "sparse", "hadamard", "lle");
+    const std::string kind = GENERATE("zscale", "pca", "network", "gaussian", "sparse", "hadamard", "lle", "umap");
     const SavedModel saved(fmt::format("{}/{}-1.safetensors", LOWDIM_KEPT_MODELS, kind));
     const Model again = SavedModel::from_bytes(to_bytes(saved.model())).model();
     const Model rebuilt = Model::from(again.contents());
     CHECK(rebuilt.kind() == kind);
     CHECK(rebuilt.warnings() == saved.model().warnings());
     CHECK(rebuilt.as<Pca>().has_value() == (kind == "pca"));
-    CHECK(rebuilt.has_inverse() == (kind != "lle"));
+    CHECK(rebuilt.has_inverse() == (kind != "lle" && kind != "umap"));
 
     const Table table = read_table({fmt::format("{}/data.csv", LOWDIM_KEPT_MODELS)});
     const AnyMatrix scores = rebuilt.transform(device(), table.samples());

@@ -31,11 +31,12 @@ ESTIMATORS = {
     "gaussian -k 2": lowdim.GaussianRandomProjection(2),
     "sparse -k 2": lowdim.SparseRandomProjection(2),
     "lle --neighbors 5": lowdim.LocallyLinearEmbedding(),
+    "umap --epochs 30": lowdim.UMAP(n_epochs=30),
 }
 
 
 @pytest.mark.filterwarnings("ignore::lowdim.LowdimWarning")
-@parametrize_with_checks(list(ESTIMATORS.values()))
+@parametrize_with_checks([*ESTIMATORS.values(), lowdim.NearestNeighbors()])
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
@@ -53,7 +54,8 @@ def test_scikit_learns_checks(estimator, check):
         (lowdim.PCA("all"), "n_components is 'all'"),
         (lowdim.PCA(device="gpu"), "`device` is 'gpu'"),
         (lowdim.IncrementalPCA(batch_size=0), "batch_size is 0"),
-        (lowdim.LocallyLinearEmbedding(method="ltsa"), "no Hessian"),
+        (lowdim.LocallyLinearEmbedding(method="hessian"), "at least 6"),
+        (lowdim.UMAP(metric="manhattan"), "metric is 'manhattan'"),
         (lowdim.SparseRandomProjection(2.5), "n_components is 2.5"),
     ],
 )

@@ -45,7 +45,6 @@ void LleState::truncate(Index keep) {
 void LleState::exchange(Archive& archive) {
     using enum LleVariant;
     EmbeddingState::exchange(archive);
-    archive.require(n_components() <= columns(), "it has {} components for {} columns", n_components(), columns());
     archive.expect(n_neighbors < distinct_rows(), "n_neighbors");
     archive.number("reg", reg, 0, kLargestReg);
     archive.number("residual", residual, 0);
