@@ -23,7 +23,7 @@ constexpr Shapes kOneRow   {{{1, 12, 3},     {1, 768, 64},         {1, 768, 64},
 constexpr Shapes kRoll     {{{150, 3, 2},    {20'000, 3, 2},       {100'000, 3, 2},      {100'000, 3, 2}}};
 constexpr Shapes kFewImages{{{200, 49, 2},   {3000, 784, 2},       {10'000, 784, 2},     {60'000, 784, 2}}};
 
-constexpr std::array<Entry, 32> kCatalog{{
+constexpr std::array<Entry, 33> kCatalog{{
     {"zscale", "", "z-scaling, fit and transform", zscale, Source::factors, kTall},
     {"covariance", "moments", "the correlation matrix, beside bare SYRK", covariance, Source::factors, kTall, {"syrk", "floats"}},
     {"moments-narrow", "moments", "the same with few columns", covariance, Source::factors, kNarrow, {"integers"}},
@@ -56,6 +56,7 @@ constexpr std::array<Entry, 32> kCatalog{{
     {"neighbors", "", "each row's k nearest neighbours", neighbors, Source::images, kSearched, {"float32"}},
     {"lle-roll", "lle", "LLE of a swiss roll, with 10 neighbours", lle, Source::roll, kRoll},
     {"lle-images", "lle", "LLE of images, likewise", lle, Source::images, kFewImages},
+    {"umap", "", "UMAP of images, in 200 epochs", umap, Source::images, kFewImages},
 }};
 // clang-format on
 
@@ -69,7 +70,7 @@ Index Entry::count_for(Suite suite, const Data& data) const {
         return 0;
     const Index usual = shapes[static_cast<int>(suite)].count;
     if (make == neighbors) return std::min(usual, data.rows() - 1);
-    if (make == lle || make == serving) return std::min(usual, data.columns());
+    if (make == lle || make == umap || make == serving) return std::min(usual, data.columns());
     const Index most = family == "projection" ? data.columns() / 2 : std::min(data.rows(), data.columns()) / 4;
     return std::clamp<Index>(most, 1, usual);
 }

@@ -39,4 +39,18 @@ Workload lle(const Data& data, Index count) {
             .input = distinct};
 }
 
+// A picture has no one right answer, and how faithful it can be depends on the data. Chance has an error of 0.5.
+Workload umap(const Data& data, Index count) {
+    return {0.4, checked_run(
+                     [=](const Device& device, const HostView& x) {
+                         return fit_umap(device, samples_of(x), {.keep = count, .n_epochs = 200});
+                     },
+                     [&data](const Device& device, const Umap& model) {
+                         const ScoreOptions options{.n_neighbors = std::min<Index>(10, (data.rows() - 1) / 2),
+                                                    .sample = 500};
+                         return 1 -
+                                score_neighbors(device, model, samples_of(data.view()), options).trustworthiness.value;
+                     })};
+}
+
 }  // namespace bench

@@ -57,6 +57,6 @@ MakeWorkload scaled_pca, pca_for_variance, pca_of_bytes, pca_beside_bare_calls, 
     pca_by_svd, pca_randomized, pca_incremental, serving;
 MakeWorkload conjugate, sgd, pipeline;
 MakeWorkload gaussian, gaussian_stored, sparse, hadamard;
-MakeWorkload neighbors, lle;
+MakeWorkload neighbors, lle, umap;
 
 }  // namespace bench

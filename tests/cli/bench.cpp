@@ -20,7 +20,7 @@ TEST_CASE("every workload is right, and its record is whole", "[bench]") {
     const nlohmann::json report = run_bench(folder, chosen + " --json --repeats " + (simulated() ? "1" : "3")).json();
     CHECK(contains(report["build"]["flags"].get<std::string>(), "-ffp-contract"));
     CHECK(report[on_gpu() ? "gpu" : "cpu"]["ceilings"]["f32_operations"] > 0);
-    CHECK(report["results"].size() == (simulated() ? 27 : 32));
+    CHECK(report["results"].size() == (simulated() ? 27 : 33));
     for (const nlohmann::json& result : report["results"]) {
         CAPTURE(result["workload"]);
         const nlohmann::json& run = result.at(on_gpu() ? "gpu_from_host" : "cpu");

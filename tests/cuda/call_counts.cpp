@@ -25,6 +25,7 @@ TEST_CASE("a command makes a bounded number of calls, and uploads its rows once"
             {"fit gaussian -k 5 -o y.npy", 4, 8, 7, 1},
             {"fit sparse -k 5 -o y.npy", 5, 10, 7, 1},
             {"fit lle", 7, 22, 6, 3},  // the lists of neighbours are twice the size of these rows
+            {"fit umap --epochs 2", 8, 23, 6, 4},
         }));
     const Simulated run = Simulation({.rows = 1000}).command(command + " --device cuda", "GPUSIM_STATS=1");
     CAPTURE(command);
