@@ -48,13 +48,13 @@ def mnist() -> tuple[Array, Array]:
 
 def pictures() -> Verdicts:
     """A row has no vote on itself, and the trustworthiness is that of 10,000 rows among all."""
-    import umap
+    from umap.umap_ import UMAP
 
     images, digits = mnist()
-    makers = {
+    makers: dict[str, Any] = {
         "lowdim": partial(lowdim.UMAP, device="cpu"),
-        "umap-learn": partial(umap.UMAP, compatibility_layout=True),
-        "umap-learn's next default": partial(umap.UMAP, compatibility_layout=False),
+        "umap-learn": partial(UMAP, compatibility_layout=True),
+        "umap-learn's next default": partial(UMAP, compatibility_layout=False),
     }
     for make in makers.values():
         make(n_epochs=11).fit(images[:5000])  # for Numba
@@ -95,7 +95,7 @@ def kinds_of_lle() -> Verdicts:
     cases = [(method, 20_000, 12, 10) for method in ("modified", "hessian", "ltsa")] + [("standard", 2000, 500, 1)]
     for method, rows, neighbors, target in cases:
         x, _ = datasets.make_swiss_roll(rows, random_state=0)
-        both = {"n_neighbors": neighbors, "method": method, "random_state": 0}
+        both: dict[str, Any] = {"n_neighbors": neighbors, "method": method, "random_state": 0}
         ours, y = timed(partial(lowdim.LocallyLinearEmbedding(**both, device="cpu").fit_transform, x), repeats=3)
         theirs, their_y = timed(partial(manifold.LocallyLinearEmbedding(**both, n_jobs=-1).fit_transform, x))
         sine = np.sin(subspace_angles(y, their_y).max())
@@ -145,7 +145,8 @@ def recall() -> Verdicts:
 
     vectors = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2").encode(sentences(24_000))
     x, fresh = vectors[:16_000], vectors[16_000:]
-    for kind, metric in (lowdim.PCA, "euclidean"), (lowdim.TruncatedSVD, "cosine"), (lowdim.TruncatedSVD, "dot"):
+    kinds: dict[str, Any] = {"euclidean": lowdim.PCA, "cosine": lowdim.TruncatedSVD, "dot": lowdim.TruncatedSVD}
+    for metric, kind in kinds.items():
         seconds, model = timed(partial(kind(recall=0.9, metric=metric, device="cpu").fit, x))
         y, fresh_y = model.transform(x), model.transform(fresh)
         among_fitted = share_kept(nearest(fresh, x, metric), nearest(fresh_y, y, metric))

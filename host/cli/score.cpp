@@ -10,7 +10,8 @@ std::array<CLI::Option*, 3> add_scoring(CLI::App& app, ScoreOptions& options, co
         add_named(app, "--metric", options.metric, fmt::format("By which rows are neighbours [{}]", usual_metric),
                   {Metric::euclidean, Metric::cosine, Metric::dot}),
         add_number<Index>(app, "--neighbors,--n-neighbors", options.n_neighbors, "The neighbours that are to be kept"),
-        add_number<Index>(app, "--sample", options.sample, "The rows whose neighbours are sought [2000]")};
+        add_number<Index>(app, "--sample", options.sample,
+                          "The rows whose neighbours are sought [2000, or 4000 for --recall]")};
 }
 
 Json to_json(const SizeChoice& choice) {

@@ -217,7 +217,9 @@ private:
         const std::optional<ZScale> scaling =
             model.standardized() ? std::optional(fit_zscale(device_, rows)) : std::nullopt;
         page.sections = {
-            {"The embedding", "", {Scatter(sample_.scores(device_, model), sample_, "component").first_two()}},
+            {"The embedding",
+             "",
+             {Scatter(sample_.scores(device_, model), sample_, "component").first_two(Scatter::Marks::names)}},
             columns_section(sample_, names_, scaling ? &*scaling : nullptr)};
         const ScoreOptions options{.n_neighbors = std::min<Index>(10, (rows.rows() - 1) / 2), .seed = subject_.seed};
         if (options.n_neighbors > 0)

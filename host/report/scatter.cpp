@@ -81,15 +81,15 @@ std::vector<Point> Scatter::points_of(Index across, Index up) const {
     return points;
 }
 
-Chart Scatter::plot(Index across, Index up, Index most_points, bool outlined) const {
+Chart Scatter::plot(Index across, Index up, Index most_points, Marks marks) const {
     const std::vector<Point> points = points_of(across, up);
     std::vector<std::vector<Point>> classes(colouring_.entries.size());
     for (std::size_t i = 0; i < points.size(); ++i) classes[colouring_.of_row[i]].push_back(points[i]);
     std::vector<std::optional<ClassOutline>> outlines;
     std::vector<Point> extent = points;
-    for (std::size_t k = 0; outlined && colouring_.has_classes && classes.size() <= kMostEllipses && k < classes.size();
-         ++k) {
-        if (const auto& outline = outlines.emplace_back(outline_of(classes[k])))
+    const bool is_marked = marks != Marks::none && colouring_.has_classes && classes.size() <= kMostEllipses;
+    for (std::size_t k = 0; is_marked && k < classes.size(); ++k) {
+        if (const auto& outline = outlines.emplace_back(outline_of(classes[k])); outline && marks == Marks::ellipses)
             extent.insert(extent.end(), outline->edge.begin(), outline->edge.end());
     }
     Chart chart = Chart::around(extent, title_of(across), title_of(up), kSquareHeight);
@@ -104,7 +104,7 @@ Chart Scatter::plot(Index across, Index up, Index most_points, bool outlined) co
                       sample_.names[i].title());
         }
     }
-    for (std::size_t k = 0; k < outlines.size(); ++k) {
+    for (std::size_t k = 0; k < outlines.size() && marks == Marks::ellipses; ++k) {
         if (const auto& outline = outlines[k]) chart.outline(outline->edge, colouring_.entries[k].colour);
     }
     for (std::size_t k = 0; k < outlines.size(); ++k) {
@@ -113,16 +113,18 @@ Chart Scatter::plot(Index across, Index up, Index most_points, bool outlined) co
     return chart;
 }
 
-Figure Scatter::first_two() const {
+Figure Scatter::first_two(Marks marks) const {
     if (scores_.columns() == 0) return {};
     const bool has_two = scores_.columns() > 1;
-    const bool has_ellipses = has_two && colouring_.has_classes && colouring_.entries.size() <= kMostEllipses;
+    const bool has_ellipses =
+        has_two && marks == Marks::ellipses && colouring_.has_classes && colouring_.entries.size() <= kMostEllipses;
     return {has_two ? "The first two scores" : "The one score",
             fmt::format("For {}{}{} Hover over a point for its row.", sample_.description,
                         sample_.label_name ? ", coloured by " + escaped(*sample_.label_name) + "."
                                            : ". --label or --labels colours them.",
                         has_ellipses ? " An ellipse would hold 95% of a normal class." : ""),
-            plot(0, 1, scores_.rows(), has_two).svg() + (sample_.label_name ? legend(colouring_.entries) : "")};
+            plot(0, 1, scores_.rows(), has_two ? marks : Marks::none).svg() +
+                (sample_.label_name ? legend(colouring_.entries) : "")};
 }
 
 std::vector<Figure> Scatter::further_pairs() const {
@@ -132,7 +134,9 @@ std::vector<Figure> Scatter::further_pairs() const {
         for (Index across = 0; across < up; ++across) {
             figures.push_back({fmt::format("Scores {} and {}", across + 1, up + 1),
                                scores_.rows() > kMostPoints ? fmt::format("For {} of those rows.", kMostPoints) : "",
-                               plot(across, up, kMostPoints, colouring_.entries.size() <= kColours.size()).svg()});
+                               plot(across, up, kMostPoints,
+                                    colouring_.entries.size() <= kColours.size() ? Marks::ellipses : Marks::none)
+                                   .svg()});
         }
     }
     return figures;
@@ -140,7 +144,7 @@ std::vector<Figure> Scatter::further_pairs() const {
 
 Figure Scatter::biplot(MatrixView<const double> loadings, const std::vector<std::string>& names) const {
     if (scores_.columns() < 2) return {};
-    Chart chart = plot(0, 1, 800, false);
+    Chart chart = plot(0, 1, 800, Marks::none);
     std::vector<Chart::Arrow> arrows = longest_arrows(loadings, names, 10);
     double stretch = HUGE_VAL;
     for (const Chart::Arrow& arrow : arrows) stretch = std::min(stretch, 0.8 * chart.room_along(arrow.tip));

@@ -11,7 +11,10 @@ public:
     /// `noun` is what one of the scores belongs to, such as "component". `shares` of the variance may be empty.
     Scatter(Matrix<double> scores, const Sample& sample, std::string_view noun, std::span<const double> shares = {});
 
-    Figure first_two() const;
+    /// How classes are marked. An embedding's are far from normal, and so get no ellipse.
+    enum class Marks { none, names, ellipses };
+
+    Figure first_two(Marks marks = Marks::ellipses) const;
 
     /// The other pairs among the first four scores.
     std::vector<Figure> further_pairs() const;
@@ -25,8 +28,8 @@ private:
     std::string title_of(Index score) const;
     std::vector<Point> points_of(Index across, Index up) const;
 
-    /// Up to so many of the rows, and if they are to be `outlined` their classes' ellipses.
-    Chart plot(Index across, Index up, Index most_points, bool outlined) const;
+    /// Up to so many of the rows.
+    Chart plot(Index across, Index up, Index most_points, Marks marks) const;
 
     Matrix<double> scores_;
     const Sample& sample_;

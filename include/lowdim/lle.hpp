@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "lowdim/embedding.hpp"
+#include "lowdim/neighbors/embedding.hpp"
 
 namespace lowdim {
 

@@ -96,7 +96,7 @@ TEST_CASE("the chosen size is the least that reaches the recall on fresh rows", 
     CHECK(recall_with(choice.chosen.components) > 0.85 - choice.chosen.recall.error);
     CHECK(recall_with(choice.chosen.components - 1) < 0.85 + choice.chosen.recall.error);
     CHECK(choice.tried.back().recall.value >= 0.99);
-    CHECK(choice.held_out == 120);
+    CHECK(choice.held_out == 240);
 }
 
 TEST_CASE("a score or a size that cannot be had says why", "[sizes][cpu]") {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "graph/neighbor_index.hpp"
-#include "lowdim/embedding.hpp"
+#include "lowdim/neighbors/embedding.hpp"
 #include "methods/linear_model.hpp"
 
 namespace lowdim::methods {

@@ -13,6 +13,11 @@ namespace {
 /// Fits so many components to the rows that are marked.
 using TrialFit = std::function<Model(const Samples& rows, const std::vector<bool>& marks, Index components)>;
 
+/// A fit to few rows keeps those rows' distances better than fresh ones'. Holding many of them out offsets that.
+std::vector<Index> held_out_rows(const Samples& samples, const ScoreOptions& options) {
+    return draw_queries(samples, options, 2 * kUsualSample, samples.rows() * 2 / 5);
+}
+
 class RecallCurve {
 public:
     RecallCurve(const Device& device, const Samples& samples, const ScoreOptions& options, TrialFit fit)
@@ -20,7 +25,7 @@ public:
           data_(on_host(backend_of(device), samples)),
           options_(options),
           fit_(std::move(fit)),
-          queries_(draw_queries(samples, options, samples.rows() / 5)) {}
+          queries_(held_out_rows(samples, options)) {}
 
     Metric metric() const { return options_.metric.value_or(Metric::euclidean); }
     Index held_out() const { return std::ssize(queries_); }

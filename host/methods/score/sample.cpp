@@ -7,9 +7,9 @@
 
 namespace lowdim::methods {
 
-std::vector<Index> draw_queries(const Samples& data, const ScoreOptions& options, Index most) {
-    const Index usual = std::clamp<Index>((Index{1} << 25) / data.columns(), 50, 2000);
-    const Index count = std::min(options.sample.value_or(usual), most);
+std::vector<Index> draw_queries(const Samples& data, const ScoreOptions& options, Index usual, Index most) {
+    const Index affordable = std::clamp<Index>((Index{1} << 25) / data.columns(), 50, usual);
+    const Index count = std::min(options.sample.value_or(affordable), most);
     const backend::Partition drawn({count, data.rows() - count, 0}, options.seed);
     std::vector<Index> queries;
     for (Index row = 0; row < data.rows(); ++row) {

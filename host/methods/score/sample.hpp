@@ -5,8 +5,11 @@
 
 namespace lowdim::methods {
 
-/// A seeded choice of no more than `most` rows, rising.
-std::vector<Index> draw_queries(const Samples& data, const ScoreOptions& options, Index most);
+inline constexpr Index kUsualSample = 2000;
+
+/// A seeded choice of no more than `most` rows, rising. Unless the options say how many, it has the `usual` number, or
+/// fewer of very wide rows.
+std::vector<Index> draw_queries(const Samples& data, const ScoreOptions& options, Index usual, Index most);
 
 /// The `count` nearest other rows of each query.
 std::vector<Neighbor> neighbors_among(Backend& backend, const Samples& scores, Metric metric,

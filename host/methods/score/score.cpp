@@ -1,6 +1,6 @@
 // Recall and trustworthiness (Venna and Kaski, 2001). Both follow from the rank, in the data, of each neighbour that a
 // row has among the scores.
-#include "lowdim/embedding.hpp"
+#include "lowdim/neighbors/embedding.hpp"
 #include "methods/score/sample.hpp"
 
 namespace lowdim {
@@ -19,7 +19,7 @@ void check_scorable(Backend& backend, const Samples& data, const ScoreOptions& o
 NeighborScore compare(Backend& backend, const Samples& data, const Standardization& scaling, const Samples& scores,
                       Metric of_scores, const ScoreOptions& options) {
     const Metric metric = options.metric.value_or(Metric::euclidean);
-    const std::vector<Index> queries = draw_queries(data, options, data.rows());
+    const std::vector<Index> queries = draw_queries(data, options, kUsualSample, data.rows());
     const std::vector<Neighbor> lists =
         neighbors_among(backend, scores, of_scores, queries, options.n_neighbors, options.progress);
     const TrueDistances distances(backend, data, scaling, metric, queries, options.progress);
@@ -76,7 +76,7 @@ NeighborScore score_neighbors(const Device& device, const Samples& data, const S
 }
 
 double score_operations(const Samples& data, const ScoreOptions& options) {
-    return 4 * static_cast<double>(std::min(options.sample.value_or(2000), data.rows())) *
+    return 4 * static_cast<double>(std::min(options.sample.value_or(methods::kUsualSample), data.rows())) *
            static_cast<double>(data.nonzeros());
 }
 

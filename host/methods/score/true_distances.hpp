@@ -1,7 +1,7 @@
 #pragma once
 
 #include "graph/neighbor_index.hpp"
-#include "lowdim/score.hpp"
+#include "lowdim/neighbors/score.hpp"
 #include "methods/linear_model.hpp"
 
 namespace lowdim::methods {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lowdim/umap.hpp"
+#include "lowdim/neighbors/umap.hpp"
 #include "methods/umap/fuzzy_graph.hpp"
 
 namespace lowdim::methods {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lowdim/umap.hpp"
+#include "lowdim/neighbors/umap.hpp"
 #include "methods/embedding/state.hpp"
 
 namespace lowdim::methods {

@@ -229,9 +229,9 @@ class Estimator(TransformerMixin, Component, Generic[Model]):
         """A fitted copy with only the first components: of a PCA, an SVD, a network or a standard LLE."""
         check_kind("n_components", n_components, (numbers.Integral,))
         shorter = copy.copy(self)
-        vars(shorter).update(_fitted=self._model.truncated(int(n_components)), n_components=n_components)
+        shorter.__dict__.update(_fitted=self._model.truncated(int(n_components)), n_components=n_components)
         if "recall" in vars(self):
-            vars(shorter).update(recall=None)
+            shorter.__dict__.update(recall=None)
         return shorter
 
     def __sklearn_is_fitted__(self) -> bool:

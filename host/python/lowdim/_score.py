@@ -1,11 +1,12 @@
 """How well a reduction keeps each row's neighbours, and the size that keeps enough of them."""
 
+from collections.abc import Mapping
 from numbers import Integral, Real
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
 
 from lowdim import _core
 from lowdim._arrays import Data, Floats, Sparse, gpu_of, handle, is_sparse
-from lowdim._base import Estimator, LinearEstimator, Model, RandomState, check_kind, seed_of, warn
+from lowdim._base import Estimator, Kinds, LinearEstimator, Model, RandomState, check_kind, seed_of, warn
 
 MetricName: TypeAlias = Literal["euclidean", "cosine", "dot"]
 
@@ -71,7 +72,7 @@ class SizedByRecall(LinearEstimator[Model]):
     recall: float | None
     metric: MetricName
 
-    _kinds = {"recall": (Real, None), "metric": (*_core.Metric.__members__,)}
+    _kinds: ClassVar[Mapping[str, Kinds]] = {"recall": (Real, None), "metric": (*_core.Metric.__members__,)}
 
     @property
     def n_components_(self) -> int:

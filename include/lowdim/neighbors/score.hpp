@@ -13,7 +13,8 @@ struct ScoreOptions {
     /// else Euclidean.
     std::optional<Metric> metric{};
 
-    /// The rows whose neighbours are sought, among all the rows. By default 2,000, and fewer for over 16,000 columns.
+    /// The rows whose neighbours are sought, among all the rows. By default 2,000, or 4,000 to choose a size, and fewer
+    /// for very many columns.
     std::optional<Index> sample{};
     std::uint64_t seed = 0;
     ProgressCallback progress{};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lowdim/embedding.hpp"
+#include "lowdim/neighbors/embedding.hpp"
 
 namespace lowdim {
 
