@@ -42,7 +42,11 @@ void run(const ScoreCommand& command, const Settings& settings) {
     check(command.options);
     const SavedModel saved(command.model);
     const Model model = command.keep ? saved.model().truncated(*command.keep) : saved.model();
-    Job job = start_for_model(saved, command.model, command.input, settings, [&](const Samples& samples) {
+    Input input = command.input;
+    input.read.missing = input.read.missing.value_or(Missing::error);
+    if (input.read.missing == Missing::fit)
+        refuse("missing", "is fit, but a row with gaps has no true neighbours: `missing=drop` scores the others");
+    Job job = start_for_model(saved, command.model, input, settings, [&](const Samples& samples) {
         return model.operations(samples.rows()) + score_operations(samples, command.options);
     });
     double seconds = 0;

@@ -37,7 +37,7 @@ Samples as_points(Backend& backend, const Samples& points, Metric metric) {
     check_may_be_held(points);
     const Samples rows = points.is_sparse() ? owning(copy_to_host(backend, points)) : on_host(backend, points);
     check_finite(backend.on_host(), rows);
-    if (metric == Metric::dot) return owning(onto_sphere(rows, Dtype::f64, longest_row(rows)));
+    if (metric == Metric::dot) return owning(onto_sphere(rows, Dtype::f64, common_radius(rows)));
     return backend.hold(owning(onto_sphere(rows, rows.dtype())));
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/host_matrix.hpp"
 #include "core/precision.hpp"
+#include "core/wording.hpp"
 
 namespace lowdim::graph {
 namespace {
@@ -27,10 +28,21 @@ AnyMatrix onto_sphere(const Samples& rows, Dtype dtype, std::optional<double> ra
     });
 }
 
-double longest_row(const Samples& rows) {
-    double longest = 0;
-    for_each_length(rows, [&](Index, std::span<const double>, double length) { longest = std::max(longest, length); });
-    return longest;
+double common_radius(const Samples& rows) {
+    constexpr double kWidestRatio = 1e8;  // which leaves the usual products as many digits as float32 has
+    std::vector<std::pair<double, Index>> lengths;
+    for_each_length(rows, [&](Index row, std::span<const double>, double length) {
+        if (length > 0) lengths.emplace_back(length, row);
+    });
+    if (lengths.empty()) return 1;
+    const auto [longest, row] = std::ranges::max(lengths);
+    const auto median = lengths.begin() + (std::ssize(lengths) - 1) / 2;
+    std::ranges::nth_element(lengths, median);
+    if (longest <= kWidestRatio * median->first) return longest;
+    throw RowError(
+        row, fmt::format(
+                 "is {:.0e} times as long as most rows, which would hide the order of their dot products: leave it out",
+                 longest / median->first));
 }
 
 }  // namespace lowdim::graph

@@ -14,7 +14,7 @@ namespace lowdim::graph {
 /// that share a radius, the distance falls as the dot product rises.
 AnyMatrix onto_sphere(const Samples& rows, Dtype dtype, std::optional<double> radius = {});
 
-/// The length of the longest of those rows.
-double longest_row(const Samples& rows);
+/// The length of the longest row. Throws `RowError` if that dwarfs the others.
+double common_radius(const Samples& rows);
 
 }  // namespace lowdim::graph

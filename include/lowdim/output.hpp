@@ -64,7 +64,8 @@ struct WriteOptions {
     std::optional<Model> scores_of{};
     std::vector<std::string> model_columns{};
 
-    /// Rounds the values to half precision, for `.npy` and `.parquet`. One that overflows is a `RowError`.
+    /// Rounds the values to half precision, for `.npy` and `.parquet`. It is an error if one overflows, or all
+    /// underflow.
     bool float16 = false;
 };
 
@@ -104,6 +105,7 @@ private:
     Index columns_;
     Dtype dtype_;
     bool float16_;
+    double largest_ = 0;  ///< of the magnitudes so far, for float16
     bool numbers_rows_;
     RowTags::Reader next_tag_;
     Index next_row_ = 0;  ///< among all the ranks'

@@ -53,6 +53,9 @@ TEST_CASE("vectors are sized by their recall, and written short, at unit length 
     folder.write("big.csv", "0,1\n1,0\n9e4,9e4\n");
     CHECK(contains(run_lowdim(folder, "fit svd big.csv --float16 -o big.npy").err, "row 3 has a result of 127279"));
     CHECK_FALSE(std::filesystem::exists(folder.path() / "big.npy"));
+    folder.write("small.csv", "0,1e-9\n1e-9,0\n");
+    CHECK(contains(run_lowdim(folder, "fit svd small.csv --float16 -o big.npy").err, "--float16 loses"));
+    CHECK(contains(run_lowdim(folder, "score model x.npy --missing fit").err, "no true neighbours"));
     CHECK(run_lowdim(folder, "fit pca x.npy --metric dot").status == 2);
 }
 

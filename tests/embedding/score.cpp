@@ -63,6 +63,18 @@ TEST_CASE("no offset, unit, far row or tie changes a score", "[sizes][cpu]") {
     check_score(score(lattice, product(lattice, {{0.6, 0.8}, {-0.8, 0.6}})), {1, 1});
 }
 
+TEST_CASE("a tie makes up for no nearer row", "[sizes][cpu]") {
+    Grid x(200, Vector(50));  // each row has three copies, and ties with all the others
+    Grid apart;               // and here no copy is near
+    for (int i = 0; i < 200; ++i) {
+        x[i][i % 50] = 1;
+        apart.push_back({i * 1.0});
+    }
+    const NeighborScore score = score_neighbors(device(), Data<double>(x).samples(), Data<double>(apart).samples());
+    CHECK(score.recall.value == Approx(0.7));
+    CHECK(score.trustworthiness.value == Approx(1 - 2 * 3 * 95.0 / (10 * (400 - 31))));
+}
+
 TEST_CASE("sparse rows score as dense ones do, after a model's steps", "[score]") {
     Grid x = cloud(40, 9);
     for (Vector& row : x) {

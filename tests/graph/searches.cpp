@@ -54,6 +54,14 @@ TEST_CASE("one long row hides no product, and a row of zeros has no direction", 
     CHECK(largest_difference(found.distances, {0, 1, 1, 1, 1, 2, 1, 1, 2, 0, 1, 1}) < 1e-15);
 }
 
+TEST_CASE("a row that dwarfs the others spoils no search", "[approximate][cpu]") {
+    Data<float> data(stacked(cloud(600, 5), {Vector(5, 1e36)}));
+    check_error<DataError>([&] { find_neighbors(device(), data.samples(), {.metric = Metric::dot}); },
+                           {"row 601", "as long as"});
+    CHECK((find_neighbors(device(), data.samples(), {.search = Search::approximate}).rows ==
+           find_neighbors(device(), data.samples()).rows));
+}
+
 TEST_CASE("queries that cannot be answered say why", "[metrics]") {
     const NeighborSearch search(device(), Data<float>(cloud(5, 2)).samples(), {3});
     const auto find = [&](const Grid& queries, Index count) {

@@ -85,10 +85,11 @@ public:
             blas::multiply<double>(bottom_of(node), false, own(node), false, rest(node));
             for (Index i = 0; const int row : node.below) add_multiple(x.row(row), -1, gathered.row(i++));
         }
-        for (auto node = pattern_.supernodes.rbegin(); node != pattern_.supernodes.rend(); ++node) {
-            for (Index i = 0; const int row : node->below) std::ranges::copy(x.row(row), &gathered(i++, 0));
-            blas::multiply<double>(bottom_of(*node), true, rest(*node), false, own(*node), -1, 1);
-            blas::solve_lower(top_of(*node), own(*node), true);
+        for (Index left = std::ssize(pattern_.supernodes); left > 0; --left) {
+            const Supernode& node = pattern_.supernodes[left - 1];
+            for (Index i = 0; const int row : node.below) std::ranges::copy(x.row(row), &gathered(i++, 0));
+            blas::multiply<double>(bottom_of(node), true, rest(node), false, own(node), -1, 1);
+            blas::solve_lower(top_of(node), own(node), true);
         }
         for (Index j = 0; j < x.rows(); ++j) {
             for (Index k = 0; k < x.columns(); ++k) vectors(k, pattern_.order[j]) = x(j, k);

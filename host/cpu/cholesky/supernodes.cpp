@@ -54,6 +54,12 @@ std::vector<int> postordered(std::span<const int> order, std::span<const int> pa
     return result;
 }
 
+std::vector<int> merged(std::span<const int> a, std::span<const int> b) {
+    std::vector<int> both(a.size() + b.size());
+    std::ranges::merge(a, b, both.begin());
+    return both;
+}
+
 bool may_widen(const Supernode& node, Index zeros) {
     const double share_of_zeros = node.width < 16 ? 0.4 : 0.08;
     return node.width < Supernode::kWidest &&
@@ -99,7 +105,7 @@ FactorPattern::FactorPattern(const backend::SymmetricMatrix& m, std::span<const 
         zeros += open.width * std::ssize(fresh);
         if (follows_child && !may_widen(open, zeros)) close();
         if (follows_child) open.below.erase(open.below.begin());
-        std::ranges::inplace_merge(open.below, open.below.insert(open.below.end(), fresh.begin(), fresh.end()));
+        if (!fresh.empty()) open.below = merged(open.below, fresh);
         ++open.width;
     }
     close();

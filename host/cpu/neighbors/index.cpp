@@ -73,7 +73,7 @@ private:
                static_cast<double>(queries) * pairs_per_query(task) * time_per_pair() > kTooQuickToAvoid;
     }
 
-    /// Nothing, if the choice is free and the cells would save little or miss much.
+    /// Nothing, if the cells miss much, or if the choice is free and they would save little.
     std::optional<FoundNeighbors> by_cells(const NeighborTask& task) const {
         const Scramble scramble(task.queries.rows());
         const auto query_of = [&](Index trial) { return scramble[task.queries.rows() - 1 - trial]; };
@@ -94,8 +94,7 @@ private:
         const auto cells = built(cells_, [&] { return sort_into_cells(points_, frame_.gain, task); });
         const Cells::Plan plan =
             cells->plan_for(trials.slice_rows(0, kHalf), std::span(exact).first(kHalf * count), kWantedRecall);
-        const bool is_free = task.search == Search::automatic;
-        if (is_free && plan.pairs_per_query > 0.7 * pairs_per_query(task)) return std::nullopt;
+        if (task.search == Search::automatic && plan.pairs_per_query > 0.7 * pairs_per_query(task)) return std::nullopt;
 
         std::vector<Neighbor> lists = cells->find(task, plan.probes);
         Index hits = 0;
@@ -104,7 +103,7 @@ private:
                 hits += static_cast<Index>(found.squared_distance <= exact[(i + 1) * count - 1].squared_distance);
         }
         const double recall = static_cast<double>(hits) / static_cast<double>(kHalf * count);
-        if (is_free && recall < kWantedRecall - 0.1) return std::nullopt;
+        if (recall < kWantedRecall - 0.1) return std::nullopt;
         return FoundNeighbors{std::move(lists), recall};
     }
 

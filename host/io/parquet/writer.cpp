@@ -33,7 +33,7 @@ std::shared_ptr<arrow::DataType> number_type(Dtype dtype) {
 }
 
 std::shared_ptr<arrow::DataType> type_of(const ParquetColumn& column) {
-    const auto number = column.float16 ? arrow::float16() : number_type(column.dtype);
+    auto number = column.float16 ? arrow::float16() : number_type(column.dtype);
     if (column.kind == ParquetColumn::Kind::vector)
         return arrow::fixed_size_list(number, static_cast<int>(column.width));
     if (column.kind == ParquetColumn::Kind::number) return number;

@@ -93,17 +93,21 @@ std::vector<io::ParquetColumn> parquet_columns(Index columns, Dtype dtype, const
     return all;
 }
 
-void check_fits_float16(const Samples& rows) {
+/// Returns the largest magnitude.
+double check_fits_float16(const Samples& rows) {
+    double largest = 0;
     constexpr double kRoundsToInfinity = 65520;
     for_each_block(rows, 1 + (1 << 18) / (1 + rows.columns()), [&](const auto& block, Index first) {
         for (Index i = 0; i < block.rows; ++i) {
             for (const double value : block.row(i)) {
-                if (std::abs(value) >= kRoundsToInfinity)
+                largest = std::max(largest, std::abs(value));
+                if (largest >= kRoundsToInfinity)
                     throw RowError(first + i,
                                    fmt::format("has a result of {:.6g}, but `float16` holds none beyond 65504", value));
             }
         }
     });
+    return largest;
 }
 
 template <class T>
@@ -223,7 +227,7 @@ void MatrixWriter::append(const Samples& block) {
     if (block.dtype() != dtype_ || block.columns() != columns_ || block.rows() > rows_left_)
         fail<InvalidArgument>("a block must have the writer's precision, {} columns and at most {} rows", columns_,
                               rows_left_);
-    if (float16_) check_fits_float16(block);
+    if (float16_) largest_ = std::max(largest_, check_fits_float16(block));
     rows_left_ -= block.rows();
     if (format_ == Format::mtx) return append_entries(block);
     if (parquet_) {
@@ -235,6 +239,9 @@ void MatrixWriter::append(const Samples& block) {
 
 OutputFile& MatrixWriter::finish() {
     if (rows_left_ > 0) fail<InvalidArgument>("{} rows are still to be appended", rows_left_);
+    if (largest_ > 0 && largest_ < 0x1p-14)
+        refuse<DataError>("float16", "loses the digits of values under 6.1e-05, and the largest of these is {:.2g}",
+                          largest_);
     if (std::exchange(is_finished_, true)) return file_;
     if (parquet_) parquet_->close();
     Group& group = group_ != nullptr ? *group_ : Group::alone();

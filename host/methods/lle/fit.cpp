@@ -1,6 +1,5 @@
 // Locally linear embedding (Roweis and Saul, 2000).
 #include "graph/closed_groups.hpp"
-#include "graph/pieces.hpp"
 #include "methods/lle/eigensolver.hpp"
 #include "methods/lle/state.hpp"
 #include "methods/lle/variants.hpp"
@@ -11,20 +10,8 @@ namespace {
 using methods::LleState;
 using methods::Neighbor;
 
-/// Each of these groups gives the residuals a null vector. With the variants' further constraints, a point that leads
-/// to two groups ties them together.
-std::vector<methods::ClosedGroup> free_groups(std::span<const Neighbor> neighbors, const LleOptions& options) {
-    if (options.variant == LleVariant::standard) return methods::closed_groups(neighbors, options.n_neighbors);
-    methods::Pieces pieces(std::ssize(neighbors) / options.n_neighbors);
-    for (Index at = 0; at < std::ssize(neighbors); ++at) pieces.join(at / options.n_neighbors, neighbors[at].row);
-    std::vector<methods::ClosedGroup> groups;
-    for (const std::vector<Index>& piece : pieces.members()) groups.push_back({std::ssize(piece), std::ssize(piece)});
-    std::ranges::sort(groups, std::greater(), &methods::ClosedGroup::size);
-    return groups;
-}
-
 std::vector<std::string> check_connected(std::span<const Neighbor> neighbors, const LleOptions& options) {
-    const std::vector<methods::ClosedGroup> groups = free_groups(neighbors, options);
+    const std::vector<methods::ClosedGroup> groups = methods::closed_groups(neighbors, options.n_neighbors);
     if (groups.size() == 1) return {};
     const std::string problem = fmt::format(
         "with {}, the rows form {}; no such group has a neighbour outside, so the embedding's first {} "

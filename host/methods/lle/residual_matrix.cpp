@@ -5,6 +5,27 @@
 #include "core/parallel.hpp"
 
 namespace lowdim::methods {
+namespace {
+
+/// The places at which each point stands in a list.
+class Occurrences {
+public:
+    Occurrences(std::span<const int> list, Index points) : starts_(points + 1), places_(list.size()) {
+        for (const int point : list) ++starts_[point];
+        std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+        for (Index at = std::ssize(list) - 1; at >= 0; --at) places_[--starts_[list[at]]] = at;
+    }
+
+    std::span<const Index> operator()(Index point) const {
+        return std::span(places_).subspan(starts_[point], starts_[point + 1] - starts_[point]);
+    }
+
+private:
+    std::vector<Index> starts_;
+    std::vector<Index> places_;
+};
+
+}  // namespace
 
 // The points are numbered breadth first, and each one's neighbourhood is written as it leaves the queue.
 ResidualMatrix::ResidualMatrix(std::span<const backend::Neighbor> neighbors, const LocalResiduals& residuals,
@@ -88,14 +109,7 @@ void ResidualMatrix::local_row(Index place, Index member, std::span<double> out)
 // Gustavson's (1978) product. A row is the sum of local rows, one for each neighbourhood that has its point.
 backend::SymmetricMatrix ResidualMatrix::normal_matrix(const std::function<void(Index)>& check_entries,
                                                        const ProgressCallback& progress) const {
-    std::vector<Index> use_starts(points() + 1);
-    for (const int member : members_) ++use_starts[member];
-    std::partial_sum(use_starts.begin(), use_starts.end(), use_starts.begin());
-    std::vector<Index> uses(members_.size());  // as places in `members_`
-    for (Index at = std::ssize(members_) - 1; at >= 0; --at) uses[--use_starts[members_[at]]] = at;
-    const auto uses_of = [&](Index row) {
-        return std::span(uses).subspan(use_starts[row], use_starts[row + 1] - use_starts[row]);
-    };
+    const Occurrences uses_of(members_, points());
 
     // Calls `visit(worker, row, columns)`, where the columns are in no order and lack the diagonal.
     const auto for_each_row = [&](const auto& visit) {

@@ -35,13 +35,15 @@ public:
     double at(Index size) {
         if (size > Samples(scores_).columns()) fit_at_least(size);
         const Samples scores = Samples(scores_).slice_columns(0, size);
-        const Matrix<double> keys = distances_->keys_of(
+        Matrix<double> ties = distances_->ties_of(
             neighbors_among(backend_of(device_), scores, metric(), queries_, options_.n_neighbors, options_.progress));
         std::vector<double> recalls;
-        for (Index query = 0; query < keys.rows(); ++query) {
-            const auto hits =
-                std::ranges::count_if(keys.row(query), [&](double key) { return key <= reaches_[query]; });
-            recalls.push_back(static_cast<double>(hits) / static_cast<double>(keys.columns()));
+        for (Index query = 0; query < ties.rows(); ++query) {
+            // For the recall, counts may stop at the true neighbours.
+            const std::span least = least_keys_.row(query);
+            for (double& limit : ties.row(query))
+                limit = static_cast<double>(std::ranges::lower_bound(least, limit) - least.begin());
+            recalls.push_back(judge(ties.row(query)).recall);
         }
         return (known_[size] = sample_mean(recalls, HUGE_VAL)).value;
     }
@@ -59,7 +61,7 @@ private:
         if (distances_) return;
         distances_ = std::make_unique<TrueDistances>(backend_of(device_), data_, scaling_of(model), metric(), queries_,
                                                      options_.progress);
-        reaches_ = distances_->reaches(options_.n_neighbors);
+        least_keys_ = distances_->least_keys(options_.n_neighbors);
     }
 
     const Device& device_;
@@ -69,7 +71,7 @@ private:
     std::vector<Index> queries_;  ///< which the fit does not see
     AnyMatrix scores_;
     std::unique_ptr<TrueDistances> distances_;
-    std::vector<double> reaches_;
+    Matrix<double> least_keys_;
     std::map<Index, SampleMean> known_;
 };
 
@@ -83,12 +85,9 @@ Index next_rung(Index size) {
 SizeChoice fewest_components(const Device& device, const Samples& samples, double wanted, const ScoreOptions& options,
                              const std::string& advice, TrialFit fit) {
     constexpr Index kFewestRows = 150;
-    check(options);
-    check_samples(backend_of(device), samples);
+    check_scorable(backend_of(device), samples, options);
     if (samples.rows() < kFewestRows)
         refuse<DataError>("recall", "needs {} rows to hold some out, but the data has {}", kFewestRows, samples.rows());
-    check_neighbor_count(options.n_neighbors, samples.rows(), counted(samples.rows(), "row"));
-    check_finite(backend_of(device).nearest_to(samples), samples);
 
     RecallCurve curve(device, samples, options, std::move(fit));
     Index too_few = 0;

@@ -7,6 +7,15 @@
 
 namespace lowdim::methods {
 
+void check_scorable(Backend& backend, const Samples& data, const ScoreOptions& options) {
+    check(options);
+    check_samples(backend, data);
+    if (options.n_neighbors >= divide_up(data.rows(), 2))
+        refuse<DataError>("n_neighbors", "is {}, but must be less than half of the data's {} rows", options.n_neighbors,
+                          data.rows());
+    check_finite(backend.nearest_to(data), data);  // even if a model takes gaps, such a row has no true neighbours
+}
+
 std::vector<Index> draw_queries(const Samples& data, const ScoreOptions& options, Index usual, Index most) {
     const Index affordable = std::clamp<Index>((Index{1} << 25) / data.columns(), 50, usual);
     const Index count = std::min(options.sample.value_or(affordable), most);
@@ -24,6 +33,22 @@ std::vector<Neighbor> neighbors_among(Backend& backend, const Samples& scores, M
     std::vector<Neighbor> lists = index.nearest({backend, count + 1, owning(rows_at(scores, queries)), progress}).lists;
     backend::leave_out_own(lists, count, [&](Index query) { return queries[query]; });
     return lists;
+}
+
+Judgement judge(std::span<const double> counts_below) {
+    std::vector<std::pair<double, double>> ties;  // the first rank of each, and the last
+    for (std::size_t at = 0; at < counts_below.size(); at += 2)
+        ties.emplace_back(counts_below[at] + 1, counts_below[at + 1]);
+    std::ranges::sort(ties);
+    const auto count = static_cast<double>(ties.size());
+    double hits = 0;
+    double excess = 0;
+    for (double rank = 0; const auto& [first, last] : ties) {
+        rank = std::max(first, rank + 1);
+        hits += rank <= count ? 1 : 0;
+        excess += rank <= count ? 0 : std::midpoint(std::max(first, count + 1), std::max(last, rank)) - count;
+    }
+    return {hits / count, excess};
 }
 
 SampleMean sample_mean(std::span<const double> values, double rows) {

@@ -7,6 +7,9 @@ namespace lowdim::methods {
 
 inline constexpr Index kUsualSample = 2000;
 
+/// Checks the options, and the data against them.
+void check_scorable(Backend& backend, const Samples& data, const ScoreOptions& options);
+
 /// A seeded choice of no more than `most` rows, rising. Unless the options say how many, it has the `usual` number, or
 /// fewer of very wide rows.
 std::vector<Index> draw_queries(const Samples& data, const ScoreOptions& options, Index usual, Index most);
@@ -14,6 +17,15 @@ std::vector<Index> draw_queries(const Samples& data, const ScoreOptions& options
 /// The `count` nearest other rows of each query.
 std::vector<Neighbor> neighbors_among(Backend& backend, const Samples& scores, Metric metric,
                                       std::span<const Index> queries, Index count, const ProgressCallback& progress);
+
+struct Judgement {
+    double recall;
+    double excess;  ///< of the ranks beyond the neighbours' count, in all
+};
+
+/// Judges one query's neighbours, from the rows that lie below each of their `ties_of`. Rows that tie fill the places
+/// that their tie has among the true neighbours. Any more get the mean of its other ranks, as chance would give them.
+Judgement judge(std::span<const double> counts_below);
 
 /// The mean of one value for each of a sample of so many `rows`.
 SampleMean sample_mean(std::span<const double> values, double rows);

@@ -7,14 +7,6 @@ namespace lowdim {
 namespace methods {
 namespace {
 
-void check_scorable(Backend& backend, const Samples& data, const ScoreOptions& options) {
-    check(options);
-    check_samples(backend, data);
-    if (options.n_neighbors >= divide_up(data.rows(), 2))
-        refuse<DataError>("n_neighbors", "is {}, but must be less than half of the data's {} rows", options.n_neighbors,
-                          data.rows());
-}
-
 /// The data is finite and on the host, and the scores are a host view.
 NeighborScore compare(Backend& backend, const Samples& data, const Standardization& scaling, const Samples& scores,
                       Metric of_scores, const ScoreOptions& options) {
@@ -23,20 +15,18 @@ NeighborScore compare(Backend& backend, const Samples& data, const Standardizati
     const std::vector<Neighbor> lists =
         neighbors_among(backend, scores, of_scores, queries, options.n_neighbors, options.progress);
     const TrueDistances distances(backend, data, scaling, metric, queries, options.progress);
-    const Matrix<double> nearer = distances.count_nearer(distances.keys_of(lists));
+    const Matrix<double> counts = distances.count_below(distances.ties_of(lists));
 
     const auto rows = static_cast<double>(data.rows());
     const auto k = static_cast<double>(options.n_neighbors);
     std::vector<double> recalls;
     std::vector<double> trusts;
-    for (Index query = 0; query < nearer.rows(); ++query) {
-        double penalty = 0;
-        for (const double count : nearer.row(query)) penalty += std::max(count + 1 - k, 0.0);
-        const auto hits = std::ranges::count_if(nearer.row(query), [&](double count) { return count < k; });
-        recalls.push_back(static_cast<double>(hits) / k);
-        trusts.push_back(1 - 2 * penalty / (k * (2 * rows - 3 * k - 1)));
+    for (Index query = 0; query < counts.rows(); ++query) {
+        const auto [recall, excess] = judge(counts.row(query));
+        recalls.push_back(recall);
+        trusts.push_back(1 - 2 * excess / (k * (2 * rows - 3 * k - 1)));
     }
-    return {sample_mean(recalls, rows), sample_mean(trusts, rows), options.n_neighbors, nearer.rows(), metric,
+    return {sample_mean(recalls, rows), sample_mean(trusts, rows), options.n_neighbors, counts.rows(), metric,
             !scaling.mean.empty()};
 }
 
@@ -59,9 +49,9 @@ NeighborScore score_neighbors(const Device& device, const Model& model, const Sa
     const std::optional<Embedding> embedding = model.as<Embedding>();
     ScoreOptions settled = options;
     settled.metric = options.metric.value_or(embedding ? embedding->metric() : Metric::euclidean);
-    return methods::compare(
-        backend, methods::state_of<methods::ModelState>(model).admit(backend, on_host(backend, data)),
-        methods::scaling_of(model), scores, embedding ? Metric::euclidean : *settled.metric, settled);
+    return methods::compare(backend, methods::after_steps(backend, model.steps(), on_host(backend, data)),
+                            methods::scaling_of(model), scores, embedding ? Metric::euclidean : *settled.metric,
+                            settled);
 }
 
 NeighborScore score_neighbors(const Device& device, const Samples& data, const Samples& scores,
@@ -71,7 +61,6 @@ NeighborScore score_neighbors(const Device& device, const Samples& data, const S
     if (scores.rows() != data.rows())
         fail<InvalidArgument>("the scores have {}, but the data has {}", counted(scores.rows(), "row"), data.rows());
     check_samples(backend, scores);
-    check_finite(backend.nearest_to(data), data);
     return methods::compare(backend, on_host(backend, data), {}, copy_to_host(backend, scores), of_scores, options);
 }
 

@@ -8,8 +8,6 @@
 namespace lowdim::methods {
 namespace {
 
-constexpr double kKeyRounding = 1e-13;
-
 std::vector<bool> marks_at(std::span<const Index> rows, Index size) {
     std::vector<bool> marks(size);
     for (const Index row : rows) marks[row] = true;
@@ -70,10 +68,18 @@ void TrueDistances::scale(std::span<double> row) const {
 }
 
 TrueDistances::KeyRule TrueDistances::rule_for(double squared_length) const {
+    if (metric_ == Metric::cosine) return {0, squared_length > 0 ? 1 / std::sqrt(squared_length) : 0};
+    return metric_ == Metric::dot ? KeyRule{0, 1} : KeyRule{squared_length, 2};
+}
+
+// A row that is as far from the query as this one is no longer than it and twice the query together.
+double TrueDistances::rounding_of(double squared_length, Index query) const {
     const double length = std::sqrt(squared_length);
-    if (metric_ == Metric::cosine) return {0, length > 0 ? 1 / length : 0, kKeyRounding};
-    if (metric_ == Metric::dot) return {0, 1, kKeyRounding * length};
-    return {squared_length, 2, kKeyRounding * 2 * length};
+    const double own = query_lengths_[query];
+    const double size = metric_ == Metric::cosine ? own
+                        : metric_ == Metric::dot  ? own * length
+                                                  : (length + 2 * own) * (length + 2 * own);
+    return 1e-13 * size + std::numeric_limits<double>::min();
 }
 
 // A sparse row's is the sum over its entries, and over the columns that have a mean and no entry.
@@ -111,32 +117,35 @@ std::vector<double> TrueDistances::squared_lengths(const Samples& rows) const {
     return squares;
 }
 
-Matrix<double> TrueDistances::keys_of(std::span<const Neighbor> lists) const {
-    Matrix<double> keys(std::ssize(queries_), std::ssize(lists) / std::ssize(queries_));
+Matrix<double> TrueDistances::ties_of(std::span<const Neighbor> lists) const {
+    const Index count = std::ssize(lists) / std::ssize(queries_);
     std::vector<Index> order(lists.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::sort(order, {}, [&](Index at) { return lists[at].row; });
     std::vector<bool> marks(data_.rows());
     for (const Neighbor& neighbor : lists) marks[neighbor.row] = true;
 
+    Matrix<double> limits(std::ssize(queries_), 2 * count);
     std::vector<double> z(data_.columns());
     auto next = order.begin();
-    for_each_block<double>(
-        marked_rows(backend_, data_, std::move(marks)), 1 + (1 << 16) / data_.columns(),
-        [&](MatrixView<const double> block, Index) {
-            report(progress_, {"ranks", 0, 0});
-            for (Index i = 0; i < block.rows; ++i) {
-                std::ranges::copy(block.row(i), z.begin());
-                scale(z);
-                const auto [offset, factor, slack] = rule_for(dot(z, z));
-                for (const Index row = lists[*next].row; next != order.end() && lists[*next].row == row; ++next) {
-                    const Index query = *next / keys.columns();
-                    keys.data()[*next] = offset * (1 - kKeyRounding) - factor * dot(z, products_.queries.row(query)) -
-                                         slack * query_lengths_[query];
-                }
+    const auto measure_block = [&](MatrixView<const double> block, Index) {
+        report(progress_, {"ranks", 0, 0});
+        for (Index i = 0; i < block.rows; ++i) {
+            std::ranges::copy(block.row(i), z.begin());
+            scale(z);
+            const double squared_length = dot(z, z);
+            const auto [offset, factor] = rule_for(squared_length);
+            for (const Index row = lists[*next].row; next != order.end() && lists[*next].row == row; ++next) {
+                const Index query = *next / count;
+                const double key = offset - factor * dot(z, products_.queries.row(query));
+                limits(query, *next % count * 2) = key - rounding_of(squared_length, query);
+                limits(query, *next % count * 2 + 1) = key + rounding_of(squared_length, query);
             }
-        });
-    return keys;
+        }
+    };
+    for_each_block<double>(marked_rows(backend_, data_, std::move(marks)), 1 + (1 << 16) / data_.columns(),
+                           measure_block);
+    return limits;
 }
 
 void TrueDistances::sweep(const auto& visit) const {
@@ -154,11 +163,9 @@ void TrueDistances::sweep(const auto& visit) const {
         share_out(count, workers_for(rows.rows() * count, backend_.on_host().info.cores),
                   [&](int, Index begin, Index end) {
                       for (Index i = 0; i < rows.rows(); ++i) {
-                          const auto [offset, factor, slack] = rule_for(squares[i]);
+                          const auto [offset, factor] = rule_for(squares[i]);
                           for (Index query = begin; query < end; ++query) {
-                              if (queries_[query] != first + i)
-                                  visit(query, offset * (1 + kKeyRounding) - factor * products(i, query) +
-                                                   slack * query_lengths_[query]);
+                              if (queries_[query] != first + i) visit(query, offset - factor * products(i, query));
                           }
                       }
                   });
@@ -170,31 +177,30 @@ void TrueDistances::sweep(const auto& visit) const {
     });
 }
 
-Matrix<double> TrueDistances::count_nearer(Matrix<double> keys) const {
-    std::vector<double> farthest;
-    for (Index query = 0; query < keys.rows(); ++query) farthest.push_back(std::ranges::max(keys.row(query)));
-    Matrix<double> counts = zeros<double>(keys.rows(), keys.columns());
+Matrix<double> TrueDistances::count_below(Matrix<double> limits) const {
+    std::vector<double> highest;
+    for (Index query = 0; query < limits.rows(); ++query) highest.push_back(std::ranges::max(limits.row(query)));
+    Matrix<double> counts = zeros<double>(limits.rows(), limits.columns());
     sweep([&](Index query, double key) {
-        if (key >= farthest[query]) return;
-        const double* limits = &keys(query, 0);
+        if (key >= highest[query]) return;
+        const double* own = &limits(query, 0);
         double* sums = &counts(query, 0);
 #pragma omp simd
-        for (Index k = 0; k < keys.columns(); ++k) sums[k] += key < limits[k] ? 1 : 0;
+        for (Index k = 0; k < limits.columns(); ++k) sums[k] += key < own[k] ? 1 : 0;
     });
     return counts;
 }
 
-std::vector<double> TrueDistances::reaches(Index count) const {
-    std::vector heaps(queries_.size(), std::vector(count, HUGE_VAL));
-    std::vector tops(queries_.size(), HUGE_VAL);
+Matrix<double> TrueDistances::least_keys(Index count) const {
+    Matrix<double> keys(std::ssize(queries_), count);
+    std::fill_n(keys.data(), keys.rows() * count, HUGE_VAL);
     sweep([&](Index query, double key) {
-        if (key >= tops[query]) return;
-        std::ranges::pop_heap(heaps[query]);
-        heaps[query].back() = key;
-        std::ranges::push_heap(heaps[query]);
-        tops[query] = heaps[query].front();
+        const std::span least = keys.row(query);
+        if (key >= least.back()) return;
+        least.back() = key;
+        std::rotate(std::upper_bound(least.begin(), least.end() - 1, key), least.end() - 1, least.end());
     });
-    return tops;
+    return keys;
 }
 
 }  // namespace lowdim::methods

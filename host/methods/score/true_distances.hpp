@@ -17,14 +17,14 @@ public:
     TrueDistances(Backend& backend, Samples data, const Standardization& scaling, Metric metric,
                   std::span<const Index> queries, ProgressCallback progress);
 
-    /// For each query, the least that the key of each of its neighbours in `lists` can be.
-    Matrix<double> keys_of(std::span<const Neighbor> lists) const;
+    /// For each query, two limits for each of its neighbours in `lists`. Keys between those tie with the neighbour's.
+    Matrix<double> ties_of(std::span<const Neighbor> lists) const;
 
-    /// For each of those, the other rows that are surely nearer to its query.
-    Matrix<double> count_nearer(Matrix<double> keys) const;
+    /// For each of a query's limits, the other rows whose keys are below it.
+    Matrix<double> count_below(Matrix<double> limits) const;
 
-    /// For each query, the most that the key of its `count`th neighbour can be.
-    std::vector<double> reaches(Index count) const;
+    /// For each query, the `count` least keys of the other rows, rising.
+    Matrix<double> least_keys(Index count) const;
 
 private:
     /// z, and its products with the queries'.
@@ -43,14 +43,14 @@ private:
     struct KeyRule {
         double offset;
         double factor;
-        double slack;  ///< of the key, for a query of length 1
     };
 
     KeyRule rule_for(double squared_length) const;
+    double rounding_of(double squared_length, Index query) const;
     void scale(std::span<double> row) const;
     std::vector<double> squared_lengths(const Samples& rows) const;
 
-    /// Calls `visit(query, key)` with the most that each other row's key can be. Each query stays with one thread.
+    /// Calls `visit(query, key)` for each other row. Each query stays with one thread.
     void sweep(const auto& visit) const;
 
     Backend& backend_;

@@ -232,6 +232,7 @@ class Estimator(TransformerMixin, Component, Generic[Model]):
         shorter.__dict__.update(_fitted=self._model.truncated(int(n_components)), n_components=n_components)
         if "recall" in vars(self):
             shorter.__dict__.update(recall=None)
+            shorter.__dict__.pop("recall_curve_", None)
         return shorter
 
     def __sklearn_is_fitted__(self) -> bool:

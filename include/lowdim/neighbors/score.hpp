@@ -30,8 +30,8 @@ struct SampleMean {
 };
 
 struct NeighborScore {
-    /// The share of a row's neighbours among the scores that are its neighbours in the data, or tie with the last of
-    /// them.
+    /// The share of a row's neighbours among the scores that are its neighbours in the data. docs/neighbors.md has the
+    /// rule for ties.
     SampleMean recall;
 
     /// 1 less a penalty for each of the others, by its rank in the data (Venna and Kaski, 2001). Chance gives about
