@@ -47,7 +47,7 @@ def mnist() -> tuple[Array, Array]:
 
 
 def pictures() -> Verdicts:
-    """A row has no vote on itself, and the trustworthiness is that of 10,000 rows among all."""
+    """Means over the runs. A row has no vote on itself, and the trustworthiness is that of 5,000 rows among all."""
     from umap.umap_ import UMAP
 
     images, digits = mnist()
@@ -62,13 +62,16 @@ def pictures() -> Verdicts:
         x, labels = images[:rows], digits[:rows]
         times = []
         for name, make in makers.items():
-            runs = [timed(partial(make().fit_transform, x)) for _ in range(2)]
+            # A seed would hold umap-learn to one thread, and without one each of its runs is another.
+            seeds = range(5 if rows < 60_000 else 2)
+            runs = [timed(partial(make(random_state=s if name == "lowdim" else None).fit_transform, x)) for s in seeds]
             times.append(min(seconds for seconds, _ in runs))
-            y = runs[0][1]
-            vote = (KNeighborsClassifier(10).fit(y, labels).predict(None) == labels).mean()
-            trust = lowdim.score_neighbors(y, x, sample=10_000).trustworthiness
+            votes = [(KNeighborsClassifier(10).fit(y, labels).predict(None) == labels).mean() for _, y in runs]
+            vote = np.mean(votes)
+            trust = np.mean([lowdim.score_neighbors(y, x, sample=5000).trustworthiness for _, y in runs])
             ratio = times[-1] / times[0]
-            text = f"MNIST {rows:,}, {name}: {times[-1]:.2f} s ({ratio:.1f}x), vote {vote:.2%}, trust {trust:.4f}"
+            text = f"MNIST {rows:,}, {name}: {times[-1]:.2f} s ({ratio:.1f}x), trustworthiness {trust:.4f}"
+            text += f", vote {vote:.2%} ({min(votes):.2%} to {max(votes):.2%})"
             yield text, (vote >= 0.94 and trust >= 0.96) if name == "lowdim" else (rows < 60_000 or ratio >= 3)
 
 

@@ -105,8 +105,9 @@ TEST_CASE("the chosen size is the least that reaches the recall on fresh rows", 
             .recall;
     };
     CHECK(choice.chosen.recall.value >= 0.85);
-    CHECK(recall_with(choice.chosen.components) > 0.85 - choice.chosen.recall.error);
-    CHECK(recall_with(choice.chosen.components - 1) < 0.85 + choice.chosen.recall.error);
+    // The held-out rows and the fresh ones each have an error of about 0.015.
+    CHECK(recall_with(choice.chosen.components) > 0.825);
+    CHECK(recall_with(choice.chosen.components - 1) < 0.875);
     CHECK(choice.tried.back().recall.value >= 0.99);
     CHECK(choice.held_out == 240);
 }

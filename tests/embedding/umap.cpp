@@ -22,8 +22,7 @@ double share_at_home(const Grid& y, Index size, const Grid& queries, Index queri
 TEST_CASE("clusters stay apart, and new rows join their own", "[umap]") {
     const Index dimensions = GENERATE(2, 3, 4);
     Data<float> data(clusters(3, 20, 6, 6), Place::device);
-    const Umap model = fit_umap(device(), data.samples(),
-                                {.n_neighbors = 6, .keep = dimensions, .n_epochs = 40, .learning_rate = 0.5});
+    const Umap model = fit_umap(device(), data.samples(), {.n_neighbors = 6, .keep = dimensions, .n_epochs = 40});
     const Grid y = to_grid(model.embedding());
     CHECK(model.pieces() == 3);
     CHECK(share_at_home(y, 20, y, 20) == 1);
@@ -40,7 +39,7 @@ TEST_CASE("clusters stay apart, and new rows join their own", "[umap]") {
 
 TEST_CASE("every device takes the same first steps", "[umap]") {
     const Grid x = cloud(50, 4);
-    const UmapOptions options{.keep = GENERATE(2, 5), .n_epochs = 3, .learning_rate = 0.01, .init = UmapInit::random};
+    const UmapOptions options{.keep = GENERATE(2, 5), .n_epochs = 3, .learning_rate = 0.05, .init = UmapInit::random};
     UmapOptions unmoved = options;
     unmoved.n_epochs = 0;
     CHECK(largest_difference(picture_of(x, options), picture_of(x, options, Device::cpu({1}))) < 1e-3);
@@ -61,8 +60,8 @@ TEST_CASE("a pull is the gradient of the likeness that min_dist and spread give"
     const Grid before = picture_of({{0}, {1}}, options);
     options.n_epochs = 1;
     const double d = before[0][0] - before[1][0];
-    const double step = -2 * a * b * std::pow(d * d, b - 1) / (1 + a * std::pow(d * d, b)) * d;
-    CHECK(largest_difference(picture_of({{0}, {1}}, options), {{before[0][0] + step}, {before[1][0] - step}}) < 1e-3);
+    const double step = 0.2 * -2 * a * b * std::pow(d * d, b - 1) / (1 + a * std::pow(d * d, b)) * d;
+    CHECK(largest_difference(picture_of({{0}, {1}}, options), {{before[0][0] + step}, {before[1][0] - step}}) < 2e-4);
 }
 
 TEST_CASE("the start of a ring is a circle", "[pictures][cpu]") {
@@ -97,6 +96,11 @@ TEST_CASE("separate pieces do not overlap, and like ones lie near", "[pictures][
     const Grid start = picture_of(x, {.keep = 1, .n_epochs = 0});
     CHECK(std::abs(spearman({start[0][0], start[30][0], start[60][0], start[90][0]}, {0, 1000, 30, 1030})) ==
           Approx(1));
+}
+
+TEST_CASE("a line keeps clusters apart, even in few epochs", "[pictures][cpu]") {
+    const Grid y = picture_of(clusters(8, 250, 10, 2), {.keep = 1, .n_epochs = 200});
+    CHECK(share_at_home(y, 250, y, 250) > 0.9);
 }
 
 TEST_CASE("the cosine ignores each row's length", "[pictures][cpu]") {

@@ -34,6 +34,10 @@ LOWDIM_PORTABLE float rough_power(float x, float p) {
     return std::bit_cast<float>(whole << 23) * (0.9999003F + f * (0.6963248F + f * (0.2246932F + f * 0.0789673F)));
 }
 
+/// The share of its last move that a point keeps, and by which its steps are shorter. Whole steps towards where the
+/// others were an epoch ago would overshoot, and tear a sheet.
+inline constexpr float kMomentum = 0.8F;
+
 /// Points at a squared distance s are as alike as 1 / (1 + a sᵇ).
 struct LayoutRule {
     float a;
@@ -46,7 +50,7 @@ struct LayoutRule {
 
     LOWDIM_PORTABLE float rate(int epoch) const {
         const float left = 1 - static_cast<float>(epoch) / static_cast<float>(epochs);
-        return learning_rate * left * left;
+        return learning_rate * (1 - kMomentum) * left * left;
     }
 
     /// Each of these, times the difference from the other point, is a gradient of the cross entropy.
@@ -98,9 +102,9 @@ struct LayoutEpoch {
 
     LOWDIM_PORTABLE bool moves_others() const { return before.data == others.data; }
 
-    /// Ends a point's epoch. It keeps half of its last move, which makes up for seeing the others an epoch late.
+    /// Ends a point's epoch.
     LOWDIM_PORTABLE void finish(Index point, Index k, float stepped_to) const {
-        after(point, k) = stepped_to + (before(point, k) - after(point, k)) / 2;
+        after(point, k) = stepped_to + kMomentum * (before(point, k) - after(point, k));
     }
 
     /// What a point's draws follow. A new point's is its nearest neighbour, and not its place among the new ones.

@@ -37,8 +37,9 @@ void settle_options(UmapState& state, const UmapOptions& options, Index rows) {
     state.options = options;
     state.options.progress = {};
     state.options.n_neighbors = state.n_neighbors = std::min(options.n_neighbors, state.distinct_rows());
+    const Index fewest_epochs = options.keep == 1 ? 800 : 200;  // on a line, points pass each other slowly
     state.options.n_epochs =
-        options.n_epochs.value_or(std::clamp<Index>(12'000'000 / state.distinct_rows(), 200, 1200));
+        options.n_epochs.value_or(std::clamp<Index>(12'000'000 / state.distinct_rows(), fewest_epochs, 1200));
     state.metric = options.metric;
     std::tie(state.a, state.b) = fit_likeness(options.min_dist, options.spread);
     if (state.n_neighbors < options.n_neighbors) {

@@ -26,9 +26,10 @@ void lay_out(Backend& backend, const LayoutGraph& graph, const backend::LayoutRu
 }
 
 backend::LayoutRule UmapState::rule(Backend& backend) const {
+    const double share_of_push = n_components() == 1 ? 0.3 : 1;  // on a line, far more of the drawn points are close
     return {static_cast<float>(a),
             static_cast<float>(b),
-            static_cast<float>(options.repulsion_strength),
+            static_cast<float>(share_of_push * options.repulsion_strength),
             static_cast<float>(options.learning_rate),
             static_cast<int>(options.negative_sample_rate),
             static_cast<int>(options.n_epochs.value()),
