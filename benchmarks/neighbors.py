@@ -67,8 +67,8 @@ def pictures() -> Verdicts:
             runs = [timed(partial(make(random_state=s if name == "lowdim" else None).fit_transform, x)) for s in seeds]
             times.append(min(seconds for seconds, _ in runs))
             votes = [(KNeighborsClassifier(10).fit(y, labels).predict(None) == labels).mean() for _, y in runs]
-            vote = np.mean(votes)
-            trust = np.mean([lowdim.score_neighbors(y, x, sample=5000).trustworthiness for _, y in runs])
+            vote = float(np.mean(votes))
+            trust = float(np.mean([lowdim.score_neighbors(y, x, sample=5000).trustworthiness for _, y in runs]))
             ratio = times[-1] / times[0]
             text = f"MNIST {rows:,}, {name}: {times[-1]:.2f} s ({ratio:.1f}x), trustworthiness {trust:.4f}"
             text += f", vote {vote:.2%} ({min(votes):.2%} to {max(votes):.2%})"
