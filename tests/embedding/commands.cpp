@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "support/command.hpp"
 #include "support/neighbor_checks.hpp"
 

@@ -1,6 +1,6 @@
 // Recall and trustworthiness (Venna and Kaski, 2001). Both follow from the rank, in the data, of each neighbour that a
 // row has among the scores.
-#include "lowdim/neighbors/embedding.hpp"
+#include "methods/embedding/state.hpp"
 #include "methods/score/sample.hpp"
 
 namespace lowdim {
