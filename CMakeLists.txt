@@ -25,6 +25,9 @@ add_compile_options($<$<CONFIG:>:-O3>)  # a parent project that names no build t
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/CudaToolkit.cmake)
+if(LOWDIM_MANYLINUX)
+  include(cmake/Manylinux.cmake)
+endif()
 
 # Each target is compiled as one file or a few, which is faster since its sources share most of their templates. So a
 # name that is local to a file must still be the only one in its target. A parent project's targets are not touched.

@@ -12,6 +12,9 @@ foreach(module lowdim_containers lowdim_cuda)
     install(TARGETS ${module} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} OPTIONAL)
   endif()
 endforeach()
+if(SKBUILD AND TARGET lowdim_cuda)  # where the extra `cuda` puts NVIDIA's libraries
+  set_property(TARGET lowdim_cuda APPEND PROPERTY INSTALL_RPATH $ORIGIN/../../nvidia/cu13/lib)
+endif()
 if(TARGET lowdim_parquet)  # Arrow goes along, since its folder is only the build's
   set_target_properties(lowdim_parquet PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/lowdim-arrow")
   install(TARGETS lowdim_parquet LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} OPTIONAL)

@@ -1,0 +1,22 @@
+// What the linker's --wrap puts in the place of some symbols, in a wheel: see Manylinux.cmake.
+#include <cstdio>
+
+// Debian 12 has new versions of these two functions, which older systems lack.
+__asm__(".symver old_hypot, hypot@GLIBC_2.2.5");
+__asm__(".symver old_wait, _ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE@GLIBCXX_3.4.11");
+
+extern "C" {
+double old_hypot(double x, double y);
+void old_wait(void* condition, void* lock);
+
+double __wrap_hypot(double x, double y) { return old_hypot(x, y); }
+void __wrap__ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE(void* condition, void* lock) {
+    old_wait(condition, lock);
+}
+
+// Its archives are compiled for programs, and so can reach no other library's variables.
+extern std::FILE* __real_stdout;
+extern std::FILE* __real_stderr;
+std::FILE* __wrap_stdout = __real_stdout;
+std::FILE* __wrap_stderr = __real_stderr;
+}
