@@ -38,6 +38,7 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 40)
 
 if(LOWDIM_COMMAND OR LOWDIM_TESTS)
   add_subdirectory(host/cli)  # first, or its one large unit would keep the other cores waiting at the end
+  add_subdirectory(host/report)
 endif()
 add_subdirectory(host)
 if(NOT LOWDIM_WHY_NO_CUDA)

@@ -23,7 +23,7 @@ ALLOWED = {
     "methods": ENGINE | {"linalg", "graph", "distributed"},
     "report": CLIENT,
     "cli": CLIENT | {"report"},
-    "python": CLIENT,
+    "python": CLIENT | {"report"},
 }
 FILE_HEADERS = {"lowdim/io.hpp", "lowdim/output.hpp", "lowdim/model_file.hpp", "lowdim/lowdim.hpp"}
 KNOW_OF_FILES = {"lowdim", "io", "report", "cli", "python"}

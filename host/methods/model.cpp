@@ -161,8 +161,9 @@ Model Model::after(const Steps& steps) const {
 }
 
 Model Model::truncated(Index keep) const {
-    require(keep >= 1 && keep <= n_components(), "keep", keep,
-            "from 1 to the model's " + counted(n_components(), "component"));
+    const Index fewest = kind() == "pca" ? 0 : 1;
+    require(keep >= fewest && keep <= n_components(), "keep", keep,
+            fmt::format("from {} to the model's {}", fewest, counted(n_components(), "component")));
     if (keep == n_components()) return *this;
     Model shorter = from(contents());
     auto& state = const_cast<ModelState&>(*shorter.state_);  // which nothing else has seen yet

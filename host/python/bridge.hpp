@@ -6,6 +6,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
@@ -25,7 +26,11 @@ inline std::span<const double> span_of(const Weights& weights) {
     return weights ? std::span(weights->data(), weights->size()) : std::span<const double>();
 }
 
-/// Samples of either kind. Those that are sparse come from `sparse_samples`.
+/// A `SizeChoice` in types that pickle.
+using PlainSize = std::tuple<Index, double, double>;
+using PlainChoice = std::tuple<PlainSize, std::vector<PlainSize>, double, Index, Index, Metric>;
+
+/// Samples of either kind. Those that are no dense array come from `sparse_samples` or `source_samples`.
 using In = std::variant<const Samples*, Dense>;
 
 /// The array where it lies. Bytes and float16 are computed in float64, as in scikit-learn, unless they are
@@ -40,6 +45,14 @@ auto without_gil(const auto& work) {
     const nb::gil_scoped_release released;
     return work();
 }
+
+/// Calls `work(samples)` outside the GIL.
+auto on_samples(const In& data, const auto& work) {
+    return without_gil([&, samples = samples_of(data)] { return work(samples); });
+}
+
+/// A message with the options under scikit-learn's names.
+std::string in_python_terms(std::string_view message);
 
 /// For work on a slice, whose errors are to number its rows among all.
 void counting_from(Index first_row, const auto& work) try { work(); } catch (const RowError& error) {
@@ -73,5 +86,8 @@ nb::object serve(const Model& model, nb::handle rows, nb::handle out);
 void bind_models(nb::module_& module);
 void bind_neighbors(nb::module_& module);
 void bind_fits(nb::module_& module);
+void bind_samples(nb::module_& module);
+void bind_steps(nb::module_& module);
+void bind_reports(nb::module_& module);
 
 }  // namespace lowdim::python

@@ -166,31 +166,6 @@ void bind_accumulator(nb::module_& module) {
         });
 }
 
-nb::dict analyze_array(const Device& device, const In& data, const NetworkOptions& options,
-                       const std::vector<std::string>& names, const Weights& weights, bool fits_gaps,
-                       std::optional<Index> min_cells) {
-    const AnalyzeOptions all{options, span_of(weights), fits_gaps ? Missing::fit : Missing::error, min_cells};
-    Analysis analysis = without_gil([&, samples = samples_of(data)] { return analyze(device, samples, all); });
-    nb::dict result;
-    const Dimension& dimension = analysis.dimension;
-    result["dimension"] = nb::make_tuple(dimension.spectrum, dimension.clear, dimension.network, dimension.manifold,
-                                         dimension.value, nb::make_tuple(dimension.range[0], dimension.range[1]),
-                                         dimension.lost_share, name_of(dimension.rule));
-    result["noise_share"] = analysis.noise.share;
-    nb::list rungs;
-    for (const auto& [rows, radius, estimate] : analysis.manifold_by_scale)
-        rungs.append(nb::make_tuple(rows, radius, estimate));
-    result["manifold_by_scale"] = rungs;
-    const auto& [rows, constant, rare, repeated, independent] = analysis.screening();
-    result["screening"] = std::array{rows, constant, rare, repeated, independent};
-    result["notes"] = explain(analysis, names).notes;
-    result["eigenvalues"] = owned(std::move(analysis.spectrum.eigenvalues));
-    result["alignment"] = owned(std::move(analysis.alignment));
-    result["network"] = nb::cast(std::move(analysis.network));
-    result["warnings"] = analysis.warnings;
-    return result;
-}
-
 }  // namespace
 
 void bind_fits(nb::module_& module) {
@@ -198,10 +173,10 @@ void bind_fits(nb::module_& module) {
     bind_accumulator(module);
     module.def(
         "fit_zscale",
-        [](const Device& device, const In& data, bool center, const Weights& weights) {
-            return fit_of<ZScaleOptions>(fit_zscale)(device, data, {.center = center, .weights = span_of(weights)});
+        [](const Device& device, const In& data, const Weights& weights) {
+            return fit_of<ZScaleOptions>(fit_zscale)(device, data, {.weights = span_of(weights)});
         },
-        "device"_a, "data"_a, "center"_a, "weights"_a.none());
+        "device"_a, "data"_a, "weights"_a.none());
     module.def(
         "fit_pca",
         [](const Device& device, const In& data, PcaOptions options, const Weights& weights) {
@@ -216,8 +191,6 @@ void bind_fits(nb::module_& module) {
     module.def("fit_hadamard", fit_of<ProjectionOptions>(fit_hadamard));
     module.def("fit_lle", fit_of<LleOptions>(fit_lle));
     module.def("fit_umap", fit_of<UmapOptions>(fit_umap));
-    module.def("analyze", analyze_array, "device"_a, "data"_a, "options"_a, "names"_a, "weights"_a.none(),
-               "fits_gaps"_a, "min_cells"_a.none());
     module.def("johnson_lindenstrauss_min_dim", johnson_lindenstrauss_min_dim);
 }
 

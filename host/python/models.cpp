@@ -1,5 +1,6 @@
 // The fitted models, and their files.
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/variant.h>
 
 #include "python/bridge.hpp"
@@ -25,14 +26,32 @@ auto bind_kind(nb::module_& module, const char* name) {
     });
 }
 
-/// One of the model's arrays of float64, read-only. One that it lacks is empty.
+/// One of the model's arrays, read-only. One that it lacks is empty.
 auto array_of(const Model& model, std::string_view name) {
-    using Array = nb::ndarray<nb::numpy, const double>;
+    using Array = nb::ndarray<nb::numpy, nb::ro>;
     for (const auto& [own, shape, values] : model.contents().arrays) {
         const std::vector<std::size_t> extents(shape.begin(), shape.end());
-        if (own == name) return Array(values.view<double>().data, extents.size(), extents.data());
+        if (own == name)
+            return Array(values.data(), extents.size(), extents.data(), {}, nullptr,
+                         values.dtype() == Dtype::f32 ? nb::dtype<float>() : nb::dtype<double>());
     }
-    return Array(nullptr, {0});
+    return Array(nullptr, {0}, {}, {}, nb::dtype<double>());
+}
+
+using Values = nb::ndarray<const double, nb::c_contig, nb::device::cpu>;
+
+MatrixView<const double> matrix_of(const Values& values) {
+    const Index columns = values.ndim() > 0 ? values.shape_ptr()[values.ndim() - 1] : 1;
+    return {values.data(), values.ndim() == 2 ? values.shape_ptr()[0] : 1, columns};
+}
+
+/// The model of these contents, with some arrays added or replaced.
+nb::object model_with(ModelContents contents, const std::map<std::string, Values>& arrays) {
+    for (const auto& [name, values] : arrays) {
+        std::erase_if(contents.arrays, [&, &replaced = name](const auto& array) { return array.name == replaced; });
+        contents.arrays.push_back({name, {values.shape_ptr(), values.shape_ptr() + values.ndim()}, matrix_of(values)});
+    }
+    return as_own_kind(Model::from(contents));
 }
 
 void bind_model(nb::module_& module) {
@@ -40,12 +59,29 @@ void bind_model(nb::module_& module) {
         .def_prop_ro("kind", &Model::kind)
         .def_prop_ro("columns", &Model::columns)
         .def_prop_ro("columns_after_steps", &Model::columns_after_steps)
-        .def_prop_ro("kept_columns", [](const Model& model) { return model.steps().kept; })
+        .def_prop_ro(
+            "steps",
+            [](const Model& model) { return model.steps().any() ? std::optional(model.steps()) : std::nullopt; })
+        .def_prop_ro("outlier_rows", [](const Model& model) { return model.screening().outlier_rows; })
         .def_prop_ro("n_components", &Model::n_components)
         .def_prop_ro("warnings", &Model::warnings)
         .def("array", array_of, nb::rv_policy::reference_internal)
         .def("field", [](const Model& model, const std::string& name) { return model.contents().fields.at(name); })
         .def("truncated", [](const Model& model, Index keep) { return as_own_kind(model.truncated(keep)); })
+        .def("after", [](const Model& model, const Steps& steps) { return as_own_kind(model.after(steps)); })
+        .def("with_parts",
+             [](const Model& model, const std::map<std::string, std::string>& fields,
+                const std::map<std::string, Values>& arrays) {
+                 ModelContents contents = model.contents();
+                 for (const auto& [name, text] : fields) contents.fields[name] = text;
+                 return model_with(contents, arrays);
+             })
+        .def("errors",
+             [](const Model& model, const Device& device, const In& data) {
+                 return owned(on_samples(data, [&](const Samples& rows) {
+                     return model.as<LinearModel>().value().reconstruction_error(device, rows);
+                 }));
+             })
         .def("operations", &Model::operations)
         .def(
             "map",
@@ -76,11 +112,6 @@ auto computed(Matrix<double> (Kind::*member)(const Device&) const) {
     return [member](const Kind& model, const Device& device) {
         return owned(without_gil([&] { return (model.*member)(device); }));
     };
-}
-
-/// Calls `work(samples)` outside the GIL.
-auto on_samples(const In& data, const auto& work) {
-    return without_gil([&, samples = samples_of(data)] { return work(samples); });
 }
 
 void bind_pca(nb::module_& module) {
@@ -144,11 +175,29 @@ void bind_models(nb::module_& module) {
     bind_kind<Umap>(module, "Umap").def_prop_ro("search_recall", [](const Umap& umap) { return umap.search_recall(); });
     bind_pca(module);
     bind_kind<RandomProjection>(module, "RandomProjection")
+        .def("distortion",
+             [](const RandomProjection& model, const Device& device, const In& data, Index pairs, std::uint64_t seed) {
+                 const Distortion found = on_samples(data, [&](const Samples& rows) {
+                     return model.distortion(device, rows, {pairs, seed});
+                 });
+                 return nb::make_tuple(found.pairs, found.median, found.worst, found.within_eps);
+             })
         .def("components", computed(&RandomProjection::components))
         .def("sparse_components", [](const RandomProjection& model, const Device& device) {
             return owned_arrays(without_gil([&] { return model.sparse_components(device); }));
         });
 
+    module.def("zscale_of", [](const std::map<std::string, Values>& arrays) {
+        return model_with({{{"kind", "zscale"}}, {}}, arrays);
+    });
+    module.def(
+        "linear_of",
+        [](const Values& mean, const Values& scale, const Values& encoder, const Values& decoder,
+           const std::optional<Steps>& steps) -> Model {
+            return LinearModel::of({mean.data(), mean.size()}, {scale.data(), scale.size()}, matrix_of(encoder),
+                                   matrix_of(decoder), steps.value_or(Steps()));
+        },
+        nb::arg("mean"), nb::arg("scale"), nb::arg("encoder"), nb::arg("decoder"), nb::arg("steps").none());
     module.def("load", [](const std::filesystem::path& path) {
         const SavedModel saved(path);
         return nb::make_tuple(as_own_kind(saved.model()), saved.column_names(), saved.fill_values());

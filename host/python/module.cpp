@@ -1,5 +1,6 @@
 // lowdim._core: devices, errors and signals. The estimators around it are Python.
-#include <array>
+#include <nanobind/stl/function.h>
+
 #include <chrono>
 #include <map>
 
@@ -22,9 +23,6 @@ std::string spell(std::string_view option, std::string_view value) {
     return "`" + python_name(option) + (value.empty() ? "`" : "=" + quote + python_name(value) + quote + "`");
 }
 
-/// A message with the options under scikit-learn's names.
-std::string in_python_terms(std::string_view message) { return reworded(message, spell); }
-
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     const auto raise = [](PyObject* kind, const Error& error) {
         const std::string message = in_python_terms(error.what());
@@ -33,6 +31,12 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
         raised.attr("argument") = error.argument.empty() ? std::nullopt : std::optional(python_name(error.argument));
         raised.attr("row") = error.row;
         raised.attr("column") = error.column;
+        if (const auto* thin = dynamic_cast<const TooFewCells*>(&error)) {
+            raised.attr("_worded") =
+                nb::cpp_function([cells = *thin](const TooFewCells::Naming& row, const TooFewCells::Naming& column) {
+                    return in_python_terms(cells.worded(row, column));
+                });
+        }
         PyErr_SetObject(kind, raised.ptr());
     };
     try {
@@ -54,10 +58,6 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     }
 }
 
-Memory memory_of(const auto& array) {
-    return array.device_type() == nb::device::cpu::value ? Memory::host : Memory::device;
-}
-
 /// A GPU's handles are slow to make, and serve one thread at a time. So each thread keeps its own, unless it is to be
 /// `unshared`.
 Device device_for(const std::string& name, double operations, std::optional<int> data_on, int threads, bool unshared) {
@@ -76,62 +76,9 @@ Device device_for(const std::string& name, double operations, std::optional<int>
         .device;
 }
 
-Element element_in(const auto& array) {
-    const nb::dlpack::dtype half{static_cast<std::uint8_t>(nb::dlpack::dtype_code::Float), 16, 1};
-    const std::array types{nb::dtype<std::uint8_t>(), nb::dtype<std::int8_t>(), half, nb::dtype<float>(),
-                           nb::dtype<double>()};
-    if (std::ranges::count(types, array.dtype()) == 0)
-        throw nb::type_error("an array must hold uint8, int8, float16, float32 or float64");
-    return static_cast<Element>(std::ranges::find(types, array.dtype()) - types.begin());
-}
-
-using Line = nb::ndarray<nb::ro, nb::ndim<1>, nb::c_contig>;
-
-Indices indices_in(const Line& array) {
-    const auto size = static_cast<Index>(array.size());
-    if (array.dtype() == nb::dtype<std::int32_t>()) return {static_cast<const std::int32_t*>(array.data()), size};
-    if (array.dtype() == nb::dtype<std::int64_t>()) return {static_cast<const std::int64_t*>(array.data()), size};
-    throw nb::type_error("the indices of a sparse matrix must be int32 or int64");
-}
-
-/// Samples that keep the arrays alive.
-Samples sparse_samples(Index rows, Index columns, bool is_csr, const Line& starts, const Line& indices,
-                       const Line& values) {
-    const Element element = element_in(values);
-    const SparseView view{rows,
-                          columns,
-                          indices_in(starts),
-                          indices_in(indices),
-                          {values.data(), static_cast<Index>(values.size()), element},
-                          is_csr ? SparseFormat::csr : SparseFormat::csc,
-                          memory_of(starts)};
-    const Samples samples = without_gil([&] {
-                                return Samples(view);
-                            }).held_by(std::make_shared<std::array<Line, 3>>(std::array{starts, indices, values}));
-    return element == Element::f32 ? samples : samples.in_float64();
-}
-
 }  // namespace
 
-Samples samples_of(const In& data, Dtype scores) {
-    if (const auto* const* sparse = std::get_if<const Samples*>(&data)) return **sparse;
-    const auto& array = std::get<Dense>(data);
-    const Samples samples(array.data(), element_in(array), array.shape_ptr()[0], array.shape_ptr()[1],
-                          {array.stride(0), array.stride(1)}, memory_of(array));
-    return samples.element() == Element::f32 || scores == Dtype::f32 ? samples : samples.in_float64();
-}
-
-AnyView view_of(const Out& array) {
-    const Index rows = array.shape_ptr()[0];
-    const Index columns = array.shape_ptr()[1];
-    const Index stride = rows > 1 && columns > 0 ? array.stride(0) : columns;
-    if (stride < columns || (rows > 0 && columns > 1 && array.stride(1) != 1))
-        throw InvalidArgument("each row of `out` must be contiguous, and follow the one before, as in C's order");
-    if (array.dtype() == nb::dtype<float>())
-        return {static_cast<float*>(array.data()), rows, columns, stride, memory_of(array)};
-    if (array.dtype() != nb::dtype<double>()) throw InvalidArgument("`out` must hold float32 or float64");
-    return {static_cast<double*>(array.data()), rows, columns, stride, memory_of(array)};
-}
+std::string in_python_terms(std::string_view message) { return reworded(message, spell); }
 
 // Taking the GIL from a busy thread costs milliseconds, so it is not done at every call.
 bool check_signals(const Progress& /*progress*/) {
@@ -149,12 +96,15 @@ NB_MODULE(_core, module) {
     module.attr("version") = version();
     module.def("in_python_terms", in_python_terms);
 
-    nb::class_<Samples>(module, "Samples").def("slice_rows", &Samples::slice_rows, nb::keep_alive<0, 1>());
-    module.def("sparse_samples", sparse_samples);
+    bind_samples(module);
     nb::class_<Device>(module, "Device")
         .def("hold",
              [](const Device& device, const In& data) {
-                 return without_gil([&, samples = samples_of(data)] { return device.hold(samples); });
+                 return on_samples(data, [&](const Samples& rows) { return device.hold(rows); });
+             })
+        .def("copy",
+             [](const Device& device, const In& data, const Out& to) {
+                 on_samples(data, [&, out = view_of(to)](const Samples& rows) { device.copy(rows, out); });
              })
         .def_prop_ro("id", [](const Device& device) { return device.info().id; })
         .def_prop_ro("warnings", [](const Device& device) { return device.info().warnings; });
@@ -162,9 +112,11 @@ NB_MODULE(_core, module) {
     module.def("choose_device", device_for, "name"_a, "operations"_a = 0, "data_on"_a = nb::none(), "threads"_a = 0,
                "unshared"_a = false);
 
+    bind_steps(module);
     bind_models(module);
     bind_fits(module);
     bind_neighbors(module);
+    bind_reports(module);
 }
 
 }  // namespace lowdim::python

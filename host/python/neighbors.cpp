@@ -1,6 +1,4 @@
 // The search for neighbours, and the measures of how many a reduction keeps.
-#include <nanobind/stl/tuple.h>
-
 #include "python/bridge.hpp"
 
 namespace lowdim::python {
@@ -12,10 +10,14 @@ nb::tuple as_tuple(const NeighborScore& score) {
 }
 
 nb::tuple as_tuple(const SizeChoice& choice) {
-    nb::list tried;
-    for (const auto& [components, recall] : choice.tried)
-        tried.append(nb::make_tuple(components, recall.value, recall.error));
-    return nb::make_tuple(choice.chosen.components, tried, choice.warnings);
+    const auto plain = [](const SizeChoice::Size& size) {
+        return PlainSize(size.components, size.recall.value, size.recall.error);
+    };
+    std::vector<PlainSize> tried;
+    std::ranges::transform(choice.tried, std::back_inserter(tried), plain);
+    return nb::make_tuple(
+        PlainChoice(plain(choice.chosen), tried, choice.wanted, choice.n_neighbors, choice.held_out, choice.metric),
+        choice.warnings);
 }
 
 void start_search(NeighborSearch* self, const Device& device, const In& data, Metric metric, Search search) {

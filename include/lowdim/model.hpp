@@ -68,7 +68,8 @@ public:
     const Steps& steps() const;
 
     /// A copy of a PCA that is not rotated, an SVD, a network or a standard LLE, with only its first components. Throws
-    /// `InvalidArgument` for any other, of which the first components are no model.
+    /// `InvalidArgument` for any other, of which the first components are no model. A PCA may keep none, and is then
+    /// all noise.
     Model truncated(Index keep) const;
 
     /// The columns of its own arrays, and of what `inverse_transform` gives, which undoes no step.
@@ -132,6 +133,11 @@ private:
 /// A model that scales a row, z = (x − mean) / scale, and then multiplies it by its weights, if it has any.
 class LOWDIM_API LinearModel : public Model {
 public:
+    /// A model of any weights, which it copies: scores = z · encoderᵀ, and z = scores · decoder. Its kind is "linear",
+    /// which has no file, so `contents`, and all that needs them, throws `InvalidArgument`.
+    static LinearModel of(std::span<const double> mean, std::span<const double> scale, MatrixView<const double> encoder,
+                          MatrixView<const double> decoder, const Steps& steps = {});
+
     std::span<const double> mean() const;
 
     /// Each column's standard deviation (divisor N), or 1 for a column that is constant or only centred.

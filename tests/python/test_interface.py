@@ -1,6 +1,7 @@
 """How the estimators behave among scikit-learn's tools, and towards their input."""
 
 import copy
+import inspect
 import multiprocessing
 import runpy
 import signal
@@ -13,9 +14,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from numpy.testing import assert_allclose
-from sklearn import decomposition
+from scipy import stats
+from sklearn import decomposition, manifold, preprocessing, random_projection
 from sklearn.base import clone
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import lowdim
@@ -36,7 +41,7 @@ ESTIMATORS = {
 
 
 @pytest.mark.filterwarnings("ignore::lowdim.LowdimWarning")
-@parametrize_with_checks([*ESTIMATORS.values(), lowdim.NearestNeighbors()])
+@parametrize_with_checks([*ESTIMATORS.values(), lowdim.NearestNeighbors(), lowdim.PCA(missing="mean")])
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
@@ -44,9 +49,12 @@ def test_scikit_learns_checks(estimator, check):
 @pytest.mark.parametrize(
     ("estimator", "phrase"),
     [
-        (lowdim.StandardScaler(with_std=False), "with_std is False, but lowdim has only True"),
+        (lowdim.StandardScaler(with_std="no"), "with_std is 'no'"),
+        (lowdim.LocallyLinearEmbedding(eigen_solver="amg"), "eigen_solver is 'amg'"),
+        (lowdim.NearestNeighbors(metric="minkowski", p=1), "p is 1"),
+        (lowdim.TruncatedSVD(missing="fit"), "missing is 'fit'"),
         (lowdim.PCA(svd_solver="lobpcg"), "svd_solver is 'lobpcg'"),
-        (lowdim.PCA(iterated_power=3), "iterates to `tol`"),
+        (lowdim.PCA(iterated_power="many"), "iterated_power is 'many'"),
         (lowdim.PCA(7), "`n_components` is 7"),
         (lowdim.PCA(1.5), "n_components is 1.5"),
         (lowdim.AutoAssociativeNetwork(batch_size=8), "no effect"),
@@ -62,6 +70,36 @@ def test_scikit_learns_checks(estimator, check):
 def test_an_option_is_never_ignored(x, estimator, phrase):
     with pytest.raises(ValueError, match=phrase):
         estimator.fit(x)
+
+
+@pytest.mark.parametrize("module", [decomposition, manifold, preprocessing, random_projection])
+def test_every_parameter_of_scikit_learns_has_its_default(module):
+    for name in set(lowdim.__all__) & set(dir(module)) - {"johnson_lindenstrauss_min_dim"}:
+        theirs, ours = getattr(module, name), getattr(lowdim, name)
+        assert theirs().get_params().items() <= ours().get_params().items()
+        for method in {"fit", "partial_fit", "transform", "inverse_transform", "score"} & set(dir(theirs)):
+            wanted, taken = (list(inspect.signature(getattr(kind, method)).parameters) for kind in (theirs, ours))
+            assert taken[: len(wanted)] == wanted
+
+
+def test_weights_are_routed(x):
+    weights, y = np.arange(len(x)) % 3, x[:, 0]
+    with sklearn.config_context(enable_metadata_routing=True):
+        steps = [step.set_fit_request(sample_weight=True) for step in (lowdim.StandardScaler(), lowdim.PCA(2))]
+        pipeline = make_pipeline(*steps, Ridge().set_fit_request(sample_weight=False))
+        pca = pipeline.fit(x, y, sample_weight=weights)[1]
+    copies = np.repeat(x, weights, axis=0)
+    assert_allclose(pca.explained_variance_ratio_, np.linalg.eigvalsh(np.corrcoef(copies.T))[:-3:-1] / 6)
+
+
+def test_a_pca_of_no_components_is_all_noise(x, tmp_path):
+    pca = lowdim.PCA(0).fit(x)
+    pca.save(tmp_path / "model")
+    variance = x.var(axis=0, ddof=1).mean()
+    for model in pca, lowdim.load(tmp_path / "model"):
+        assert_allclose(model.inverse_transform(model.transform(x)), np.broadcast_to(x.mean(0), x.shape))
+        assert_allclose(model.get_covariance(), variance * np.eye(6))
+        assert_allclose(model.score_samples(x), stats.multivariate_normal(x.mean(0), variance).logpdf(x))
 
 
 def test_any_layout_gives_the_same(x):

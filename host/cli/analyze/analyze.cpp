@@ -1,9 +1,12 @@
 #include "cli/analyze/output.hpp"
 
+#include <fmt/format.h>
+
 #include <cctype>
 
 #include "cli/diagnostics.hpp"
 #include "cli/report_output.hpp"
+#include "report/text.hpp"
 
 namespace lowdim::cli {
 namespace {
@@ -57,6 +60,19 @@ std::string reduction_command(const AnalyzeCommand& command, const Settings& set
     line += is_automatic ? " -k auto" : fmt::format(" -k {} --scale", dimension.value);
     if (is_automatic && settings.seed != 0) line += fmt::format(" --seed {}", settings.seed);
     return line + " -o scores.csv";
+}
+
+void print_as_text(const AnalysisRun& run) {
+    const Job& job = run.job;
+    const SplitCounts& rows = run.analysis.network.growth().rows;
+    fmt::print("{}: {} training, {} validation{} rows\n", job.describe_data(), rows.training, rows.validation,
+               rows.test > 0 ? fmt::format(", {} test", rows.test) : "");
+    fmt::print("read in {:.3f} s, analyzed in {:.3f} s on {} with the {} optimizer\n", job.seconds.read,
+               job.seconds.fit, job.device.info().id, run.optimizer);
+    Explanation words = explain(run.analysis, job.table.column_names);
+    words.network = with_flags(words.network);
+    fmt::print("\n{}", report::text_for(run.analysis, words, job.samples().dtype()));
+    if (!run.command.empty()) fmt::print("To reduce it: {}\n", run.command);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "cli/analyze/output.hpp"
 #include "cli/methods/method.hpp"
+#include "report/text.hpp"
 
 namespace lowdim::cli {
 
@@ -26,9 +27,8 @@ void print_as_json(const AnalysisRun& run) {
     result["noise_share"] = analysis.noise.share;
     result["noise_edge"] = analysis.noise.edge;
     result["eigenvalues_over_noise"] = analysis.noise.eigenvalues;
-    for (const int percent : kVariancePercents) {
-        result["components_for_variance"][std::to_string(percent)] = run.components_for(percent);
-    }
+    for (std::size_t k = 0; const Index count : report::variance_counts(analysis, run.job.samples().dtype()))
+        result["components_for_variance"][std::to_string(report::kVariancePercents.at(k++))] = count;
     result["eigenvalues"] = analysis.spectrum.eigenvalues;
     result["alignment"] = analysis.alignment;
     result.update(to_json(analysis.network.growth()));

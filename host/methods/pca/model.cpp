@@ -18,7 +18,7 @@ std::optional<double> noise_of(const Pca& pca) {
 }
 
 void check_has_density(const Pca& pca) {
-    if (pca.explained_variance().back() > 0 && noise_of(pca).value_or(1) > 0) return;
+    if (own(pca).varying_components() == pca.n_components() && noise_of(pca).value_or(1) > 0) return;
     throw NumericalError(
         "the model's covariance is singular, so it has no inverse and no density: keep fewer components");
 }
@@ -30,7 +30,9 @@ Matrix<double> function_of_covariance(const Device& device, const Pca& pca, doub
     backend::Weights weighted{own(pca).principal_components()};
     for (const double variance : own(pca).principal_variances())
         weighted.factors.push_back(function(variance) - across);
-    Matrix<double> result = backend_of(device).multiply(backend::transposed(weighted.matrix), {weighted.as<double>()});
+    Matrix<double> result = pca.n_components() == 0 ? zeros<double>(weighted.matrix.columns, weighted.matrix.columns)
+                                                    : backend_of(device).multiply(backend::transposed(weighted.matrix),
+                                                                                  {weighted.as<double>()});
     for (Index j = 0; j < result.rows(); ++j) result(j, j) += across;
     return result;
 }
@@ -108,7 +110,8 @@ GapModel PcaState::gap_model() const {
 GapModel methods::probabilistic_pca(const PcaState& pca, Index factors) {
     const std::span variances = pca.principal_variances();
     const double left = std::reduce(variances.begin() + factors, variances.end(), pca.variance_left());
-    const double noise = std::max(left / static_cast<double>(pca.columns() - factors), kLeastNoise * variances.front());
+    const double noise = std::max(left / static_cast<double>(pca.columns() - factors),
+                                  kLeastNoise * (variances.empty() ? 0 : variances.front()));
     GapModel model{pca.standardization.mean, {}, {}};
     for (Index j = 0; j < pca.columns(); ++j) {
         const double scale = pca.standardization.scale[j];
@@ -156,7 +159,7 @@ void PcaState::truncate(Index keep) {
 
 void methods::ComponentsState::exchange(Archive& archive) {
     standardization.exchange(archive);
-    exchange_weights(archive, "components", components, 1);
+    exchange_weights(archive, "components", components, kind() == "pca" ? 0 : 1);
     archive.number("rows", rows, 2);
     archive.vector("explained_variance", explained_variance, components.rows(), 0);
     archive.vector("explained_variance_ratio", explained_variance_ratio, components.rows(), 0);

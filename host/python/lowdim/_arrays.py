@@ -2,17 +2,18 @@
 
 import copy
 import sys
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any, TypeAlias, cast
+from typing import Any, Self, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import issparse
+from scipy.sparse import csr_array, csr_matrix, issparse, sparray
 
 from lowdim import _core
 
 Floats: TypeAlias = NDArray[np.float64]
-Data: TypeAlias = Any  # what scikit-learn takes, or a CUDA array with DLPack
+Data: TypeAlias = Any  # what scikit-learn takes, a tensor, an Arrow stream, or a CUDA array with DLPack
 
 _CUDA_MEMORY = (2, 13)  # DLPack's numbers for device and managed memory
 _LEGACY_DEFAULT_STREAM = 1
@@ -23,23 +24,45 @@ def is_sparse(x: Data) -> bool:
     return bool(issparse(x)) or (hasattr(x, "tocsr") and hasattr(x, "nnz") and gpu_of(x.data) is not None)
 
 
-class Sparse:
-    """A CSR or CSC matrix, with the library's view of its arrays, which has checked them."""
+class Stored:
+    """Rows that are no dense array, as the library's `samples`."""
 
-    def __init__(self, matrix: Data) -> None:
-        self.matrix, self.shape, self.dtype = matrix, matrix.shape, matrix.dtype
-        self.first_row = 0  # of a slice
-        arrays = (matrix.indptr, matrix.indices, matrix.data)
-        starts, indices, values = (handle(np.require(a, None, ["C", "A"]) if gpu_of(a) is None else a) for a in arrays)
-        rows, columns = matrix.shape
-        self.samples = _core.sparse_samples(rows, columns, matrix.format == "csr", starts, indices, values)
+    shape: tuple[int, int]
+    dtype: np.dtype[Any]
+    samples: _core.Samples
+    first_row = 0  # of a slice
 
-    def __getitem__(self, rows: slice) -> "Sparse":
+    def __getitem__(self, rows: slice) -> Self:
         first, end, _ = rows.indices(self.shape[0])
         part = copy.copy(self)
         part.shape, part.first_row = (end - first, self.shape[1]), self.first_row + first
         part.samples = self.samples.slice_rows(first, end - first)
         return part
+
+
+class Sparse(Stored):
+    """A CSR or CSC matrix, whose arrays the library has checked."""
+
+    def __init__(self, matrix: Data) -> None:
+        self.matrix, self.shape, self.dtype = matrix, matrix.shape, matrix.dtype
+        arrays = (matrix.indptr, matrix.indices, matrix.data)
+        starts, indices, values = (handle(np.require(a, None, ["C", "A"]) if gpu_of(a) is None else a) for a in arrays)
+        self.samples = _core.sparse_samples(*self.shape, matrix.format == "csr", starts, indices, values)
+
+
+def csr_like(x: Data) -> Data:
+    """SciPy's CSR class of the same family as x."""
+    return csr_array if isinstance(x, Sparse) and isinstance(x.matrix, sparray) else csr_matrix
+
+
+def row_ranges(x: Data, values: int = 1 << 18) -> Iterator[slice]:
+    """Of blocks with about so many values."""
+    length = 1 + values // max(x.shape[1], 1)
+    return (slice(first, min(first + length, x.shape[0])) for first in range(0, x.shape[0], length))
+
+
+def is_tensor(x: Data) -> bool:
+    return "torch" in sys.modules and isinstance(x, sys.modules["torch"].Tensor)
 
 
 def gpu_of(x: Data) -> int | None:
@@ -53,8 +76,8 @@ def _on_its_gpu(x: Data) -> AbstractContextManager[object]:
     """Makes x's GPU the current one of its library, which exports and allocates only there."""
     if (index := gpu_of(x)) is None:
         return nullcontext()
-    if (torch := sys.modules.get("torch")) and isinstance(x, torch.Tensor):
-        return cast(AbstractContextManager[object], torch.cuda.device(index))
+    if is_tensor(x):
+        return cast(AbstractContextManager[object], sys.modules["torch"].cuda.device(index))
     device = getattr(x, "device", None)
     return device if isinstance(device, AbstractContextManager) else nullcontext()
 
@@ -75,7 +98,9 @@ def empty_beside(x: Data, columns: int) -> Data:
     shape = (x.shape[0], columns)
     if isinstance(x, Sparse):
         x = x.matrix.data
-    if hasattr(x, "new_empty"):
+    if gpu_of(x) is None:
+        return np.empty(shape, score_type(x))
+    if is_tensor(x):
         return (x if score_type(x) is np.float32 else x.new_empty(0).double()).new_empty(shape)
     with _on_its_gpu(x):
         return np.empty_like(x, shape=shape, order="C", dtype=score_type(x))
@@ -91,7 +116,7 @@ def check_out(out: Data) -> None:
     """The library checks its extents and its precision."""
     if gpu_of(out) is None:
         if not isinstance(out, np.ndarray):
-            raise TypeError(f"out is a {type(out).__name__}, but must be a NumPy array, or an array on a GPU")
+            raise TypeError(f"out is a {type(out).__name__}, but must be a NumPy array, a tensor, or an array on a GPU")
         if out.dtype not in (np.float32, np.float64):
             raise ValueError(f"out holds {out.dtype}, but must hold float32 or float64")
         if not out.flags.writeable or aligned(out) is not out:
@@ -102,7 +127,7 @@ def check_out(out: Data) -> None:
 
 def handle(x: Data) -> Data:
     """Naming our stream makes it wait for the work that is queued on the array's. Our calls return with theirs done."""
-    if isinstance(x, Sparse):
+    if isinstance(x, Stored):
         return x.samples
     if gpu_of(x) is None:
         return x

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from lowdim import _core
-from lowdim._base import Estimator, field
+from lowdim._attributes import field
+from lowdim._base import Estimator
 from lowdim._lle import LocallyLinearEmbedding
 from lowdim._network import AutoAssociativeNetwork
 from lowdim._pca import PCA
@@ -45,8 +46,11 @@ def _estimator_for(model: _core.Model) -> Estimator[Any]:
     parameters = {name: field(model, name) for name in names}
     if isinstance(model, _core.ZScale):
         parameters["with_mean"] = model.centred
+        parameters["with_std"] = not (
+            (model.array("scale") == 1).all() and np.isin(model.array("deviation"), (0, 1), invert=True).any()
+        )
     else:
-        parameters["n_components"] = model.n_components or None
+        parameters["n_components"] = model.n_components or (0 if model.kind == "pca" else None)
     if isinstance(model, _core.Pca):
         parameters["missing"] = "fit" if model.takes_gaps else "error"
         parameters["rotate"] = None if model.rotation == "none" else model.rotation
@@ -65,6 +69,8 @@ def load(path: str | os.PathLike[str], *, device: str = "auto") -> Any:
     model, names, fill_values = _core.load(path)
     estimator = _estimator_for(model)
     vars(estimator).update(device=device, n_features_in_=model.columns, _fitted=model, _fill_values=fill_values)
+    if fill_values and "missing" in vars(estimator):
+        estimator.missing = "mean"
     if names:
         estimator.feature_names_in_ = np.array(names, dtype=object)
     return estimator

@@ -1,5 +1,6 @@
+from contextlib import nullcontext
 from numbers import Integral
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeAlias, get_args
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -7,8 +8,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from lowdim import _core
 from lowdim._arrays import Data, handle
-from lowdim._base import Component, check_kind, threads_for
+from lowdim._base import Component, threads_for
+from lowdim._errors import check_kind
+from lowdim._rows import Rows
 from lowdim._score import MetricName
+
+Algorithm: TypeAlias = Literal["auto", "brute", "kd_tree", "ball_tree"]
+ALGORITHMS = get_args(Algorithm)
 
 
 class NearestNeighbors(Component):
@@ -16,12 +22,16 @@ class NearestNeighbors(Component):
 
     A "cosine" distance is 1 - cos, and a "dot" one is the negated product. `search` is "exact", "approximate", or
     "auto" for whichever costs less. After an approximate search, `recall_` is the measured share of the true neighbours
-    that it found, and otherwise None. Results are on the host.
+    that it found, and otherwise None. Results are on the host. `algorithm` and `leaf_size` change nothing, and
+    "minkowski" needs a `p` of 2.
     """
 
     _kinds = {
         "n_neighbors": (Integral,),
-        "metric": (*_core.Metric.__members__,),
+        "metric": (*_core.Metric.__members__, "minkowski", "l2"),
+        "p": (2, 2.0),
+        "algorithm": ALGORITHMS,
+        "leaf_size": (Integral,),
         "search": (*_core.Search.__members__,),
         "n_jobs": (Integral, None),
     }
@@ -30,13 +40,19 @@ class NearestNeighbors(Component):
         self,
         n_neighbors: int = 5,
         *,
-        metric: MetricName = "euclidean",
+        algorithm: Algorithm = "auto",
+        leaf_size: int = 30,
+        metric: MetricName | Literal["minkowski", "l2"] = "euclidean",
+        p: float = 2,
         search: Literal["exact", "approximate", "auto"] = "exact",
         n_jobs: int | None = None,
         device: str = "auto",
     ) -> None:
         self.n_neighbors = n_neighbors
+        self.algorithm = algorithm
+        self.leaf_size = leaf_size
         self.metric = metric
+        self.p = p
         self.search = search
         self.n_jobs = n_jobs
         self.device = device
@@ -44,12 +60,10 @@ class NearestNeighbors(Component):
     def fit(self, X: Data, y: object = None) -> Self:
         """Takes the rows among which neighbours are sought. `y` is ignored."""
         self.__dict__.pop("n_samples_fit_", None)
-        self._check_parameters()
-        x = self._rows(X, reset=True)
-        self._search = _core.NeighborSearch(
-            self._device(x), handle(x), _core.Metric[self.metric], _core.Search[self.search]
-        )
-        self.n_samples_fit_: int = x.shape[0]
+        with self._given(X, reset=True) as rows:
+            metric = _core.Metric.__members__.get(self.metric, _core.Metric.euclidean)
+            self._search = _core.NeighborSearch(self._device(rows.x), handle(rows.x), metric, _core.Search[self.search])
+        self.n_samples_fit_: int = rows.count
         return self
 
     def kneighbors(self, X: Data = None, n_neighbors: int | None = None, return_distance: bool = True) -> Any:
@@ -57,9 +71,9 @@ class NearestNeighbors(Component):
         check_is_fitted(self, "n_samples_fit_")
         count = self.n_neighbors if n_neighbors is None else n_neighbors
         check_kind("n_neighbors", count, (Integral,))
-        x = None if X is None else self._rows(X, reset=False)
-        device = self._device(x, self._search.operations(self.n_samples_fit_ if x is None else x.shape[0]))
-        distances, rows, self.recall_ = self._search.find(device, handle(x), int(count))
+        with nullcontext(Rows(None)) if X is None else self._given(X) as given:
+            device = self._device(given.x, self._search.operations(given.count or self.n_samples_fit_))
+            distances, rows, self.recall_ = self._search.find(device, handle(given.x), int(count))
         return (distances.reshape(-1, count), rows.reshape(-1, count)) if return_distance else rows.reshape(-1, count)
 
     def kneighbors_graph(

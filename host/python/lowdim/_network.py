@@ -1,13 +1,16 @@
 from collections.abc import Sequence
 from numbers import Integral, Real
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin
 
 from lowdim import _core
 from lowdim._arrays import Data, handle
-from lowdim._base import Array, LinearEstimator, RandomState, seed_of, warn
+from lowdim._attributes import Array, Fitted, component_count, field
+from lowdim._errors import RandomState, seed_of, warn
+from lowdim._gaps import MISSING, Missing
+from lowdim._linear import LinearEstimator
 
 
 class AutoAssociativeNetwork(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_core.Network]):
@@ -16,7 +19,7 @@ class AutoAssociativeNetwork(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_c
     It stops where further nodes no longer help to predict held-out cells, or at `max_nodes`. With a `min_gain`, it
     stops at a node that removes less than that share of the starting validation MSE. An `n_components` overrules these,
     and asks for that many nodes. `split` has the shares of the rows for training, validation and, if there is a third,
-    test. `learning_rate` and `batch_size` are for the "sgd" optimizer.
+    test. `learning_rate` and `batch_size` are for the "sgd" optimizer. `missing` and `device` are as for `PCA`.
     """
 
     _kinds = {
@@ -27,7 +30,9 @@ class AutoAssociativeNetwork(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_c
         "max_epochs": (Integral,),
         "learning_rate": (Real,),
         "batch_size": (Integral, None),
+        "missing": MISSING,
     }
+    _enough: ClassVar = {"encoder_"}
 
     def __init__(
         self,
@@ -41,6 +46,7 @@ class AutoAssociativeNetwork(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_c
         learning_rate: float = 1e-6,
         batch_size: int | None = None,
         random_state: RandomState = None,
+        missing: Missing = "error",
         device: str = "auto",
     ) -> None:
         self.n_components = n_components
@@ -52,12 +58,10 @@ class AutoAssociativeNetwork(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_c
         self.learning_rate = learning_rate
         self.batch_size = batch_size
         self.random_state = random_state
+        self.missing = missing
         self.device = device
 
-    @property
-    def n_components_(self) -> int:
-        return self._model.n_components
-
+    n_components_ = component_count()
     encoder_ = Array("encoder")
     decoder_ = Array("decoder")
     mean_ = Array("mean")
@@ -69,11 +73,15 @@ class AutoAssociativeNetwork(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_c
         "held_out_mse",
         "Of cells predicted from their row, also for nodes that were only tried.",
     )
+    epochs_ = Fitted[list[int]](lambda self: field(self._unedited, "epochs"), "That each node took.")
+    converged_ = Fitted[list[bool]](lambda self: field(self._unedited, "converged"), "Whether each node did.")
+    stop_ = Fitted[str](
+        lambda self: self._unedited.field("stop"),
+        'Why it stopped: "held_out", "drop", "min_gain", "max_nodes" or "exhausted".',
+    )
 
-    @property
-    def stop_(self) -> str:
-        """Why it stopped: "held_out", "drop", "min_gain", "max_nodes" or "exhausted"."""
-        return self._model.field("stop")
+    def _weights(self) -> tuple[Data, Data]:
+        return self.encoder_, self.decoder_
 
     def _options(self, seed: int) -> _core.NetworkOptions:
         if np.shape(self.split) not in ((2,), (3,)):

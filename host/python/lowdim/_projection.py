@@ -1,15 +1,33 @@
+from collections.abc import Mapping
 from functools import partial
 from numbers import Integral, Real
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import csr_array, csr_matrix, sparray, vstack
+from scipy.sparse import csr_matrix, issparse, vstack
 from sklearn.base import ClassNamePrefixFeaturesOutMixin
+from sklearn.exceptions import DataDimensionalityWarning
 
 from lowdim import _core
-from lowdim._arrays import Data, Floats, Sparse, gpu_of, handle
-from lowdim._base import FLAG, Fitted, LinearEstimator, RandomState, field, seed_of
+from lowdim._arrays import Data, Floats, Sparse, csr_like, gpu_of, handle
+from lowdim._attributes import Array, Fitted, component_count, field, number
+from lowdim._errors import FLAG, LowdimWarning, RandomState, seed_of
+from lowdim._gaps import MISSING, Missing
+from lowdim._linear import LinearEstimator
+
+
+class Distortion(NamedTuple):
+    """Of squared distances, each by the share that it changed."""
+
+    pairs: int
+    median: float
+    worst: float
+    within_eps: float  # the share of the pairs
+
+
+class _NoReductionWarning(LowdimWarning, DataDimensionalityWarning):
+    pass
 
 
 def johnson_lindenstrauss_min_dim(n_samples: ArrayLike, *, eps: ArrayLike = 0.1) -> int | NDArray[np.int64]:
@@ -31,20 +49,44 @@ class _Projection(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_core.RandomP
         "eps": (Real,),
         "compute_inverse_components": FLAG,
         "standardize": FLAG,
+        "missing": MISSING,
     }
+    _fewest_rows = 1
 
-    @property
-    def n_components_(self) -> int:
-        return self._model.n_components
+    n_components_ = component_count()
 
-    @property
-    def inverse_components_(self) -> Floats:
-        """The pseudo-inverse of `components_`."""
-        model = self._model
+    inverse_components_ = Array(lambda self: self._inverse(), "The pseudo-inverse of `components_`.", lent=False)
+
+    def distortion(self, X: Data, *, pairs: int = 2000, random_state: RandomState = 0) -> Distortion:
+        """How well it keeps the distances within a sample of X's rows."""
+        if not isinstance(model := self._model, _core.RandomProjection):
+            raise ValueError("only a matrix that the fit drew has an `eps` to be measured against")
+        with self._given(X) as rows:
+            return Distortion(*model.distortion(self._device(rows.x), handle(rows.x), pairs, seed_of(random_state)))
+
+    def _inverse(self) -> Floats:
+        model = self._unedited
         if not self.compute_inverse_components:
             raise AttributeError("inverse_components_ needs compute_inverse_components=True")
         rows: Floats = self._map(model, np.eye(model.n_components), inverse=True)
         return ((rows - model.array("mean")) / model.array("scale") if field(model, "standardize") else rows).T
+
+    def _own_kind_with(self, edits: Mapping[str, Any]) -> _core.Model:
+        if edits.keys() & {"components_", "inverse_components_"}:
+            raise ValueError("a projection's model has only a seed")
+        return self._unedited
+
+    def _scaling(self) -> tuple[Data, Data]:
+        scales = self._has_fit() and field(self._unedited, "standardize")
+        return (self._unedited.array("mean"), self._unedited.array("scale")) if scales else (None, None)
+
+    def _weights(self) -> tuple[Data, Data]:
+        matrix = self.components_.toarray() if issparse(self.components_) else self.components_
+        given = self._assigned.get("inverse_components_")
+        return matrix, (np.linalg.pinv(matrix) if given is None else given).T
+
+    def _warning_kind(self) -> type[LowdimWarning]:
+        return _NoReductionWarning if self._model.n_components >= self._model.columns else LowdimWarning
 
     def _options(self, density: float | None) -> _core.ProjectionOptions:
         keep = None if self.n_components == "auto" else int(self.n_components)
@@ -62,6 +104,7 @@ class _DenseProjection(_Projection):
         compute_inverse_components: bool = False,
         random_state: RandomState = None,
         standardize: bool = False,
+        missing: Missing = "error",
         device: str = "auto",
     ) -> None:
         self.n_components = n_components
@@ -69,18 +112,18 @@ class _DenseProjection(_Projection):
         self.compute_inverse_components = compute_inverse_components
         self.random_state = random_state
         self.standardize = standardize
+        self.missing = missing
         self.device = device
 
-    @property
-    def components_(self) -> Floats:
-        """Generated anew each time that it is read."""
-        return self._model.components(self._device())
+    components_ = Array(
+        lambda self: self._unedited.components(self._device()), "Generated anew each time that it is read.", lent=False
+    )
 
 
 class GaussianRandomProjection(_DenseProjection):
     """Multiplies by a random normal matrix. A large one is generated as it is needed, and never stored.
 
-    The parameters are scikit-learn's, with `standardize` and `device` as for `PCA`.
+    The parameters are scikit-learn's, with `standardize`, `missing` and `device` as for `PCA`.
     """
 
     def _fit(self, x: Data) -> _core.RandomProjection:
@@ -100,7 +143,7 @@ class HadamardRandomProjection(_DenseProjection):
 class SparseRandomProjection(_Projection):
     """Multiplies by a random sparse matrix of ±1s, scaled. Far faster than the Gaussian one, and as good on dense data.
 
-    The parameters are scikit-learn's, with `standardize` and `device` as for `PCA`.
+    The parameters are scikit-learn's, with `standardize`, `missing` and `device` as for `PCA`.
     """
 
     _kinds = {**_Projection._kinds, "density": (Real, "auto"), "dense_output": FLAG}
@@ -115,6 +158,7 @@ class SparseRandomProjection(_Projection):
         compute_inverse_components: bool = False,
         random_state: RandomState = None,
         standardize: bool = False,
+        missing: Missing = "error",
         device: str = "auto",
     ) -> None:
         self.n_components = n_components
@@ -124,24 +168,27 @@ class SparseRandomProjection(_Projection):
         self.compute_inverse_components = compute_inverse_components
         self.random_state = random_state
         self.standardize = standardize
+        self.missing = missing
         self.device = device
 
-    @property
-    def components_(self) -> Any:
-        """A `csr_matrix`, generated anew each time that it is read."""
-        model = self._model
-        return csr_matrix(model.sparse_components(self._device()), shape=(model.n_components, model.columns))
+    components_ = Fitted[Any](lambda self: self._matrix(), "A `csr_matrix`, generated anew each time that it is read.")
+    density_ = number("density")
 
-    density_ = Fitted[float]("density", is_field=True)
+    def _matrix(self) -> Any:
+        model = self._unedited
+        arrays = model.sparse_components(self._device())
+        matrix = csr_matrix(arrays, shape=(model.n_components, model.columns_after_steps), dtype=self._precision)
+        matrix.data.flags.writeable = False
+        return matrix
 
     def _map(
         self, model: _core.RandomProjection, x: Data, *, inverse: bool = False, device: _core.Device | None = None
     ) -> Data:
         """Sparse rows on the host give sparse scores, unless `dense_output`. Only a block of them is ever dense."""
         scores_of = partial(super()._map, model, inverse=inverse, device=device)
-        if inverse or self.dense_output or not isinstance(x, Sparse) or gpu_of(x) is not None:
+        if inverse or self.dense_output or not isinstance(x, Sparse) or gpu_of(x) is not None or x.shape[0] == 0:
             return scores_of(x)
-        csr = csr_array if isinstance(x.matrix, sparray) else csr_matrix
+        csr = csr_like(x)
         length = 1 + 2**24 // model.n_components
         blocks = [csr(scores_of(x[first : first + length])) for first in range(0, x.shape[0], length)]
         return vstack(blocks, format="csr")

@@ -5,8 +5,12 @@ from numbers import Integral, Real
 from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
 
 from lowdim import _core
-from lowdim._arrays import Data, Floats, Sparse, gpu_of, handle, is_sparse
-from lowdim._base import Estimator, Kinds, LinearEstimator, Model, RandomState, check_kind, seed_of, warn
+from lowdim._arrays import Data, Floats, gpu_of, handle
+from lowdim._attributes import component_count
+from lowdim._base import Estimator, Model
+from lowdim._errors import Kinds, RandomState, check_kind, seed_of, warn
+from lowdim._linear import LinearEstimator
+from lowdim._rows import Rows
 
 MetricName: TypeAlias = Literal["euclidean", "cosine", "dot"]
 
@@ -53,16 +57,15 @@ def score_neighbors(
         None if sample is None else int(sample),
         seed_of(random_state or 0),
     )
-    if isinstance(model, Estimator):
-        fitted, x = model._model, model._rows(X, reset=False)
-    elif hasattr(model, "fit"):
+    is_ours = isinstance(model, Estimator)
+    if not is_ours and hasattr(model, "fit"):
         raise TypeError(f"a {type(model).__name__} is no estimator of lowdim's: give the scores of its transform")
-    else:
-        fitted, x = None, Sparse(LinearEstimator()._sparse(X)) if is_sparse(X) else Estimator._array(X)
-    where = _core.choose_device(device, options.operations(handle(x)), gpu_of(x))
-    if fitted is not None:
-        return NeighborScore(*_core.score_model(where, handle(x), options, fitted))
-    return NeighborScore(*_core.score_array(where, handle(x), options, handle(Estimator._array(model))))
+    fitted = model._model if is_ours else None
+    with (model if is_ours else LinearEstimator())._given(X, reset=not is_ours) as rows:
+        where = _core.choose_device(device, options.operations(handle(rows.x)), gpu_of(rows.x))
+        if fitted is not None:
+            return NeighborScore(*_core.score_model(where, handle(rows.x), options, fitted))
+        return NeighborScore(*_core.score_array(where, handle(rows.x), options, handle(Rows(model).convert())))
 
 
 class SizedByRecall(LinearEstimator[Model]):
@@ -74,21 +77,24 @@ class SizedByRecall(LinearEstimator[Model]):
 
     _kinds: ClassVar[Mapping[str, Kinds]] = {"recall": (Real, None), "metric": (*_core.Metric.__members__,)}
 
+    n_components_ = component_count()
+
     @property
-    def n_components_(self) -> int:
-        return self._model.n_components
+    def recall_curve_(self) -> list[SizeRecall]:
+        """The sizes that `recall` tried."""
+        return [SizeRecall(*entry) for entry in self._size_choice[1]]
 
     def _chosen_size(self, x: Data, fit: Any, seed: int, weights: Floats | None = None) -> int:
-        """It sets `recall_curve_`."""
         if self.n_components != self._default("n_components"):
             raise ValueError("recall chooses n_components, so give only one of them")
         options = _core.ScoreOptions(10, _core.Metric[self.metric], None, seed)
         device = self._device(x, options.operations(handle(x)))
-        size, tried, warnings = _core.choose_size(device, handle(x), fit, float(self.recall or 0), options, weights)
-        self.recall_curve_ = [SizeRecall(*entry) for entry in tried]
+        self._size_choice, warnings = _core.choose_size(
+            device, handle(x), fit, float(self.recall or 0), options, weights
+        )
         warn(warnings)
-        return int(size)
+        return int(self._size_choice[0][0])
 
     def _forget(self) -> None:
         super()._forget()
-        self.__dict__.pop("recall_curve_", None)
+        vars(self).pop("_size_choice", None)

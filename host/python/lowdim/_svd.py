@@ -5,16 +5,18 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin
 
 from lowdim import _core
 from lowdim._arrays import Data, handle
-from lowdim._base import Array, RandomState, seed_of
+from lowdim._attributes import Array
+from lowdim._errors import RandomState, seed_of
+from lowdim._gaps import MISSING, Missing
 from lowdim._score import MetricName, SizedByRecall
 
 
 class TruncatedSVD(ClassNamePrefixFeaturesOutMixin, SizedByRecall[_core.TruncatedSvd]):
     """The leading singular vectors of dense or sparse rows, which are not centred: latent semantic analysis.
 
-    The parameters are scikit-learn's, with `recall`, `metric` and `device` as for `PCA`. Every fit converges, so
-    `algorithm`, `n_iter`, `n_oversamples` and `power_iteration_normalizer` change nothing. `tol` is the residual to
-    iterate to, with 0 for the default.
+    The parameters are scikit-learn's, with `missing`, `recall`, `metric` and `device` as for `PCA`. Every fit
+    converges, so `algorithm`, `n_iter`, `n_oversamples` and `power_iteration_normalizer` change nothing. `tol` is the
+    residual to iterate to, with 0 for the default.
     """
 
     _kinds = {
@@ -25,6 +27,7 @@ class TruncatedSVD(ClassNamePrefixFeaturesOutMixin, SizedByRecall[_core.Truncate
         "n_oversamples": (Integral,),
         "power_iteration_normalizer": ("auto", "QR", "LU", "none"),
         "tol": (Real,),
+        "missing": MISSING,
     }
 
     def __init__(
@@ -39,6 +42,7 @@ class TruncatedSVD(ClassNamePrefixFeaturesOutMixin, SizedByRecall[_core.Truncate
         tol: float = 0.0,
         recall: float | None = None,
         metric: MetricName = "euclidean",
+        missing: Missing = "error",
         device: str = "auto",
     ) -> None:
         self.n_components = n_components
@@ -50,6 +54,7 @@ class TruncatedSVD(ClassNamePrefixFeaturesOutMixin, SizedByRecall[_core.Truncate
         self.tol = tol
         self.recall = recall
         self.metric = metric
+        self.missing = missing
         self.device = device
 
     components_ = Array("components")

@@ -3,15 +3,17 @@ from typing import Literal
 
 from lowdim import _core
 from lowdim._arrays import Data
-from lowdim._base import RandomState, seed_of
 from lowdim._embedding import Embedding
+from lowdim._errors import RandomState, seed_of
+from lowdim._gaps import Missing
 
 
 class UMAP(Embedding[_core.Umap]):
     """Draws a picture of the rows that keeps neighbours together.
 
-    The parameters are umap-learn's, with `standardize` and `device` as for `PCA`. A `random_state` gives the same
-    picture whatever `n_jobs` is, and None is 0. `search` is "exact", "approximate", or "auto" for whichever costs less.
+    The parameters are umap-learn's, with `standardize`, `missing` and `device` as for `PCA`. A `random_state` gives the
+    same picture whatever `n_jobs` is, and None is 0. `search` is "exact", "approximate", or "auto" for whichever costs
+    less.
     """
 
     _kinds = {
@@ -40,6 +42,7 @@ class UMAP(Embedding[_core.Umap]):
         n_jobs: int | None = None,
         search: Literal["auto", "exact", "approximate"] = "auto",
         standardize: bool = False,
+        missing: Missing = "error",
         device: str = "auto",
     ) -> None:
         self.n_neighbors = n_neighbors
@@ -56,6 +59,7 @@ class UMAP(Embedding[_core.Umap]):
         self.n_jobs = n_jobs
         self.search = search
         self.standardize = standardize
+        self.missing = missing
         self.device = device
 
     def _fit(self, x: Data) -> _core.Umap:

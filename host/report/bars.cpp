@@ -1,4 +1,4 @@
-#include "cli/analyze/plot.hpp"
+#include "report/bars.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-namespace lowdim::cli {
+namespace lowdim::report {
 
 std::string plot_bars(std::span<const double> values, Index first, std::optional<Index> mark) {
     constexpr Index kWidth = 66;
@@ -54,4 +54,4 @@ std::string plot_bars(std::span<const double> values, Index first, std::optional
     return fmt::format("{}{:10}{}\n", text, "", axis);
 }
 
-}  // namespace lowdim::cli
+}  // namespace lowdim::report

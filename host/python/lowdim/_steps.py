@@ -1,0 +1,75 @@
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from lowdim import _core
+from lowdim._arrays import Data, csr_like, handle, score_type
+from lowdim._base import Component
+from lowdim._errors import FLAG, warn
+
+
+class Steps(OneToOneFeatureMixin, TransformerMixin, Component):
+    """What counts go through before a method sees them, in this order. The result is sparse, and on the host.
+
+    `normalize` scales each row to that total, and `log1p` takes ln(1 + x). `top_variable` keeps so many columns, which
+    vary most for their mean. `tfidf` weighs each column by its rarity, and scales each row to length 1.
+    """
+
+    _kinds = {"normalize": (Real, None), "log1p": FLAG, "top_variable": (Integral, None), "tfidf": FLAG}
+
+    def __init__(
+        self,
+        *,
+        normalize: float | None = None,
+        log1p: bool = False,
+        top_variable: int | None = None,
+        tfidf: bool = False,
+        device: str = "auto",
+    ) -> None:
+        self.normalize = normalize
+        self.log1p = log1p
+        self.top_variable = top_variable
+        self.tfidf = tfidf
+        self.device = device
+
+    def fit(self, X: Data, y: object = None) -> Self:
+        """Sets `kept_columns_`, and `idf_`, which is empty without `tfidf`. `y` is ignored."""
+        vars(self).pop("kept_columns_", None)
+        with self._given(X, reset=True) as rows:
+            self._fit(rows.x)
+        return self
+
+    def fit_transform(self, X: Data, y: object = None) -> Data:
+        vars(self).pop("kept_columns_", None)
+        with self._given(X, reset=True) as rows:
+            self._fit(rows.x)
+            return self._apply(rows.x)
+
+    def transform(self, X: Data) -> Data:
+        check_is_fitted(self, "kept_columns_")
+        with self._given(X) as rows:
+            return self._apply(rows.x)
+
+    def get_feature_names_out(self, input_features: Any = None) -> Any:
+        return super().get_feature_names_out(input_features)[self.kept_columns_]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def _fit(self, x: Data) -> None:
+        total = None if self.normalize is None else float(self.normalize)
+        count = None if self.top_variable is None else int(self.top_variable)
+        self._steps = _core.fit_steps(self._device(x), handle(x), total, bool(self.log1p), count, bool(self.tfidf))
+        self.kept_columns_ = np.array(self._steps.kept or range(x.shape[1]))
+        self.idf_ = np.array(self._steps.idf)
+        warn(self._steps.warnings)
+
+    def _apply(self, x: Data) -> Data:
+        arrays = self._steps.apply(self._device(x), handle(x))
+        return csr_like(x)(arrays, shape=(x.shape[0], len(self.kept_columns_)), dtype=score_type(x))
