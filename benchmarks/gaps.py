@@ -25,7 +25,7 @@ Floats = NDArray[np.float64]
 def by_lowdim(x: Floats) -> Floats:
     pca = lowdim.PCA(COMPONENTS, missing="fit", device="cpu")
     pca.fit_transform(x)
-    return pca.explained_variance_
+    return np.asarray(pca.explained_variance_, np.float64)
 
 
 def by_statsmodels(x: Floats, method: str) -> Floats:

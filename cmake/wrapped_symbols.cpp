@@ -5,6 +5,7 @@
 __asm__(".symver old_hypot, hypot@GLIBC_2.2.5");
 __asm__(".symver old_wait, _ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE@GLIBCXX_3.4.11");
 
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the linker chose the names
 extern "C" {
 double old_hypot(double x, double y);
 void old_wait(void* condition, void* lock);
@@ -20,3 +21,4 @@ extern std::FILE* __real_stderr;
 std::FILE* __wrap_stdout = __real_stdout;
 std::FILE* __wrap_stderr = __real_stderr;
 }
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)

@@ -31,7 +31,12 @@ const CudaModule& load() {
     // Never closed: matrices and exceptions that it made may outlive every device.
     void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
     void* entry = module != nullptr ? dlsym(module, "lowdim_cuda_module") : nullptr;
-    if (entry == nullptr) fail<DeviceError>("cannot load the CUDA module: {}", dlerror());
+    if (entry == nullptr) {
+        fail<DeviceError>(
+            "cannot load the CUDA module: {}. NVIDIA's libraries come with its toolkit, and for Python with: pip "
+            "install 'lowdim[cuda]'",
+            dlerror());
+    }
 
     const CudaModule& loaded = *reinterpret_cast<decltype(&lowdim_cuda_module)>(entry)(caller_has_runtime);
     if (loaded.version != version())

@@ -105,7 +105,7 @@ def analyze(
             found.fill(device, handle(x), handle(filled := empty_beside(x, x.shape[1])))
 
     network = AutoAssociativeNetwork()
-    vars(network).update(vars(analyzer), missing="error" if missing == "fit" else missing)
+    network.__dict__.update(vars(analyzer), missing="error" if missing == "fit" else missing)
     network._fitted, network._precision = found.network, score_type(x)
     warnings = [_core.in_python_terms(warning) for warning in network._labelled(found.warnings, rows)]
     warn(warnings)

@@ -47,7 +47,8 @@ class Sparse(Stored):
         self.matrix, self.shape, self.dtype = matrix, matrix.shape, matrix.dtype
         arrays = (matrix.indptr, matrix.indices, matrix.data)
         starts, indices, values = (handle(np.require(a, None, ["C", "A"]) if gpu_of(a) is None else a) for a in arrays)
-        self.samples = _core.sparse_samples(*self.shape, matrix.format == "csr", starts, indices, values)
+        rows, columns = matrix.shape
+        self.samples = _core.sparse_samples(rows, columns, matrix.format == "csr", starts, indices, values)
 
 
 def csr_like(x: Data) -> Data:

@@ -65,7 +65,7 @@ class Editable:
 
     def _drop_edits(self) -> None:
         for name in ("_assigned", "_lent"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
 
 
 class Fitted(Generic[Value]):

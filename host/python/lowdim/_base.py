@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 
 import numpy as np
 from joblib import effective_n_jobs
@@ -124,8 +124,8 @@ class Estimator(TransformerMixin, Component, Editable, Generic[Model]):
         check_kind("n_components", n_components, (numbers.Integral,))
         shorter = self._with(self._model.truncated(int(n_components)), n_components=n_components)
         if "recall" in vars(self):
-            vars(shorter).update(recall=None)
-            vars(shorter).pop("_size_choice", None)
+            shorter.__dict__.update(recall=None)
+            shorter.__dict__.pop("_size_choice", None)
         return shorter
 
     def after(self, steps: Any) -> Self:
@@ -133,7 +133,7 @@ class Estimator(TransformerMixin, Component, Editable, Generic[Model]):
         if self._fill_values:
             raise ValueError("the steps need whole rows, so a model that fills gaps cannot follow them")
         joined = self._with(self._model.after(steps._steps), n_features_in_=steps.n_features_in_)
-        vars(joined).pop("feature_names_in_", None)
+        joined.__dict__.pop("feature_names_in_", None)
         if hasattr(steps, "feature_names_in_"):
             joined.feature_names_in_ = steps.feature_names_in_
         return joined
@@ -193,8 +193,7 @@ class Estimator(TransformerMixin, Component, Editable, Generic[Model]):
         return model
 
     def _model_with(self, edits: Mapping[str, Any]) -> _core.Model:
-        model: _core.Model = self._unedited.with_parts({}, self._parts_of(edits))
-        return model
+        return cast(_core.Model, self._unedited.with_parts({}, self._parts_of(edits)))
 
     def _parts_of(self, edits: Mapping[str, Any]) -> dict[str, Floats]:
         """Those that are arrays of the model, under its names."""
@@ -206,10 +205,10 @@ class Estimator(TransformerMixin, Component, Editable, Generic[Model]):
     def _n_features_out(self) -> int:
         return self._model.n_components
 
-    def _with(self, model: Model, **attributes: object) -> Self:
+    def _with(self, model: object, **attributes: object) -> Self:
         other = copy.copy(self)
         other._drop_edits()
-        vars(other).update(_fitted=model, **attributes)
+        other.__dict__.update(_fitted=model, **attributes)
         return other
 
     def _fit(self, x: Data) -> Model:
@@ -246,7 +245,7 @@ class Estimator(TransformerMixin, Component, Editable, Generic[Model]):
     def _forget(self) -> None:
         self._drop_edits()
         for name in ("_fitted", "_fill_values", "_edited"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
 
     def _arguments(self, x: Data, options: Any) -> tuple[_core.Device, Data, Any]:
         """Those of a fit with these options."""

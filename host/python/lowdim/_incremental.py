@@ -109,7 +109,7 @@ class IncrementalPCA(Components):
 
     def _forget(self) -> None:
         super()._forget()
-        vars(self).pop("_sums", None)
+        self.__dict__.pop("_sums", None)
 
     def _options(self) -> Options:
         return self._keep(), bool(self.standardize), bool(self.whiten)

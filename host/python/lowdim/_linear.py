@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 from sklearn.utils import Tags
@@ -99,8 +99,7 @@ class LinearEstimator(Estimator[Model], auto_wrap_output_keys=None):  # type: ig
             names = ("explained_variance", "explained_variance_ratio", "singular_values")
             parts = {name: model.array(name)[: len(parts["components"])] for name in names} | parts
         fields = {"noise_variance": repr(float(edits["noise_variance_"]))} if "noise_variance_" in edits else {}
-        edited: _core.Model = model.with_parts(fields, parts)
-        return edited
+        return cast(_core.Model, model.with_parts(fields, parts))
 
     def _scaling(self) -> tuple[Data, Data]:
         return getattr(self, "mean_", None), getattr(self, "scale_", None)

@@ -22,7 +22,7 @@ def _model_of(moments: Moments, with_mean: bool, scale: Floats | None, base: _co
     if not with_mean:
         arrays |= {"mean": zeros, "mean_remainder": zeros, "data_mean": moments.mean}
     arrays["scale"] = zeros + 1 if scale is None else scale
-    model = _core.zscale_of({name: np.ascontiguousarray(array, np.float64) for name, array in arrays.items()})
+    model: Any = _core.zscale_of({name: np.ascontiguousarray(array, np.float64) for name, array in arrays.items()})
     return model.after(base.steps) if base and base.steps else model
 
 
@@ -154,7 +154,7 @@ class StandardScaler(OneToOneFeatureMixin, _InPlace):
 
     def _edited_moments(self) -> Moments:
         mean, variance, scale = (getattr(self, name, None) for name in ("mean_", "var_", "scale_"))
-        shapes = {np.shape(part) for part in (mean, variance, scale) if np.ndim(part) > 0}
+        shapes = {np.shape(part) for part in (mean, variance, scale) if part is not None} - {()}
         if len(shapes) > 1 or any(len(shape) > 1 for shape in shapes):
             raise ValueError("mean_, var_ and scale_ must each have one value for each column")
         zeros = np.zeros(shapes.pop() if shapes else self.n_features_in_)
@@ -174,7 +174,7 @@ class StandardScaler(OneToOneFeatureMixin, _InPlace):
     def _forget(self) -> None:
         super()._forget()
         for name in ("_moments", "_seen"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
 
     def _map(self, model: _core.ZScale, x: Data, *, inverse: bool = False, device: _core.Device | None = None) -> Data:
         if isinstance(x, Sparse) and not model.centred:

@@ -97,4 +97,4 @@ class SizedByRecall(LinearEstimator[Model]):
 
     def _forget(self) -> None:
         super()._forget()
-        vars(self).pop("_size_choice", None)
+        self.__dict__.pop("_size_choice", None)

@@ -38,13 +38,13 @@ class Steps(OneToOneFeatureMixin, TransformerMixin, Component):
 
     def fit(self, X: Data, y: object = None) -> Self:
         """Sets `kept_columns_`, and `idf_`, which is empty without `tfidf`. `y` is ignored."""
-        vars(self).pop("kept_columns_", None)
+        self.__dict__.pop("kept_columns_", None)
         with self._given(X, reset=True) as rows:
             self._fit(rows.x)
         return self
 
     def fit_transform(self, X: Data, y: object = None) -> Data:
-        vars(self).pop("kept_columns_", None)
+        self.__dict__.pop("kept_columns_", None)
         with self._given(X, reset=True) as rows:
             self._fit(rows.x)
             return self._apply(rows.x)
