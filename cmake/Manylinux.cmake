@@ -6,7 +6,7 @@ find_library(HDF5_ARCHIVE libhdf5_serial.a REQUIRED)
 find_library(ARCHIVE_ARCHIVE libarchive.a REQUIRED)
 list(REMOVE_ITEM CONTAINERS_LIBRARIES ${HDF5_LIBRARY} ${ARCHIVE_LIBRARY})
 list(APPEND CONTAINERS_LIBRARIES ${HDF5_ARCHIVE} ${ARCHIVE_ARCHIVE} sz z lzma bz2 zstd lowdim_wrapped
-     -Wl,--exclude-libs,ALL,--no-undefined)
+     -Wl,--exclude-libs,ALL,--wrap=stdout,--wrap=stderr,--no-undefined)
 
 # OpenBLAS is hidden in the library, so no other BLAS of the process can take its calls, or start threads for them. It
 # is linked first as well, since it must start before blas.cpp corrects its kernels.
@@ -19,7 +19,6 @@ add_library(lowdim_wrapped STATIC ${CMAKE_CURRENT_LIST_DIR}/wrapped_symbols.cpp)
 set_target_properties(lowdim_wrapped PROPERTIES POSITION_INDEPENDENT_CODE ON)
 # libgcc.a has the conversions to float16, which are new to libgcc_s.
 link_libraries($<BUILD_INTERFACE:lowdim_wrapped> $<BUILD_INTERFACE:gcc>)
-add_link_options(LINKER:--wrap=stdout,--wrap=stderr,--wrap=hypot
-                 LINKER:--wrap=_ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE)
+add_link_options(LINKER:--wrap=hypot,--wrap=_ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE)
 
 install(DIRECTORY ${LOWDIM_NOTICES}/ DESTINATION notices)

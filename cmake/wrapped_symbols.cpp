@@ -16,9 +16,11 @@ void __wrap__ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE(void* cond
 }
 
 // Its archives are compiled for programs, and so can reach no other library's variables.
-extern std::FILE* __real_stdout;
-extern std::FILE* __real_stderr;
-std::FILE* __wrap_stdout = __real_stdout;
-std::FILE* __wrap_stderr = __real_stderr;
+__asm__(".symver real_stdout, stdout@GLIBC_2.2.5");
+__asm__(".symver real_stderr, stderr@GLIBC_2.2.5");
+extern std::FILE* real_stdout;
+extern std::FILE* real_stderr;
+std::FILE* __wrap_stdout = real_stdout;
+std::FILE* __wrap_stderr = real_stderr;
 }
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)

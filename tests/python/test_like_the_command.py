@@ -86,9 +86,10 @@ def test_rows_with_gaps_are_dropped_or_filled(x, device, form, tmp_path):
     assert np.array_equal(np.isnan(dropping.inverse_transform(scores)).all(axis=1), ~whole)
     assert np.isnan(dropping.transform(form(x[3:4]))).all()
 
-    filling, filled = lowdim.PCA(2, missing="mean", device=device), np.where(np.isnan(x), np.nanmean(x, 0), x)
-    filling.fit(form(x)).save(tmp_path / "model")
-    assert_allclose(filling.explained_variance_, np.linalg.eigvalsh(np.cov(filled.T))[:-3:-1])
+    filled = np.where(np.isnan(x), np.nanmean(np.repeat(x, weights, axis=0), 0), x)
+    filling = lowdim.PCA(2, missing="mean", device=device).fit(form(x), sample_weight=weights)
+    filling.save(tmp_path / "model")
+    assert_allclose(filling.explained_variance_, np.linalg.eigvalsh(np.cov(filled.T, fweights=weights))[:-3:-1])
     assert_allclose(lowdim.load(tmp_path / "model").transform(form(x)), filling.transform(filled), atol=1e-9)
 
 

@@ -96,7 +96,7 @@ def analyze(
     check_kind("missing", missing, _Analyzer._kinds["missing"])
     missing = "fit" if fill and missing == "error" else missing
     analyzer = _Analyzer(random_state=random_state, missing=missing, **parameters)  # type: ignore[arg-type]
-    with analyzer._given(X, reset=True, fewest=2) as rows:
+    with analyzer._given(X, reset=True, fewest=2, sample_weight=sample_weight) as rows:
         x, seed, weights = rows.x, seed_of(random_state), rows.weights(sample_weight)
         captions = captions_for(rows, "lowdim.analyze", labels, image, weights, seed)
         device, samples, options = analyzer._arguments(x, analyzer._options(seed))

@@ -52,7 +52,9 @@ class Component(BaseEstimator):
         return inspect.signature(type(self)).parameters[name].default
 
     @contextmanager
-    def _given(self, X: Data, *, reset: bool = False, fewest: int = 1, drops: bool = True) -> Iterator[Rows]:
+    def _given(
+        self, X: Data, *, reset: bool = False, fewest: int = 1, drops: bool = True, sample_weight: Data = None
+    ) -> Iterator[Rows]:
         """X's rows, with their columns' count and names noted or checked. Errors within get X's own labels."""
         rows = Rows(X)
         x = rows.convert(self, fewest)
@@ -63,7 +65,7 @@ class Component(BaseEstimator):
             if reset:
                 self._check_parameters()
             if reset and self.missing == "mean":
-                self._fill_values = means_of(self._device(x), x)
+                self._fill_values = means_of(self._device(x), x, rows.weights(sample_weight))
             if self._fill_values:
                 rows.x = filled(x, self._fill_values)
             if drops and self.missing == "drop":
@@ -217,9 +219,9 @@ class Estimator(TransformerMixin, Component, Editable, Generic[Model]):
     def _fit_operations(self, x: Data) -> float:
         return 0
 
-    def _training(self, X: Data) -> Any:
+    def _training(self, X: Data, sample_weight: Data = None) -> Any:
         self._forget()  # or a fit that fails would leave the old model under new names
-        return self._given(X, reset=True, fewest=self._fewest_rows)
+        return self._given(X, reset=True, fewest=self._fewest_rows, sample_weight=sample_weight)
 
     def _fit_rows(self, rows: Rows, **weights: Floats | None) -> None:
         self._fitted = self._fit(rows.x, **weights)

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from lowdim import _core
-from lowdim._arrays import Data, Sparse, gpu_of, score_type
+from lowdim._arrays import Data, Floats, Sparse, gpu_of, score_type
 from lowdim._errors import warn
 from lowdim._moments import measure
 from lowdim._rows import Rows
@@ -23,8 +23,8 @@ def gaps_by_row(x: Data) -> Data:
     return np.concatenate([np.isnan(block).sum(axis=1) for _, block in host_blocks(x)])
 
 
-def means_of(device: _core.Device, x: Data) -> list[float]:
-    moments, _ = measure(device, x)
+def means_of(device: _core.Device, x: Data, weights: Floats | None) -> list[float]:
+    moments, _ = measure(device, x, weights)
     for j in np.flatnonzero(moments.seen == 0)[:1]:
         error = ValueError(f"column {j + 1} has no values, and so no mean to fill its gaps with")
         vars(error).update(argument=None, row=None, column=int(j))

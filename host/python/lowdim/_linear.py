@@ -114,11 +114,11 @@ class WeightedEstimator(LinearEstimator[Model]):
 
     def fit(self, X: Data, y: object = None, sample_weight: Data = None) -> Self:
         """Fits the model to the rows of X. A whole-number weight counts as so many copies. `y` is ignored."""
-        with self._training(X) as rows:
+        with self._training(X, sample_weight) as rows:
             self._fit_rows(rows, weights=rows.weights(sample_weight))
         return self
 
     def fit_transform(self, X: Data, y: object = None, sample_weight: Data = None) -> Data:
         """Fits the model, and gives the scores of the same rows."""
-        with self._training(X) as rows:
+        with self._training(X, sample_weight) as rows:
             return self._fit_and_map(rows, weights=rows.weights(sample_weight))

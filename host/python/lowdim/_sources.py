@@ -1,5 +1,6 @@
 """Rows that need not fit in memory: those of a mapped file, and those of a stream."""
 
+import os
 import tempfile
 import threading
 import weakref
@@ -51,7 +52,8 @@ def host_blocks(x: Data) -> Iterator[tuple[slice, Data]]:
 
 def spooled(blocks: Iterable[Data], columns: int, dtype: DTypeLike) -> Data:
     """All the blocks' rows, for fits that sweep them several times. Unless they are few, a nameless file has them."""
-    file: Any = tempfile.SpooledTemporaryFile(_MOST_HELD_BYTES)  # noqa: SIM115
+    folder = os.environ.get("TMPDIR") or "/var/tmp"  # since /tmp is often memory
+    file: Any = tempfile.SpooledTemporaryFile(_MOST_HELD_BYTES, dir=folder)  # noqa: SIM115
     row_bytes, turn = columns * np.dtype(dtype).itemsize, threading.Lock()
 
     def read(rows: slice) -> Data:
