@@ -116,6 +116,7 @@ auto computed(Matrix<double> (Kind::*member)(const Device&) const) {
 
 void bind_pca(nb::module_& module) {
     bind_kind<Pca>(module, "Pca")
+        .def_prop_ro("whitened", &Pca::whitened)
         .def_prop_ro("takes_gaps", &Pca::takes_gaps)
         .def_prop_ro("rotation", [](const Pca& pca) { return name_of(pca.rotation()); })
         .def("covariance", computed(&Pca::covariance))

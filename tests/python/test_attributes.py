@@ -61,7 +61,8 @@ def test_any_weights_serve_the_transforms(x, device, whiten, tmp_path):
     pca = lowdim.PCA(3, whiten=whiten, device=device).fit(x)
     pca.components_ = weights = np.arange(12.0).reshape(2, 6)
     pca.mean_ = mean = np.ones(6)
-    deviations = np.sqrt(pca.explained_variance_[:2]) if whiten else 1
+    pca.explained_variance_ = [4, 9]
+    deviations = np.array([2, 3]) if whiten else 1
     scores = (x - mean) @ weights.T / deviations
     assert_allclose(pca.transform(x), scores)
     assert_allclose(pca.inverse_transform(scores), scores * deviations @ weights + mean)
@@ -99,3 +100,34 @@ def test_no_edit_is_lost_in_silence(x):
         batches.partial_fit(x)
     with pytest.raises(ValueError, match="read-only"):
         lowdim.GaussianRandomProjection(2).fit(x).components_[0] = 0
+
+
+def test_components_that_are_no_pcas_have_no_density(x):
+    pca = lowdim.PCA(4).fit(x)
+    for components in pca.components_[[2, 0]], pca.components_ + 0.6 * pca.components_[[1, 0, 3, 2]]:
+        pca.components_ = components / np.linalg.norm(components, axis=1, keepdims=True)
+        with pytest.raises(ValueError, match="those of no PCA"):
+            pca.score(x)
+
+
+def test_switches_are_read_by_each_transform(x):
+    for pca in lowdim.PCA(2).fit(x), lowdim.IncrementalPCA(2).fit(x):
+        assert_allclose(pca.set_params(whiten=True).transform(x).std(axis=0, ddof=1), 1)
+        assert_allclose(pca.set_params(whiten=False).transform(x).var(axis=0, ddof=1), pca.explained_variance_)
+    scaler = lowdim.StandardScaler(with_std=False).fit(x)
+    assert_allclose(scaler.set_params(with_mean=False, with_std=True).transform(x), x / x.std(0))
+
+
+def test_a_scaler_can_be_cut_down_to_some_columns(x):
+    scaler = lowdim.StandardScaler().fit(x)
+    scaler.mean_, scaler.scale_ = scaler.mean_[:1], scaler.scale_[:1]
+    assert_allclose(scaler.inverse_transform([[2]]), [[x[:, 0].mean() + 2 * x[:, 0].std()]])
+
+
+def test_fit_transform_heeds_a_subclass(x):
+    class Pareto(lowdim.StandardScaler):
+        def fit(self, X, y=None):
+            self.scale_ = np.sqrt(super().fit(X).scale_)
+            return self
+
+    assert_allclose(Pareto().fit_transform(x).std(0), np.sqrt(x.std(0)))

@@ -164,3 +164,15 @@ def test_rows_and_columns_with_too_few_cells_are_named(frame):
     with pytest.raises(ValueError, match="'r9'") as caught:
         lowdim.PCA(2, missing="fit").fit(frame)
     assert "'b'" in str(caught.value)
+
+
+@pytest.mark.parametrize("name", [None, "id"])
+@pytest.mark.parametrize("kind", ["table", "file", "data set"])
+def test_the_index_that_pandas_stores_is_no_feature(x, tmp_path, name, kind):
+    pd.DataFrame(x, columns=NAMES).rename_axis(name).sample(frac=1, random_state=0).to_parquet(tmp_path / "x.parquet")
+    assert_allclose(lowdim.PCA().fit(STREAMS[kind](tmp_path / "x.parquet")).explained_variance_, variances(x))
+
+
+def test_a_sparse_frame_is_sparse_rows():
+    dummies = pd.get_dummies(pd.Series(list("aabacbdd")), sparse=True)
+    assert_allclose(lowdim.PCA(2).fit(dummies).explained_variance_, variances(dummies.to_numpy(float))[:2])

@@ -88,6 +88,8 @@ def test_weights_are_routed(x):
         steps = [step.set_fit_request(sample_weight=True) for step in (lowdim.StandardScaler(), lowdim.PCA(2))]
         pipeline = make_pipeline(*steps, Ridge().set_fit_request(sample_weight=False))
         pca = pipeline.fit(x, y, sample_weight=weights)[1]
+        unasked = make_pipeline(lowdim.PCA(2), Ridge().set_fit_request(sample_weight=True))
+        assert_allclose(unasked.fit(x, y, sample_weight=weights)[0].mean_, x.mean(0))
     copies = np.repeat(x, weights, axis=0)
     assert_allclose(pca.explained_variance_ratio_, np.linalg.eigvalsh(np.corrcoef(copies.T))[:-3:-1] / 6)
 

@@ -109,6 +109,11 @@ def test_steps_are_their_formulas_and_go_into_a_model(tmp_path, command):
     rows = steps.fit_transform(sparse.csr_array(counts))
     assert_allclose(rows.toarray(), np.log1p(100 * counts / counts.sum(1)[:, None])[:, steps.kept_columns_])
 
+    scaler = lowdim.StandardScaler().fit(rows.toarray()).after(steps)
+    assert_allclose(scaler.transform(sparse.csr_array(counts)).std(0), 1)
+    with pytest.raises(AttributeError):
+        steps.kept_columns_ = [0]
+
     pca = lowdim.PCA(3).fit(rows)
     joined = pca.after(pickle.loads(pickle.dumps(steps)))
     joined.save(tmp_path / "model")

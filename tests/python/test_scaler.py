@@ -76,3 +76,10 @@ def test_without_a_copy_an_error_leaves_the_rows_whole():
     with pytest.raises(ValueError, match="row 100000, column 1"):
         scaler.transform(x)
     assert_allclose(x, expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_constant_and_huge_columns_beside_a_gap(form):
+    steps = np.arange(1000.0)
+    x = np.c_[np.full(1000, 0.1), 1e200 * steps, np.r_[np.nan, steps[1:]]]
+    assert_allclose(lowdim.StandardScaler(with_mean=False).fit(form(x)).scale_[:2], [1, 1e200 * steps.std()])

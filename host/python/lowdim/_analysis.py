@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -31,7 +31,7 @@ class ManifoldScale(NamedTuple):
     dimension: float
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Analysis:
     """It prints as the command's answer, and a notebook shows its `report`. Rows and columns are listed from 0."""
 
@@ -54,7 +54,7 @@ class Analysis:
     independent_columns: list[int]
     filled: Data  # the rows with their gaps filled, if `fill` asked for them
     text: str
-    report: Report = field(compare=False)  # it is drawn when it is first needed, and holds the rows until then
+    report: Report  # it is drawn when it is first needed, and holds the rows until then
 
     def __repr__(self) -> str:
         return self.text

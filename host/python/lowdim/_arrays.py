@@ -9,6 +9,7 @@ from typing import Any, Self, TypeAlias, cast
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, csr_matrix, issparse, sparray
+from sklearn import get_config
 
 from lowdim import _core
 
@@ -52,8 +53,9 @@ class Sparse(Stored):
 
 
 def csr_like(x: Data) -> Data:
-    """SciPy's CSR class of the same family as x."""
-    return csr_array if isinstance(x, Sparse) and isinstance(x.matrix, sparray) else csr_matrix
+    """SciPy's CSR class of the family that x is of, or that scikit-learn is set to give."""
+    is_array = isinstance(x, Sparse) and isinstance(x.matrix, sparray)
+    return csr_array if is_array or get_config().get("sparse_interface") == "sparray" else csr_matrix
 
 
 def row_ranges(x: Data, values: int = 1 << 18) -> Iterator[slice]:

@@ -1,5 +1,6 @@
 """Arrow's streams of record batches, as rows. A null is NaN, and a list of numbers is a column for each."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
@@ -9,15 +10,23 @@ import numpy as np
 from lowdim._arrays import Data
 from lowdim._sources import spooled
 
+_UNNAMED_INDEX = re.compile(r"__index_level_\d+__")
+
 
 def is_stream(X: Data) -> bool:
-    """Data frames can pass for streams too, but are in memory already."""
+    """Data frames can pass for streams too, but are in memory already. Only Polars' lists need that way."""
     kind = type(X)
-    is_arrow = hasattr(kind, "__arrow_c_stream__") and not hasattr(kind, "to_numpy")
-    return is_arrow or isinstance(X, Iterator) or hasattr(kind, "iter_batches") or hasattr(kind, "to_batches")
+    if hasattr(kind, "collect_schema") and hasattr(kind, "collect"):
+        raise TypeError(f"X is a {kind.__name__}: give what its `collect` returns")
+    if hasattr(kind, "__arrow_c_stream__") and hasattr(kind, "to_numpy"):
+        return hasattr(kind, "collect_schema") and any(dtype.is_nested() for dtype in X.dtypes)
+    return isinstance(X, Iterator) or any(
+        hasattr(kind, way) for way in ("__arrow_c_stream__", "iter_batches", "to_batches")
+    )
 
 
 def _batches(pa: Any, X: Data) -> Iterator[Any]:
+    """Those that have rows, without the index that pandas stores as columns."""
     if hasattr(type(X), "__arrow_c_stream__"):
         batches = pa.RecordBatchReader.from_stream(X)
     else:  # a Parquet file, a data set, or what they give
@@ -25,7 +34,12 @@ def _batches(pa: Any, X: Data) -> Iterator[Any]:
     for batch in batches:
         if not isinstance(batch, pa.RecordBatch | pa.Table):
             raise TypeError(f"X gives a {type(batch).__name__}, but a stream must give Arrow's record batches")
-        yield from (part for part in pa.table(batch).to_batches() if part.num_rows > 0)
+        table = pa.table(batch)
+        index = (table.schema.pandas_metadata or {}).get("index_columns", [])
+        features = [
+            j for j, name in enumerate(table.column_names) if name not in index and not _UNNAMED_INDEX.fullmatch(name)
+        ]
+        yield from (part for part in table.select(features).to_batches() if part.num_rows > 0)
 
 
 class _Column:

@@ -1,17 +1,23 @@
 """Fitted attributes that can be assigned to and written into, though the model behind them is immutable."""
 
 import json
+import os
+import threading
 import weakref
 from collections.abc import Callable, Mapping
 from typing import Any, Generic, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 
 from lowdim import _core
 
 Value = TypeVar("Value")
 Reals: TypeAlias = NDArray[np.floating[Any]]
+
+_lending = threading.Lock()  # or one thread could end a loan that another has just renewed
+os.register_at_fork(before=_lending.acquire, after_in_parent=_lending.release, after_in_child=_lending.release)
 
 
 def field(model: _core.Model, name: str) -> Any:
@@ -52,12 +58,13 @@ class Editable:
 
     def _edits(self) -> Mapping[str, Any]:
         """What has been assigned or written into. The loan of an array that nobody holds any more ends here."""
-        for name, loan in self._lent.items():
-            is_out = loan.is_out()
-            if (array := loan.changed()) is not None:
-                self._assigned = {**self._assigned, name: array}
-            if not is_out:
-                self._end_loan(name)
+        with _lending:
+            for name, loan in self._lent.items():
+                is_out = loan.is_out()
+                if (array := loan.changed()) is not None:
+                    self._assigned = {**self._assigned, name: array}
+                if not is_out:
+                    self._end_loan(name)
         return self._assigned
 
     def _end_loan(self, name: str) -> None:
@@ -85,22 +92,32 @@ class Fitted(Generic[Value]):
     def __get__(self, estimator: Any, owner: object = None) -> Value:
         if estimator is None:
             return cast(Value, self)
-        if loan := estimator._lent.get(self._name):
-            return cast(Value, loan.lend())
-        value = estimator._assigned[self._name] if self._name in estimator._assigned else self.original(estimator)
-        if isinstance(value, np.ndarray) and self._is_lent:
-            estimator._lent = {**estimator._lent, self._name: (loan := _Loan(value))}
-            return cast(Value, loan.lend())
-        if isinstance(value, np.ndarray):
+        name = self._name
+        with _lending:
+            if loan := estimator._lent.get(name):
+                return cast(Value, loan.lend())
+            is_assigned = name in estimator._assigned
+        value = estimator._assigned[name] if is_assigned else self.original(estimator)
+        if not isinstance(value, np.ndarray):
+            return cast(Value, value)
+        if not self._is_lent:
             value.flags.writeable = False
-        return cast(Value, value)
+            return cast(Value, value)
+        with _lending:
+            loan = estimator._lent.get(name) or _Loan(estimator._assigned.get(name, value))
+            estimator._lent = {**estimator._lent, name: loan}
+            return cast(Value, loan.lend())
 
     def __set__(self, estimator: Any, value: Any) -> None:
-        if np.ndim(value) > 0 and not hasattr(value, "toarray"):
+        if issparse(value):
+            value = value.tocsr(copy=True)
+            value.data.flags.writeable = False
+        elif np.ndim(value) > 0:
             value = np.array(value)
             value = value if value.dtype.kind in "iuf" else value.astype(np.float64)
-        estimator._end_loan(self._name)
-        estimator._assigned = {**estimator._assigned, self._name: value}
+        with _lending:
+            estimator._end_loan(self._name)
+            estimator._assigned = {**estimator._assigned, self._name: value}
 
     def original(self, estimator: Any) -> Any:
         value = estimator._unedited.array(self._source) if isinstance(self._source, str) else self._source(estimator)

@@ -16,7 +16,7 @@ from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lowdim import _core
 from lowdim._arrays import Data, Floats, Sparse, empty_beside, gpu_of, handle, is_tensor, score_type
@@ -58,7 +58,7 @@ class Component(BaseEstimator):
         """X's rows, with their columns' count and names noted or checked. Errors within get X's own labels."""
         rows = Rows(X)
         x = rows.convert(self, fewest)
-        if isinstance(x, Sparse):
+        if isinstance(x, Sparse) and not getattr(vars(self).get("_fitted"), "steps", None):
             self._check_takes_sparse()
         validate_data(self, x if rows.header is None else rows.header, reset=reset, skip_check_array=True)
         try:
@@ -70,6 +70,8 @@ class Component(BaseEstimator):
                 rows.x = filled(x, self._fill_values)
             if drops and self.missing == "drop":
                 drop_incomplete(rows)
+            if reset and rows.places is not None and len(rows.places) < fewest:
+                raise ValueError(f"only {len(rows.places)} of the rows have no missing value, and a fit needs {fewest}")
             yield rows
         except ValueError as error:
             advice = self._advice_on_gaps() if reset and is_about_nan(error) else ""
@@ -98,7 +100,10 @@ class Component(BaseEstimator):
 
 class Estimator(TransformerMixin, Component, Editable, Generic[Model]):
     _fewest_rows: ClassVar = 2
-    _edited: tuple[object, Any] = (None, None)  # some edits, and their model
+    _edited: tuple[object, object, Any] = (None, None, None)  # some edits and switches, and their model
+
+    # Whether scikit-learn's `fit_transform` calls a subclass's own `fit` and `transform`.
+    _composes: ClassVar = False
 
     def fit(self, X: Data, y: object = None) -> Self:
         """Fits the model to the rows of X. `y` is ignored."""
@@ -108,6 +113,8 @@ class Estimator(TransformerMixin, Component, Editable, Generic[Model]):
 
     def fit_transform(self, X: Data, y: object = None) -> Data:
         """Fits the model, and gives the scores of the same rows."""
+        if self._is_overridden():
+            return self.fit(X, y).transform(X)
         with self._training(X) as rows:
             return self._fit_and_map(rows)
 
@@ -132,6 +139,7 @@ class Estimator(TransformerMixin, Component, Editable, Generic[Model]):
 
     def after(self, steps: Any) -> Self:
         """A fitted copy that puts rows through these fitted `Steps` first, and saves them in its file."""
+        check_is_fitted(steps)
         if self._fill_values:
             raise ValueError("the steps need whole rows, so a model that fills gaps cannot follow them")
         joined = self._with(self._model.after(steps._steps), n_features_in_=steps.n_features_in_)
@@ -186,13 +194,22 @@ class Estimator(TransformerMixin, Component, Editable, Generic[Model]):
 
     @property
     def _model(self) -> Model:
-        """That of the fit, with any edits of the attributes."""
-        if not (edits := self._edits() if self._lent else self._assigned):
+        """That of the fit, with any edits of the attributes, and any switches that have been set since."""
+        edits, switches = self._edits() if self._lent else self._assigned, self._changed_switches()
+        if not edits and switches is None:
             return self._unedited
-        if self._edited[0] is not edits:
-            self._edited = edits, self._model_with(edits)
-        model: Model = self._edited[1]
-        return model
+        edited = self._edited
+        if edited[0] is not edits or edited[1] != switches:
+            edited = self._edited = edits, switches, self._model_with(edits)
+        return cast(Model, edited[2])
+
+    def _changed_switches(self) -> object:
+        """The parameters that scikit-learn reads in each transform, or None if they are those of the fit."""
+        return None
+
+    def _is_overridden(self) -> bool:
+        methods = (type(self).fit, type(self).transform)
+        return self._composes and not all(method.__module__.startswith("lowdim.") for method in methods)
 
     def _model_with(self, edits: Mapping[str, Any]) -> _core.Model:
         return cast(_core.Model, self._unedited.with_parts({}, self._parts_of(edits)))

@@ -1,5 +1,6 @@
 """What PCA and IncrementalPCA share: the components, and what they say of columns and rows."""
 
+import json
 from collections.abc import Callable, Mapping
 from numbers import Integral, Real
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -10,7 +11,7 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin
 
 from lowdim import _core
 from lowdim._arrays import Data, Floats, empty_beside, handle
-from lowdim._attributes import Array, Reals, component_count, number
+from lowdim._attributes import Array, Reals, component_count, field, number
 from lowdim._errors import FLAG
 from lowdim._linear import LinearEstimator
 
@@ -115,12 +116,21 @@ class Components(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_core.Pca]):
             raise ValueError("a rotated model also holds the components that it was turned from")
         return super()._own_kind_with(edits)
 
+    def _fields_with(self, edits: Mapping[str, Any]) -> dict[str, str]:
+        noise = edits.get("noise_variance_", field(self._unedited, "noise_variance"))
+        return {"noise_variance": json.dumps(float(noise)), "whiten": json.dumps(bool(self.whiten))}
+
+    def _changed_switches(self) -> object:
+        return None if self._has_fit() and self._current_model().whitened == self.whiten else self.whiten
+
     def _weights(self) -> tuple[Data, Data]:
         decoder = np.atleast_2d(np.asarray(self.components_, np.float64))
         encoder = np.linalg.pinv(decoder).T if self._is_rotated() else decoder
         if not self.whiten:
             return encoder, decoder
-        deviations = np.sqrt(np.asarray(self.explained_variance_, np.float64))[: len(decoder), None]
+        deviations = np.sqrt(np.asarray(self.explained_variance_, np.float64))[:, None]
+        if len(deviations) != len(decoder):
+            raise ValueError(f"whitening {len(decoder)} components needs as many values in explained_variance_")
         return encoder / np.where(deviations > 0, deviations, np.inf), decoder * deviations
 
     def _keep(self) -> int | float | str | None:

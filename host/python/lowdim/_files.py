@@ -69,6 +69,8 @@ def load(path: str | os.PathLike[str], *, device: str = "auto") -> Any:
     model, names, fill_values = _core.load(path)
     estimator = _estimator_for(model)
     vars(estimator).update(device=device, n_features_in_=model.columns, _fitted=model, _fill_values=fill_values)
+    if isinstance(estimator, StandardScaler):
+        estimator._is_scaled = estimator.with_std
     if fill_values and "missing" in vars(estimator):
         estimator.missing = "mean"
     if names:

@@ -27,6 +27,7 @@ class IncrementalPCA(Components):
     """
 
     __metadata_request__partial_fit: ClassVar = {"check_input": UNUSED}
+    _composes = True
     _kinds = {**Components._kinds, "batch_size": (Integral, None)}
 
     def __init__(

@@ -83,6 +83,8 @@ class LinearEstimator(Estimator[Model], auto_wrap_output_keys=None):  # type: ig
 
     def _model_with(self, edits: Mapping[str, Any]) -> _core.Model:
         """One of its own kind if the attributes still make one, and else one that only has their weights."""
+        if not self.__sklearn_is_fitted__():
+            return self._unedited  # which raises
         with suppress(ValueError):  # which `NotFittedError` is too
             return self._own_kind_with(edits)
         encoder, decoder = (np.ascontiguousarray(np.atleast_2d(matrix), np.float64) for matrix in self._weights())
@@ -93,13 +95,20 @@ class LinearEstimator(Estimator[Model], auto_wrap_output_keys=None):  # type: ig
         return _core.linear_of(mean, scale, encoder, decoder, self._unedited.steps if self._has_fit() else None)
 
     def _own_kind_with(self, edits: Mapping[str, Any]) -> _core.Model:
-        """Fewer components keep their own variances."""
+        """The first few components, whatever their signs, keep their own variances."""
         model, parts = self._unedited, self._parts_of(edits)
         if "components" in parts:
-            names = ("explained_variance", "explained_variance_ratio", "singular_values")
-            parts = {name: model.array(name)[: len(parts["components"])] for name in names} | parts
-        fields = {"noise_variance": repr(float(edits["noise_variance_"]))} if "noise_variance_" in edits else {}
-        return cast(_core.Model, model.with_parts(fields, parts))
+            edited, fitted = np.atleast_2d(parts["components"]), model.array("components")
+            if not np.allclose(edited @ edited.T, np.eye(len(edited)), atol=1e-5):
+                raise ValueError("the components are not orthonormal")
+            if np.allclose(abs(edited @ fitted.T), np.eye(len(edited), len(fitted)), atol=1e-5):
+                names = ("explained_variance", "explained_variance_ratio", "singular_values")
+                parts = {name: model.array(name)[: len(edited)] for name in names} | parts
+        return cast(_core.Model, model.with_parts(self._fields_with(edits), parts))
+
+    def _fields_with(self, edits: Mapping[str, Any]) -> dict[str, str]:
+        """Those of the model that are to be replaced, as JSON."""
+        return {}
 
     def _scaling(self) -> tuple[Data, Data]:
         return getattr(self, "mean_", None), getattr(self, "scale_", None)
@@ -120,5 +129,7 @@ class WeightedEstimator(LinearEstimator[Model]):
 
     def fit_transform(self, X: Data, y: object = None, sample_weight: Data = None) -> Data:
         """Fits the model, and gives the scores of the same rows."""
+        if self._is_overridden():
+            return self.fit(X, y, **({} if sample_weight is None else {"sample_weight": sample_weight})).transform(X)
         with self._training(X, sample_weight) as rows:
             return self._fit_and_map(rows, weights=rows.weights(sample_weight))

@@ -69,8 +69,12 @@ class LocallyLinearEmbedding(Embedding[_core.Lle]):
 
     @property
     def nbrs_(self) -> NearestNeighbors:
-        """A search among the distinct training rows, or their z-scores. It is made anew each time that it is read."""
+        """A search among the training rows, or their z-scores. It is made anew each time that it is read."""
         points = self._unedited.array("points")
+        if len(points) < len(self._unedited.array("embedding")):
+            raise AttributeError(
+                "the model keeps no copies of rows, so it has no nbrs_: fit a NearestNeighbors on them"
+            )
         return NearestNeighbors(self.n_neighbors, n_jobs=self.n_jobs, device=self.device).fit(points)
 
     def _fit(self, x: Data) -> _core.Lle:

@@ -66,13 +66,16 @@ def _of_sparse(matrix: Data, weights: Floats) -> Moments:
     def sums(terms: Data) -> Floats:
         return np.bincount(cells.col, weights[cells.row] * terms, matrix.shape[1]).astype(np.float64)
 
-    present, values = ~np.isnan(cells.data), np.nan_to_num(cells.data)
+    present, values = ~np.isnan(cells.data) & (weights[cells.row] > 0), np.nan_to_num(cells.data)
     stored = np.bincount(cells.col, weights[cells.row] > 0, matrix.shape[1])
     zeros = np.where(stored < np.count_nonzero(weights), weights.sum() - sums(1), 0)
     seen = sums(present) + zeros
-    mean = _over(sums(values), seen)
-    squares = sums(present * (values - mean[cells.col]) ** 2) + zeros * mean**2
-    return Moments(seen, mean, np.zeros_like(mean), np.sqrt(_over(squares, seen)))
+    origin = _over(sums(values), seen)
+    offset = _over(sums(present * (values - origin[cells.col])) - zeros * origin, seen)
+    steps = present * (values - origin[cells.col] - offset[cells.col])
+    reach = _over(sums(abs(steps)) + zeros * abs(origin), seen)
+    squares = sums(_over(steps, reach[cells.col]) ** 2) + _over(np.sqrt(zeros) * origin, reach) ** 2
+    return _around(seen, origin, offset, reach * np.sqrt(_over(squares, seen)))
 
 
 def measure(device: _core.Device, x: Data, weights: Floats | None = None) -> tuple[Moments, _core.ZScale | None]:

@@ -1,5 +1,5 @@
 from numbers import Integral, Real
-from typing import Literal, cast
+from typing import ClassVar, Literal, cast
 
 import numpy as np
 
@@ -30,6 +30,7 @@ class PCA(Components, SizedByRecall[_core.Pca], WeightedEstimator[_core.Pca]):
     `recall_curve_` then has the sizes that were tried.
     """
 
+    __metadata_request__fit: ClassVar = {"sample_weight": False}  # scikit-learn's takes none, so routing need not ask
     _kinds = {
         **Components._kinds,
         **SizedByRecall._kinds,

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import csr_matrix, issparse, vstack
+from scipy.sparse import issparse, vstack
 from sklearn.base import ClassNamePrefixFeaturesOutMixin
 from sklearn.exceptions import DataDimensionalityWarning
 
@@ -52,6 +52,7 @@ class _Projection(ClassNamePrefixFeaturesOutMixin, LinearEstimator[_core.RandomP
         "missing": MISSING,
     }
     _fewest_rows = 1
+    _composes = True
 
     n_components_ = component_count()
 
@@ -171,13 +172,13 @@ class SparseRandomProjection(_Projection):
         self.missing = missing
         self.device = device
 
-    components_ = Fitted[Any](lambda self: self._matrix(), "A `csr_matrix`, generated anew each time that it is read.")
+    components_ = Fitted[Any](lambda self: self._matrix(), "In CSR, generated anew each time that it is read.")
     density_ = number("density")
 
     def _matrix(self) -> Any:
         model = self._unedited
         arrays = model.sparse_components(self._device())
-        matrix = csr_matrix(arrays, shape=(model.n_components, model.columns_after_steps), dtype=self._precision)
+        matrix = csr_like(None)(arrays, shape=(model.n_components, model.columns_after_steps), dtype=self._precision)
         matrix.data.flags.writeable = False
         return matrix
 

@@ -76,12 +76,13 @@ class Rows:
             x = Source(x.shape, np.float64, x.__getitem__)
         elif not isinstance(x, Source):
             try:  # the library checks that they are finite
-                x = aligned(
-                    check_array(unmasked(x), dtype=_TYPES, ensure_all_finite=False, estimator=estimator, **least)
+                x = check_array(
+                    unmasked(x), ("csr", "csc"), dtype=_TYPES, ensure_all_finite=False, estimator=estimator, **least
                 )
             except (TypeError, ValueError):
                 self._refuse_text()
                 raise
+            x = _sparse(x, **least) if issparse(x) else aligned(x)  # a frame may be sparse
         self.x, self.count = x, x.shape[0]
         return x
 
@@ -120,7 +121,7 @@ class Rows:
             return results
         every = np.full((self.count, *results.shape[1:]), np.nan, results.dtype)
         every[self.places] = results.toarray() if issparse(results) else results
-        return every
+        return type(results)(every) if issparse(results) else every
 
     def reword(self, error: ValueError, names: Data = None) -> None:
         """Puts the library's numbers for rows and columns into the caller's own terms."""

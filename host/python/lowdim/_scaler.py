@@ -1,6 +1,6 @@
 import sys
 from collections.abc import Mapping
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 from sklearn.base import OneToOneFeatureMixin
@@ -14,6 +14,10 @@ from lowdim._linear import WeightedEstimator
 from lowdim._moments import Moments, measure
 from lowdim._rows import Rows
 from lowdim._sources import Source, host_block
+
+
+def _scale_of(deviation: Floats) -> Floats:
+    return np.where(deviation > 0, deviation, 1)
 
 
 def _model_of(moments: Moments, with_mean: bool, scale: Floats | None, base: _core.Model | None = None) -> Any:
@@ -78,6 +82,8 @@ class StandardScaler(OneToOneFeatureMixin, _InPlace):
 
     _kinds = {"copy": FLAG, "with_mean": FLAG, "with_std": FLAG}
     _fewest_rows = 1
+    _composes = True
+    _is_scaled = True  # whether the fit was `with_std`
     _enough: ClassVar = {"mean_", "scale_"}
 
     def __init__(
@@ -122,7 +128,15 @@ class StandardScaler(OneToOneFeatureMixin, _InPlace):
 
     def _part(self, name: str, is_wanted: bool) -> Floats | None:
         model = self._unedited
-        return model.array("data_mean" if name == "mean" and not model.centred else name) if is_wanted else None
+        if not is_wanted:
+            return None
+        if name == "scale" and not self._is_scaled:
+            return _scale_of(model.array("deviation"))
+        return cast(Floats, model.array("data_mean" if name == "mean" and not model.centred else name))
+
+    def _changed_switches(self) -> object:
+        switches = self.with_mean, self.with_std
+        return None if self._has_fit() and (self._fitted.centred, self._is_scaled) == switches else switches
 
     def _check_takes_sparse(self) -> None:
         if self.with_mean:
@@ -138,10 +152,11 @@ class StandardScaler(OneToOneFeatureMixin, _InPlace):
 
     def _take(self, moments: Moments, *, is_exact: bool) -> _core.ZScale:
         deviation = moments.deviation if is_exact else moments.meant_deviation()
-        scale = np.where(deviation > 0, deviation, 1) if self.with_std else None
+        scale = _scale_of(deviation) if self.with_std else None
         model: _core.ZScale = _model_of(moments._replace(deviation=deviation), self.with_mean, scale)
         counts = moments.seen.astype(np.int64) if moments.seen.max() < 2**62 else moments.seen
         self._moments, self._seen = moments, counts if np.array_equal(counts, moments.seen) else moments.seen
+        self._is_scaled = bool(self.with_std)
         return model
 
     def _moments_so_far(self) -> Moments:
@@ -153,21 +168,26 @@ class StandardScaler(OneToOneFeatureMixin, _InPlace):
         return moments._replace(seen=moments.seen + self.n_samples_seen_)
 
     def _edited_moments(self) -> Moments:
+        variance: Any
         mean, variance, scale = (getattr(self, name, None) for name in ("mean_", "var_", "scale_"))
-        shapes = {np.shape(part) for part in (mean, variance, scale) if part is not None} - {()}
-        if len(shapes) > 1 or any(len(shape) > 1 for shape in shapes):
-            raise ValueError("mean_, var_ and scale_ must each have one value for each column")
-        zeros = np.zeros(shapes.pop() if shapes else self.n_features_in_)
-        deviation = np.sqrt(variance) if variance is not None else 0 if scale is None else scale
+        shapes = {np.shape(part) for part in (mean, scale) if part is not None} - {()}
+        shapes = shapes or {(getattr(self, "n_features_in_", 0),)}
+        if len(shapes) > 1 or len(shape := shapes.pop()) > 1 or shape == (0,):
+            raise ValueError("mean_ and scale_ must each have one value for each column")
+        zeros = np.zeros(shape)
+        has_variance = variance is not None and np.shape(variance) in (shape, ())
+        deviation = np.sqrt(variance) if has_variance else 0 if scale is None else scale
         return Moments(zeros, zeros + (0 if mean is None else mean), zeros, zeros + deviation)
 
     def _model_with(self, edits: Mapping[str, Any]) -> _core.Model:
-        if self._enough.isdisjoint(edits):
+        if self._enough.isdisjoint(edits) and (not self._has_fit() or self._changed_switches() is None):
             return self._unedited
         if self.with_mean and self.mean_ is None:
             raise ValueError("with_mean is True, but mean_ is None")
         moments = self._edited_moments()
         scale = moments.seen + self.scale_ if self.with_std else None
+        if not np.isfinite(moments.mean).all() or (scale is not None and not (np.isfinite(scale) & (scale > 0)).all()):
+            raise ValueError("mean_ and scale_ must be finite, and scale_ above 0")
         model: _core.Model = _model_of(moments, self.with_mean, scale, self._unedited if self._has_fit() else None)
         return model
 
