@@ -1,12 +1,11 @@
 # How scripts/wheel.sh links, on Debian 12, so that auditwheel can make a wheel for glibc 2.34. The objects are those of
 # any other build.
 
-# Archives give only the parts that are used. Debian's shared HDF5 and libarchive would bring in curl, Kerberos and ICU.
-find_library(HDF5_ARCHIVE libhdf5_serial.a REQUIRED)
-find_library(ARCHIVE_ARCHIVE libarchive.a REQUIRED)
-list(REMOVE_ITEM CONTAINERS_LIBRARIES ${HDF5_LIBRARY} ${ARCHIVE_LIBRARY})
-list(APPEND CONTAINERS_LIBRARIES ${HDF5_ARCHIVE} ${ARCHIVE_ARCHIVE} sz z lzma bz2 zstd lowdim_wrapped
-     -Wl,--exclude-libs,ALL,--wrap=stdout,--wrap=stderr,--no-undefined)
+# Archives give only the parts that are used: Debian's shared HDF5 and libarchive would bring in curl, Kerberos and ICU.
+# manylinux allows the system's Expat, but slim containers have none.
+list(REMOVE_ITEM CONTAINERS_LIBRARIES ${HDF5_LIBRARY} ${ARCHIVE_LIBRARY} EXPAT::EXPAT)
+list(APPEND CONTAINERS_LIBRARIES -l:libhdf5_serial.a -l:libarchive.a -l:libexpat.a sz z lzma bz2 zstd lowdim_wrapped
+     -Wl,--exclude-libs,ALL,--wrap=stdout,--wrap=stderr,--wrap=arc4random_buf,--no-undefined)
 
 # OpenBLAS is hidden in the library, so no other BLAS of the process can take its calls, or start threads for them. It
 # is linked first as well, since it must start before blas.cpp corrects its kernels.

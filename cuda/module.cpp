@@ -17,8 +17,8 @@ int count_devices() {
         int driver = 0;
         cudaDriverGetVersion(&driver);
         if (driver == 0) throw DeviceError("no NVIDIA driver is installed, so there is no CUDA device");
-        fail<OldDriver>("the NVIDIA driver is for CUDA {}, but lowdim was built with CUDA {}", version_text(driver),
-                        version_text(CUDART_VERSION));
+        fail<UnusableGpus>("the NVIDIA driver is for CUDA {}, but lowdim was built with CUDA {}", version_text(driver),
+                           version_text(CUDART_VERSION));
     }
     if (status == cudaErrorNoDevice || (status == cudaSuccess && count == 0))
         throw DeviceError("the NVIDIA driver finds no CUDA device");

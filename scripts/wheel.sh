@@ -11,7 +11,7 @@ work=$root/build-manylinux
 export PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_QUIET=1
 
 # The packages of all that is compiled in, linked in, or copied in by auditwheel.
-bundled=(libaec0 libamd2 libarchive-dev libbz2-1.0 libcli11-dev libcsv3 libdeflate0 libfast-float-dev libfmt9
+bundled=(libaec0 libamd2 libarchive-dev libbz2-1.0 libcli11-dev libcsv3 libdeflate0 libexpat1 libfast-float-dev libfmt9
     libgomp1 libhdf5-dev libisal2 liblzf1 liblzma5 libmetis5 libnanoflann-dev libopenblas-openmp-dev
     librandom123-dev libssl3 libsuitesparseconfig5 libsz2 libzip4 libzstd1 nlohmann-json3-dev)
 "$root/scripts/build-packages.sh" libbz2-dev liblzma-dev libzstd-dev patchelf python3-dev python3-venv

@@ -17,7 +17,7 @@ COMMAND = PACKAGE / "bin/lowdim"
 DEVICE = os.environ.get("LOWDIM_TEST_DEVICE", "cpu")
 
 # A part of the list that manylinux has, and the simulator's or NVIDIA's own.
-ALLOWED = r"ld-linux|lib(c|m|dl|rt|pthread|z|expat|gcc_s|stdc\+\+|cudart|cublas|cusolver|cusparse)\.so"
+ALLOWED = r"ld-linux|lib(c|m|dl|rt|pthread|z|gcc_s|stdc\+\+|cudart|cublas|cusolver|cusparse)\.so"
 
 
 def run(*command, **settings):
@@ -50,6 +50,15 @@ def test_it_analyzes():
 def test_its_blas_is_its_own_and_knows_new_processors():
     assert "gemm" not in run("nm", "--dynamic", PACKAGE / "lib/liblowdim.so")
     assert "Haswell kernels" in run("qemu-x86_64", "-cpu", "Haswell,model=255", COMMAND, "devices")
+
+
+@pytest.mark.skipif(DEVICE != "cpu", reason="it needs the real loader")
+def test_a_driver_without_nvidias_libraries_gets_a_warning(tmp_path):
+    (tmp_path / "libcudart.so.13").touch()
+    large_job = sys.executable, "-c", "import lowdim; print(lowdim._core.choose_device('auto', 1e18).warnings)"
+    assert run(*large_job, LD_LIBRARY_PATH=str(tmp_path)) == "[]\n"
+    (tmp_path / "libcuda.so.1").symlink_to(next(PACKAGE.with_suffix(".libs").glob("liblzf*")))
+    assert "lowdim[cuda]" in run(*large_job, LD_LIBRARY_PATH=str(tmp_path))
 
 
 IDLE = """

@@ -32,10 +32,13 @@ const CudaModule& load() {
     void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
     void* entry = module != nullptr ? dlsym(module, "lowdim_cuda_module") : nullptr;
     if (entry == nullptr) {
-        fail<DeviceError>(
+        const std::string why = fmt::format(
             "cannot load the CUDA module: {}. NVIDIA's libraries come with its toolkit, and for Python with: pip "
             "install 'lowdim[cuda]'",
             dlerror());
+        const bool has_driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL) != nullptr;
+        if (has_driver) throw UnusableGpus(why);
+        throw DeviceError(why);
     }
 
     const CudaModule& loaded = *reinterpret_cast<decltype(&lowdim_cuda_module)>(entry)(caller_has_runtime);

@@ -7,8 +7,8 @@
 
 namespace lowdim::backend {
 
-/// There may be GPUs, but their driver is too old for this build.
-struct LOWDIM_API OldDriver : DeviceError {
+/// There may be GPUs, but their driver is too old for this build, or NVIDIA's libraries are missing.
+struct LOWDIM_API UnusableGpus : DeviceError {
     using DeviceError::DeviceError;
 };
 

@@ -36,7 +36,7 @@ DeviceChoice first_that_works(const DeviceRequest& request, const Device& cpu) {
     int count = 0;
     try {
         count = static_cast<int>(backend::load_cuda_module().list().size());
-    } catch (const backend::OldDriver& error) {
+    } catch (const backend::UnusableGpus& error) {
         return despite_gpus(cpu, error.what());
     } catch (const DeviceError& error) {
         return {cpu, error.what()};
