@@ -7,6 +7,7 @@ namespace {
 
 /// Checks the outputs, and returns how the data is to be read.
 Input prepare(const MapCommand& command) {
+    if (command.keep == 0) refuse("keep", "is 0, but must be at least 1");
     if (!command.output && !command.diagnostics.any())
         throw InvalidArgument("there is nothing to write: give -o, --errors, --outliers, --row-shares or --filled");
     Input input = command.input;

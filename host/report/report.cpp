@@ -57,7 +57,9 @@ public:
         const std::span eigenvalues = std::span(analysis.spectrum.eigenvalues)
                                           .first(std::min(network.columns(), network.growth().rows.training - 1));
         std::vector<Mark> marks{
-            {dimension.spectrum, fmt::format("{}: {}", agree ? "dimension" : "spectrum", dimension.spectrum)}};
+            {dimension.spectrum,
+             fmt::format("{}: {}", agree && dimension.value == dimension.spectrum ? "dimension" : "spectrum",
+                         dimension.spectrum)}};
         if (!agree) marks.push_back({dimension.network, fmt::format("network: {}", dimension.network)});
         page.sections = {spectrum_section(eigenvalues, shares_of(eigenvalues), marks, true),
                          growth_section(network.growth(), analysis.alignment),

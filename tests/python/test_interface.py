@@ -94,9 +94,10 @@ def test_weights_are_routed(x):
     assert_allclose(pca.explained_variance_ratio_, np.linalg.eigvalsh(np.corrcoef(copies.T))[:-3:-1] / 6)
 
 
-def test_a_pca_of_no_components_is_all_noise(x, tmp_path):
+def test_a_pca_of_no_components_is_all_noise(x, tmp_path, command):
     pca = lowdim.PCA(0).fit(x)
     pca.save(tmp_path / "model")
+    command("info model --loadings loadings.csv --components components.csv")
     variance = x.var(axis=0, ddof=1).mean()
     for model in pca, lowdim.load(tmp_path / "model"):
         assert_allclose(model.inverse_transform(model.transform(x)), np.broadcast_to(x.mean(0), x.shape))

@@ -100,7 +100,8 @@ def test_an_analysis_numbers_the_callers_rows_and_fills_them(frame):
     x[100] *= 1000
     analysis = lowdim.analyze(x, missing="drop")
     assert analysis.outlier_rows == [100]
-    assert "101" in analysis.warnings[0]
+    assert "left out 1 of the 300" in analysis.report.html
+    assert "101" in analysis.warnings[1]
 
 
 def test_steps_are_their_formulas_and_go_into_a_model(tmp_path, command):

@@ -73,7 +73,7 @@ void print_components(const auto& model, std::string_view title, std::string_vie
     const std::span ratios = model.explained_variance_ratio();
     std::vector<double> cumulative(ratios.size());
     std::partial_sum(ratios.begin(), ratios.end(), cumulative.begin());
-    fmt::print("{}, with {:.2f}% of the variance\n", title, 100 * cumulative.back());
+    fmt::print("{}, with {:.2f}% of the variance\n", title, cumulative.empty() ? 0 : 100 * cumulative.back());
     fmt::print("fitted on {} rows by the {} solver", model.rows(), name_of(model.solver()));
     if (const auto convergence = model.convergence()) {
         fmt::print(", to a residual of {:.1e} in {} sweeps", convergence->residual, convergence->sweeps);

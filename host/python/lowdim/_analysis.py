@@ -109,6 +109,7 @@ def analyze(
     network._fitted, network._precision = found.network, score_type(x)
     warnings = [_core.in_python_terms(warning) for warning in network._labelled(found.warnings, rows)]
     warn(warnings)
+    warnings = rows.remarks + warnings
 
     figures = found.figures(list(getattr(network, "feature_names_in_", [])), score_type(x) is np.float32)
     dimension = Dimension(*figures["dimension"])

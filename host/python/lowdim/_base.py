@@ -66,8 +66,7 @@ class Component(BaseEstimator):
                 self._check_parameters()
             if reset and self.missing == "mean":
                 self._fill_values = means_of(self._device(x), x, rows.weights(sample_weight))
-            if self._fill_values:
-                rows.x = filled(x, self._fill_values)
+            rows.x = filled(rows, self._fill_values)
             if drops and self.missing == "drop":
                 drop_incomplete(rows)
             if reset and rows.places is not None and len(rows.places) < fewest:
@@ -164,7 +163,7 @@ class Estimator(TransformerMixin, Component, Editable, Generic[Model]):
             captions = captions_for(rows, f"lowdim.{self!r}", labels, image, rows.weights(sample_weight))
             has_gaps = self.missing == "fit" and bool(gaps_by_row(rows.x).any())
             device = self._device(rows.x, model.operations(rows.x.shape[0], False))
-            remarks, choice = self._labelled(model.warnings, rows), vars(self).get("_size_choice")
+            remarks, choice = rows.remarks + self._labelled(model.warnings, rows), vars(self).get("_size_choice")
             return Report(_core.page_of_model(model, device, handle(rows.x), captions(), remarks, has_gaps, choice))
 
     def __sklearn_is_fitted__(self) -> bool:

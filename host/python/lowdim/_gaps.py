@@ -32,19 +32,25 @@ def means_of(device: _core.Device, x: Data, weights: Floats | None) -> list[floa
     return list(moments.mean)
 
 
-def filled(x: Data, values: Sequence[float]) -> Data:
+def _remark(rows: Rows, message: str) -> None:
+    rows.remarks.append(message)
+    warn([message])
+
+
+def filled(rows: Rows, values: Sequence[float]) -> Data:
     """Rows on a GPU stay as they are, so a gap in them is an error."""
-    if gpu_of(x) is not None or (gaps := gaps_by_row(x).sum()) == 0:
+    x = rows.x
+    if not values or gpu_of(x) is not None or (gaps := gaps_by_row(x).sum()) == 0:
         return x
-    warn([f"filled {gaps} of the values with the means of the fit"])
+    _remark(rows, f"filled {gaps} of the values with the means of the fit")
     means = np.asarray(values, score_type(x))
     if isinstance(x, Sparse):
         matrix = x.matrix.tocsr().astype(means.dtype)
         matrix.data = np.where(np.isnan(matrix.data), means[matrix.indices], matrix.data)
         return Sparse(matrix)
 
-    def read(rows: slice) -> Data:
-        block = host_block(x, rows)
+    def read(part: slice) -> Data:
+        block = host_block(x, part)
         return np.where(np.isnan(block), means, block)
 
     return Source(x.shape, means.dtype, read) if is_on_disk(x) else read(slice(None))
@@ -55,7 +61,7 @@ def drop_incomplete(rows: Rows) -> None:
     x = rows.x
     if gpu_of(x) is not None or (whole := gaps_by_row(x) == 0).all():
         return
-    warn([f"left out {np.count_nonzero(~whole)} of the {len(whole)} rows, which have missing values"])
+    _remark(rows, f"left out {np.count_nonzero(~whole)} of the {len(whole)} rows, which have missing values")
     rows.places = np.flatnonzero(whole)
     if is_on_disk(x):
         rows.x = spooled((block[whole[part]] for part, block in host_blocks(x)), x.shape[1], x.dtype)

@@ -36,8 +36,8 @@ class LinearEstimator(Estimator[Model], auto_wrap_output_keys=None):  # type: ig
             return super().transform(X)
         check_out(target := from_tensor(out, converts=False))
         if is_array and self.missing != "drop":  # its columns are taken by position
-            x = Rows(X).convert()
-            self._map_into(target, model, filled(x, self._fill_values) if self._fill_values else x)
+            (rows := Rows(X)).convert()
+            self._map_into(target, model, filled(rows, self._fill_values))
             return out
         with self._given(X) as rows:
             if rows.places is None:

@@ -58,6 +58,7 @@ class Rows:
         self.header: Data = None  # what scikit-learn can read the columns' names from
         self.places: NDArray[np.intp] | None = None
         self.count = 0
+        self.remarks: list[str] = []  # on what was done about gaps
 
     def convert(self, estimator: object = None, fewest_rows: int = 1, fewest_columns: int = 1) -> Data:
         """Sets `x`. It copies nothing that the library takes as it is, and never the whole of a mapped file."""
@@ -142,7 +143,7 @@ class Rows:
             return f"{found[1]} {(row_name if found[1] == 'row' else column_name)(int(found[2]) - 1)}"
 
         if worded := vars(error).pop("_worded", None):
-            message = worded(row_name, column_name)
+            message = worded(row_name, column_name).replace(", labelled ", ", ")
         else:
             message = str(error) if self.labels is None else str(error).replace(" (counting from 1)", "")
             message = re.sub(r"\b(row|column) (\d+)\b", named, message)
