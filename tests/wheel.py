@@ -8,8 +8,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 import lowdim
 
 PACKAGE = Path(lowdim.__file__).parent
@@ -46,13 +44,11 @@ def test_it_analyzes():
     assert (answer["dimension"]["value"], answer["device"].split(":")[0]) == (5, DEVICE)
 
 
-@pytest.mark.skipif(DEVICE != "cpu", reason="it is about the CPU")
 def test_its_blas_is_its_own_and_knows_new_processors():
     assert "gemm" not in run("nm", "--dynamic", PACKAGE / "lib/liblowdim.so")
     assert "Haswell kernels" in run("qemu-x86_64", "-cpu", "Haswell,model=255", COMMAND, "devices")
 
 
-@pytest.mark.skipif(DEVICE != "cpu", reason="it needs the real loader")
 def test_a_driver_without_nvidias_libraries_gets_a_warning(tmp_path):
     (tmp_path / "libcudart.so.13").touch()
     large_job = sys.executable, "-c", "import lowdim; print(lowdim._core.choose_device('auto', 1e18).warnings)"
@@ -74,6 +70,5 @@ assert threadpoolctl.threadpool_info() == before
 """
 
 
-@pytest.mark.skipif(DEVICE != "cpu", reason="it is about the CPU")
 def test_its_threads_rest_and_leave_the_others_settings():
     run(sys.executable, "-c", IDLE)

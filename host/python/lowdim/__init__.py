@@ -5,11 +5,10 @@ from lowdim._components import OutlierCauses, Outliers, RowShares
 from lowdim._core import version as __version__
 from lowdim._errors import LowdimWarning
 from lowdim._files import load
-from lowdim._incremental import IncrementalPCA
 from lowdim._lle import LocallyLinearEmbedding
 from lowdim._neighbors import NearestNeighbors
 from lowdim._network import AutoAssociativeNetwork
-from lowdim._pca import PCA
+from lowdim._pca import PCA, IncrementalPCA
 from lowdim._projection import (
     Distortion,
     GaussianRandomProjection,

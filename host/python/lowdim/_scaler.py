@@ -97,15 +97,12 @@ class StandardScaler(OneToOneFeatureMixin, _InPlace):
     mean_ = Fitted[Any](lambda self: self._part("mean", self.with_mean or self.with_std))
     scale_ = Fitted[Any](lambda self: self._part("scale", self.with_std))
     var_ = Fitted[Any](lambda self: self._part("deviation", True) ** 2 if self.with_std else None)
-    n_samples_seen_ = Fitted[Any](
-        lambda self: self._seen[0] if np.ptp(self._seen) == 0 else self._seen,
-        "The rows, or their weight. It is an array if gaps have left the columns with different counts.",
-    )
+    n_samples_seen_: Any  # the rows, or their weight; an array if gaps have left the columns with different counts
 
     def partial_fit(self, X: Data, y: object = None, sample_weight: Data = None) -> Self:
         """Adds any number of rows. If it raises, none of them was added."""
         if not self.__sklearn_is_fitted__():
-            return self.fit(X, y, sample_weight)
+            return super().fit(X, y, sample_weight)
         self._check_parameters()
         before = self._moments_so_far()
         with self._given(X) as rows:
@@ -155,17 +152,16 @@ class StandardScaler(OneToOneFeatureMixin, _InPlace):
         scale = _scale_of(deviation) if self.with_std else None
         model: _core.ZScale = _model_of(moments._replace(deviation=deviation), self.with_mean, scale)
         counts = moments.seen.astype(np.int64) if moments.seen.max() < 2**62 else moments.seen
-        self._moments, self._seen = moments, counts if np.array_equal(counts, moments.seen) else moments.seen
+        seen = counts if np.array_equal(counts, moments.seen) else moments.seen
+        self._moments, self.n_samples_seen_ = moments, seen[0] if np.ptp(seen) == 0 else seen
         self._is_scaled = bool(self.with_std)
         return model
 
     def _moments_so_far(self) -> Moments:
-        if "_moments" in vars(self) and not self._edits():
-            return self._moments
         if not hasattr(self, "n_samples_seen_") or self._model.steps:
             raise ValueError("partial_fit needs n_samples_seen_, which a model file lacks: assign it first")
-        moments = self._edited_moments()
-        return moments._replace(seen=moments.seen + self.n_samples_seen_)
+        moments = self._moments if "_moments" in vars(self) and not self._edits() else self._edited_moments()
+        return moments._replace(seen=np.zeros_like(moments.mean) + self.n_samples_seen_)
 
     def _edited_moments(self) -> Moments:
         variance: Any
@@ -193,7 +189,7 @@ class StandardScaler(OneToOneFeatureMixin, _InPlace):
 
     def _forget(self) -> None:
         super()._forget()
-        for name in ("_moments", "_seen"):
+        for name in ("_moments", "n_samples_seen_"):
             self.__dict__.pop(name, None)
 
     def _map(self, model: _core.ZScale, x: Data, *, inverse: bool = False, device: _core.Device | None = None) -> Data:
