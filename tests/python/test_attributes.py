@@ -131,3 +131,9 @@ def test_fit_transform_heeds_a_subclass(x):
             return self
 
     assert_allclose(Pareto().fit_transform(x).std(0), np.sqrt(x.std(0)))
+
+
+def test_a_pickle_from_before_a_parameter_gets_its_default(x):
+    older = lowdim.PCA(2).fit(x)
+    del older.limits, older.recall
+    assert pickle.loads(pickle.dumps(older)).get_params() == lowdim.PCA(2).get_params()

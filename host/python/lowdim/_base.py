@@ -179,6 +179,12 @@ class Estimator(TransformerMixin, Component, Editable, Generic[Model]):
         self._edits()
         return {name: value for name, value in super().__getstate__().items() if name not in ("_lent", "_edited")}
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A parameter that is newer than the pickle takes its default."""
+        parameters = inspect.signature(type(self)).parameters.values()
+        defaults = {each.name: each.default for each in parameters if each.default is not each.empty}
+        super().__setstate__({name: value for name, value in defaults.items() if not hasattr(self, name)} | state)
+
     def _has_fit(self) -> bool:
         return "_fitted" in vars(self)
 
