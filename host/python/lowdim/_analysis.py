@@ -6,7 +6,7 @@ import numpy as np
 
 from lowdim import _core
 from lowdim._arrays import Data, Floats, empty_beside, handle, score_type
-from lowdim._errors import RandomState, check_kind, seed_of, warn
+from lowdim._errors import RandomState, seed_of, warn
 from lowdim._gaps import MISSING, Missing
 from lowdim._network import AutoAssociativeNetwork
 from lowdim._report import Report, captions_for
@@ -93,7 +93,6 @@ def analyze(
     `missing="fit"`. `labels` and `image` are for the report. The other parameters are those of
     `AutoAssociativeNetwork`.
     """
-    check_kind("missing", missing, _Analyzer._kinds["missing"])
     missing = "fit" if fill and missing == "error" else missing
     analyzer = _Analyzer(random_state=random_state, missing=missing, **parameters)  # type: ignore[arg-type]
     with analyzer._given(X, reset=True, fewest=2, sample_weight=sample_weight) as rows:

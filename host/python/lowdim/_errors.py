@@ -43,10 +43,15 @@ def refuse_infinite(values: Data, first_row: int = 0) -> None:
         raise cell_error(first_row + row, column, "is infinite")
 
 
-def cell_error(row: int, column: int, problem: str) -> ValueError:
-    error = ValueError(f"row {row + 1}, column {column + 1} (counting from 1) {problem}")
-    vars(error).update(argument=None, row=int(row), column=int(column))
+def data_error(message: str, row: int | None, column: int) -> ValueError:
+    """With the attributes that the library's errors have."""
+    error = ValueError(message)
+    vars(error).update(argument=None, row=row, column=column)
     return error
+
+
+def cell_error(row: int, column: int, problem: str) -> ValueError:
+    return data_error(f"row {row + 1}, column {column + 1} (counting from 1) {problem}", int(row), int(column))
 
 
 def seed_of(random_state: RandomState) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 
 from lowdim import _core
 from lowdim._arrays import Data, Floats, Sparse, gpu_of, score_type
-from lowdim._errors import warn
+from lowdim._errors import data_error, warn
 from lowdim._moments import measure
 from lowdim._rows import Rows
 from lowdim._sources import Source, host_block, host_blocks, is_on_disk, spooled
@@ -26,9 +26,7 @@ def gaps_by_row(x: Data) -> Data:
 def means_of(device: _core.Device, x: Data, weights: Floats | None) -> list[float]:
     moments, _ = measure(device, x, weights)
     for j in np.flatnonzero(moments.seen == 0)[:1]:
-        error = ValueError(f"column {j + 1} has no values, and so no mean to fill its gaps with")
-        vars(error).update(argument=None, row=None, column=int(j))
-        raise error
+        raise data_error(f"column {j + 1} has no values, and so no mean to fill its gaps with", None, int(j))
     return list(moments.mean)
 
 

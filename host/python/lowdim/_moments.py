@@ -80,7 +80,7 @@ def _of_sparse(matrix: Data, weights: Floats) -> Moments:
 
 def measure(device: _core.Device, x: Data, weights: Floats | None = None) -> tuple[Moments, _core.ZScale | None]:
     """The library sweeps whole rows, and its model comes along. NumPy takes one row, and rows with gaps."""
-    each = np.ones(x.shape[0]) if weights is None else weights
+    each = np.broadcast_to(1.0, x.shape[0]) if weights is None else weights
     if weights is not None and not (np.isfinite(each).all() and each.min() >= 0 and each.max() > 0):
         raise ValueError("sample_weight must be finite and not negative, and not all zero")
     if np.count_nonzero(each) > 1:

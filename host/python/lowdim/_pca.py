@@ -27,10 +27,11 @@ os.register_at_fork(after_in_child=lambda: globals().update(_starting=threading.
 class PCA(Components, SizedByRecall[_core.Pca], WeightedEstimator[_core.Pca]):
     """Principal component analysis.
 
-    The parameters are scikit-learn's. Every solver converges, so "arpack" is "auto", and `iterated_power`,
-    `n_oversamples` and `power_iteration_normalizer` change nothing. `tol` is the residual that "randomized" iterates
-    to, with 0 for the default. `standardize` z-scales the columns in the same pass. `device` is "auto", "cpu", "cuda"
-    or "cuda:N". An `n_components` of "auto" z-scales, and keeps what stands out of the noise, as `analyze` finds it.
+    The parameters are scikit-learn's. Every solver converges, so "arpack" is "auto", and `iterated_power` and
+    `power_iteration_normalizer` change nothing. An `n_oversamples` that spans the data makes "randomized" exact. `tol`
+    is the residual that "randomized" iterates to, with 0 for the default. `standardize` z-scales the columns in the
+    same pass. `device` is "auto", "cpu", "cuda" or "cuda:N". An `n_components` of "auto" z-scales, and keeps what
+    stands out of the noise, as `analyze` finds it.
 
     `missing` says what becomes of NaN. With "drop" its row is left out, and scores NaN. With "mean" it takes its
     column's mean. With "fit" it is a gap: the fit, and each transform, uses the cells that are there. `min_cells`

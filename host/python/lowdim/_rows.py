@@ -12,6 +12,7 @@ from sklearn.utils import check_array
 
 from lowdim._arrays import Data, Floats, Sparse, aligned, gpu_of, is_sparse, is_tensor, unmasked
 from lowdim._arrow import is_stream, read_stream
+from lowdim._errors import data_error
 from lowdim._sources import Source, is_mapped
 
 _TYPES = [np.float64, np.float32, np.float16, np.uint8, np.int8]  # any other becomes the first
@@ -159,6 +160,5 @@ class Rows:
                     float("nan" if cell is None else str(cell) if cells.dtype.kind in "mM" else cell)
                 except (TypeError, ValueError):
                     row = f"{i + 1} (counting from 1)" if self.labels is None else f"labelled {_shown(self.labels[i])}"
-                    error = ValueError(f"row {row}, column {_shown(name)} is {_shown(cell)}, which is no number")
-                    vars(error).update(argument=None, row=i, column=j)
-                    raise error from None
+                    message = f"row {row}, column {_shown(name)} is {_shown(cell)}, which is no number"
+                    raise data_error(message, i, j) from None
